@@ -1,0 +1,1 @@
+"""Fast offline text-to-speech."""

@@ -1,0 +1,1 @@
+"""Samples, and the files and devices that they go to."""

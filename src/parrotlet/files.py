@@ -1,0 +1,44 @@
+"""Reading users' text files, and writing files whole or not at all."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from parrotlet.errors import InputError, OutputError, ParrotletError
+
+PathLike = str | os.PathLike[str]
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a UTF-8 file. Line ends stay as they are, so that spans point into the file."""
+    try:
+        return Path(path).read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path} is not UTF-8 text (line {line}): save it as UTF-8") from error
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` only if the block ends without an exception."""
+    target = Path(path).resolve()  # write through a symbolic link, not over it
+    draft = target.with_name(f".parrotlet-{os.urandom(6).hex()}.part")
+    try:
+        if target.exists():
+            target.open("r+b").close()  # a rename would not notice a folder or a read-only file until the end
+        with draft.open("x+b") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield file
+        draft.replace(target)
+    except ParrotletError:
+        raise
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

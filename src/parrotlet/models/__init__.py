@@ -1,0 +1,1 @@
+"""The models in PyTorch, one file or folder each. Needs the `train` extra."""

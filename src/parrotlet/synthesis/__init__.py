@@ -1,0 +1,1 @@
+"""Sentences to timed audio, as a stream."""

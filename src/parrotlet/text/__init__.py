@@ -1,0 +1,1 @@
+"""Text to words and phones, with a folder for each language."""

@@ -1,0 +1,96 @@
+"""What reading a text gives: sentences of words, each with its written span and its phones."""
+
+import enum
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from parrotlet.text.languages import language_named
+
+Span = tuple[int, int]
+"""Start and end in the source text, in characters, as for a slice."""
+
+
+class Phone(NamedTuple):
+    """A sound as the voices name it: `ɛ` or `zh:ang`."""
+
+    symbol: str
+    tone: int = 0
+    """0 for none; 1 and 2 for English stress; 3 to 7 for Mandarin tones 1 to 5."""
+
+
+Phones = tuple[Phone, ...]
+"""One spoken word."""
+
+
+class Style(NamedTuple):
+    """How to say a word, relative to what the caller asked for the whole text."""
+
+    speed: float = 1.0
+    pitch: float = 0.0
+    """Semitones."""
+    volume: float = 1.0
+
+
+@dataclass(slots=True)
+class Word:
+    """One written word, which may be several spoken ones: `$4.50` is "four dollars fifty cents"."""
+
+    written: str
+    span: Span
+    spoken: str
+    phones: tuple[Phones, ...]
+    """A group for each spoken word. Neither the tuple nor a group is ever empty."""
+    language: str
+    punctuation: str = ""
+    """The one pause mark after the word, from `, . ! ? ; : — …`, or nothing."""
+    guessed: bool = False
+    """Whether a model made up the pronunciation, for want of a lexicon entry."""
+    style: Style = Style()  # noqa: RUF009 (immutable)
+
+    @property
+    def pronunciation(self) -> str:
+        """The phones as a lexicon file takes them: "R EH1 D" or "yi2 ding4"."""
+        return language_named(self.language).notate(self.phones)
+
+
+class Skipped(NamedTuple):
+    """Characters that cannot be spoken, such as an emoji or a script with no front end."""
+
+    written: str
+    span: Span
+
+
+class Mark(NamedTuple):
+    """A named point in the source whose time the caller wants."""
+
+    name: str
+    position: int
+
+
+class Gap(enum.Enum):
+    """What parts a sentence from the one before it."""
+
+    WORD = enum.auto()
+    """Only a cut: the sentence was too long, or the voice changed."""
+    CLAUSE = enum.auto()
+    SENTENCE = enum.auto()
+    PARAGRAPH = enum.auto()
+    SECTION = enum.auto()
+
+
+@dataclass(slots=True)
+class Sentence:
+    """What is spoken in one breath. It may have no words, and carry only a silence, marks or skipped characters.
+
+    It holds the pause before it, not after, because in a stream only that one is known in time.
+    """
+
+    words: list[Word]
+    language: str
+    gap: Gap = Gap.SENTENCE
+    silence_seconds: float | None = None
+    """A pause that the text asks for, in place of the gap's natural one."""
+    voice: str | None = None
+    """The name of a bundled voice that the text asks for."""
+    marks: list[Mark] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
