@@ -1,0 +1,61 @@
+"""The duration predictor of FastSpeech (Ren et al., 2019, section 3.3): how many frames each token lasts."""
+
+import torch
+from torch import Tensor, nn
+
+from parrotlet.models.layers import SequenceConv, round_half_up
+
+
+class VariancePredictor(nn.Module):
+    """One number for each token, from layers of convolution, ReLU, layer norm and dropout."""
+
+    def __init__(
+        self, idim: int, n_layers: int = 2, n_chans: int = 384, kernel_size: int = 3, dropout_rate: float = 0.5
+    ) -> None:
+        super().__init__()
+        self.convs = nn.ModuleList(SequenceConv(n_chans if i else idim, n_chans, kernel_size) for i in range(n_layers))
+        self.norms = nn.ModuleList(nn.LayerNorm(n_chans) for _ in range(n_layers))
+        self.dropout = nn.Dropout(dropout_rate)
+        self.linear = nn.Linear(n_chans, 1)
+
+    def forward(self, xs: Tensor, x_masks: Tensor | None = None) -> Tensor:
+        """(batch, tokens, idim) to (batch, tokens). `x_masks` is true at padding, where the result is 0."""
+        padding = None if x_masks is None else x_masks.bool()
+        for conv, norm in zip(self.convs, self.norms, strict=True):
+            xs = self.dropout(norm(conv(xs, padding).relu()))
+        values = self.linear(xs).squeeze(-1)
+        return values if padding is None else values.masked_fill(padding, 0)
+
+
+class DurationPredictor(VariancePredictor):
+    """Calling it gives log(frames + offset), which is what training compares; `inference` gives whole frames."""
+
+    def __init__(
+        self,
+        idim: int,
+        n_layers: int = 2,
+        n_chans: int = 384,
+        kernel_size: int = 3,
+        dropout_rate: float = 0.1,
+        offset: float = 1.0,
+    ) -> None:
+        super().__init__(idim, n_layers, n_chans, kernel_size, dropout_rate)
+        self.offset = offset
+
+    def inference(self, xs: Tensor, x_masks: Tensor | None = None) -> Tensor:
+        """Frames for each token, (batch, tokens) of int64."""
+        frames = round_half_up((self(xs, x_masks).exp() - self.offset).clamp(min=0))
+        return frames if x_masks is None else frames.masked_fill(x_masks.bool(), 0)
+
+
+class DurationPredictorLoss(nn.Module):
+    """Squared error of log durations, which are nearer to Gaussian than durations. Select the valid tokens first."""
+
+    def __init__(self, offset: float = 1.0, reduction: str = "mean") -> None:
+        super().__init__()
+        self.offset = offset
+        self.criterion = nn.MSELoss(reduction=reduction)
+
+    def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
+        """`outputs` are the predictor's log durations, and `targets` are in frames."""
+        return self.criterion(outputs, torch.log(targets.float() + self.offset))
