@@ -28,14 +28,18 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     target = Path(path).resolve()  # write through a symbolic link, not over it
     draft = target.with_name(f".parrotlet-{os.urandom(6).hex()}.part")
     try:
+        if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
+            with target.open("wb") as stream:
+                yield stream
+            return
         if target.exists():
-            target.open("r+b").close()  # a rename would not notice a folder or a read-only file until the end
+            target.open("r+b").close()  # a rename would not notice that the file is read-only
         with draft.open("x+b") as file:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
         draft.replace(target)
-    except ParrotletError:
+    except (ParrotletError, BrokenPipeError):
         raise
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error

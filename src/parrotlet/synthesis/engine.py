@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-import numpy as np
-
 from parrotlet.audio.samples import Samples
 from parrotlet.text.words import Word
 
@@ -21,13 +19,14 @@ class Take(NamedTuple):
 class Engine(Protocol):
     """Holds no state between calls, so that threads can share it."""
 
-    rate: int
+    languages: Sequence[str]
+    """Words of any other language go to a bundled voice."""
     max_tokens: int
     """Longer sentences are cut, counting each phone, each spoken word and each pause mark as one."""
     parallel_sentences: bool
     """True if a call uses one core, so that several should run at once. Otherwise it spreads over the threads."""
 
-    def speak(self, words: Sequence[Word], *, seed: np.random.SeedSequence, speaker: str | None, hurry: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         """Say at least one word, each at its own `style.speed` and `style.pitch`.
 
         Volume, pauses between sentences and the guard against clipping are the caller's. With `hurry` someone is

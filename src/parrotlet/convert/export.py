@@ -1,0 +1,55 @@
+"""A PyTorch module to an ONNX graph."""
+
+import contextlib
+import logging
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+
+import onnx
+import torch
+from torch import Tensor, nn
+
+OPSET = 21
+
+
+def export_graph(
+    module: nn.Module,
+    inputs: Mapping[str, Tensor],
+    outputs: Sequence[str],
+    free_axes: Mapping[str, Sequence[int]],
+) -> onnx.ModelProto:
+    """`inputs` are examples, in the order of `forward`. `free_axes` names, by input, the axes of any length.
+
+    An example must be longer than 1 on each free axis, or the exporter takes that length for fixed.
+    """
+    shapes = tuple(dict.fromkeys(free_axes.get(name, ()), torch.export.Dim.DYNAMIC) for name in inputs)
+    with torch.no_grad(), _hushed():
+        program = torch.onnx.export(
+            module.eval(),
+            tuple(inputs.values()),
+            input_names=list(inputs),
+            output_names=list(outputs),
+            dynamic_shapes=shapes,
+            opset_version=OPSET,
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    model = program.model_proto
+    graph = model.graph
+    # The exporter attaches stack traces, which hold the paths of the machine that ran it.
+    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        del item.metadata_props[:]
+    return model
+
+
+@contextlib.contextmanager
+def _hushed() -> Iterator[None]:
+    """The exporter reports on its own internals, which a user can do nothing about."""
+    before = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.disable(before)

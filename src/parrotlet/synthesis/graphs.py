@@ -1,0 +1,35 @@
+"""Running a voice's graphs in ONNX Runtime."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+class Graph:
+    """Call it with arrays in the order of the graph's inputs. Threads may share it."""
+
+    def __init__(self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None) -> None:
+        """`files` holds, by name, whatever the graph refers to as external data."""
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, when the library loads
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4  # failures arrive as exceptions
+        # A stranger's graph could otherwise name files in the working folder as its weights.
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)
+        if files:
+            sizes = [len(data) for data in files.values()]
+            options.add_external_initializers_from_files_in_memory(list(files), list(files.values()), sizes)
+        try:
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
+        except Exception as error:  # its exceptions share no narrower base
+            raise ValueError(str(error)) from error
+        self.inputs: list[str] = [value.name for value in self._session.get_inputs()]
+        self.outputs: list[str] = [value.name for value in self._session.get_outputs()]
+
+    def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
+        return self._session.run(self.outputs, dict(zip(self.inputs, arrays, strict=True)))

@@ -1,0 +1,89 @@
+"""The voice file: a zip of `voice.json` and the parts that it describes. docs/voices.md gives the format."""
+
+import contextlib
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, get_origin
+
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike, replacing
+
+FORMAT_VERSION = 1
+MANIFEST = "voice.json"
+MAX_UNPACKED_BYTES = 4 << 30
+
+
+class Manifest(NamedTuple):
+    name: str
+    description: str
+    language: str
+    licence: str
+    provenance: str
+    rate: int
+    speakers: list[str]
+    """Empty for a voice of one speaker."""
+    engine: str
+    settings: dict[str, Any]
+    """All that the engine needs besides its graphs: symbols, audio settings, remedies for this voice's faults."""
+
+
+class VoiceFile:
+    """Opening one reads only its manifest."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        with self.blamed():
+            fields = json.loads(self.read(MANIFEST))
+            if fields["format"] > FORMAT_VERSION:
+                raise InputError(
+                    f"{path} is a voice of format {fields['format']}, and this parrotlet reads up to format "
+                    f"{FORMAT_VERSION}: upgrade parrotlet"
+                )
+            for name, kind in Manifest.__annotations__.items():
+                if not isinstance(fields[name], get_origin(kind) or kind):
+                    raise ValueError(f"its {name} has the wrong type")
+            self.manifest = Manifest(*(fields[name] for name in Manifest._fields))
+            if not 4000 <= self.manifest.rate <= 192_000:
+                raise ValueError(f"its rate is {self.manifest.rate} Hz")
+
+    def read(self, part: str) -> bytes:
+        """One part, checked against its checksum."""
+        try:
+            file = self.path.open("rb")
+        except OSError as error:
+            raise InputError(f"cannot read the voice {self.path}: {error.strerror}") from error
+        with file, self.blamed(), zipfile.ZipFile(file) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_UNPACKED_BYTES >> 30} GiB")
+            return archive.read(part)
+
+    @contextlib.contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Report what goes wrong while making sense of the contents as damage to this file."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            RuntimeError,
+            LookupError,
+            TypeError,
+            ValueError,
+        ) as error:
+            cause = f"missing: {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+            raise InputError(f"{self.path} is damaged or is not a voice file ({cause})") from error
+
+
+def write_voice(path: PathLike, manifest: Manifest, parts: Mapping[str, bytes]) -> None:
+    """Parts are stored uncompressed and undated: they open fast, and equal voices give equal files."""
+    description = json.dumps({"format": FORMAT_VERSION, **manifest._asdict()}, ensure_ascii=False, indent=1)
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, data in {MANIFEST: description.encode(), **parts}.items():
+            archive.writestr(zipfile.ZipInfo(name), data)
