@@ -1,0 +1,80 @@
+"""A place in a text that may still be arriving."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from parrotlet.errors import InputError
+from parrotlet.text.script import Passage
+
+LINE_ENDS = "\n\r\f\v\x85\u2028\u2029"
+LINE_END = re.compile(f"[{LINE_ENDS}]")
+_STEP_CHARACTERS = 1024
+
+
+class Cursor:
+    """Waits for fragments only when it must, and forgets what it has passed.
+
+    Only `take_ready` shows where the fragments were cut, so a scanner that decides by the other methods gives the same
+    result however its text arrives.
+    """
+
+    def __init__(self, text: str | Iterable[str], position: int = 0) -> None:
+        self._steps = _steps([text] if isinstance(text, str) else text)
+        self._text = ""
+        self._at = 0
+        self.position = position
+        self.last = "\n"
+        """The character just passed."""
+
+    def peek(self, count: int = 1) -> str:
+        """The next characters: fewer only at the end."""
+        while len(self._text) < self._at + count and self._fill():
+            pass
+        return self._text[self._at : self._at + count]
+
+    def sees(self, text: str) -> bool:
+        """Whether `text` is next, in any letter case. Waits for no character past the first that differs."""
+        return all(self.peek(count).lower() == text[:count] for count in range(1, len(text) + 1))
+
+    def peek_through(self, stop: re.Pattern[str], limit: int, skip: int = 0) -> str:
+        """What is next, up to and with the first character after `skip` that matches `stop`, or else to the limit."""
+        while not (found := stop.search(self._text, self._at + skip, self._at + limit)):
+            skip = max(skip, len(self._text) - self._at)
+            if len(self._text) - self._at >= limit or not self._fill():
+                return self._text[self._at : self._at + limit]
+        return self._text[self._at : found.end()]
+
+    def take(self, count: int) -> Passage:
+        text = self.peek(count)
+        start = self.position
+        self._at += len(text)
+        self.position += len(text)
+        self.last = text[-1:] or self.last
+        return Passage(text, start, self.position)
+
+    def take_ready(self, stop: re.Pattern[str]) -> Passage | None:
+        """What has arrived of the text before the next `stop` character, or None if that or the end is next."""
+        self.peek()
+        found = stop.search(self._text, self._at)
+        count = (found.start() if found else len(self._text)) - self._at
+        return self.take(count) if count else None
+
+    def take_line_end(self) -> Iterator[Passage]:
+        if self.peek():
+            yield self.take(1)
+            if self.last == "\r" and self.peek() == "\n":
+                yield self.take(1)
+
+    def _fill(self) -> bool:
+        step = next(self._steps, "")
+        self._text = self._text[self._at :] + step
+        self._at = 0
+        return bool(step)
+
+
+def _steps(fragments: Iterable[str]) -> Iterator[str]:
+    for fragment in fragments:
+        if not isinstance(fragment, str):
+            raise InputError(f"text must be a string or strings, not {type(fragment).__name__}")
+        for start in range(0, len(fragment), _STEP_CHARACTERS):
+            yield fragment[start : start + _STEP_CHARACTERS]

@@ -1,0 +1,193 @@
+"""Reads a script: gathers its text into sentences, hands each to its language, and points the words at the source."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from parrotlet.text.languages import Given
+from parrotlet.text.mixing import language_of, read_mixed
+from parrotlet.text.script import Cue, Manner, Passage, Pause
+from parrotlet.text.sentences import sentence_end
+from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Span, Word
+from parrotlet.text.wrapping import unwrap
+
+if TYPE_CHECKING:
+    from parrotlet.text.lexicon import Lexicon
+
+_MOST_WAITING_MARKS = 1000
+
+
+def read_script(
+    script: Iterable[Cue], language: str | None, prefer: str, lexicon: Lexicon | None
+) -> Iterator[Sentence]:
+    """Each sentence as soon as it is certain. With no `language`, each sentence's letters choose."""
+    reader = _Reader(language, prefer, lexicon)
+    for cue in script:
+        if isinstance(cue, Passage):
+            yield from reader.add(cue)
+        elif isinstance(cue, Pause):
+            yield from reader.pause(cue)
+        elif isinstance(cue, Mark):
+            yield from reader.mark(cue)
+        elif isinstance(cue, Skipped):
+            yield from reader.pause(Pause(Gap.WORD))
+            yield Sentence([], reader.last_language, Gap.WORD, skipped=[cue])
+    yield from reader.pause(Pause(Gap.SENTENCE))
+    yield from reader.leftovers()
+
+
+class _Reader:
+    def __init__(self, language: str | None, prefer: str, lexicon: Lexicon | None) -> None:
+        self.language = language
+        self.lexicon = lexicon
+        self.last_language = language or prefer
+        self.manner = Manner()
+        # What the next sentence will carry.
+        self.gap = Gap.SENTENCE
+        self.seconds: float | None = None
+        self.marks: list[tuple[int, Mark]] = []
+        # Text that waits for the end of its sentence, with what is known of it. All places count from its start.
+        self.text = ""
+        self.searched = 0
+        self.passages: list[Passage] = []
+        self.places: list[int] = []
+
+    def add(self, passage: Passage) -> Iterator[Sentence]:
+        if passage.manner is not self.manner:
+            if (passage.manner.language, passage.manner.voice) != (self.manner.language, self.manner.voice):
+                yield from self.pause(Pause(Gap.WORD))
+            self.manner = passage.manner
+        self.passages.append(passage)
+        self.places.append(len(self.text))
+        # Stand-in letters keep the full stop of a settled reading from ending the sentence.
+        self.text += "O" * len(passage.text) if passage.given else passage.text
+        yield from self._sentences(complete=False)
+
+    def pause(self, pause: Pause) -> Iterator[Sentence]:
+        if pause.seconds == 0 and self.text.rstrip()[-1:].isalnum():
+            return  # there would be no pause here anyway, and a cut would make one
+        if self.text:
+            yield from self._sentences(complete=True)
+            stopped = self.text.rstrip().rstrip("\"'”’)").endswith((".", "!", "?"))
+            yield from self._read(0, len(self.text), _wider(pause.gap, Gap.SENTENCE) if stopped else pause.gap)
+            self._forget(len(self.text))
+        self.gap = _wider(self.gap, pause.gap)
+        if pause.seconds is not None:
+            if self.marks:  # they stand before this silence
+                yield from self.leftovers()
+            self.seconds = (self.seconds or 0.0) + pause.seconds
+
+    def mark(self, mark: Mark) -> Iterator[Sentence]:
+        self.marks.append((len(self.text), mark))
+        if len(self.marks) >= _MOST_WAITING_MARKS:
+            yield from self.pause(Pause(Gap.WORD))
+            yield from self.leftovers()
+
+    def leftovers(self) -> Iterator[Sentence]:
+        """Marks and silence with no word after them."""
+        if self.marks or self.seconds:
+            marks = [mark for _, mark in self.marks]
+            yield Sentence([], self.last_language, Gap.WORD, self.seconds, self.manner.voice, marks)
+            self.marks = []
+            self.seconds = self.seconds and 0.0
+
+    def _sentences(self, *, complete: bool) -> Iterator[Sentence]:
+        start = 0
+        while True:
+            end, gap = sentence_end(self.text, start, self.searched, complete=complete)
+            if gap is None:
+                self.searched = end
+                break
+            last = bisect_left(self.places, end) - 1
+            if self.passages[last].given:
+                end = self.places[last] + len(self.passages[last].text)
+            yield from self._read(start, end, gap)
+            self.searched = start = end
+        if start:
+            self._forget(start)
+
+    def _forget(self, count: int) -> None:
+        self.text = self.text[count:]
+        self.searched = max(0, self.searched - count)
+        kept = bisect_right(self.places, count) - 1 if self.text else len(self.places)
+        self.passages = self.passages[kept:]
+        self.places = [place - count for place in self.places[kept:]]
+        self.marks = [(place - count, mark) for place, mark in self.marks]
+
+    def _read(self, start: int, end: int, gap_after: Gap) -> Iterator[Sentence]:
+        written, settled = self._written(start, end)
+        start += len(written) - len(written.lstrip())
+        words, skipped = self._words(written.strip(), start, settled) if start < end else ([], [])
+        if not words:
+            if skipped:
+                yield Sentence([], self.last_language, Gap.WORD, skipped=skipped)
+            self.gap = _wider(self.gap, gap_after)
+            return
+        if not words[-1].punctuation and gap_after.value >= Gap.SENTENCE.value:
+            words[-1].punctuation = "."
+        sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
+        if self.marks:
+            whole = end == len(self.text)
+            sentence.marks = [mark for place, mark in self.marks if place < end or whole]
+            del self.marks[: len(sentence.marks)]
+        self.gap, self.seconds = gap_after, None
+        yield sentence
+
+    def _written(self, start: int, end: int) -> tuple[str, list[Given]]:
+        """A stretch of the waiting text with its stand-ins replaced, and the readings that markup has settled."""
+        written = self.text[start:end]
+        settled = []
+        for index in range(bisect_left(self.places, start), bisect_left(self.places, end)):
+            passage = self.passages[index]
+            if passage.given:
+                left, right = self.places[index], self.places[index] + len(passage.text)
+                written = written[: left - start] + passage.text + written[right - start :]
+                settled.append(passage.given._replace(span=(left, right)))
+        return written, settled
+
+    def _words(self, written: str, start: int, settled: list[Given]) -> tuple[list[Word], list[Skipped]]:
+        line, was_at = (written, None) if written.isprintable() and "  " not in written else unwrap(written)
+        given = []
+        for each in settled:
+            left, right = (place - start for place in each.span)
+            if was_at:
+                left, right = bisect_left(was_at, left), bisect_left(was_at, right)
+            if left < right <= len(line):
+                given.append(each._replace(span=(left, right)))
+        if self.lexicon is not None:
+            found = [new for new in self.lexicon.find(line) if not any(_overlap(new.span, old.span) for old in given)]
+            given = sorted(given + found, key=lambda each: each.span)
+        self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
+        words, skipped = read_mixed(line, self.last_language, given)
+
+        places, passages = self.places, self.passages
+
+        def locate(span: Span) -> tuple[str, Span, Passage]:
+            left, right = span
+            if was_at:
+                left, right = was_at[left], was_at[right - 1] + 1
+            shown = written[left:right]
+            left += start
+            right += start
+            index = bisect_right(places, left) - 1
+            first = text, begins, ends, _, _ = passages[index]
+            left = begins + left - places[index] if ends - begins == len(text) else begins
+            if right > places[index] + len(text):
+                index = bisect_left(places, right) - 1
+                text, begins, ends, _, _ = passages[index]
+            return shown, (left, begins + right - places[index] if ends - begins == len(text) else ends), first
+
+        for word in words:
+            word.written, word.span, passage = locate(word.span)
+            word.style = passage.manner.style
+        return words, [Skipped(*locate(each.span)[:2]) for each in skipped]
+
+
+def _wider(one: Gap, other: Gap) -> Gap:
+    return one if one.value >= other.value else other
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]

@@ -1,0 +1,46 @@
+"""A script is a document reduced to what a listener hears. Each markup is turned into one, and one reader reads all."""
+
+from typing import NamedTuple
+
+from parrotlet.text.languages import Given
+from parrotlet.text.words import Gap, Mark, Skipped, Style
+
+
+class Manner(NamedTuple):
+    """How markup asks for its text to be said."""
+
+    style: Style = Style()
+    language: str | None = None
+    voice: str | None = None
+
+
+class Passage(NamedTuple):
+    """Text to be read, cut anywhere. Line ends in it are only white space.
+
+    If it is as long as its stretch of the source, the two agree character for character. Otherwise, as with `&amp;`,
+    each of its characters stands for the whole stretch.
+    """
+
+    text: str
+    start: int
+    end: int
+    manner: Manner = Manner()
+    given: Given | None = None
+    """The reading of the whole passage, which is then never cut. The reader fills in its span."""
+
+
+class Pause(NamedTuple):
+    """Ends the sentence. Of several in a row, the widest gap counts and the seconds add up."""
+
+    gap: Gap
+    seconds: float | None = None
+
+
+class Heading(NamedTuple):
+    """Says that the text from `start` to here was a heading. It comes last because an underline does."""
+
+    level: int
+    start: int
+
+
+Cue = Passage | Pause | Heading | Mark | Skipped
