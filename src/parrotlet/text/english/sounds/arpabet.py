@@ -1,0 +1,104 @@
+"""ARPAbet as CMUdict writes it, to and from the voices' phones."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from parrotlet.errors import InputError
+from parrotlet.text.english.sounds.transcription import (
+    PRIMARY,
+    SECONDARY,
+    SIBILANTS,
+    VOWELS,
+    from_phones,
+    stressed,
+    to_phones,
+)
+from parrotlet.text.words import Phones
+
+WORD_BREAK = "|"
+
+_VOWELS = dict(
+    zip("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split(), [*"ɑæʌɔWIɛ", "ɜɹ", *"AɪiOYʊu"], strict=True)
+)
+_CONSONANTS = dict(
+    zip("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split(), "bʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ", strict=True)
+)
+_SOUNDS = {
+    **_CONSONANTS,
+    **{
+        name + digit: mark + vowel
+        for name, vowel in _VOWELS.items()
+        for digit, mark in (("", ""), ("0", ""), ("1", PRIMARY), ("2", SECONDARY))
+    },
+    "AH0": "ə",
+    "ER0": "əɹ",
+    # The wider ARPAbet of TIMIT and Festival.
+    **{"AX": "ə", "AX0": "ə", "AXR": "əɹ", "IX": "ᵻ", "IX0": "ᵻ", "DX": "T", "EL": "ᵊl", "EM": "ᵊm", "EN": "ᵊn"},
+}
+_NAMES = {
+    **{sound[0]: name for name, sound in (_VOWELS | _CONSONANTS).items()},
+    **{"T": "T", "ə": "AH", "ᵊ": "AH", "ɐ": "AH", "ᵻ": "IH"},
+}
+
+# The habits of the lexicon that the voices learned from. `re` compiles each on first use.
+_HABITS = (
+    (f"(?<=[{VOWELS}ɹ])tən(?![{VOWELS}ˈˌ])", "tn"),  # button
+    (f"(?<=[{VOWELS}ɹ])t(?=[{VOWELS}])", "T"),  # water
+    (f"(?<=[{SIBILANTS}])[ɪə]z$", "ᵻz"),  # roses
+    ("(?<=[tTd])[ɪə]d$", "ᵻd"),  # wanted
+    (f"(?<=[^{VOWELS}ɹjw])ə(?=l[zd]?$)", "ᵊ"),  # bottle
+    ("(?<=[tdsz])ə(?=n[zdts]?$)", "ᵊ"),  # sudden
+)
+
+
+def in_voices_habits(transcription: str) -> str:
+    """A dictionary's phonemes with the flaps and reduced vowels that the voices expect."""
+    for pattern, replacement in _HABITS:
+        transcription = re.sub(pattern, replacement, transcription)
+    return transcription
+
+
+def transcribe(symbols: Iterable[str]) -> str:
+    """One word's transcription. Raises `KeyError` for a symbol that is not ARPAbet."""
+    return in_voices_habits("".join(_SOUNDS[symbol] for symbol in symbols))
+
+
+def is_arpabet(symbol: str) -> bool:
+    return symbol in _SOUNDS
+
+
+def parse(notation: str) -> tuple[Phones, ...]:
+    """The phones of "HH AH0 L OW1 | W ER1 L D". A word with no stress digits is stressed on its first full vowel."""
+    words = []
+    for word in notation.split(WORD_BREAK):
+        symbols = word.upper().split()
+        for symbol, typed in zip(symbols, word.split(), strict=True):
+            if symbol not in _SOUNDS:
+                raise InputError(f"{typed!r} is not an ARPAbet symbol")
+        if any(symbol[-1].isdigit() for symbol in symbols):
+            words.append(transcribe(symbols))
+        elif symbols:
+            words.append(in_voices_habits(stressed("".join(_SOUNDS[symbol] for symbol in symbols))))
+    if not words:
+        raise InputError("the pronunciation has no phones")
+    return tuple(map(to_phones, words))
+
+
+def symbols_of(transcription: str) -> list[str]:
+    """One word in ARPAbet. A weak form stays unstressed; any other word gets a main stress."""
+    if SECONDARY in transcription:
+        transcription = stressed(transcription)
+    transcription = re.sub(f"(?<=[td])n(?![{VOWELS}ˈˌ])", "ən", transcription)
+    symbols: list[str] = []
+    previous = ""
+    for symbol, tone in to_phones(transcription):
+        if symbol == "ɹ" and previous in ("ə", "ᵊ", "ɜ"):
+            symbols[-1] = "ER" + symbols[-1][-1]
+        else:
+            symbols.append(f"{_NAMES[symbol]}{tone}" if symbol in VOWELS else _NAMES[symbol])
+        previous = symbol
+    return symbols
+
+
+def notate(phones: Sequence[Phones]) -> str:
+    return f" {WORD_BREAK} ".join(" ".join(symbols_of(from_phones(word))) for word in phones)

@@ -1,0 +1,192 @@
+"""Words that the dictionary lacks but that are built from words that it has."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from parrotlet.text.english.sounds.dictionary import Dictionary
+from parrotlet.text.english.sounds.endings import joined, with_ed, with_s
+from parrotlet.text.english.sounds.transcription import demoted, stressed
+
+LONGEST_WORD = 48
+
+# Only suffixes that leave the stem's stress and vowels alone.
+_SUFFIXES = {
+    "ing": "ɪŋ",
+    "er": "əɹ",
+    "est": "ᵻst",
+    "ly": "li",
+    "ness": "nəs",
+    "less": "ləs",
+    "ment": "mənt",
+    "ful": "fᵊl",
+    "able": "əbᵊl",
+    "ably": "əbli",
+    "ish": "ɪʃ",
+    "ism": "ˌɪzəm",
+    "ist": "ɪst",
+    "ize": "ˌIz",
+    "like": "lˌIk",
+    "hood": "hˌʊd",
+    "ship": "ʃˌɪp",
+    "wise": "wˌIz",
+}
+PREFIXES = {
+    "anti": "ˌæntI",
+    "auto": "ˌɔTO",
+    "bio": "bˌIO",
+    "co": "kˌO",
+    "counter": "kˌWntəɹ",
+    "crypto": "kɹˌɪptO",
+    "cyber": "sˌIbəɹ",
+    "de": "di",
+    "dis": "dɪs",
+    "eco": "ˌikO",
+    "geo": "ʤˌiO",
+    "hyper": "hˌIpəɹ",
+    "inter": "ˌɪntəɹ",
+    "intra": "ˌɪntɹə",
+    "macro": "mˌækɹO",
+    "mega": "mˌɛɡə",
+    "meta": "mˌɛTə",
+    "micro": "mˌIkɹO",
+    "mid": "mˌɪd",
+    "mini": "mˌɪni",
+    "mis": "mɪs",
+    "multi": "mˌʌlti",
+    "nano": "nˌænO",
+    "neo": "nˌiO",
+    "neuro": "nˌʊɹO",
+    "non": "nˌɑn",
+    "out": "ˌWt",
+    "over": "ˌOvəɹ",
+    "poly": "pˌɑli",
+    "post": "pˌOst",
+    "pre": "pɹi",
+    "pseudo": "sˌudO",
+    "quasi": "kwˌɑzi",
+    "re": "ɹi",
+    "semi": "sˌɛmi",
+    "sub": "sˌʌb",
+    "super": "sˌupəɹ",
+    "ultra": "ˌʌltɹə",
+    "un": "ʌn",
+    "under": "ˌʌndəɹ",
+}
+_BRITISH = (
+    (r"(?<=...)is(?=e|ing|ation|abl)", "iz"),
+    (r"(?<=..)ys(?=e|ing)", "yz"),
+    (r"(?<=..)our", "or"),
+    (r"(?<=..[bt])re(?=s?$)", "er"),
+    (r"(?<=...[aeiou])ll(?=ed|ing|er|or|ous)", "l"),
+    (r"(?<=.)[ao]e(?=[^aeiou].)", "e"),
+)
+
+
+def look_up(words: Dictionary, word: str) -> str | None:
+    """A word of ASCII letters, from its own entry or as a regular form of another."""
+    return words.any_case(word) or derive(words, word)
+
+
+def derive(words: Dictionary, word: str) -> str | None:
+    if len(word) > LONGEST_WORD:
+        return None
+    lower = word.lower()
+
+    def suffixed(stem: str) -> str | None:
+        return words.exact(stem) or _suffixed(stem, words.exact)
+
+    def whole(stem: str) -> str | None:
+        return words.exact(stem) or _inflected(stem, suffixed) or _suffixed(stem, suffixed)
+
+    def like_word(stem: str) -> str | None:
+        return words.any_case(word[0] + stem[1:]) if len(stem) > 2 else None
+
+    return (
+        whole(lower)
+        or _plural(lower, like_word)
+        or _british(lower, whole)
+        or _prefixed(lower, whole)
+        or _compound(words, lower)
+    )
+
+
+Find = Callable[[str], str | None]
+
+
+def _plural(word: str, find: Find) -> str | None:
+    if not word.endswith("s") or word.endswith("ss"):
+        return None
+    stems = [word[:-1]]
+    if word.endswith("ies"):
+        stems.append(word[:-3] + "y")
+    elif word.endswith(("ses", "xes", "zes", "ches", "shes", "oes")):
+        stems.append(word[:-2])
+    sounds = _first(find, stems)
+    return sounds and with_s(sounds)
+
+
+def _inflected(word: str, find: Find) -> str | None:
+    if word.endswith("ed"):
+        sounds = _first(find, stems_before(word[:-2], "ed"))
+        return sounds and with_ed(sounds)
+    return _plural(word, find)
+
+
+def _suffixed(word: str, find: Find) -> str | None:
+    for length in (4, 3, 2):
+        suffix = word[-length:]
+        if suffix in _SUFFIXES and (sounds := _first(find, stems_before(word[:-length], suffix))):
+            if suffix == "ly" and sounds.endswith("l"):
+                return sounds + "i"
+            if suffix == "ly" and word.endswith("ily") and sounds.endswith("i"):
+                return sounds[:-1] + "əli"
+            return joined(sounds, _SUFFIXES[suffix])
+    return None
+
+
+def stems_before(start: str, suffix: str) -> Iterator[str]:
+    """The words that may be spelled `start` before this suffix, the likeliest first."""
+    if len(start) < 2:
+        return
+    if start[-1] == "i" and suffix[0] != "i":
+        yield start[:-1] + "y"
+    if suffix[0] not in "aei":
+        yield start
+        return
+    # "hoping" is from "hope", as "hop" would have doubled its p. "singing" is not from "singe".
+    is_open = start[-1] in "cuv" or (start[-2] in "aeiouy" and start[-1] not in "aeiowxy") or start[-2:] in ("dg", "rg")
+    yield from (start + "e", start) if is_open or start[-1] == "e" else (start, start + "e")
+    if start[-1] == start[-2] or start.endswith("ck"):
+        yield start[:-1]
+
+
+def _first(find: Find, stems: Iterator[str] | list[str]) -> str | None:
+    for stem in stems:
+        if len(stem) > 2 and (sounds := find(stem)):
+            return stressed(sounds)
+    return None
+
+
+def _british(word: str, find: Find) -> str | None:
+    for pattern, american in _BRITISH:
+        respelled, changes = re.subn(pattern, american, word)
+        if changes and (sounds := find(respelled)):
+            return sounds
+    return None
+
+
+def _prefixed(word: str, find: Find) -> str | None:
+    for length in range(min(7, len(word) - 4), 1, -1):
+        if word[:length] in PREFIXES and (sounds := find(word[length:])):
+            return PREFIXES[word[:length]] + stressed(sounds)
+    return None
+
+
+def _compound(words: Dictionary, word: str) -> str | None:
+    """Two everyday words, cut as near the middle as can be. Shorter parts would be found in any name."""
+    for cut in sorted(range(4, len(word) - 3), key=lambda cut: abs(2 * cut - len(word))):
+        if first := words.everyday(word[:cut]):
+            rest = word[cut:]
+            if second := words.everyday(rest) or _inflected(rest, words.everyday) or _suffixed(rest, words.everyday):
+                return stressed(first) + demoted(stressed(second))
+    return None

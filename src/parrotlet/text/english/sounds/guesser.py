@@ -1,0 +1,53 @@
+"""A small network that guesses how an unknown word sounds. `recipes/english_sounds/guesser.py` trains it."""
+
+import functools
+from pathlib import Path
+
+import numpy as np
+
+from parrotlet.text.english.sounds.network import Lstm, read_weights
+from parrotlet.text.english.sounds.table import DATA
+
+WEIGHTS = DATA / "guesser.npz"
+LETTERS = "abcdefghijklmnopqrstuvwxyz"
+
+
+def letter_ids(word: str) -> list[int]:
+    """From last to first. Names have an alphabet of their own, as they are more often foreign."""
+    offset = len(LETTERS) * word[0].isupper()
+    return [offset + LETTERS.index(letter) for letter in reversed(word.lower())]
+
+
+class Guesser:
+    def __init__(self, path: Path) -> None:
+        weights = read_weights(path)
+        self._letters = weights["letters.weight"]
+        self._encoder = [Lstm.of(weights, f"encoder.{{}}_l{n}", f"encoder.{{}}_l{n}_reverse") for n in range(2)]
+        self._decoder = Lstm.of(weights, "decoder.{}_l0")
+        labels = weights["labels.weight"]
+        self._from_letter, from_label = np.split(self._decoder.input[0], [-labels.shape[1]])
+        self._from_label = labels @ from_label + self._decoder.bias[0]
+        self._output, self._output_bias = weights["output.weight"], weights["output.bias"]
+        self._names: list[str] = weights["names"].tolist()
+        self._is_primary = np.array(["1" in name for name in self._names])
+
+    def guess(self, word: str) -> list[str]:
+        """The ARPAbet symbols of a word of ASCII letters, with one main stress at most."""
+        encoded = self._letters[letter_ids(word)]
+        for layer in self._encoder:
+            forward, backward = layer.run(np.stack([encoded, encoded[::-1]]))
+            encoded = np.concatenate([forward, backward[::-1]], axis=1)
+        output, cell = self._decoder.rest()
+        label, bias, names = 0, self._output_bias, []
+        for drive in encoded @ self._from_letter:
+            output, cell = self._decoder.step(drive + self._from_label[label], output, cell)
+            label = int((self._output @ output[0, 0] + bias).argmax())
+            names.append(self._names[label])
+            if self._is_primary[label]:
+                bias = np.where(self._is_primary, -np.inf, bias)
+        return " ".join(reversed(names)).split()
+
+
+@functools.cache
+def guesser() -> Guesser:
+    return Guesser(WEIGHTS)

@@ -1,0 +1,19 @@
+"""Words said as the names of their letters."""
+
+from parrotlet.text.english.sounds.endings import with_s
+from parrotlet.text.english.sounds.transcription import stress_last
+
+_NAMES = dict(
+    zip(
+        "abcdefghijklmnopqrstuvwxyz",
+        "ˈA bˈi sˈi dˈi ˈi ˈɛf ʤˈi ˈAʧ ˈI ʤˈA kˈA ˈɛl ˈɛm ˈɛn ˈO pˈi kjˈu ˈɑɹ ˈɛs tˈi jˈu vˈi dˈʌbᵊlju ˈɛks wˈI zˈi".split(),  # noqa: E501
+        strict=True,
+    )
+)
+
+
+def spelled(word: str) -> str:
+    """A word with at least one ASCII letter. The s of "GPUs" and "A's" is an ending, not a letter."""
+    if len(word) > 2 and (word.endswith(("'s", "'S")) or (word[-1] == "s" and word[-2].isupper())):
+        return with_s(spelled(word[:-1]))
+    return stress_last([_NAMES[letter] for letter in word.lower() if letter in _NAMES])

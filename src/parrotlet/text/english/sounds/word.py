@@ -1,0 +1,107 @@
+"""One word's sounds, apart from any sentence: from the dictionary, by derivation, or by a guess."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
+
+from parrotlet.text.english.sounds.accents import as_heard, unaccented
+from parrotlet.text.english.sounds.arpabet import transcribe
+from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up
+from parrotlet.text.english.sounds.dictionary import dictionary
+from parrotlet.text.english.sounds.endings import with_clitic, with_s
+from parrotlet.text.english.sounds.letters import spelled
+from parrotlet.text.english.sounds.transcription import PRIMARY, SECONDARY, VOWELS, stressed, syllables
+
+_LONGEST_GUESS = 20
+"""Letters. Few words that the model learned from are longer."""
+_LONGEST_SAID = 200
+"""Letters. Anything longer is no word, and is spelled, which costs a hundredth as much."""
+_ELIDED = {"o": "O", "d": "d", "l": "l"}
+
+
+class Sounds(NamedTuple):
+    transcription: str
+    guessed: bool = False
+
+
+def is_word(text: str) -> bool:
+    """Whether this is an ordinary word or a name that the dictionary knows, in any letter case."""
+    plain = unaccented(text)
+    return bool(text) and bool(look_up(dictionary(), plain.lower()) or dictionary().any_case(text))
+
+
+def say(word: str) -> Sounds:
+    """A word with no hyphen, said as a word if it can be."""
+    if sounds := dictionary().any_case(word if word.isascii() else unicodedata.normalize("NFC", word)):
+        return Sounds(sounds)
+    if len(word) > _LONGEST_SAID:
+        return Sounds(spelled(unaccented(word)), guessed=True)
+    if "'" in word:
+        return around_apostrophe(word, say)
+    if not word.isascii():
+        return _accented(word)
+    if len(word) == 1:
+        return Sounds(spelled(word))
+    if sounds := derive(dictionary(), word) or _drawn_out(word):
+        return Sounds(sounds)
+    return Sounds(guess(word), guessed=True)
+
+
+def around_apostrophe(word: str, say_stem: Callable[[str], Sounds]) -> Sounds:
+    """Zorp's, who'd've, nothin', o'er, O'Rourke."""
+    stem, _, rest = word.strip("'").rpartition("'") if word[-1] != "'" else (word.strip("'"), "", "")
+    if not stem:
+        return say_stem(rest)
+    if not rest and stem.endswith("in") and (full := look_up(dictionary(), unaccented(stem) + "g")):
+        return Sounds(full.removesuffix("ŋ") + "n")
+    if stem.lower() in _ELIDED and len(rest) > 2:
+        sounds, guessed = say(rest)
+        return Sounds(_ELIDED[stem.lower()] + sounds, guessed)
+    sounds, guessed = say_stem(stem)
+    if whole := with_clitic(sounds, rest.lower()):
+        return Sounds(whole, guessed)
+    if stem[-1] in "nN" and rest in "tT" and len(stem) > 2:
+        sounds, guessed = say(stem[:-1])
+        return Sounds(sounds + "ᵊnt", guessed)
+    return say(word.replace("'", ""))
+
+
+def _accented(word: str) -> Sounds:
+    word = unicodedata.normalize("NFC", word)
+    lower = word.lower()
+    if lower.endswith("s") and (singular := dictionary().any_case(word[:-1])):
+        return Sounds(with_s(singular))
+    sounds = look_up(dictionary(), unaccented(word))
+    # An acute on the last e is sounded, so a plain word in which it is silent is another word: rosé, rose.
+    stem = re.sub("ée?s?$", "", lower)
+    if stem and stem != lower and not (sounds and sounds.rstrip("z")[-1:] in ("A", "i")):
+        sounds = guess(as_heard(word[: len(stem)] + "é"), ends_in_ay=True)
+        return Sounds(with_s(sounds) if lower.endswith("s") else sounds, guessed=True)
+    return Sounds(sounds) if sounds else Sounds(guess(as_heard(word)), guessed=True)
+
+
+def _drawn_out(word: str) -> str | None:
+    """Sooo, yesss, goooood."""
+    if len(word) > LONGEST_WORD or not re.search(r"(.)\1\1", word):
+        return None
+    double, single = (re.sub(r"(.)\1{2,}", kept, word.lower()) for kept in (r"\1\1", r"\1"))
+    words = dictionary()
+    first, second = (single, double) if len(single) <= 3 and word[-1] == word[-2] else (double, single)
+    sounds = words.everyday(first) or words.everyday(second) or words.exact(first) or words.exact(second)
+    return stressed(sounds) if sounds and len(single) > 1 else None
+
+
+def guess(word: str, *, ends_in_ay: bool = False) -> str:
+    """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
+    from parrotlet.text.english.sounds.guesser import guesser  # NumPy and the weights wait until they are needed
+
+    if not re.search("[aeiouy]", word.lower()):
+        return spelled(word)
+    if len(word) > _LONGEST_GUESS:
+        half = len(word) // 2
+        return guess(word[:half]) + guess(word[half:], ends_in_ay=ends_in_ay)
+    sounds = transcribe(guesser().guess(word + "e" * ends_in_ay))
+    if ends_in_ay:
+        sounds = sounds.rstrip(VOWELS + PRIMARY + SECONDARY).replace(PRIMARY, SECONDARY) + "ˈA"
+    return stressed(sounds) if syllables(sounds) else spelled(word)
