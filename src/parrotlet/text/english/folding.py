@@ -1,0 +1,122 @@
+"""Brings any Unicode to the few forms that rules know, and remembers where each character came from."""
+
+import functools
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from parrotlet.text.english.signs import GREEK, SIGNS
+from parrotlet.text.words import Span
+
+_PLAIN_FORMS = {
+    **dict.fromkeys("‘’‚‛ʼʻʹ´′", "'"),
+    **dict.fromkeys("“”„‟«»‹›″「」『』", '"'),
+    **dict.fromkeys("‐‑‒", "-"),
+    **dict.fromkeys("―⸺⸻", "—"),
+    **dict.fromkeys("º˚", "°"),
+    **dict.fromkeys("•◦‣⁃▪●■", "•"),
+    **dict.fromkeys("【〔⟨", "("),
+    **dict.fromkeys("】〕⟩", ")"),
+    **dict.fromkeys("™®℠", " "),
+    **{"。": ". ", "、": ", ", "‽": "?", "№": "No.", "∕": "/", "∶": ":", "∗": "*", "⋅": "·", "〜": "~", "∆": "Δ"},
+}
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+_UNUSUAL = re.compile(r"[^ -~]+ *|  +")
+
+
+class Folded(NamedTuple):
+    """Text of Latin letters, ASCII digits, punctuation and known signs, with single spaces."""
+
+    text: str
+    starts: Sequence[int]
+    """Where the source of each character starts."""
+    ends: Sequence[int]
+    unspeakable: list[Span]
+    """Stretches of the source that were replaced by U+FFFD."""
+
+
+def fold(source: str) -> Folded:
+    if not _UNUSUAL.search(source):
+        return Folded(source, range(len(source)), range(1, len(source) + 1), [])
+    folding = _Folding(source)
+    done = 0
+    for run in _UNUSUAL.finditer(source):
+        folding.copy(done, run.start())
+        for index in range(*run.span()):
+            folding.convert(index)
+        done = run.end()
+    folding.copy(done, len(source))
+    return Folded("".join(folding.characters), folding.starts, folding.ends, folding.unspeakable)
+
+
+class _Folding:
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.characters: list[str] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        self.unspeakable: list[Span] = []
+
+    def copy(self, start: int, end: int) -> None:
+        if self.source.startswith(" ", start, end) and self.characters[-1:] == [" "]:
+            start += 1
+        self.characters += self.source[start:end]
+        self.starts += range(start, end)
+        self.ends += range(start + 1, end + 1)
+
+    def convert(self, index: int) -> None:
+        character = self.source[index]
+        form = _form(character)
+        last = self.characters[-1] if self.characters else " "
+        continues_unspeakable = bool(self.unspeakable) and self.unspeakable[-1][1] == index
+        if form is None or (form in GREEK and self._in_greek_word(index)) or (continues_unspeakable and not form):
+            self.unspeakable.append((self.unspeakable.pop()[0] if continues_unspeakable else index, index + 1))
+            form = "" if continues_unspeakable else " \ufffd "
+        elif not form and last.isalpha() and unicodedata.combining(character):
+            accented = unicodedata.normalize("NFC", last + character)[0]
+            self.characters[-1] = accented if _form(accented) == accented else last
+            self.ends[-1] = index + 1
+        elif character in _SUPERSCRIPTS and (index == 0 or self.source[index - 1] not in _SUPERSCRIPTS):
+            form = "^" + form
+        for part in form:
+            if part != " " or last != " ":
+                self.characters.append(part)
+                self.starts.append(index)
+                self.ends.append(index + 1)
+            last = part
+
+    def _in_greek_word(self, index: int) -> bool:
+        """One or two Greek letters are a formula's (μΩ). More are the Greek language."""
+        marks = "".join(
+            "g" if unicodedata.name(near, "").startswith("GREEK") else " "
+            for near in self.source[max(0, index - 2) : index + 3]
+        )
+        return "ggg" in marks
+
+
+@functools.lru_cache(maxsize=4096)
+def _form(character: str) -> str | None:
+    """What stands for a character: nothing if it is invisible or an accent, and None if it cannot be spoken."""
+    if character in _PLAIN_FORMS:
+        return _PLAIN_FORMS[character]
+    if " " <= character <= "~" or character in SIGNS or character in GREEK or character in "…⁄":
+        return character
+    if character.isspace():
+        return " "
+    category = unicodedata.category(character)
+    if category in ("Cf", "Mn", "Me", "Mc"):
+        return ""
+    if category == "Nd":
+        return str(unicodedata.decimal(character))
+    compatible = unicodedata.normalize("NFKC", character)
+    if compatible != character:
+        forms = [_form(part) for part in compatible]
+        form = "".join(part or "" for part in forms)
+        if None in forms or (character.isalnum() and not any(map(str.isalnum, form))):
+            return None
+        # A fraction or a circled number must not run into the digits next to it.
+        apart = category == "No" and not unicodedata.name(character).startswith(("SUPER", "SUB"))
+        return f" {form} " if apart else form
+    is_latin = category[0] == "L" and unicodedata.name(character, "").startswith("LATIN")
+    return character if is_latin or category[0] == "P" else None

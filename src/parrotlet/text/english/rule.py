@@ -1,0 +1,126 @@
+"""What a rule is, and what it can see.
+
+A rule answers with spoken words, parted by spaces. A word that ends in a full stop is spelled ("p m" is `pm.`), and a
+comma after a word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
+"""
+
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from parrotlet.text.words import Phones, Span
+
+DIGITS = "0123456789"
+CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+LETTERS = CAPITALS + CAPITALS.lower()
+LETTER = r"[^\W\d_Α-ω]"
+"""A Latin letter, in folded text."""
+
+_VIEW = 80  # characters of context on each side
+
+
+def words(text: str) -> list[str]:
+    return text.split()
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def table(text: str) -> dict[str, str]:
+    """Entries parted by commas or lines. Each is a key, or several joined by `|`, then a space and the value."""
+    entries = (entry.strip().partition(" ") for entry in text.replace("\n", ",").split(","))
+    return {key: value for keys, _, value in entries if keys for key in keys.split("|")}
+
+
+def spelled(letters: str) -> str:
+    return letters.replace(".", "").replace(" ", "") + "."
+
+
+@dataclass(slots=True)
+class Said:
+    """A stretch of folded text and its spoken words."""
+
+    start: int
+    end: int
+    words: str
+    kind: str = ""
+    """The file of the rule that read it, so that the next rule can tell that it follows, say, one of "times"."""
+    pause: str = ""
+    phones: tuple[Phones, ...] | None = None
+    span: Span | None = None
+    """The place in the source, if the user has settled it."""
+
+
+class Found:
+    """A match of a rule's pattern, with its surroundings."""
+
+    def __init__(self, match: re.Match[str], last: Said | None) -> None:
+        self.match = match
+        self.last = last
+        """What was said just before."""
+        start, end = match.span()
+        self.left = match.string[max(0, start - _VIEW) : start]
+        self.right = match.string[end : end + _VIEW]
+
+    def __getitem__(self, group: int | str) -> str:
+        return self.match[group] or ""
+
+    def part(self, group: int | str, spoken: str) -> Said:
+        """One group as a written word of its own."""
+        return Said(*self.match.span(group), spoken)
+
+    @property
+    def previous(self) -> str:
+        """The word before, as written, with any punctuation that follows it."""
+        return self.left.removesuffix(" ").rpartition(" ")[2].lstrip("\"'([*_")
+
+    @property
+    def following(self) -> str:
+        """The word after, as written, or nothing if punctuation comes first."""
+        if not self.right.startswith(" "):
+            return ""
+        return self.right[1:].partition(" ")[0].rstrip(".,;:!?…\"')]*_")
+
+    def before(self, count: int) -> list[str]:
+        """Up to `count` earlier words in lower case, the nearest last."""
+        return [word.strip(_EDGES) for word in self.left.lower().split()[-count:]]
+
+    def after(self, count: int) -> list[str]:
+        return [word.strip(_EDGES) for word in self.right.lower().split()[:count]]
+
+    def comes_after(self, cues: Collection[str], within: int = 1) -> bool:
+        return any(word in cues for word in self.before(within))
+
+    def comes_before(self, cues: Collection[str], within: int = 1) -> bool:
+        return any(word in cues for word in self.after(within))
+
+
+_EDGES = ".,;:!?…—\"'()[]*_#"
+
+Reading = str | list[Said] | None
+"""Words for the whole match; or for parts of it, after the last of which reading goes on; or None to decline."""
+
+
+class Rule:
+    def __init__(self, pattern: str, say: Callable[[Found], Reading], starts: str, needs: str) -> None:
+        self.pattern = pattern
+        self.say = say
+        self.starts = starts
+        self.needs = frozenset(needs)
+        self.kind = say.__module__.rpartition(".")[2]
+        self._compiled: re.Pattern[str] | None = None
+
+    def match(self, text: str, start: int, limit: int) -> re.Match[str] | None:
+        # Compiling costs more than reading a page, so it waits for the first text that could match.
+        self._compiled = self._compiled or re.compile(self.pattern)
+        return self._compiled.match(text, start, limit)
+
+
+def rule(pattern: str, *, starts: str, needs: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:
+    """Makes a function the reader of a pattern.
+
+    It is tried where one of the characters of `starts` stands and, if `needs` is given, one of those comes before the
+    next space. An accented letter counts as `a`.
+    """
+    return lambda say: Rule(pattern, say, starts, needs)

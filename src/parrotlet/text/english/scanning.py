@@ -1,0 +1,94 @@
+"""One pass over folded text: plain words go straight through, and everything else is offered to the rules."""
+
+import re
+from collections.abc import Iterable
+
+from parrotlet.text.english import rules
+from parrotlet.text.english.rule import Found, Said
+
+_REACH = 400  # no match is longer, so that time is linear whatever the patterns do
+
+_PLAIN_WORD = re.compile(
+    r' ?"?([A-Za-z][a-z]++(?:\'[a-z]{1,2})?|a(?= [a-z]{2})|I\'[a-z]{1,2})(?:(?= )|([,.!?;:])?"?(?= |$)(?! \.))'
+)
+_PAUSES = {
+    **{mark: mark for mark in ",.!?;:—…"},
+    **dict.fromkeys("()[]{}|•·", ","),
+    "–": "—",
+}
+_WEAKEST_FIRST = ["", *",—:;.…!?"]
+
+
+def scan(text: str, settled: Iterable[Said] = ()) -> list[Said]:
+    """What is said for the text, around the stretches that are already settled."""
+    said: list[Said] = []
+    start = 0
+    for stretch in settled:
+        _scan_stretch(text, start, stretch.start, said)
+        said.append(stretch)
+        start = stretch.end
+    _scan_stretch(text, start, len(text), said)
+    if said and not said[-1].pause and text[said[-1].end - 1 : said[-1].end] == ".":
+        said[-1].pause = "."  # one stop ends both an abbreviation and the sentence
+    return said
+
+
+def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
+    while position < end:
+        plain = _PLAIN_WORD.match(text, position, end)
+        if plain and plain[1].lower() not in rules.CUE_WORDS:
+            said.append(Said(plain.start(1), plain.end(1), plain[1], "", plain[2] or ""))
+            position = plain.end()
+        elif text[position] == " ":
+            position += 1
+        else:
+            position = _apply_rule(text, position, end, said) or _pass_mark(text, position, said)
+
+
+def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | None:
+    """Where reading goes on after the first rule that accepts, if any does."""
+    limit = min(end, position + _REACH)
+    chunk = text[position:limit].partition(" ")[0]
+    for rule in rules.starting_with(text[position]):
+        if rule.needs and rule.needs.isdisjoint(chunk):
+            continue
+        match = rule.match(text, position, limit)
+        reading = match and rule.say(Found(match, said[-1] if said else None))
+        if not match or reading is None:
+            continue
+        parts = [Said(position, match.end(), reading)] if isinstance(reading, str) else reading
+        for part in parts:
+            part.kind = rule.kind
+            if part.words.endswith(","):
+                part.words, part.pause = part.words[:-1], ","
+            if part.words:
+                said.append(part)
+            else:
+                _pause(said, part.pause)
+        return _take_possessive(text, parts[-1], end)
+    return None
+
+
+def _take_possessive(text: str, part: Said, end: int) -> int:
+    """Joins a following 's to whatever was said: "Henry VIII's", "the U.S.'s"."""
+    if part.words and text.startswith(("'s", "'S"), part.end, end) and not text[part.end + 2 : part.end + 3].isalnum():
+        part.words = part.words[:-1] + "'s." if part.words.endswith(".") else part.words + "'s"
+        part.end += 2
+    return part.end
+
+
+def _pass_mark(text: str, position: int, said: list[Said]) -> int:
+    """A mark that no rule wants is a pause or nothing."""
+    mark = text[position]
+    if mark == "." and (text.startswith((".", " ."), position + 1) or text.endswith("..", 0, position + 1)):
+        mark = "…"
+    elif mark == "-" and (text.startswith("-", position + 1) or text[position - 1 : position + 2].strip(' "') == "-"):
+        mark = "—"
+    _pause(said, _PAUSES.get(mark, ""))
+    return position + 1
+
+
+def _pause(said: list[Said], mark: str) -> None:
+    """Several marks in a row are one pause, the strongest."""
+    if said:
+        said[-1].pause = max(said[-1].pause, mark, key=_WEAKEST_FIRST.index)
