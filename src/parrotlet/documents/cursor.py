@@ -38,11 +38,22 @@ class Cursor:
 
     def peek_through(self, stop: re.Pattern[str], limit: int, skip: int = 0) -> str:
         """What is next, up to and with the first character after `skip` that matches `stop`, or else to the limit."""
-        while not (found := stop.search(self._text, self._at + skip, self._at + limit)):
-            skip = max(skip, len(self._text) - self._at)
-            if len(self._text) - self._at >= limit or not self._fill():
-                return self._text[self._at : self._at + limit]
-        return self._text[self._at : found.end()]
+        if skip > len(self._text) - self._at:
+            self.peek(skip)
+        found = stop.search(self._text, self._at + skip, self._at + limit)
+        if not found and (length := len(self._text) - self._at) < limit:
+            steps = [self._text[self._at :]]
+            for step in self._steps:  # joined once, so that a long wait for single characters is still linear
+                steps.append(step)
+                length += len(step)
+                if length >= limit or stop.search(step):
+                    break
+            self._text, self._at = "".join(steps), 0
+            found = stop.search(self._text, skip, limit)
+        return self._text[self._at : found.end() if found else self._at + limit]
+
+    def peek_line(self, limit: int) -> str:
+        return self.peek_through(LINE_END, limit).rstrip(LINE_ENDS)
 
     def take(self, count: int) -> Passage:
         text = self.peek(count)
@@ -55,15 +66,30 @@ class Cursor:
     def take_ready(self, stop: re.Pattern[str]) -> Passage | None:
         """What has arrived of the text before the next `stop` character, or None if that or the end is next."""
         self.peek()
-        found = stop.search(self._text, self._at)
-        count = (found.start() if found else len(self._text)) - self._at
+        found = stop.search(self._text, self._at, self._at + _STEP_CHARACTERS)
+        count = (found.start() if found else min(len(self._text), self._at + _STEP_CHARACTERS)) - self._at
         return self.take(count) if count else None
 
-    def take_line_end(self) -> Iterator[Passage]:
+    def take_line(self) -> Iterator[Passage]:
+        """The rest of the line as it arrives, and its end."""
+        while passage := self.take_ready(LINE_END):
+            yield passage
         if self.peek():
             yield self.take(1)
             if self.last == "\r" and self.peek() == "\n":
                 yield self.take(1)
+
+    def skip_line(self) -> None:
+        for _ in self.take_line():
+            pass
+
+    def skip_to(self, text: str) -> bool:
+        """Move to where `text` is next, in any letter case. False if the end comes first."""
+        first = re.compile(re.escape(text[0]))
+        while self.peek() and not self.sees(text):
+            if not self.take_ready(first):
+                self.take(1)
+        return bool(self.peek())
 
     def _fill(self) -> bool:
         step = next(self._steps, "")

@@ -16,7 +16,7 @@ from parrotlet.text.wrapping import unwrap
 if TYPE_CHECKING:
     from parrotlet.text.lexicon import Lexicon
 
-_MOST_WAITING_MARKS = 1000
+_MOST_WAITING_NOTES = 1000
 
 
 def read_script(
@@ -29,11 +29,8 @@ def read_script(
             yield from reader.add(cue)
         elif isinstance(cue, Pause):
             yield from reader.pause(cue)
-        elif isinstance(cue, Mark):
-            yield from reader.mark(cue)
-        elif isinstance(cue, Skipped):
-            yield from reader.pause(Pause(Gap.WORD))
-            yield Sentence([], reader.last_language, Gap.WORD, skipped=[cue])
+        elif isinstance(cue, Mark | Skipped):
+            yield from reader.note(cue)
     yield from reader.pause(Pause(Gap.SENTENCE))
     yield from reader.leftovers()
 
@@ -47,7 +44,7 @@ class _Reader:
         # What the next sentence will carry.
         self.gap = Gap.SENTENCE
         self.seconds: float | None = None
-        self.marks: list[tuple[int, Mark]] = []
+        self.notes: list[tuple[int, Mark | Skipped]] = []
         # Text that waits for the end of its sentence, with what is known of it. All places count from its start.
         self.text = ""
         self.searched = 0
@@ -75,22 +72,22 @@ class _Reader:
             self._forget(len(self.text))
         self.gap = _wider(self.gap, pause.gap)
         if pause.seconds is not None:
-            if self.marks:  # they stand before this silence
+            if self.notes:  # they stand before this silence
                 yield from self.leftovers()
             self.seconds = (self.seconds or 0.0) + pause.seconds
 
-    def mark(self, mark: Mark) -> Iterator[Sentence]:
-        self.marks.append((len(self.text), mark))
-        if len(self.marks) >= _MOST_WAITING_MARKS:
+    def note(self, note: Mark | Skipped) -> Iterator[Sentence]:
+        self.notes.append((len(self.text), note))
+        if len(self.notes) >= _MOST_WAITING_NOTES:
             yield from self.pause(Pause(Gap.WORD))
             yield from self.leftovers()
 
     def leftovers(self) -> Iterator[Sentence]:
-        """Marks and silence with no word after them."""
-        if self.marks or self.seconds:
-            marks = [mark for _, mark in self.marks]
-            yield Sentence([], self.last_language, Gap.WORD, self.seconds, self.manner.voice, marks)
-            self.marks = []
+        """Marks, skipped text and silence with no word after them."""
+        if self.notes or self.seconds:
+            yield self._noted(
+                Sentence([], self.last_language, Gap.WORD, self.seconds, self.manner.voice), len(self.text)
+            )
             self.seconds = self.seconds and 0.0
 
     def _sentences(self, *, complete: bool) -> Iterator[Sentence]:
@@ -114,7 +111,7 @@ class _Reader:
         kept = bisect_right(self.places, count) - 1 if self.text else len(self.places)
         self.passages = self.passages[kept:]
         self.places = [place - count for place in self.places[kept:]]
-        self.marks = [(place - count, mark) for place, mark in self.marks]
+        self.notes = [(place - count, note) for place, note in self.notes]
 
     def _read(self, start: int, end: int, gap_after: Gap) -> Iterator[Sentence]:
         written, settled = self._written(start, end)
@@ -128,12 +125,17 @@ class _Reader:
         if not words[-1].punctuation and gap_after.value >= Gap.SENTENCE.value:
             words[-1].punctuation = "."
         sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
-        if self.marks:
-            whole = end == len(self.text)
-            sentence.marks = [mark for place, mark in self.marks if place < end or whole]
-            del self.marks[: len(sentence.marks)]
         self.gap, self.seconds = gap_after, None
-        yield sentence
+        yield self._noted(sentence, end) if self.notes else sentence
+
+    def _noted(self, sentence: Sentence, end: int) -> Sentence:
+        """Give a sentence the notes that stand before `end` or at it."""
+        notes = [note for place, note in self.notes if place <= end]
+        del self.notes[: len(notes)]
+        sentence.marks = [note for note in notes if isinstance(note, Mark)]
+        sentence.skipped += [note for note in notes if isinstance(note, Skipped)]
+        sentence.skipped.sort(key=lambda each: each.span)
+        return sentence
 
     def _written(self, start: int, end: int) -> tuple[str, list[Given]]:
         """A stretch of the waiting text with its stand-ins replaced, and the readings that markup has settled."""

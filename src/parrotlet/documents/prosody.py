@@ -1,0 +1,94 @@
+"""The values of SSML's `prosody`, `emphasis` and `break`. Each function raises ValueError for one that it cannot read."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from parrotlet.text.words import Style
+
+SPEEDS = (0.25, 4.0)
+SEMITONES = (-12.0, 12.0)
+VOLUMES = (0.0, 4.0)
+
+_RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1.0, "default": 1.0, "fast": 1.25, "x-fast": 1.6}
+_PITCHES = {"x-low": -4.0, "low": -2.0, "medium": 0.0, "default": 0.0, "high": 2.0, "x-high": 4.0}
+_LOUDNESS = {"silent": 0.0, "x-soft": 0.25, "soft": 0.5, "medium": 1.0, "default": 1.0, "loud": 1.4, "x-loud": 2.0}
+_EMPHASES = {
+    "strong": Style(0.8, 2.0, 1.4),
+    "moderate": Style(0.9, 1.0, 1.2),
+    "none": Style(),
+    "reduced": Style(1.1, -1.0, 0.7),
+}
+_BREAK_SECONDS = {"none": 0.0, "x-weak": 0.1, "weak": 0.2, "medium": 0.4, "strong": 0.7, "x-strong": 1.2}
+_TYPICAL_HZ = 200.0  # the text is read before a voice is chosen
+
+
+def with_rate(style: Style, value: str) -> Style:
+    if value in _RATES:
+        return style._replace(speed=_RATES[value])
+    number, unit, signed = _quantity(value, ("%", ""), f"a percentage such as 80%, or {_choices(_RATES)}")
+    return style._replace(speed=style.speed * (signed + number / 100 if unit else number))
+
+
+def with_pitch(style: Style, value: str) -> Style:
+    if value in _PITCHES:
+        return style._replace(pitch=_PITCHES[value])
+    number, unit, signed = _quantity(
+        value, ("st", "%", "hz"), f"a change such as -2st or +10%, or {_choices(_PITCHES)}"
+    )
+    if unit == "st":
+        return style._replace(pitch=style.pitch + number)
+    if unit == "hz" and not signed:
+        return style._replace(pitch=_semitones(number / _TYPICAL_HZ))
+    return style._replace(pitch=style.pitch + _semitones(1 + number / (100 if unit == "%" else _TYPICAL_HZ)))
+
+
+def with_volume(style: Style, value: str) -> Style:
+    if value in _LOUDNESS:
+        return style._replace(volume=_LOUDNESS[value])
+    number, unit, signed = _quantity(value, ("db", "%", ""), f"a change such as +6dB, or {_choices(_LOUDNESS)}")
+    factor = 10 ** (min(number, 100) / 20) if unit == "db" else signed + number / 100
+    return style._replace(volume=style.volume * factor)
+
+
+def with_emphasis(style: Style, value: str) -> Style:
+    if value not in _EMPHASES:
+        raise ValueError(_choices(_EMPHASES))
+    change = _EMPHASES[value]
+    return Style(style.speed * change.speed, style.pitch + change.pitch, style.volume * change.volume)
+
+
+def within_limits(style: Style) -> Style:
+    return Style(
+        *(min(max(value, low), high) for value, (low, high) in zip(style, (SPEEDS, SEMITONES, VOLUMES), strict=True))
+    )
+
+
+def seconds_of_time(value: str) -> float:
+    expected = "a time such as 500ms or 1.5s"
+    number, unit, _ = _quantity(value, ("ms", "s") if value != "0" else ("",), expected)
+    if number < 0:
+        raise ValueError(expected)
+    return number / 1000 if unit == "ms" else number
+
+
+def seconds_of_strength(value: str) -> float:
+    if value not in _BREAK_SECONDS:
+        raise ValueError(_choices(_BREAK_SECONDS))
+    return _BREAK_SECONDS[value]
+
+
+def _quantity(value: str, units: tuple[str, ...], expected: str) -> tuple[float, str, bool]:
+    """A value's number and unit, and whether it has a sign."""
+    found = re.fullmatch(r"([+-]?(?:\d{1,12}(?:\.\d*)?|\.\d+))\s*([a-z%]*)", value)
+    if not found or found[2] not in units:
+        raise ValueError(expected)
+    return float(found[1]), found[2], value[0] in "+-"
+
+
+def _semitones(ratio: float) -> float:
+    return 12 * math.log2(max(ratio, 0.01))
+
+
+def _choices(names: Iterable[str]) -> str:
+    return "one of " + ", ".join(names)
