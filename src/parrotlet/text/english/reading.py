@@ -67,4 +67,6 @@ def _continues(text: str, last: Said, part: Said, word: Word) -> bool:
 def _joined(sentence: str, first: Word, second: Word) -> Word:
     start, end = first.span[0], max(first.span[1], second.span[1])
     spoken, phones = f"{first.spoken} {second.spoken}", first.phones + second.phones
-    return Word(sentence[start:end], (start, end), spoken, phones, "en", second.punctuation, first.guessed or second.guessed)
+    return Word(
+        sentence[start:end], (start, end), spoken, phones, "en", second.punctuation, first.guessed or second.guessed
+    )

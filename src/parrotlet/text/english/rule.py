@@ -4,6 +4,7 @@ A rule answers with spoken words, parted by spaces. A word that ends in a full s
 comma after a word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
 """
 
+import functools
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -103,24 +104,27 @@ Reading = str | list[Said] | None
 
 
 class Rule:
-    def __init__(self, pattern: str, say: Callable[[Found], Reading], starts: str, needs: str) -> None:
-        self.pattern = pattern
+    def __init__(self, say: Callable[[Found], Reading], pattern: str, starts: str, needs: str, cue: str) -> None:
         self.say = say
+        self.pattern = pattern
         self.starts = starts
         self.needs = frozenset(needs)
+        self.cue = cue
         self.kind = say.__module__.rpartition(".")[2]
-        self._compiled: re.Pattern[str] | None = None
 
     def match(self, text: str, start: int, limit: int) -> re.Match[str] | None:
-        # Compiling costs more than reading a page, so it waits for the first text that could match.
-        self._compiled = self._compiled or re.compile(self.pattern)
-        return self._compiled.match(text, start, limit)
+        if self.cue and not _compiled(self.cue).match(text, start, limit):
+            return None
+        return _compiled(self.pattern).match(text, start, limit)
 
 
-def rule(pattern: str, *, starts: str, needs: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:
-    """Makes a function the reader of a pattern.
+_compiled = functools.cache(re.compile)
 
-    It is tried where one of the characters of `starts` stands and, if `needs` is given, one of those comes before the
-    next space. An accented letter counts as `a`.
+
+def rule(pattern: str, *, starts: str, needs: str = "", cue: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:
+    """Makes a function the reader of a pattern, which is tried where one of the characters of `starts` stands.
+
+    An accented letter counts as `a`. Compiling a pattern costs more than reading a page, so two cheap tests can put
+    it off: one of the characters of `needs` must come before the next space, and the short pattern `cue` must match.
     """
-    return lambda say: Rule(pattern, say, starts, needs)
+    return lambda say: Rule(say, pattern, starts, needs, cue)

@@ -1,0 +1,78 @@
+"""The little grammar that rules need: what kind of word stands next to a number."""
+
+from parrotlet.text.english.rule import Found, word_set
+
+DETERMINERS = word_set("a an the this that these those my your his her its our their each every another any")
+PREPOSITIONS = word_set(
+    """about above across after against along among around at before behind below beneath beside between beyond by
+    despite down during except for from in inside into like near of off on onto out outside over past per since than
+    through throughout till to toward towards under until up upon versus via with within without"""
+)
+PRONOUNS = word_set("i you he she it we they me him us them who which what there everyone nobody someone")
+_JOINERS = word_set("and or but nor so yet as if when while because although though unless whereas where plus minus")
+_COMMON_VERBS = word_set(
+    """am is are was were be been being has have had do does did can could may might must shall should will would
+    went came got gave took made saw left paid spent lost seems looks means becomes remains marks brings shows says
+    goes comes makes takes gives gets sees begins starts ends continues proves follows includes contains adds uses
+    requires supports provides offers appears feels stands runs works promises arrives approaches equals"""
+)
+_ADVERBS = word_set(
+    """not also always almost again ago ahead alone already anyway apart apiece away back earlier else even here
+    however instead just later less more never now only onwards afterwards once perhaps sometimes still then thus today
+    together tomorrow tonight too twice yesterday last next all both some yes"""
+)
+FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | PRONOUNS | _JOINERS | _COMMON_VERBS | _ADVERBS
+
+_PLURALS_WITHOUT_S = word_set(
+    "people men women children feet teeth mice geese sheep cattle fish deer aircraft staff personnel police yen yuan"
+)
+_EXTENTS = word_set("long wide tall high deep thick old square worth north south east west short total net extra")
+_SIZES_OF_GROUPS = word_set("two three four five six seven eight nine ten several many few")
+
+
+def is_plural(word: str) -> bool:
+    """Whether a word in lower case looks like a plural noun."""
+    if word in _PLURALS_WITHOUT_S:
+        return True
+    ends_in_s = len(word) > 2 and word.endswith("s") and not word.endswith(("ss", "us", "is", "'s"))
+    return ends_in_s and word.islower() and word not in FUNCTION_WORDS
+
+
+def counts_things(found: Found) -> bool:
+    """Whether a plural noun follows, perhaps after an adjective: "1500 new homes"."""
+    first = found.following
+    if not first.islower() or first in FUNCTION_WORDS:
+        return False
+    second = found.right[len(first) + 2 :].partition(" ")[0].rstrip(".,;:!?")
+    return is_plural(first) or (found.right.startswith(f" {first} ") and is_plural(second))
+
+
+def modifies_noun(found: Found) -> bool:
+    """Whether a quantity stands before a noun, where its unit is singular: "a twenty dollar bill"."""
+    if found.right[:1] == "-" and found.right[1:2].islower():
+        return True
+    noun = found.following.lower()
+    if not noun[:1].isalpha() or noun in FUNCTION_WORDS or noun.endswith(("ly", "ed")):
+        return False
+    # Look past the start of a range, as in "a 5-10 kg bag".
+    before = [word.lstrip("\"'(") for word in found.left.lower().split()[-3:] if not word.endswith(("-", "–"))]
+    nearest, farther = [*reversed(before), "", ""][:2]
+    if nearest in ("a", "an"):
+        return True
+    if noun in _EXTENTS:
+        return False
+    if nearest in DETERMINERS or nearest.endswith("'s"):
+        return nearest not in ("it's", "that's", "he's", "she's", "there's", "here's")
+    if nearest in _SIZES_OF_GROUPS or nearest.isdecimal():
+        return is_plural(noun)
+    is_adjective = nearest.replace("-", "").isalpha() and nearest not in FUNCTION_WORDS and not nearest.endswith("s")
+    return is_adjective and farther in DETERMINERS
+
+
+def starts_sentence(word: str) -> bool:
+    """Whether a word has a capital only because it comes first."""
+    return word.istitle() and word.lower() in FUNCTION_WORDS and word not in ("May", "Will", "Long")
+
+
+def is_name(word: str) -> bool:
+    return word[:1].isupper() and not starts_sentence(word)

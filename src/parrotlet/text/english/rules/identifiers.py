@@ -1,0 +1,33 @@
+"""Words that are run together or mixed with digits: camelCase, snake_case, MP3, 4f9a2c, R&D."""
+
+from parrotlet.text.english.pieces import by_character, say_pieces
+from parrotlet.text.english.rule import CAPITALS, DIGITS, LETTER, LETTERS, Found, Reading, rule, spelled
+from parrotlet.text.english.sounds import is_word
+
+
+@rule(r"0x([\dA-Fa-f]{1,16})\b", starts="0", needs="x")
+def hexadecimal(found: Found) -> Reading:
+    return by_character(found[0])
+
+
+@rule(r"([A-Z]{1,2})&([A-Z]{1,2})(s?)\b", starts=CAPITALS, needs="&")
+def with_ampersand(found: Found) -> Reading:
+    return f"{spelled(found[1])} and {spelled(found[2] + chr(39) * bool(found[3]) + found[3])}"
+
+
+@rule(rf"{LETTER}++(?=\d++\.\d)", starts=LETTERS, needs=".")
+def before_version(found: Found) -> Reading:
+    """python3.11, whose number is read whole."""
+    return say_pieces(found, {})
+
+
+@rule(r"[^\W_Α-ω]++(?:_++[^\W_Α-ω]++)*+", starts=LETTERS + DIGITS)
+def identifier(found: Found) -> Reading:
+    written = found[0]
+    if written.isdecimal():
+        return None
+    if written.isalpha():
+        is_plain = written.islower() or written.istitle() or written.removesuffix("s").isupper()
+        if is_plain or (written.startswith("Mc") and written[2:].istitle()) or is_word(written):
+            return None
+    return say_pieces(found, {})

@@ -1,0 +1,18 @@
+"""1st, 22nd, 1,000th, 3/4ths."""
+
+from parrotlet.text.english.numbers import WHOLE, amount, ordinal
+from parrotlet.text.english.rule import DIGITS, Found, Reading, rule
+
+
+@rule(rf"({WHOLE})(?i:st|nd|rd|th)(s)?\b", starts=DIGITS, needs="tdTD")
+def ordinal_number(found: Found) -> Reading:
+    if found[0].endswith("st") and not found[1].endswith("1"):
+        return None  # a weight in stone
+    spoken = ordinal(found[1]) + found[2]
+    # "the hundredth", but "one hundredth" alone
+    return spoken.removeprefix("one ") if spoken.count(" ") == 1 and found.comes_after({"a", "one"}) else spoken
+
+
+@rule(r"((?:\d{1,3} )?\d\d?/\d{1,4})(?i:st|nd|rd|th)s?\b", starts=DIGITS, needs="/")
+def fraction_with_ending(found: Found) -> Reading:
+    return amount(found[1])
