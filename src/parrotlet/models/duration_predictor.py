@@ -1,9 +1,16 @@
 """The duration predictor of FastSpeech (Ren et al., 2019, section 3.3): how many frames each token lasts."""
 
+from typing import Annotated, Self
+
+import msgspec
 import torch
 from torch import Tensor, nn
 
 from parrotlet.models.layers import SequenceConv, round_half_up
+from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
+from parrotlet.models.storage import Depth, Model, Rate, Size
+
+PADDLE_NAMES = {r"(^|predictor\.)convs\.(\d+)": r"\1conv.\2.0", r"(^|predictor\.)norms\.(\d+)": r"\1conv.\2.2"}
 
 
 class VariancePredictor(nn.Module):
@@ -27,17 +34,17 @@ class VariancePredictor(nn.Module):
         return values if padding is None else values.masked_fill(padding, 0)
 
 
-class DurationPredictor(VariancePredictor):
+class DurationPredictor(VariancePredictor, Model):
     """Calling it gives log(frames + offset), which is what training compares; `inference` gives whole frames."""
 
     def __init__(
         self,
-        idim: int,
-        n_layers: int = 2,
-        n_chans: int = 384,
-        kernel_size: int = 3,
-        dropout_rate: float = 0.1,
-        offset: float = 1.0,
+        idim: Size,
+        n_layers: Depth = 2,
+        n_chans: Size = 384,
+        kernel_size: Size = 3,
+        dropout_rate: Rate = 0.1,
+        offset: Annotated[float, msgspec.Meta(ge=0, le=1e6)] = 1.0,
     ) -> None:
         super().__init__(idim, n_layers, n_chans, kernel_size, dropout_rate)
         self.offset = offset
@@ -46,6 +53,12 @@ class DurationPredictor(VariancePredictor):
         """Frames for each token, (batch, tokens) of int64."""
         frames = round_half_up((self(xs, x_masks).exp() - self.offset).clamp(min=0))
         return frames if x_masks is None else frames.masked_fill(x_masks.bool(), 0)
+
+    @classmethod
+    def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
+        """`config` lists the constructor's arguments."""
+        config = Config.of(config)
+        return Checkpoint.of(checkpoint_path).load(cls.outline(config.settings, config.source), PADDLE_NAMES)
 
 
 class DurationPredictorLoss(nn.Module):

@@ -1,0 +1,32 @@
+"""Make a voice from a Parakeet or PaddleSpeech acoustic model and a vocoder."""
+
+import argparse
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "acoustic", metavar="ACOUSTIC", help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint"
+    )
+    add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN, likewise")
+    add("-o", "--output", required=True, metavar="FILE", help="the voice file to write")
+    add("--speaker", metavar="NAME", help="who speaks by default, in a model with several speakers")
+    add("--speaker-embedding", metavar="FILE.npy", help="who speaks, for a model that takes an embedding")
+    add("--reduction-factor", type=int, metavar="R", help="a TransformerTTS's, if its checkpoint has been renamed")
+    add("--licence", help="to record in the voice")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from parrotlet.convert.paddle.voice import import_voice
+
+    manifest = import_voice(
+        arguments.acoustic,
+        arguments.vocoder,
+        arguments.output,
+        speaker=arguments.speaker,
+        speaker_embedding=arguments.speaker_embedding,
+        reduction_factor=arguments.reduction_factor,
+        licence=arguments.licence,
+    )
+    speakers = f", {len(manifest.speakers)} speakers" if manifest.speakers else ""
+    print(f"Wrote {arguments.output}: {manifest.description}, {manifest.language}, {manifest.rate} Hz{speakers}")

@@ -1,0 +1,1 @@
+"""Parakeet's and PaddleSpeech's archives, made into voice files."""

@@ -1,0 +1,57 @@
+"""The kind of mel that a model makes or takes."""
+
+import math
+from typing import Annotated, NamedTuple, Self
+
+import msgspec
+
+from parrotlet.errors import InputError
+from parrotlet.models.paddle import Config
+from parrotlet.models.storage import Size
+
+_SampleRate = Annotated[int, msgspec.Meta(ge=4000, le=192_000)]
+_Hertz = Annotated[float, msgspec.Meta(ge=0, le=96_000)]
+
+
+class AudioSettings(NamedTuple):
+    """The defaults are those of all Parakeet's released models."""
+
+    sample_rate: int = 22050
+    n_fft: int = 1024
+    win_length: int = 1024
+    hop_length: int = 256
+    n_mels: int = 80
+    fmin: float = 0
+    fmax: float = 8000
+    window: str = "hann"
+    logarithm: str = "ln"
+
+    @property
+    def log_base(self) -> float:
+        return math.e if self.logarithm == "ln" else 10
+
+    @classmethod
+    def of_parakeet(cls, config: Config) -> Self:
+        data, released = config.section("data"), cls()
+        rate = data.get("sample_rate", _SampleRate, released.sample_rate)
+        sizes = [data.get(name, Size, getattr(released, name)) for name in cls._fields[1:5]]
+        fmax = data.get("fmax", _Hertz, rate / 2 if "fmax" in data.settings else released.fmax)
+        return cls(rate, *sizes, data.get("fmin", _Hertz, 0), fmax)._checked(config)
+
+    @classmethod
+    def of_paddlespeech(cls, config: Config) -> Self:
+        if missing := [name for name in ("fs", "n_fft", "n_shift", "n_mels") if config.settings.get(name) is None]:
+            raise InputError(f"{config.source} lacks the audio setting {missing[0]}")
+        rate, n_fft = config.get("fs", _SampleRate), config.get("n_fft", Size)
+        sizes = n_fft, config.get("win_length", Size, n_fft), config.get("n_shift", Size), config.get("n_mels", Size)
+        band = config.get("fmin", _Hertz, 0), config.get("fmax", _Hertz, rate / 2)
+        return cls(rate, *sizes, *band, config.get("window", str, "hann"), "log10")._checked(config)
+
+    def _checked(self, config: Config) -> Self:
+        if self.fmin >= self.fmax:
+            raise InputError(f"{config.source}: fmin ({self.fmin:g}) must be below fmax ({self.fmax:g})")
+        return self
+
+    def differences(self, other: Self) -> list[str]:
+        pairs = zip(self._fields, self, other, strict=True)
+        return [f"{name} {own} against {theirs}".replace(".0", "") for name, own, theirs in pairs if own != theirs]

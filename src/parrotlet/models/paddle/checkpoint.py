@@ -1,0 +1,176 @@
+"""A Paddle checkpoint's parameters, and how they become a PyTorch model's."""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike
+from parrotlet.models.paddle.sources import File, as_file, read_bytes
+from parrotlet.models.paddle.unpickler import PickledArray, unpickle
+from parrotlet.models.storage import Model, check_weights
+
+SUFFIXES = (".pdparams", ".pdz")
+
+# PaddleSpeech later gave the same names to other networks. Each is told by a parameter that only it has.
+_LATER_ARCHITECTURES = {"dec.prob_out.weight": "Tacotron2", "prob_out.weight": "TransformerTTS"}
+_MAGNITUDE, _DIRECTION = "parametrizations.weight.original0", "parametrizations.weight.original1"
+_PADDLE_LEAVES = {"running_mean": "_mean", "running_var": "_variance", _DIRECTION: "weight"}
+_MIN_NORM = 1e-12
+
+M = TypeVar("M", bound=Model)
+
+
+@dataclasses.dataclass(frozen=True)
+class Checkpoint:
+    file: File
+    parameters: Mapping[str, Tensor]
+    """In float32, under Paddle's names and in its layouts, with weight normalisation multiplied out."""
+
+    @classmethod
+    def of(cls, source: "CheckpointSource") -> "Checkpoint":
+        """Read a `.pdparams` or `.pdz` file. As in Parakeet, the path may leave out the suffix."""
+        if isinstance(source, Checkpoint):
+            return source
+        file = as_file(source)
+        if file.name and not file.is_file():
+            file = next((f for suffix in SUFFIXES if (f := file.parent / (file.name + suffix)).is_file()), file)
+        parameters = _parameters(unpickle(read_bytes(file), file), file)
+        for telltale, name in _LATER_ARCHITECTURES.items():
+            if telltale in parameters:
+                raise InputError(
+                    f"{file} is the later {name} of Parakeet 0.4 and PaddleSpeech, another architecture under the "
+                    "same name: only that of Parakeet 0.3 is supported"
+                )
+        return cls(file, _without_weight_norm(parameters, file))
+
+    @property
+    def step(self) -> int | None:
+        return step_of(self.file.name)
+
+    def size(self, name: str, axis: int = 0) -> int | None:
+        """The length of one axis of a parameter, or None if there is no such thing."""
+        shape = self.parameters[name].shape if name in self.parameters else ()
+        return shape[axis] if axis < len(shape) else None
+
+    def renamed(self, renames: Mapping[str, str | None]) -> Self:
+        """With each pattern replaced in the names, or the parameters that match it dropped for None."""
+        parameters: dict[str, Tensor] = {}
+        for name, tensor in self.parameters.items():
+            if any(new is None and re.search(pattern, name) for pattern, new in renames.items()):
+                continue
+            merged = _substitute(name, {pattern: new for pattern, new in renames.items() if new is not None})
+            if merged in parameters and not torch.equal(parameters[merged], tensor):
+                raise InputError(f"{self.file}: the two copies of {merged} differ")
+            parameters[merged] = tensor
+        return dataclasses.replace(self, parameters=parameters)
+
+    def load(self, model: M, paddle_names: Mapping[str, str]) -> M:
+        """Fill an outlined model. `paddle_names` holds the substitutions that turn its names into Paddle's."""
+        slots = {
+            _substitute(f"{path}.{_PADDLE_LEAVES.get(leaf, leaf)}".lstrip("."), paddle_names): (name, path, tensor)
+            for name, tensor in model.state_dict().items()
+            if not name.endswith(_MAGNITUDE)
+            for path, leaf in [_split_name(name)]
+        }
+        found, shapes = dict(self.parameters), {}
+        for theirs, (_, path, slot) in slots.items():
+            shape = tuple(slot.shape)
+            if isinstance(model.get_submodule(path), nn.Linear):
+                shape = shape[::-1]
+            elif slot.ndim == 4 and shape[2] == 1 and theirs in found and found[theirs].ndim == 3:
+                shape = shape[:2] + shape[3:]  # a convolution along time, which runs here on an image of one row
+            elif shape == (1,) and theirs in found and found[theirs].ndim == 0:
+                shape = ()
+            shapes[theirs] = shape
+        check_weights(found, shapes, self.file)
+
+        weights = {}
+        for theirs, (name, path, slot) in slots.items():
+            layer, tensor = model.get_submodule(path), found[theirs]
+            tensor = tensor.t() if isinstance(layer, nn.Linear) else tensor.reshape(slot.shape)
+            weights[name] = tensor = tensor.clone(memory_format=torch.contiguous_format)
+            if isinstance(layer, nn.Embedding) and layer.padding_idx is not None:
+                tensor[layer.padding_idx] = 0  # Paddle gives zeros for this id, whatever the row holds
+            if name.endswith(_DIRECTION):
+                weights[name.replace(_DIRECTION, _MAGNITUDE)] = magnitude = _row_norms(tensor)
+                tensor.masked_fill_(magnitude < _MIN_NORM, 1)  # PyTorch would divide a dead channel by zero
+        return model.fill(weights)
+
+
+CheckpointSource = PathLike | File | Checkpoint
+
+
+def step_of(name: str) -> int | None:
+    """The training step, which only a checkpoint's name tells."""
+    found = re.search(r"(?:-|_iter_)([0-9]+)(?:\.\w+)?$", name)
+    return int(found[1]) if found else None
+
+
+def _substitute(name: str, substitutions: Mapping[str, str]) -> str:
+    for pattern, replacement in substitutions.items():
+        name = re.sub(pattern, replacement, name)
+    return name
+
+
+def _split_name(name: str) -> tuple[str, str]:
+    """The layer, and the parameter within it."""
+    if name.endswith(_DIRECTION):
+        return name.removesuffix(f".{_DIRECTION}"), _DIRECTION
+    path, _, leaf = name.rpartition(".")
+    return path, leaf
+
+
+def _row_norms(weight: Tensor) -> Tensor:
+    return torch.linalg.vector_norm(weight, dim=tuple(range(1, weight.ndim)), keepdim=True)
+
+
+def _parameters(content: Any, file: File) -> dict[str, Tensor]:
+    if isinstance(content, dict):
+        content = content.get("main_params", content.get("generator_params", content))
+    if not isinstance(content, dict) or not all(isinstance(name, str) and name.isprintable() for name in content):
+        raise InputError(f"{file} holds no table of parameters")
+    content = {name: value for name, value in content.items() if name != "StructuredToParameterName@@"}
+    split = content.pop("UnpackBigParamInfor@@", {})
+    arrays = {name: _array(name, value, file) for name, value in content.items()}
+    try:
+        for name, pieces in split.items():
+            flat = np.concatenate([arrays.pop(piece) for piece in pieces["slices"]])
+            arrays[str(name)] = flat.reshape(pieces["OriginShape"])
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{file}: the pieces of a split parameter do not fit together") from error
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def _array(name: str, value: Any, file: File) -> NDArray[np.float32]:
+    match value:
+        case (PickledArray() as pickled) | (str(), PickledArray() as pickled):
+            try:
+                array = pickled.to_numpy()
+            except ValueError as error:
+                raise InputError(f"{file}: {name} is damaged: {error}") from error
+            if array.dtype.kind != "f":
+                raise InputError(f"{file}: {name} holds {array.dtype} numbers, not floating-point ones")
+            with np.errstate(over="ignore", invalid="ignore"):  # what is not finite is refused later, by name
+                return array.astype(np.float32)
+    raise InputError(f"{file}: {name} is not an array, so this is not a model's checkpoint")
+
+
+def _without_weight_norm(parameters: dict[str, Tensor], file: File) -> dict[str, Tensor]:
+    for name in sorted({name[:-2] for name in parameters if name.endswith((".weight_g", ".weight_v"))}):
+        try:
+            magnitude, direction = parameters.pop(f"{name}_g"), parameters.pop(f"{name}_v")
+        except KeyError as error:
+            raise InputError(f"{file} lacks the parameter {error}") from error
+        if direction.ndim < 2 or magnitude.shape != direction.shape[:1]:
+            shapes = f"{tuple(magnitude.shape)} and {tuple(direction.shape)}"
+            raise InputError(f"{file}: the shapes of {name}_g and {name}_v, {shapes}, do not fit together")
+        norms = _row_norms(direction).clamp(min=_MIN_NORM)
+        parameters[name] = direction * (magnitude.view_as(norms) / norms)
+    return parameters

@@ -1,0 +1,75 @@
+"""Parakeet's `config.yaml` and PaddleSpeech's `default.yaml`."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import yaml
+
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike
+from parrotlet.models.paddle.sources import File, as_file, read_small_text
+from parrotlet.models.storage import checked
+
+# The recipes changed their spelling from one release to the next.
+_SPELLINGS = {"d_mels": "n_mels", "d_mel": "n_mels", "f_min": "fmin", "f_max": "fmax"}
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    """A config, or one section of it."""
+
+    source: str
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, source: "ConfigSource") -> "Config":
+        """From a path or a mapping, such as a yacs node. None stands for a config that sets nothing."""
+        if isinstance(source, Config):
+            return source
+        if source is None or isinstance(source, Mapping):
+            return cls._tidy("the config", source or {})
+        file = as_file(source)
+        text = read_small_text(file)
+        try:
+            settings = yaml.safe_load(text)
+        except Exception as error:  # PyYAML lets the errors of int(), date() and the like through
+            mark = getattr(error, "problem_mark", None)
+            raise InputError(f"{file} is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")) from error
+        return cls._tidy(str(file), settings)
+
+    @classmethod
+    def _tidy(cls, source: str, settings: object, what: str = "it") -> "Config":
+        if not isinstance(settings, Mapping):
+            raise InputError(f"{source}: {what} should hold settings, each as `name: value`")
+        # Parakeet printed its configs instead of dumping them, so that None became a word.
+        tidy = {_SPELLINGS.get(key, str(key)): None if value == "None" else value for key, value in settings.items()}
+        return cls(source, tidy)
+
+    def section(self, name: str) -> "Config":
+        settings = self.settings.get(name)
+        return self._tidy(self.source, {} if settings is None else settings, f"the section {name!r}")
+
+    def get(self, name: str, kind: Any, default: Any = None) -> Any:
+        value = self.settings.get(name)
+        return default if value is None else checked(value, kind, name, self.source)
+
+    def pick(self, names: Iterable[str]) -> dict[str, Any]:
+        """Those of the named settings that are present. A model's section also holds settings for its loss."""
+        return {name: self.settings[name] for name in names if name in self.settings}
+
+
+ConfigSource = PathLike | File | Mapping[str, Any] | Config | None
+
+
+def refuse_variants(given: Mapping[str, Any], released: Mapping[str, Any], ignored: tuple[str, ...]) -> None:
+    """Check the arguments by which PaddleSpeech builds other networks under a class's name.
+
+    `released` has the only value supported for each; arguments that start with one of `ignored` then change nothing.
+    """
+    for name, value in given.items():
+        if name in released:
+            if value != released[name] and not (released[name] is None and not value):
+                raise InputError(f"only the released architecture is supported, which has {name}: {released[name]}")
+        elif not name.startswith(ignored):
+            raise InputError(f"unknown argument {name!r}")

@@ -1,0 +1,115 @@
+"""The two kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.synthesis.graphs import Graph
+from parrotlet.synthesis.imported.alignment import Fault, clearest, faults, monotonic_path
+from parrotlet.synthesis.imported.decoding import AttentionStop, Decoded, Step, decode, stop_token
+from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched
+
+Arrays = Mapping[str, NDArray[Any]]
+"""By the names of a graph's inputs: `ids` and `tones`, (1, tokens), and `speaker`, (1, features)."""
+
+
+class Spoken(NamedTuple):
+    mel: Mel
+    ends: Numbers
+    """The frame at which each token ends, which need not be whole."""
+    faults: Sequence[Fault] = ()
+    reached_limit: bool = False
+
+
+class Acoustic(Protocol):
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+        """Each token lasts its natural time multiplied by its stretch."""
+
+
+def run(graph: Graph, arrays: Arrays) -> dict[str, NDArray[Any]]:
+    """Give a graph those arrays that it has inputs for."""
+    return dict(zip(graph.outputs, graph(*(arrays[name] for name in graph.inputs)), strict=True))
+
+
+def _ends(frames: Numbers, total: int) -> Numbers:
+    """Even a token that got no frame gets an instant, so that every word has a time of its own."""
+    ends = np.cumsum(frames + 0.01)
+    return ends * (total / ends[-1])
+
+
+class Parallel:
+    """FastSpeech2, which predicts each token's frames and so can be told other numbers."""
+
+    MAX_TOKEN_FRAMES = 400
+
+    def __init__(self, graph: Callable[[str], Graph]) -> None:
+        self.encoder, self.decoder = graph("encoder"), graph("decoder")
+
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+        hidden, durations = run(self.encoder, text).values()
+        # The ends are rounded, not the durations, or the errors would add up to another speed.
+        ends = np.cumsum(durations[0].clip(0, self.MAX_TOKEN_FRAMES) * stretches).round().astype(int)
+        ends[-1] = max(ends[-1], 1)
+        frames = np.diff(ends, prepend=0)
+        [mel] = self.decoder(hidden.repeat(frames, axis=1))
+        return Spoken(mel[0], _ends(frames, ends[-1]))
+
+
+class Autoregressive:
+    """Tacotron2 and TransformerTTS.
+
+    The encoder's outputs are named as the step's inputs, and a step's `next_x` is the following step's `x`.
+    """
+
+    # Natural speech takes five to eight frames a token.
+    LIMIT_FRAMES, LIMIT_FRAMES_PER_TOKEN = 100, 16
+
+    def __init__(
+        self, graph: Callable[[str], Graph], *, reduction_factor: int, prenet_width: int, stop: str, postnet: bool
+    ) -> None:
+        """`stop` is "token", "attention", or "end_frame" for a model that marks the end with a frame of its own."""
+        self.encoder, self.step = graph("encoder"), graph("step")
+        self.postnet = graph("postnet") if postnet else None
+        self.reduction_factor, self.prenet_width, self.stop = reduction_factor, prenet_width, stop
+
+    def decode(self, text: Arrays, max_steps: int, random: np.random.Generator) -> tuple[Mel, Decoded]:
+        def advance(state: Arrays) -> tuple[Step, Arrays]:
+            made = run(self.step, {**state, "noise": random.random((2, 1, self.prenet_width), np.float32)})
+            step = Step(*(made.pop(field) for field in Step._fields))
+            return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}
+
+        last_token = text["ids"].shape[1] - 1
+        stops = AttentionStop(last_token, wait_for_peak=False) if self.stop == "attention" else stop_token
+        decoded = decode(advance, run(self.encoder, text), stops, range(max_steps))
+        mel = np.stack([step.frames for step in decoded.steps], axis=1)
+        if self.postnet:
+            [mel] = self.postnet(mel)
+        return mel.reshape(len(decoded.steps) * self.reduction_factor, -1), decoded
+
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+        tokens, r = len(stretches), self.reduction_factor
+        mel, decoded = self.decode(text, (self.LIMIT_FRAMES + self.LIMIT_FRAMES_PER_TOKEN * tokens) // r + 1, random)
+        reached_limit = bool(decoded.reached_limit[0])
+        if self.stop == "end_frame" and not reached_limit:  # it is far louder than silence, and would click
+            mel = mel[: max(len(mel) - r + int(np.argmax(decoded.steps[-1].stop > 0)), 1)]
+
+        heads = np.stack([step.attention.reshape(-1, tokens) for step in decoded.steps])
+        attention = clearest(heads).repeat(r, axis=0)[: len(mel)]
+        path = monotonic_path(attention)
+        # Once the text is said, attention wanders, and a decoder that fails to stop babbles.
+        said = int(np.searchsorted(path, tokens - 1)) + 1
+        if reached_limit:
+            mel = mel[: said + AttentionStop.STEPS]
+        judged = slice(said if reached_limit or self.stop == "attention" else None)
+
+        frames = np.bincount(path[: len(mel)], minlength=tokens)
+        ends = _ends(frames, len(mel))
+        new_ends = np.cumsum(np.diff(ends, prepend=0) * stretches)
+        mel = stretched(mel, ends, new_ends)
+        found = list(faults(attention[judged], path[judged]))
+        return Spoken(mel, new_ends * (len(mel) / new_ends[-1]), found, reached_limit)
+
+
+ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {"parallel": Parallel, "autoregressive": Autoregressive}

@@ -1,0 +1,62 @@
+"""Speed and pitch for models that take neither.
+
+Speed is a stretch of the mel in time. To raise the pitch by some ratio, the mel is stretched by that ratio too, and the
+vocoder's audio is played faster by it. That alone would raise the formants as well, so they are first lowered in the
+mel. The vocoder thus hears only harmonics that the acoustic model made, and the new pitch is exact.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.audio.samples import Samples
+
+Mel = NDArray[np.float32]
+"""Log magnitudes, (frames, bands)."""
+Numbers = NDArray[np.float64]
+
+# The envelope is the spectrum smoothed over about a harmonic's spacing. Higher up, the bands are that wide themselves.
+_SMOOTHING_HZ = 110
+_FLUSH_SAMPLES = 1024  # more than the resampler's filter holds back
+
+
+def stretched(mel: Mel, ends: Numbers, new_ends: Numbers) -> Mel:
+    """The mel with each of its stretches, which end at `ends` frames, made to end at `new_ends`."""
+    middles = np.arange(max(round(new_ends[-1]), 1)) + 0.5
+    places = np.clip(np.interp(middles, np.r_[0, new_ends], np.r_[0, ends]) - 0.5, 0, len(mel) - 1)
+    before, share = places.astype(int), (places % 1).astype(np.float32)[:, None]
+    return mel[before] * (1 - share) + mel[np.minimum(before + 1, len(mel) - 1)] * share
+
+
+def formants_lowered(mel: Mel, ratios: Numbers, band_hz: Numbers) -> Mel:
+    """Each frame with its envelope moved down by its ratio, and its harmonics left where they are."""
+    smoothing = np.exp(-0.5 * ((band_hz[:, None] - band_hz) / _SMOOTHING_HZ) ** 2)
+    smoothing /= smoothing.sum(0)
+    lowered = mel.copy()
+    for ratio in np.unique(ratios):
+        moving = np.array([np.interp(band_hz * ratio, band_hz, band) for band in np.eye(len(band_hz))])
+        envelope = mel[ratios == ratio] @ smoothing
+        lowered[ratios == ratio] += envelope @ moving - envelope
+    return lowered
+
+
+def played_faster(pieces: Iterable[Samples], ratios: Numbers, hop_samples: int) -> Iterator[Samples]:
+    """Each frame's samples at its own ratio. Pieces hold whole frames."""
+    import samplerate
+
+    converter = samplerate.Resampler("sinc_medium")
+
+    def convert(samples: Samples, ratio: float) -> Samples:
+        converter.set_ratio(1 / ratio)  # or it would glide there over the whole of these samples
+        return converter.process(samples, 1 / ratio)
+
+    frame, missing = 0, round(hop_samples * (1 / ratios).sum())
+    for piece in pieces:
+        own = ratios[frame : frame + len(piece) // hop_samples]
+        starts = np.flatnonzero(np.diff(own, prepend=0))
+        runs = zip(np.split(piece, starts[1:] * hop_samples), own[starts], strict=True)
+        converted = np.concatenate([convert(*run) for run in runs])[:missing]
+        frame, missing = frame + len(own), missing - len(converted)
+        yield converted
+    yield np.pad(convert(np.zeros(_FLUSH_SAMPLES, np.float32), ratios[-1]), (0, missing))[:missing]
