@@ -44,8 +44,8 @@ _NAMES = {
 _HABITS = (
     (f"(?<=[{VOWELS}ɹ])tən(?![{VOWELS}ˈˌ])", "tn"),  # button
     (f"(?<=[{VOWELS}ɹ])t(?=[{VOWELS}])", "T"),  # water
-    (f"(?<=[{SIBILANTS}])[ɪə]z$", "ᵻz"),  # roses
-    ("(?<=[tTd])[ɪə]d$", "ᵻd"),  # wanted
+    (f"(?<=[{SIBILANTS}])ɪz$", "ᵻz"),  # roses
+    ("(?<=[tTd])ɪd$", "ᵻd"),  # wanted
     (f"(?<=[^{VOWELS}ɹjw])ə(?=l[zd]?$)", "ᵊ"),  # bottle
     ("(?<=[tdsz])ə(?=n[zdts]?$)", "ᵊ"),  # sudden
 )

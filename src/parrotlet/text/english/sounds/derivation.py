@@ -156,7 +156,7 @@ def stems_before(start: str, suffix: str) -> Iterator[str]:
     # "hoping" is from "hope", as "hop" would have doubled its p. "singing" is not from "singe".
     is_open = start[-1] in "cuv" or (start[-2] in "aeiouy" and start[-1] not in "aeiowxy") or start[-2:] in ("dg", "rg")
     yield from (start + "e", start) if is_open or start[-1] == "e" else (start, start + "e")
-    if start[-1] == start[-2] or start.endswith("ck"):
+    if start[-1] == start[-2] != "s" or start.endswith("ck"):
         yield start[:-1]
 
 

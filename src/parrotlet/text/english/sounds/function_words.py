@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from parrotlet.text.english.sounds.capitals import is_letter_a
+from parrotlet.text.english.sounds.capitals import DETERMINERS
 from parrotlet.text.english.sounds.tokens import Token
 from parrotlet.text.english.sounds.transcription import SECONDARY, stressed
 
@@ -14,7 +14,7 @@ _AT_END_OF_PHRASE = {
     **{"those": "ðˈOz", "through": "θɹˈu", "to": "tu", "will": "wˈɪl", "won't": "wˈOnt", "would": "wˈʊd"},
 }
 _BEFORE_CONSONANT_AND_VOWEL = {"the": ("ðə", "ði"), "to": ("tə", "tʊ"), "an": ("ɐn", "ɐn"), "am": ("ɐm", "ɐm")}
-FUNCTION_WORDS = frozenset([*_AT_END_OF_PHRASE, *_BEFORE_CONSONANT_AND_VOWEL, "a", "used"])
+FUNCTION_WORDS = frozenset([*_AT_END_OF_PHRASE, *_BEFORE_CONSONANT_AND_VOWEL, "a"])
 
 _PREPOSITIONS = frozenset("of in on at by for with from to about like after before into under over upon than".split())
 _STARTS_A_CLAUSE = frozenset(
@@ -23,6 +23,15 @@ _STARTS_A_CLAUSE = frozenset(
 )
 _BE = frozenset("is are was were be been being isn't aren't wasn't weren't".split())
 _NOUN_MARKERS = frozenset("a an the my your his our their its tin trash garbage free good own".split())
+_LABELS = frozenset(
+    "plan vitamin grade type class option exhibit section appendix point part group model series figure table team "
+    "row column block gate terminal hepatitis schedule annex letter category level size phase step item side unit "
+    "building room platform choice answer player person company product".split()
+)
+_NEVER_AFTER_ARTICLE = frozenset(
+    "is was are were has had and or nor to through versus equals than of in on at for with from as if but the a an "
+    "can't would could should does doesn't isn't".split()
+)
 
 
 def form_of(tokens: Sequence[Token], at: int, listed: str, before_vowel: bool) -> str:
@@ -30,11 +39,9 @@ def form_of(tokens: Sequence[Token], at: int, listed: str, before_vowel: bool) -
     token = tokens[at]
     word = token.text.lower()
     if word == "a":
-        return "ˈA" if is_letter_a(tokens, at) else "ɐ"
-    if token.punctuation or at + 1 == len(tokens):
+        return "ˈA" if _is_letter_a(tokens, at) else "ɐ"
+    if token.punctuation not in ("", "-") or at + 1 == len(tokens):
         sounds = _AT_END_OF_PHRASE.get(word, listed)
-        if word == "used" and at and tokens[at - 1].text.lower() == "to":
-            return listed
     elif word in _BEFORE_CONSONANT_AND_VOWEL:
         return _BEFORE_CONSONANT_AND_VOWEL[word][before_vowel] if token.text != "Am" else "ˌæm"
     else:
@@ -48,3 +55,21 @@ def _is_strong(word: str, before: str, after: str) -> bool:
     if word == "that":  # it points, as in "at that time", and does not join
         return after not in _STARTS_A_CLAUSE and (not before or before in _PREPOSITIONS or before in _BE)
     return word in ("can", "will") and before in _NOUN_MARKERS
+
+
+def _is_letter_a(tokens: Sequence[Token], at: int) -> bool:
+    token = tokens[at]
+    before = tokens[at - 1] if at else Token("", ".")
+    if token.punctuation == "-":  # A-list, but rent-a-car and a-hunting
+        return token.text == "A" and before.punctuation != "-"
+    if at + 1 == len(tokens) or token.punctuation not in ("", "…", "—"):
+        return True
+    after = tokens[at + 1].text
+    if after.lower() in _NEVER_AFTER_ARTICLE or (after == "b" or (after == "B" and token.text == "A")):
+        return True
+    if token.text == "a" or before.punctuation:
+        return False
+    if before.text.isupper() and after.isupper():  # in a shout, "plan", "type" and the like may well be verbs
+        return before.text == "VITAMIN"
+    # In a heading, the article has a capital too.
+    return before.text.lower() in _LABELS or before.text.lower() in DETERMINERS or not (before.text[0].isupper() and after[0].isupper())

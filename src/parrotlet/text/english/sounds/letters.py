@@ -1,5 +1,7 @@
 """Words said as the names of their letters."""
 
+import re
+
 from parrotlet.text.english.sounds.endings import with_s
 from parrotlet.text.english.sounds.transcription import stress_last
 
@@ -10,6 +12,15 @@ _NAMES = dict(
         strict=True,
     )
 )
+
+_ONSET = "(?:[bcfgp][lr]?|[dt][rw]?|s?(?:ch|[ckp][lr]?|tr?|qu?)|s[hlmnw]?|[tpw]h|[ts]hr|chr|wr|kn|gn|[hjklmnrvwxyz])"
+_CODA = "(?:[lr]?(?:[bdfgkmnptvxz]|ch?|sh?|th)|[lrwh]|n(?:[cdgktxz]|ch|th)|m[bp]|c[kt]|[fpsx]t|s[ckmp]|ght?|ff|ll|ss|tch)"
+_SYLLABLE = f"{_ONSET}?(?:[aeiou]|(?<=[^aeiou])y|[aeo][iuy]|e[ae]|o[aeo]|[iu][aeo]|ui){_CODA}?"
+
+
+def looks_sayable(word: str) -> bool:
+    """Whether a short word in lower case divides into syllables that English spelling allows."""
+    return bool(re.fullmatch(f"(?:{_SYLLABLE})+s?", word)) and not re.search("[aeiou]{3}", word)
 
 
 def spelled(word: str) -> str:

@@ -10,7 +10,7 @@ from parrotlet.text.english.sounds.arpabet import transcribe
 from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up
 from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.endings import with_clitic, with_s
-from parrotlet.text.english.sounds.letters import spelled
+from parrotlet.text.english.sounds.letters import looks_sayable, spelled
 from parrotlet.text.english.sounds.transcription import PRIMARY, SECONDARY, VOWELS, stressed, syllables
 
 _LONGEST_GUESS = 20
@@ -94,13 +94,13 @@ def _drawn_out(word: str) -> str | None:
 
 def guess(word: str, *, ends_in_ay: bool = False) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
-    from parrotlet.text.english.sounds.guesser import guesser  # NumPy and the weights wait until they are needed
-
-    if not re.search("[aeiouy]", word.lower()):
+    if not re.search("[aeiouy]", word.lower()) or (len(word) < 4 and word.islower() and not looks_sayable(word)):
         return spelled(word)
     if len(word) > _LONGEST_GUESS:
         half = len(word) // 2
         return guess(word[:half]) + guess(word[half:], ends_in_ay=ends_in_ay)
+    from parrotlet.text.english.sounds.guesser import guesser  # NumPy and the weights wait until they are needed
+
     sounds = transcribe(guesser().guess(word + "e" * ends_in_ay))
     if ends_in_ay:
         sounds = sounds.rstrip(VOWELS + PRIMARY + SECONDARY).replace(PRIMARY, SECONDARY) + "ˈA"
