@@ -1,5 +1,6 @@
-"""The names of months and days, by every way of writing them."""
+"""The names of months and days, by every way of writing them, and how a date is said."""
 
+from parrotlet.text.english.numbers import in_pairs, ordinal, pair
 from parrotlet.text.english.rule import table, words
 
 MONTHS = words("january february march april may june july august september october november december")
@@ -16,3 +17,13 @@ def month_named(word: str) -> str | None:
 def is_calendar_name(word: str) -> bool:
     name = word.lower().rstrip(".,")
     return word[:1].isupper() and (name in WEEKDAYS or name in SHORT_WEEKDAYS or month_named(name) is not None)
+
+
+def say_date(month: str, day: str = "", year: str = "", *, day_first: bool = False) -> str | None:
+    """None if there is no such month or day. The month is a number or a name."""
+    is_number = month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12
+    name = MONTHS[int(month) - 1] if is_number else month_named(month)
+    if not name or not 1 <= int(day or 1) <= 31:
+        return None
+    date = name if not day else f"the {ordinal(day)} of {name}" if day_first else f"{name} {ordinal(day)}"
+    return f"{date} {pair(year) if len(year) == 2 else in_pairs(year)}" if year else date

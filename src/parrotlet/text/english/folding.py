@@ -19,9 +19,19 @@ _PLAIN_FORMS = {
     **dict.fromkeys("【〔⟨", "("),
     **dict.fromkeys("】〕⟩", ")"),
     **dict.fromkeys("™®℠", " "),
-    **{"。": ". ", "、": ", ", "‽": "?", "№": "No.", "∕": "/", "∶": ":", "∗": "*", "⋅": "·", "〜": "~", "∆": "Δ"},
+    "。": ". ",
+    "、": ", ",
+    "‽": "?",
+    "№": "No.",
+    "∕": "/",
+    "∶": ":",
+    "∗": "*",
+    "⋅": "·",
+    "〜": "~",
+    "∆": "Δ",
 }
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+_FIXED_SPACES = "\u00a0\u2007\u2009\u202f"
 _UNUSUAL = re.compile(r"[^ -~]+ *|  +")
 
 
@@ -79,6 +89,10 @@ class _Folding:
             self.ends[-1] = index + 1
         elif character in _SUPERSCRIPTS and (index == 0 or self.source[index - 1] not in _SUPERSCRIPTS):
             form = "^" + form
+        elif (
+            character in _FIXED_SPACES and last.isdecimal() and re.match(r"\d{3}\b", self.source[index + 1 : index + 5])
+        ):
+            form = ","  # it groups thousands
         for part in form:
             if part != " " or last != " ":
                 self.characters.append(part)

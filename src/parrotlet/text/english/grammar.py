@@ -23,11 +23,19 @@ _ADVERBS = word_set(
 )
 FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | PRONOUNS | _JOINERS | _COMMON_VERBS | _ADVERBS
 
+LABELS = word_set(
+    """room rooms rm suite ste apartment apt flat unit flight flights gate seat row platform route rte highway hwy
+    interstate bus model form error status port exit figure fig table section class grade type box terminal size
+    studio building block"""
+)
+"""Nouns after which a number is a name: "room 101", "seat 12F"."""
+
 _PLURALS_WITHOUT_S = word_set(
     "people men women children feet teeth mice geese sheep cattle fish deer aircraft staff personnel police yen yuan"
 )
 _EXTENTS = word_set("long wide tall high deep thick old square worth north south east west short total net extra")
-_SIZES_OF_GROUPS = word_set("two three four five six seven eight nine ten several many few")
+_SIZES_OF_GROUPS = word_set("two three four five six seven eight nine ten twenty fifty several many few")
+_CLOSING = ".,;:!?\"')"
 
 
 def is_plural(word: str) -> bool:
@@ -38,13 +46,12 @@ def is_plural(word: str) -> bool:
     return ends_in_s and word.islower() and word not in FUNCTION_WORDS
 
 
-def counts_things(found: Found) -> bool:
-    """Whether a plural noun follows, perhaps after an adjective: "1500 new homes"."""
-    first = found.following
-    if not first.islower() or first in FUNCTION_WORDS:
+def counts_things(text: str) -> bool:
+    """Whether the text after a number starts with a plural noun, perhaps after an adjective: " new homes"."""
+    gap, first, second = [*text.split(" ", 3), "", ""][:3]
+    if gap or not first.islower() or first in FUNCTION_WORDS:
         return False
-    second = found.right[len(first) + 2 :].partition(" ")[0].rstrip(".,;:!?")
-    return is_plural(first) or (found.right.startswith(f" {first} ") and is_plural(second))
+    return is_plural(first.rstrip(_CLOSING)) or (first.isalpha() and is_plural(second.rstrip(_CLOSING)))
 
 
 def modifies_noun(found: Found) -> bool:
@@ -71,7 +78,7 @@ def modifies_noun(found: Found) -> bool:
 
 def starts_sentence(word: str) -> bool:
     """Whether a word has a capital only because it comes first."""
-    return word.istitle() and word.lower() in FUNCTION_WORDS and word not in ("May", "Will", "Long")
+    return word.istitle() and word.lower() in FUNCTION_WORDS and word not in ("May", "Will")
 
 
 def is_name(word: str) -> bool:

@@ -1,9 +1,8 @@
 """One written sentence to words with spans and phones."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
-from parrotlet.text.english.folding import Folded, fold
+from parrotlet.text.english.folding import fold
 from parrotlet.text.english.rule import Said
 from parrotlet.text.english.scanning import scan
 from parrotlet.text.english.sounds import Token, pronounce
@@ -15,16 +14,21 @@ _LONGEST_WORD = 12  # spoken words; a longer address or number is several Words,
 
 def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[Skipped]]:
     folded = fold(sentence)
-    settled = [_settle(folded, stretch) for stretch in given]
-    said = scan(folded.text, [part for part in settled if part.words])
+    if given:
+        from parrotlet.text.english.settling import settle  # which few texts need
+
+        settled, unspeakable = settle(folded, given)
+    else:
+        settled, unspeakable = [], folded.unspeakable
+    said = scan(folded.text, settled)
     tokens = [_tokens(part) for part in said]
     sounds = pronounce([token for own in tokens for token in own])
     words: list[Word] = []
     done = 0
     for index, (part, own) in enumerate(zip(said, tokens, strict=True)):
-        start, end = part.span or (folded.starts[part.start], folded.ends[part.end - 1])
-        if own[0].text == part.words and not part.phones:
-            spoken, phones, guessed = part.words, (sounds[done].phones,), sounds[done].guessed
+        start, end = part.given or (folded.starts[part.start], folded.ends[part.end - 1])
+        if own[0].text == part.words:
+            spoken, phones, guessed = part.words, part.phones or (sounds[done].phones,), sounds[done].guessed
         else:
             pronounced = sounds[done : done + len(own)]
             spoken = " ".join(map(_spoken, own))
@@ -32,23 +36,23 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
             guessed = any(sound.guessed for sound in pronounced)
         done += len(own)
         word = Word(sentence[start:end], (start, end), spoken, phones, "en", part.pause, guessed)
+        # Two parts can come from one character, such as ㎡.
         if words and (start < words[-1].span[1] or _continues(folded.text, said[index - 1], part, words[-1])):
             word = _joined(sentence, words.pop(), word)
         words.append(word)
-    return words, [Skipped(sentence[start:end], (start, end)) for start, end in folded.unspeakable]
-
-
-def _settle(folded: Folded, given: Given) -> Said:
-    start, end = (bisect_left(folded.starts, position) for position in given.span)
-    return Said(start, end, "x", span=given.span, phones=given.phones)
+    return words, [Skipped(sentence[start:end], (start, end)) for start, end in unspeakable]
 
 
 def _tokens(part: Said) -> list[Token]:
     if part.words.isalpha() and not part.phones:
         return [Token(part.words, part.pause)]
-    spoken = part.words.replace(",", "").split()
+    spoken = part.words.split()
     pauses = [""] * (len(spoken) - 1) + [part.pause]
-    return [Token(word.rstrip("."), pause, word.endswith(".")) for word, pause in zip(spoken, pauses, strict=True)]
+    settled = part.phones[0] if part.phones else None
+    return [
+        Token(word.removesuffix("."), pause, word.endswith("."), settled)
+        for word, pause in zip(spoken, pauses, strict=True)
+    ]
 
 
 def _spoken(token: Token) -> str:
@@ -60,13 +64,12 @@ def _spoken(token: Token) -> str:
 
 def _continues(text: str, last: Said, part: Said, word: Word) -> bool:
     """Whether two parts are one written word, as in "5-year-old"."""
-    apart = " " in text[last.end : part.start] or last.pause or last.span or part.span
+    apart = " " in text[last.end : part.start] or last.pause or last.given or part.given
     return not apart and len(word.phones) < _LONGEST_WORD
 
 
 def _joined(sentence: str, first: Word, second: Word) -> Word:
     start, end = first.span[0], max(first.span[1], second.span[1])
     spoken, phones = f"{first.spoken} {second.spoken}", first.phones + second.phones
-    return Word(
-        sentence[start:end], (start, end), spoken, phones, "en", second.punctuation, first.guessed or second.guessed
-    )
+    guessed = first.guessed or second.guessed
+    return Word(sentence[start:end], (start, end), spoken, phones, "en", second.punctuation, guessed)

@@ -1,13 +1,12 @@
 """What a rule is, and what it can see.
 
 A rule answers with spoken words, parted by spaces. A word that ends in a full stop is spelled ("p m" is `pm.`), and a
-comma after a word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
+comma after the last word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
 """
 
 import functools
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 
 from parrotlet.text.words import Phones, Span
 
@@ -18,6 +17,9 @@ LETTER = r"[^\W\d_Α-ω]"
 """A Latin letter, in folded text."""
 
 _VIEW = 80  # characters of context on each side
+_EDGES = ".,;:!?…—\"'()[]*_#`"
+
+_compiled = functools.cache(re.compile)
 
 
 def words(text: str) -> list[str]:
@@ -35,22 +37,24 @@ def table(text: str) -> dict[str, str]:
 
 
 def spelled(letters: str) -> str:
-    return letters.replace(".", "").replace(" ", "") + "."
+    return letters.replace(".", "") + "."
 
 
-@dataclass(slots=True)
 class Said:
-    """A stretch of folded text and its spoken words."""
+    """A stretch of folded text and its spoken words. With no words, it is only a pause or a silence."""
 
-    start: int
-    end: int
-    words: str
-    kind: str = ""
-    """The file of the rule that read it, so that the next rule can tell that it follows, say, one of "times"."""
-    pause: str = ""
-    phones: tuple[Phones, ...] | None = None
-    span: Span | None = None
-    """The place in the source, if the user has settled it."""
+    __slots__ = ("end", "given", "kind", "pause", "phones", "start", "words")
+
+    def __init__(self, start: int, end: int, words: str, pause: str = "") -> None:
+        self.start = start
+        self.end = end
+        self.words = words
+        self.pause = pause
+        self.kind = ""
+        """The name of the file whose rule read it."""
+        self.given: Span | None = None
+        """Its place in the source, if the user has settled its reading."""
+        self.phones: tuple[Phones, ...] | None = None
 
 
 class Found:
@@ -59,17 +63,16 @@ class Found:
     def __init__(self, match: re.Match[str], last: Said | None) -> None:
         self.match = match
         self.last = last
-        """What was said just before."""
-        start, end = match.span()
-        self.left = match.string[max(0, start - _VIEW) : start]
-        self.right = match.string[end : end + _VIEW]
+        """What was said just before. None at the start of the sentence."""
+        self.start, self.end = match.span()
+        self.left = match.string[max(0, self.start - _VIEW) : self.start]
+        self.right = match.string[self.end : self.end + _VIEW]
 
     def __getitem__(self, group: int | str) -> str:
         return self.match[group] or ""
 
-    def part(self, group: int | str, spoken: str) -> Said:
-        """One group as a written word of its own."""
-        return Said(*self.match.span(group), spoken)
+    def pause(self) -> list[Said]:
+        return [Said(self.start, self.end, "", ",")]
 
     @property
     def previous(self) -> str:
@@ -81,14 +84,14 @@ class Found:
         """The word after, as written, or nothing if punctuation comes first."""
         if not self.right.startswith(" "):
             return ""
-        return self.right[1:].partition(" ")[0].rstrip(".,;:!?…\"')]*_")
+        return self.right[1:].partition(" ")[0].rstrip(_EDGES)
 
     def before(self, count: int) -> list[str]:
-        """Up to `count` earlier words in lower case, the nearest last."""
-        return [word.strip(_EDGES) for word in self.left.lower().split()[-count:]]
+        """Up to `count` earlier words, bare and in lower case, the nearest last."""
+        return [word.strip(_EDGES) for word in self.left.lower().rsplit(None, count)[-count:]]
 
     def after(self, count: int) -> list[str]:
-        return [word.strip(_EDGES) for word in self.right.lower().split()[:count]]
+        return [word.strip(_EDGES) for word in self.right.lower().split(None, count)[:count]]
 
     def comes_after(self, cues: Collection[str], within: int = 1) -> bool:
         return any(word in cues for word in self.before(within))
@@ -96,8 +99,18 @@ class Found:
     def comes_before(self, cues: Collection[str], within: int = 1) -> bool:
         return any(word in cues for word in self.after(within))
 
+    def follows_rule(self, *kinds: str) -> bool:
+        """Whether a rule from one of these files read what stands directly before."""
+        last = self.last
+        return last is not None and last.kind in kinds and not last.pause and self.start - last.end <= 1
 
-_EDGES = ".,;:!?…—\"'()[]*_#"
+    def left_is(self, pattern: str) -> bool:
+        """Whether the text before the match ends with a short pattern."""
+        return _compiled(f"(?:{pattern})$").search(self.left, len(self.left) - 24) is not None
+
+    def right_is(self, pattern: str) -> bool:
+        return _compiled(pattern).match(self.right) is not None
+
 
 Reading = str | list[Said] | None
 """Words for the whole match; or for parts of it, after the last of which reading goes on; or None to decline."""
@@ -118,13 +131,10 @@ class Rule:
         return _compiled(self.pattern).match(text, start, limit)
 
 
-_compiled = functools.cache(re.compile)
-
-
 def rule(pattern: str, *, starts: str, needs: str = "", cue: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:
     """Makes a function the reader of a pattern, which is tried where one of the characters of `starts` stands.
 
-    An accented letter counts as `a`. Compiling a pattern costs more than reading a page, so two cheap tests can put
+    An accented letter counts as `a`. Compiling a pattern costs more than reading a sentence, so two cheap tests can put
     it off: one of the characters of `needs` must come before the next space, and the short pattern `cue` must match.
     """
     return lambda say: Rule(say, pattern, starts, needs, cue)

@@ -4,18 +4,16 @@ import re
 from collections.abc import Iterable
 
 from parrotlet.text.english import rules
+from parrotlet.text.english.grammar import starts_sentence
 from parrotlet.text.english.rule import Found, Said
 
-_REACH = 400  # no match is longer, so that time is linear whatever the patterns do
+_REACH = 300  # no match is longer, so that time is linear whatever the patterns do
 
 _PLAIN_WORD = re.compile(
-    r' ?"?([A-Za-z][a-z]++(?:\'[a-z]{1,2})?|a(?= [a-z]{2})|I\'[a-z]{1,2})(?:(?= )|([,.!?;:])?"?(?= |$)(?! \.))'
+    r' ?"?([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|(?<![^"])I(?= [a-z]))'
+    r'(?:(?= )|([,.!?;:])?"?(?= (?!\.)|$))'
 )
-_PAUSES = {
-    **{mark: mark for mark in ",.!?;:—…"},
-    **dict.fromkeys("()[]{}|•·", ","),
-    "–": "—",
-}
+_PAUSES = {**{mark: mark for mark in ",.!?;:—…"}, **dict.fromkeys("()[]{}|•·", ","), "–": "—"}
 _WEAKEST_FIRST = ["", *",—:;.…!?"]
 
 
@@ -28,8 +26,6 @@ def scan(text: str, settled: Iterable[Said] = ()) -> list[Said]:
         said.append(stretch)
         start = stretch.end
     _scan_stretch(text, start, len(text), said)
-    if said and not said[-1].pause and text[said[-1].end - 1 : said[-1].end] == ".":
-        said[-1].pause = "."  # one stop ends both an abbreviation and the sentence
     return said
 
 
@@ -37,7 +33,7 @@ def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
     while position < end:
         plain = _PLAIN_WORD.match(text, position, end)
         if plain and plain[1].lower() not in rules.CUE_WORDS:
-            said.append(Said(plain.start(1), plain.end(1), plain[1], "", plain[2] or ""))
+            said.append(Said(plain.start(1), plain.end(1), plain[1], plain[2] or ""))
             position = plain.end()
         elif text[position] == " ":
             position += 1
@@ -47,9 +43,12 @@ def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
 
 def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | None:
     """Where reading goes on after the first rule that accepts, if any does."""
+    candidates = rules.starting_with(text[position])
+    if not candidates:
+        return None
     limit = min(end, position + _REACH)
-    chunk = text[position:limit].partition(" ")[0]
-    for rule in rules.starting_with(text[position]):
+    chunk = set(text[position:limit].partition(" ")[0])
+    for rule in candidates:
         if rule.needs and rule.needs.isdisjoint(chunk):
             continue
         match = rule.match(text, position, limit)
@@ -65,22 +64,27 @@ def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | N
                 said.append(part)
             else:
                 _pause(said, part.pause)
-        return _take_possessive(text, parts[-1], end)
+        take_ending(text, parts[-1], end)
+        return parts[-1].end
     return None
 
 
-def _take_possessive(text: str, part: Said, end: int) -> int:
-    """Joins a following 's to whatever was said: "Henry VIII's", "the U.S.'s"."""
-    if part.words and text.startswith(("'s", "'S"), part.end, end) and not text[part.end + 2 : part.end + 3].isalnum():
+def take_ending(text: str, part: Said, limit: int) -> None:
+    """Joins a following 's to whatever was said ("Henry VIII's"), or lets an abbreviation's stop end the sentence."""
+    rest = text[part.end : min(limit, part.end + 24)]
+    if part.words and rest[:2] in ("'s", "'S") and not rest[2:3].isalnum():
         part.words = part.words[:-1] + "'s." if part.words.endswith(".") else part.words + "'s"
         part.end += 2
-    return part.end
+    elif text.endswith(".", part.start, part.end) and not part.pause:
+        next_word = rest.lstrip(" \"')").partition(" ")[0]
+        if not text[part.end : part.end + 8].strip(" \"')") or (len(next_word) > 1 and starts_sentence(next_word)):
+            part.pause = "."
 
 
 def _pass_mark(text: str, position: int, said: list[Said]) -> int:
     """A mark that no rule wants is a pause or nothing."""
     mark = text[position]
-    if mark == "." and (text.startswith((".", " ."), position + 1) or text.endswith("..", 0, position + 1)):
+    if mark == "." and (text.startswith((".", " . "), position + 1) or text.endswith("..", 0, position + 1)):
         mark = "…"
     elif mark == "-" and (text.startswith("-", position + 1) or text[position - 1 : position + 2].strip(' "') == "-"):
         mark = "—"
@@ -90,5 +94,5 @@ def _pass_mark(text: str, position: int, said: list[Said]) -> int:
 
 def _pause(said: list[Said], mark: str) -> None:
     """Several marks in a row are one pause, the strongest."""
-    if said:
+    if said and mark:
         said[-1].pause = max(said[-1].pause, mark, key=_WEAKEST_FIRST.index)

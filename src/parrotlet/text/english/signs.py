@@ -18,3 +18,4 @@ SIGNS = table(
     ⌘ command, ⌥ option, ⇧ shift, $ dollar, ¢ cent, £ pound, € euro, ¥ yen, ₹ rupee, ₩ won, ₽ ruble, ₿ bitcoin
     ₺ lira, ₪ shekel, ₫ dong, ₱ peso, ฿ baht, ₦ naira, ₴ hryvnia"""
 )
+COMPASS = table("N north, S south, E east, W west, NE northeast, NW northwest, SE southeast, SW southwest")

@@ -5,20 +5,25 @@ import importlib
 
 from parrotlet.text.english.rule import DIGITS, LETTERS, Rule, words
 from parrotlet.text.english.rules.abbreviations import CUE_WORDS
+from parrotlet.text.english.signs import GREEK
 
 __all__ = ["CUE_WORDS", "starting_with"]
 
-# From the particular to the general, by the first character. A file is imported when its list is first needed.
-_FROM_LETTER = words("web money versions dates states roman abbreviations maths identifiers words")
+# By the first character, from the particular to the general. A file is imported when its list is first needed.
+_FROM_LETTER = words("web money phones versions dates states years roman abbreviations maths codes identifiers words")
 _FROM_DIGIT = words(
-    "web dates phones times versions streets money ordinals idioms maths measures years identifiers codes quantities"
+    "web idioms dates phones times versions streets money ordinals maths measures codes years identifiers "
+    "models quantities"
 )
 _FROM_MARK = words("web phones money years measures quantities ranges maths symbols")
+_NEVER_A_START = ',;?")]}—…_`\ufffd'
 
 
 @functools.lru_cache(maxsize=512)
 def starting_with(character: str) -> list[Rule]:
-    if character.isalpha() and not character.isascii() and not "Α" <= character <= "ω":
+    if character in _NEVER_A_START:
+        return []
+    if character.isalpha() and not character.isascii() and character not in GREEK:
         return starting_with("a")
     names = _FROM_LETTER if character in LETTERS else _FROM_DIGIT if character in DIGITS else _FROM_MARK
     members = [member for name in names for member in vars(importlib.import_module(f"{__name__}.{name}")).values()]

@@ -5,29 +5,27 @@ from parrotlet.text.english.rule import CAPITALS, DIGITS, LETTER, LETTERS, Found
 from parrotlet.text.english.sounds import is_word
 
 
-@rule(r"0x([\dA-Fa-f]{1,16})\b", starts="0", needs="x")
+@rule(r"0x[\dA-Fa-f]{1,16}\b", starts="0", needs="x")
 def hexadecimal(found: Found) -> Reading:
     return by_character(found[0])
 
 
-@rule(r"([A-Z]{1,2})&([A-Z]{1,2})(s?)\b", starts=CAPITALS, needs="&")
+@rule(r"([A-Z]{1,2})&([A-Z]{1,2}s?)\b", starts=CAPITALS, needs="&")
 def with_ampersand(found: Found) -> Reading:
-    return f"{spelled(found[1])} and {spelled(found[2] + chr(39) * bool(found[3]) + found[3])}"
+    return f"{spelled(found[1])} and {spelled(found[2])}"
 
 
-@rule(rf"{LETTER}++(?=\d++\.\d)", starts=LETTERS, needs=".")
+@rule(rf"{LETTER}++(?=\d++\.\d)", starts=LETTERS, needs=DIGITS)
 def before_version(found: Found) -> Reading:
     """python3.11, whose number is read whole."""
-    return say_pieces(found, {})
+    return say_pieces(found, with_marks=False)
 
 
 @rule(r"[^\W_Α-ω]++(?:_++[^\W_Α-ω]++)*+", starts=LETTERS + DIGITS)
 def identifier(found: Found) -> Reading:
     written = found[0]
-    if written.isdecimal():
+    is_plain = written.islower() or written.istitle() or written.removesuffix("s").isupper()
+    is_surname = written.startswith("Mc") and written[2:].istitle()
+    if written.isdecimal() or (written.isalpha() and (is_plain or is_surname or is_word(written))):
         return None
-    if written.isalpha():
-        is_plain = written.islower() or written.istitle() or written.removesuffix("s").isupper()
-        if is_plain or (written.startswith("Mc") and written[2:].istitle()) or is_word(written):
-            return None
-    return say_pieces(found, {})
+    return say_pieces(found, with_marks=False)

@@ -1,39 +1,43 @@
 """Figures with a reading of their own, and pairs with a slash that are no fractions."""
 
+from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.numbers import amount, in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 
 _IDIOMS = table(
     """24/7|24-7|24x7 twenty four seven, 24/7/365 twenty four seven three sixty five, 9/11 nine eleven
-    50/50|50-50 fifty fifty, 20/20 twenty twenty, 7-11 seven eleven, 401(k)|401k|401K|401(K) four oh one k.
-    403(b)|403b four oh three b., 501(c)(3)|501c3 five oh one c. three, 1:1 one to one, 4x4 four by four
-    802.11 eight oh two dot eleven, 007 double oh seven"""
+    50/50|50:50 fifty fifty, 20/20 twenty twenty, 401(k)|401k|401K|401(K) four oh one k.
+    403(b)|403b four oh three b., 501(c)(3) five oh one c. three, 802.11 eight oh two dot eleven, 007 double oh seven"""
 )
-_MARKING = word_set(
-    "rate rated rates rating score scored scores scoring gave give gives got grade graded solid stars points marks"
-)
+_MARKING = word_set("rated rates rating score scored scores scoring graded solid stars points marks correct passed")
+_GIVING = word_set("rate gave give gives got")
 _PRESSURE = word_set("pressure bp mmhg")
-_METERS = word_set("time meter signature vision")
+_UNLINKED = word_set("time meter signature vision split")
+_PROGRESS = word_set("page step part slide question epoch")
 
 
-@rule(
-    r"\d[\d/x:.-]*+(?:\(\w\)){0,2}[kKb]?(?<![.:-])(?!\w)|\d[\d/-]*\d(?=[.:](?!\w))", starts="245789", needs="/-x.kKb("
-)
+@rule(r"\d++(?:[/x:.-]\d++)*+(?:\(\w\)){0,2}[kKb]?(?!\w)", starts="024589", cue=r"\d+[-/x:.kKb(]|007")
 def idiom(found: Found) -> Reading:
-    is_range = found[0] == "7-11" and not found.comes_after({"the", "a", "at", "to"})
-    return None if is_range else _IDIOMS.get(found[0])
+    is_code = found[0] == "007" and not (found.previous.istitle() and found.comes_after({"agent", "bond"}))
+    return None if is_code else _IDIOMS.get(found[0])
 
 
-@rule(r"(\d{1,3}(?:\.\d)?)/(\d{1,3})(?![\d/]|[.,]\d)", starts=DIGITS, needs="/")
+@rule(r"([1-9]\d{0,2}(?:\.\d)?)/([1-9]\d{0,2})(?![\w/]|[.,]\d)", starts=DIGITS, needs="/")
 def slashed_pair(found: Found) -> Reading:
     first, second = float(found[1]), int(found[2])
-    if found.comes_after(_PRESSURE, within=5) or found.comes_before(_PRESSURE) or first > second >= 50:
-        if first + second != 100:
-            return f"{in_pairs(found[1]) if found[1].isdecimal() else amount(found[1])} over {amount(found[2])}"
-    if first + second == 100 and second % 5 == 0 or found.comes_before(_METERS):
+    if found.comes_before(_UNLINKED) or (first + second == 100 and second % 5 == 0):
         return f"{amount(found[1])} {amount(found[2])}"
-    is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or not found[1].isdecimal()
-    is_page = found.comes_after({"page", "step", "part", "slide", "question", "epoch"})
-    if first <= second and found.following != "of" and (is_marked or is_page or first == second):
-        return f"{amount(found[1])} {'of' if is_page else 'out of'} {amount(found[2])}"
-    return None
+    if found.comes_after(_PRESSURE, within=5) or found.comes_before(_PRESSURE) or first > second >= 50:
+        return f"{in_pairs(found[1]) if found[1].isdecimal() else amount(found[1])} over {amount(found[2])}"
+    if (
+        first > second
+        or found.following == "of"
+        or found.comes_after({"on", "due"})
+        or is_calendar_name(found.previous)
+    ):
+        return None
+    if found.comes_after(_PROGRESS):
+        return f"{amount(found[1])} of {amount(found[2])}"
+    is_out_of_ten = second in (5, 10, 20, 100) and (first == second or found.comes_after(_GIVING, within=4))
+    is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
+    return f"{amount(found[1])} out of {amount(found[2])}" if is_out_of_ten or is_marked else None

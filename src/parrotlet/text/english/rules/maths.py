@@ -4,8 +4,7 @@ import re
 
 from parrotlet.text.english.grammar import FUNCTION_WORDS
 from parrotlet.text.english.numbers import DECIMAL, amount, in_pairs, ordinal
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
-from parrotlet.text.english.signs import GREEK
+from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, table, word_set
 from parrotlet.text.english.units import unit_named
 
 _RELATIONS = table(
@@ -13,16 +12,23 @@ _RELATIONS = table(
     ≈ approximately"""
 )
 _SIZES = word_set("inches feet foot inch meters pixels room grid pan board screen matrix photo print resolution rug")
+_AFTER_A_MAGNIFICATION = word_set("is and speed zoom optical magnification")
 
 
-def _is_operand(word: str) -> bool:
-    core = word.strip("()|.,;:?!").partition("^")[0]
-    return core[:1].isdecimal() or core[-1:].isdecimal() or (len(core) == 1 and (core.isalpha() or core in GREEK))
+def _is_operand(term: str) -> bool:
+    """A number, a variable, or both: 5, x, 2x, (n."""
+    core = term.strip("()|.,;:?!$%").partition("^")[0]
+    return core[:1].isdecimal() or (core[:1].isalpha() and (len(core) == 1 or core[1:].isdecimal()))
+
+
+def _left_term(found: Found) -> str:
+    return re.split("[ =+*/<>(-]", found.left.rstrip())[-1]
 
 
 def _between_operands(found: Found) -> bool:
-    left, right = re.split("[ =+*/<>-]", found.left.rstrip())[-1], re.split("[ =+*/<>]", found.right.lstrip(" -$"))[0]
-    return _is_operand(left) and _is_operand(right) and found.left.endswith(" ") == found.right.startswith(" ")
+    right = re.split("[ =+*/<>]", found.right.lstrip(" -"))[0]
+    is_balanced = found.left.endswith(" ") == found.right.startswith(" ")
+    return is_balanced and _is_operand(_left_term(found)) and _is_operand(right)
 
 
 def _in_equation(found: Found) -> bool:
@@ -32,7 +38,8 @@ def _in_equation(found: Found) -> bool:
 
 def _power(sign: str, exponent: str) -> str:
     if sign in ("-", "−") or not exponent.isdecimal() or exponent == "0":
-        return f"to the power of {'minus ' * (sign in ('-', '−'))}{amount(exponent) if exponent[-1].isdecimal() else exponent + '.'}"
+        spoken = spelled(exponent) if exponent.isalpha() else amount(exponent)
+        return f"to the power of {'minus ' * (sign in ('-', '−'))}{spoken}"
     return {"2": "squared", "3": "cubed"}.get(exponent) or f"to the {ordinal(exponent)}"
 
 
@@ -41,25 +48,20 @@ def scientific(found: Found) -> Reading:
     return f"{amount(found[1])} times ten {_power(found[2], found[3])}"
 
 
-@rule(rf"(?:\^|(?<=\w)\*\*(?=\d))([-+−]?)({DECIMAL}|[a-z]\b)", starts="^*")
+@rule(r"(?:\^|(?<=\w)\*\*(?=\d))([-+−]?)(\d{1,6}(?:\.\d{1,6})?(?!\d)|[a-z]\b)", starts="^*", cue=r"\^|\*\*\d")
 def power(found: Found) -> Reading:
-    if (
-        found.left.endswith(")")
-        or _is_operand(re.split("[ =+*/(-]", found.left)[-1])
-        or found.previous[-2:].isalpha()
-        and len(found.previous.split("=")[-1]) <= 2
-    ):
-        return _power(found[1], found[2])
-    return None  # a footnote's number
+    base = _left_term(found)
+    is_footnote = not (base.endswith(")") or _is_operand(base) or len(base) == 2)
+    return None if is_footnote else _power(found[1], found[2])
 
 
-@rule(r"(\d{3,4}) ?[x×] ?(\d{3,4})(?![\d.,]\d|\d)", starts=DIGITS, cue=r"\d+ ?[x×]")
+@rule(r"(\d{3,4}) ?[x×] ?(\d{3,4})(?!\d|[.,]\d| ?[cm]m)", starts=DIGITS, cue=r"\d{3,4} ?[x×]")
 def resolution(found: Found) -> Reading:
     return None if _in_equation(found) else f"{in_pairs(found[1])} by {in_pairs(found[2])}"
 
 
 @rule(rf"({DECIMAL})(?=[xX]\d)(?<!\b0)", starts=DIGITS, needs="xX")
-def before_times_sign(found: Found) -> Reading:
+def first_factor(found: Found) -> Reading:
     """Keeps 2x4 from being read as a code."""
     return amount(found[1])
 
@@ -67,71 +69,66 @@ def before_times_sign(found: Found) -> Reading:
 @rule(rf"({DECIMAL})[x×](?!\w| ?[-+=^])", starts=DIGITS, needs="x×")
 def multiple(found: Found) -> Reading:
     """10x faster."""
-    return None if _in_equation(found) else f"{amount(found[1])} times"
+    return f"{amount(found[1])} {'x.' if _in_equation(found) or found.following in _AFTER_A_MAGNIFICATION else 'times'}"
 
 
 @rule(r"[xX×](?= ?\.?\d)", starts="xX×")
 def times_or_by(found: Found) -> Reading:
-    last = found.last
-    if last is None or last.pause or not (found.left.rstrip()[-1:].isdecimal() or last.kind == "measures"):
+    is_measured = found.follows_rule("measures")
+    if not is_measured and not found.left_is(r"\d ?"):
         return None
-    second, *later = [*found.after(4), ""]
-    is_measured = last.kind == "measures" or not second[-1:].isdecimal() and second != "" and "^" not in second
-    has_unit = unit_named(later[0]) is not None and later[0] not in FUNCTION_WORDS if later else False
-    is_size = (
-        is_measured
-        or has_unit
-        or not _SIZES.isdisjoint([*later, *found.before(4)])
-        or found.before(2)[0] in ("a", "an")
-    )
-    if _in_equation(found) or "^" in second:
+    factor, noun = [*found.after(2), ""][:2]
+    if _in_equation(found) or "^" in factor or found.comes_after({"what", "what's", "calculate"}, within=3):
         return "times"
-    return "by" if is_size or not found.left.endswith(" ") else "times"
+    has_unit = not factor[-1:].isdecimal() or (unit_named(noun) is not None and noun != "in")
+    is_size = found.comes_before(_SIZES, within=4) or found.comes_after(_SIZES | {"a", "an"}, within=3)
+    return "by" if is_measured or has_unit or is_size or not found.left.endswith(" ") else "times"
 
 
 @rule(r"[*·]", starts="*·")
 def product(found: Found) -> Reading:
     is_emphasis = not found.left.endswith(" ") and "*" in found.left + found.right and not _in_equation(found)
-    return "times" if _between_operands(found) and not is_emphasis else None
+    is_spaced_in_equation = found.left.endswith(" ") and found.right.startswith(" ") and _in_equation(found)
+    return "times" if (_between_operands(found) and not is_emphasis) or (is_spaced_in_equation and found.last) else None
 
 
 @rule(r"/", starts="/")
 def quotient(found: Found) -> Reading:
-    return (
-        "divided by"
-        if _between_operands(found)
-        and (_in_equation(found) or found.left[-2:-1].isdecimal() and found.left.endswith(" "))
-        else None
-    )
+    if not _between_operands(found) or found.follows_rule("measures", "money"):
+        return None
+    if _in_equation(found) or (found.left_is(r"[\d)] ") and not found.follows_rule("years")):
+        return "divided by"
+    return "over" if found.left_is(r"\b[a-z]") and found.right[:1].isdecimal() else None
 
 
 @rule(r"[-–]", starts="-–")
 def minus(found: Found) -> Reading:
-    is_sign = found.left[-1:] in " ([=:,/*×^<>~\"'" and re.match(r"[$£€¥]?\.?\d|[π∞]", found.right)
-    is_negation = found.left[-2:] in ("= ", " =") and found.right[:1].isalpha()
-    is_grade = re.search(r"\b(?:[A-DO]|AB)$", found.left) and found.right[:1] in " .,;)"
-    return "minus" if is_sign or is_negation or is_grade or (_between_operands(found) and _in_equation(found)) else None
+    is_sign = found.left_is(r"^|[ (\[=:,/*×^<>~\"'?]|UTC|GMT") and found.right_is(r"[$£€¥]?\.?\d|[π∞]")
+    is_negation = found.left_is("= ?") and found.right[:1].isalpha()
+    is_grade = found.left_is(r"\b(?:[A-DO]|AB)") and found.right[:1] in " .,;)"
+    is_algebra = found.follows_rule("maths") or (found.left_is(r"\b\d*[b-z] ") and found.right.startswith(" "))
+    is_difference = (is_algebra or _in_equation(found)) and _between_operands(found)
+    return "minus" if is_sign or is_negation or is_grade or is_difference else None
 
 
-@rule(r"[<>!]=|[<>≤≥≠≈](?![<>])", starts="<>!≤≥≠≈")
+@rule(r"[<>!]=|[<>≤≥≠≈](?![<>])", starts="<>!≤≥≠≈", cue="[^!]|!=")
 def relation(found: Found) -> Reading:
-    has_subject = (
-        bool(found.last) and found.previous.lower() not in FUNCTION_WORDS and found.previous[-1:] not in ":,;.("
-    )
-    before_number = re.match(r" ?[-$£€]?\.?\d", found.right)
-    if found[0] in "<>" and not _between_operands(found):
-        is_markup = found[0] == ">" and (
-            not found.last
-            or found.left.endswith((">", "-"))
-            or "<" in found.left[-30:]
-            and not found.left.endswith(" ")
-        )
-        if not before_number or is_markup or (found[0] + found.right[:2]).rstrip(" .!") == "<3":
-            return None
-    is_verb = has_subject and (_between_operands(found) or _is_operand(found.previous) or not before_number)
-    return ("is " if is_verb else "") + _RELATIONS[found[0]]
+    has_operands, before_number = _between_operands(found), found.right_is(r" ?[-$£€]?\.?\d")
+    if found[0] == ">" and (not found.last or found.left_is(r"[>-]|<[^ >][^>]*")):
+        return None  # it marks a quotation, or ends a tag
+    if found[0] in ("<", ">") and not (has_operands or before_number):
+        return found.pause() if found.left.endswith(" ") and found.right.startswith(" ") else None
+    has_subject = found.previous.lower() not in FUNCTION_WORDS and found.previous[-1:] not in ":,;.("
+    is_verb = has_operands or (has_subject and found.left.endswith(" ") == found.right.startswith(" "))
+    return "is " * is_verb + _RELATIONS[found[0]]
 
 
-@rule(r"[fgh]\((?=\w(?:, ?\w)*\))", starts="fgh", needs="(")
+@rule(r"([fghOP])\((?:([A-Za-z]|\d{1,3})\)|(?=[A-Za-z\d][ ,^]))", starts="fghOP", cue=r".\(")
 def function(found: Found) -> Reading:
-    return f"{found[0][0]}. of"
+    argument = found[2] and (amount(found[2]) if found[2].isdecimal() else spelled(found[2]))
+    return f"{spelled(found[1])} of {argument}".rstrip()
+
+
+@rule(r"(?<=[\dn])!(?= ?=)", starts="!", cue="! ?=")
+def factorial(found: Found) -> Reading:
+    return "factorial"

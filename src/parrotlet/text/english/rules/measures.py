@@ -1,43 +1,50 @@
 """A number with its unit: 5 kg, 72°F, 45%, 5'11", 3/4 cup."""
 
-from parrotlet.text.english.grammar import counts_things, is_name, modifies_noun
-from parrotlet.text.english.numbers import AMOUNT, DECIMAL, amount
+import re
+
+from parrotlet.text.english.grammar import LABELS, counts_things, modifies_noun
+from parrotlet.text.english.numbers import AMOUNT, DECIMAL, amount, counted
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
-from parrotlet.text.english.rules.codes import LABELS
+from parrotlet.text.english.signs import COMPASS
 from parrotlet.text.english.units import several, unit_named
 
-_COMPASS = table("N north, S south, E east, W west")
 _SCALES = table("k|K thousand, m|M|mn million, B|bn billion")
-_HEAT = word_set("oven preheat heat bake roast temperature temp fever degrees high highs low lows cook reached hit")
-_COOKING = word_set("milk flour sugar water cream butter rice oil broth stock beer")
-_ELECTRICAL = word_set("fuse current breaker circuit charger supply draws draw rated volts v amp battery outlet output")
-_TIMING = word_set("ago wait waited took takes every timeout remaining left later")
+_HEAT = word_set("oven preheat heat bake roast temperature temp fever degrees high highs low lows cook outside")
+_FOODS = word_set("milk flour sugar water cream butter rice oil broth stock beer salt pepper vanilla baking ground")
+_ELECTRICAL = word_set("fuse current breaker circuit charger supply draws draw rated volts battery outlet output")
+_TIMING = word_set("ago wait waited took takes every timeout delay timer interval remaining later ms")
 _EXTENTS = word_set("long wide tall high deep thick x by of from apart")
 _IN_FULL = word_set("cup teaspoon tablespoon pound ounce inch mile gallon quart pint liter acre stick hour second")
 
 
 def _measure(found: Found, number: str, unit: str, *, singular: bool = False) -> str:
     spoken = amount(number)
-    if number.replace("⁄", "/").replace("/", "", 1).isdecimal() and not number.isdecimal() and unit != "percent":
-        if singular or modifies_noun(found) or found.comes_after({"a", "an"}):
-            return f"{spoken.removeprefix('one ')} {unit}"
-        article = "an" if unit.startswith(("a", "e", "i", "o", "hour")) else "a"
-        return f"half {article} {unit}" if spoken == "one half" else f"{spoken} of {article} {unit}"
-    return f"{spoken} {unit if singular or number == '1' or modifies_noun(found) else several(unit)}"
+    singular = singular or number == "1" or modifies_noun(found)
+    if not _is_fraction(number) or unit == "percent":
+        return f"{spoken} {unit if singular else several(unit)}"
+    if found.comes_after({"a", "an"}):
+        return f"{spoken.removeprefix('one ')} {unit}"
+    article = "an" if unit.startswith(("a", "e", "i", "o", "hour")) else "a"
+    if spoken == "one half":
+        return f"half {unit}" if singular else f"half {article} {unit}"
+    return f"{spoken} {unit}" if singular or spoken.startswith("one ") else f"{spoken} of {article} {unit}"
+
+
+def _is_fraction(number: str) -> bool:
+    """With no whole part."""
+    return not number.isdecimal() and number.replace("⁄", "").replace("/", "").isdecimal()
 
 
 @rule(
-    rf"""(\d{{1,3}})° ?(\d\d?(?:\.\d+)?)'(?: ?(\d\d?(?:\.\d+)?)(?:"|''))?(?: ?([NSEW])\b)?""", starts=DIGITS, needs="°"
+    rf"""({DECIMAL}) ?°(?: ?(\d\d?(?:\.\d+)?)'(?: ?(\d\d?(?:\.\d+)?)(?:"|''))?)?(?: ?([NSEW])\b)?""",
+    starts=DIGITS,
+    needs="°",
 )
 def coordinate(found: Found) -> Reading:
+    if not found[2] and not found[4]:
+        return None
     parts = [(found[1], "degree"), (found[2], "minute"), (found[3], "second")]
-    spoken = [f"{amount(number)} {unit if number == '1' else several(unit)}" for number, unit in parts if number]
-    return " ".join([*spoken, _COMPASS.get(found[4], "")]).rstrip()
-
-
-@rule(rf"({DECIMAL}) ?° ?([NSEW])\b", starts=DIGITS, needs="°")
-def bearing(found: Found) -> Reading:
-    return f"{amount(found[1])} {'degree' if found[1] == '1' else 'degrees'} {_COMPASS[found[2]]}"
+    return " ".join([*(counted(number, unit) for number, unit in parts if number), COMPASS.get(found[4], "")]).rstrip()
 
 
 @rule(r"""(\d)'[ -]?(1[01]|\d)(?!\d)(?:"|'')?""", starts=DIGITS, needs="'")
@@ -45,33 +52,29 @@ def height(found: Found) -> Reading:
     return f"{amount(found[1])} foot {amount(found[2])}"
 
 
-@rule(rf"""({AMOUNT})("|''|')(?![a-wyz\d])""", starts=DIGITS, cue=r"""[\d ./⁄-]++["']""")
+@rule(rf"""({AMOUNT})("|''|')(?![a-wyzA-Z\d])""", starts=DIGITS, cue=r"""[\d ./⁄-]{1,12}["']""")
 def feet_or_inches(found: Found) -> Reading:
-    mark = found[2][0]
-    before = " " + found.match.string[max(0, found.match.start() - 400) : found.match.start()]
-    opening = max(before.rfind(lead + mark) for lead in " (—")
-    closes_quote = (
-        opening >= 0
-        and not any(end + mark in before[opening + 2 :] for end in ",.!?")
-        and before.count(mark, opening) % 2
-    )
+    mark, text = found[2][0], found.match.string
+    earlier = text.rfind(mark, max(0, found.start - 600), found.start)
+    while earlier > 0 and text[earlier - 1].isalpha() and text[earlier + 1].isalpha():  # an apostrophe
+        earlier = text.rfind(mark, max(0, found.start - 600), earlier)
+    closes_a_quote = earlier >= 0 and not text[earlier - 1 : earlier].isalnum() and text[earlier + 1] != " "
     is_year = len(found[1]) == 4 and found[1].isdecimal()
-    return None if closes_quote or is_year else _measure(found, found[1], "inch" if mark == '"' else "foot")
+    return None if closes_a_quote or is_year else _measure(found, found[1], "inch" if found[2] != "'" else "foot")
 
 
 @rule(
     rf"(?P<number>{AMOUNT})(?P<scale> [mb]illion)?(?P<gap>[ -]?)"
-    r"(?P<unit>[%‰]|°(?: ?[CFKcf]\b)?|(?:(?:sq|cu|fl)\.? ?|deg )?[A-Za-zμΩÅ]{1,6}(?:\^?[23])?(?![\w'&]|\.\w))"
+    r"(?P<unit>[%‰]|(?:°|deg(?:rees?)?\.?) ?[CFK]\b|°(?:[cf]\b)?|"
+    r"(?:(?:sq|cu|fl)\.? ?)?[A-Za-zμΩÅ]{1,10}+(?:\^?[23])?(?:(?![\w'&]|\.\w)|(?<=m)(?=x\d)))"
     r"(?P<stop>\.(?= [a-z(\d]|,))?",
     starts=DIGITS + ".",
+    cue=r"\.?\d",
 )
 def with_unit(found: Found) -> Reading:
     written, number = found["unit"], found["number"]
-    if len(written) == 1 and written.isalpha():
-        if found.comes_after(LABELS) or (
-            found["gap"] and written.isupper() and found.right[:1] == "." and is_name(found.right[2:3])
-        ):
-            return None
+    if len(written) == 1 and written.isalpha() and _is_name(found):
+        return None
     if written in _SCALES and not found["scale"] and _is_scale(found):
         return f"{amount(number)} {_SCALES[written]}"
     unit = _unit_in_context(found)
@@ -82,72 +85,68 @@ def with_unit(found: Found) -> Reading:
     return _measure(found, number, unit, singular=found["gap"] == "-")
 
 
+def _is_name(found: Found) -> bool:
+    """Seat 12F, B-29s, or a number before someone's initial."""
+    is_initial = found["gap"] and found["unit"].isupper() and found.right_is(r"\. [A-Z]")
+    return bool(is_initial) or found.comes_after(LABELS) or found.left_is("[A-Z]-")
+
+
 def _is_scale(found: Found) -> bool:
-    """ "10k users" and "3m people", but "a 10k run", "4K screens" and "3m of rope"."""
+    """As in "10k users" and "3m people", but not "a 10k run", "4K screens" or "3m of rope"."""
     written = found["unit"]
     if written in ("bn", "mn"):
         return True
-    if found["gap"] or found.comes_after({"a", "an"}) and written != "B":
+    if found["gap"] or found[0].upper() in ("4K", "8K"):
         return False
     if written in ("M", "B"):
-        return counts_things(found) or "." in found["number"] or len(found["number"]) > 1
-    return (
-        counts_things(found)
-        and found[0] not in ("4K", "8K", "4k", "8k")
-        and not (written == "m" and modifies_noun(found))
-    )
+        return counts_things(found.right) or "." in found["number"] or found.following in ("model", "parameter")
+    return counts_things(found.right) and not modifies_noun(found)
 
 
 def _unit_in_context(found: Found) -> str | None:
     """Most of the short abbreviations are other things as well."""
     written, number, is_attached = found["unit"], found["number"], not found["gap"]
     match written:
-        case "F" | "C":
-            is_heat = found.comes_after(_HEAT, within=5) or len(number) > 2 or found.left.endswith(("-", "−"))
-            return unit_named("°" + written) if is_heat else None
+        case "F" | "C" | "f" | "c" if _is_temperature(found):
+            return unit_named("°" + written)
+        case "c" | "C" | "t" | "T" | "pt" if found.comes_before(_FOODS, within=2):
+            return {"t": "teaspoon", "T": "tablespoon", "pt": "pint"}.get(written, "cup")
         case "in":
-            is_unit = (
-                is_attached
-                or found["stop"]
-                or found.following in _EXTENTS
-                or " x " in found.left[-12:]
-                and not found.following
-            )
+            is_last_side = not found.following and found.left_is(r"(?:[x×]|by|ft\.?) ")
+            is_unit = is_attached or found["stop"] or found.following in _EXTENTS or is_last_side
             return "inch" if is_unit and not found.right.startswith("-") else None
         case "m" if is_attached and (found.comes_after(_TIMING, within=2) or found.comes_before(_TIMING)):
             return "minute"
-        case "s" if is_attached and "." not in number:
-            return "second" if _is_seconds(found) else None
+        case "s" if "." not in number and not _is_seconds(found):
+            return None
         case "A":
             is_current = found.comes_after(_ELECTRICAL, within=4) or found.comes_before(_ELECTRICAL) or "." in number
-            return "amp" if is_current or found.previous.rstrip(",/").endswith("V") else None
-        case "K":
-            return "kelvin" if not is_attached else None
-        case "pt" if found.comes_before(_COOKING, within=2):
-            return "pint"
-        case "c":
-            return "cup" if found.comes_before(_COOKING, within=2) else None
-        case "d":
-            return "day" if is_attached and number not in ("2", "3") or found.comes_before(_TIMING) else None
-        case "v" | "w" | "t" | "N" | "J" | "st" | "ac" if (
-            written in "vw" and not is_attached or found.following[:1].isdecimal() and written != "st"
-        ):
+            return "amp" if is_current or found.left_is(r"\d ?V[,/]? ?") else None
+        case "bps" if "%" in found.left + found.right or found.comes_after({"by", "up", "down", "rates"}, within=2):
+            return "basis point"
+        case "d" if not found.comes_before(_TIMING) and (number in ("2", "3") or not is_attached):
             return None
-        case "pm" | "um" | "ha" if written != "ha" and not is_attached:
+        case "K" if is_attached:
             return None
-    if written in _IN_FULL and ("/" in number or "⁄" in number) and " " not in number and "-" not in number:
-        return written
-    return unit_named(written)
+        case "v" | "w" | "pm" | "um" if not is_attached:
+            return None
+    if written.lower() in _IN_FULL and _is_fraction(number):
+        return written.lower()
+    return unit_named(re.sub(r"^deg\w*?\.? ?(?=[CFK])", "°", written))
+
+
+def _is_temperature(found: Found) -> bool:
+    is_oven_heat = found["unit"].isupper() and len(found["number"]) > 2
+    return is_oven_heat or found.comes_after(_HEAT, within=6) or found.left.endswith((" -", "−"))
 
 
 def _is_seconds(found: Found) -> bool:
     """Not a decade or a plural: "in her 20s", "747s", "1s and 0s"."""
     number = found["number"]
-    if found.comes_after(_TIMING, within=3) or found.comes_before(_TIMING | {"delay", "timer", "interval"}):
-        return not found.comes_after({"the", "his", "her", "their"})
-    is_plural = found.comes_after({"the", "and", "of", "two", "three", "four"}) or found.following in ("and", "of")
-    return (
-        not is_plural
-        and len(number) < 3
-        and (not number.endswith("0") or found.comes_after({"for", "after", "within", "in"}))
-    )
+    if found.comes_after({"the", "his", "her", "their", "my", "your", "our", "early", "late"}) or len(number) > 3:
+        return False
+    if found["gap"] or found.comes_after(_TIMING, within=6) or found.comes_before(_TIMING):
+        return True
+    is_plural = found.comes_after({"and", "of", "two", "three", "four"}) or found.following in ("and", "of")
+    is_round = number.endswith("0") and not found.comes_after({"for", "after", "within", "in"})
+    return not (is_plural or is_round or len(number) > 2)

@@ -1,9 +1,9 @@
 """Sums of money, with the currency before or after, a scale, and perhaps a range."""
 
-from typing import NamedTuple
+import re
 
 from parrotlet.text.english.grammar import modifies_noun
-from parrotlet.text.english.numbers import DECIMAL, SCALES, amount, cardinal
+from parrotlet.text.english.numbers import DECIMAL, SCALES, amount, cardinal, counted
 from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import SIGNS
 
@@ -22,81 +22,81 @@ _SCALES = {scale: scale for scale in (*SCALES, "lakh", "crore")} | table(
     "k thousand, m|mm|mn|mil|mln million, b|bn|bln|bil billion, t|tn|trn trillion"
 )
 # Nouns that a sum describes even with no article: "$20 bills".
-_PRICED = word_set("bill bills note notes coin coins tickets vouchers fines")
-
-
-def _sum(name: str) -> str:
-    return rf"(?P<{name}>\d++,\d\d(?![\d,])|{DECIMAL})(?:[ -]?(?P<{name}_scale>(?i:[a-z]{{1,6}}llion|thousand|lakh|crore|[kmbt]|[mbt]r?l?n|[mb]il|mm))\b)?"
-
-
-class _Sum(NamedTuple):
-    number: str
-    scale: str
-
-    @classmethod
-    def of(cls, found: Found, name: str) -> "_Sum":
-        number, scale = found[name], found[f"{name}_scale"].lower()
-        has_decimal_comma = number[-3:-2] == ","
-        return cls(number.replace(",", "." if has_decimal_comma else ""), _SCALES.get(scale, scale))
-
-    @property
-    def has_hundredths(self) -> bool:
-        return not self.scale and bool(self.number.partition(".")[2].strip("0"))
-
-    def bare(self) -> str:
-        whole, _, decimals = self.number.partition(".")
-        return f"{amount(self.number if decimals.strip('0') else whole or '0')} {self.scale}".rstrip()
-
-    def of_currency(self, currency: str, *, singular: bool) -> str:
-        whole, _, decimals = self.number.partition(".")
-        hundredth = _HUNDREDTHS.get(currency.rpartition(" ")[2])
-        if not (self.has_hundredths and hundredth and len(decimals.rstrip("0")) <= 2):
-            return _counted(self.bare(), currency, singular=singular)
-        small = _counted(cardinal(decimals.ljust(2, "0")[:2]), hundredth, singular=singular)
-        return f"{_counted(cardinal(whole), currency, singular=singular)} {small}" if whole.strip("0") else small
-
-
-def _counted(number: str, currency: str, *, singular: bool) -> str:
-    if singular or number == "one":
-        return f"{number} {currency}"
-    country, space, name = currency.rpartition(" ")
-    return f"{number} {country}{space}{_PLURALS.get(name, name + 's')}"
-
-
-def _say(found: Found, currency: str, *sums: _Sum) -> str:
-    if found.following.lower().removesuffix("s") == currency:
-        return " to ".join(each.bare() for each in sums)  # "$5 million dollars"
-    singular = modifies_noun(found) or found.following in _PRICED
-    *lower, upper = sums
-    first = [
-        each.of_currency(currency, singular=singular) if each.has_hundredths and not upper.scale else each.bare()
-        for each in lower
-    ]
-    return " to ".join([*first, upper.of_currency(currency, singular=singular)])
-
-
-def _sums(found: Found) -> list[_Sum]:
-    return [_Sum.of(found, name) for name in ("low", "high") if found[name]]
-
+_PRICED = word_set("bill bills note notes coin coins tickets vouchers fines prize gift")
 
 _CODES = "|".join(code for code in _CURRENCIES if len(code) == 3 and code.isalpha())
-_SUMS = rf"{_sum('low')}(?:(?: ?– ?|-| - (?=[{_SIGNS}]))[{_SIGNS}]?{_sum('high')}(?!%))?"
+_DECIMAL_COMMA = r"\d++(?:\.\d{3})*,\d\d(?![\d,])"
+_SCALE = r"(?i:[a-z]{1,6}llion|thousand|lakh|crore|[mbt][rl]?n|[mb]il|mm|[kmbt])\b(?![.-]\w)|[mb]illion(?=-)"
+_SUM = rf"(?:{_DECIMAL_COMMA}|{DECIMAL})(?:[ -]?(?:{_SCALE}))?"
+_SUMS = rf"(?P<low>{_SUM})(?:(?: ?– ?|-| - (?=[{_SIGNS}]))[{_SIGNS}]?(?P<high>{_SUM})(?!%))?"
+
+
+class _Sum:
+    def __init__(self, written: str) -> None:
+        number = written.lower().rstrip("abcdefghijklmnopqrstuvwxyz -")
+        scale = written[len(number) :].lstrip(" -").lower()
+        if number[-3:-2] == ",":
+            number = number.replace(".", "").replace(",", ".")
+        self.whole, _, decimals = number.replace(",", "").partition(".")
+        self.decimals = decimals.rstrip("0")
+        self.scale = _SCALES.get(scale, scale)
+
+    def bare(self) -> str:
+        number = f"{self.whole}.{self.decimals}" if self.decimals else self.whole or "0"
+        return f"{amount(number)} {self.scale}".rstrip()
+
+    def of(self, currency: str, *, singular: bool) -> str:
+        hundredth = _HUNDREDTHS.get(currency.rpartition(" ")[2])
+        if self.scale or not hundredth or len(self.decimals) not in (1, 2):
+            return _with_name(self.bare(), currency, singular)
+        small = _with_name(cardinal(self.decimals.ljust(2, "0")), hundredth, singular)
+        return f"{_with_name(cardinal(self.whole), currency, singular)} {small}" if self.whole.strip("0") else small
+
+
+def _with_name(number: str, currency: str, singular: bool) -> str:
+    country, space, name = currency.rpartition(" ")
+    return f"{number} {country}{space}{name if singular or number == 'one' else _PLURALS.get(name, name + 's')}"
+
+
+def _say(found: Found, written_currency: str) -> str:
+    currency = _CURRENCIES[written_currency]
+    low, high = _Sum(found["low"]), _Sum(found["high"] or found["low"])
+    singular = modifies_noun(found) or found.following in _PRICED
+    is_named_later = found.following.lower().removesuffix("s") == currency or _shares_later_scale(found, high)
+    spoken = high.bare() if is_named_later else high.of(currency, singular=singular)
+    if not found["high"]:
+        return spoken
+    return f"{low.of(currency, singular=singular) if low.decimals and not high.scale else low.bare()} to {spoken}"
+
+
+def _shares_later_scale(found: Found, first: _Sum) -> bool:
+    """As in "$400 to $500 million"."""
+    later = found.following in ("to", "and", "or") and re.match(r" \w+ \W(\d+)(?:\.\d+)? [a-z]+llion", found.right)
+    return bool(later and not first.scale and len(first.whole) < 4 and int(first.whole or 0) <= int(later[1]))
 
 
 @rule(rf"(?P<sign>[{_SIGNS}]) ?(?P<minus>[-−])?{_SUMS}(?: ?(?P<code>{_CODES})\b)?", starts=_SIGNS)
 def sign_first(found: Found) -> Reading:
-    return "minus " * bool(found["minus"]) + _say(found, _CURRENCIES[found["code"] or found["sign"]], *_sums(found))
+    return "minus " * bool(found["minus"]) + _say(found, found["code"] or found["sign"])
 
 
-@rule(rf"(?P<code>[A-Z]{{1,2}}[$¥]|{_CODES}|Rs\.?) ?\$?{_SUMS}", starts=CAPITALS, cue=r"[A-Z][A-Zs.$¥]{1,2} ?\$?\d")
+@rule(rf"(?P<code>[A-Z]{{1,2}}[$¥]|{_CODES}|Rs\.?) ?\$?{_SUMS}", starts=CAPITALS, cue=r".[A-Zs.$¥]{1,2} ?\$?\d")
 def code_first(found: Found) -> Reading:
-    return _say(found, _CURRENCIES[found["code"]], *_sums(found)) if found["code"] in _CURRENCIES else None
+    return _say(found, found["code"]) if found["code"] in _CURRENCIES else None
 
 
 @rule(
-    rf"{_SUMS}(?: ?(?P<currency>[{_SIGNS}](?! ?[\d.]?\d)|(?:{_CODES})\b)|(?<!\d{{3}})p\b(?!\.m))",
+    rf"{_SUMS}(?: ?(?P<currency>[{_SIGNS}](?! ?\.?\d)|(?:{_CODES})\b)|(?<!\d{{3}})p\b(?!\.m))",
     starts=DIGITS,
-    cue=rf"[\d,.–-]++ ?(?:[a-z]++ )?(?:[{_SIGNS}]|[kKmM]?[A-Z]{{3}}|p\b|[kKmM][{_SIGNS}])",
+    cue=rf"[\d,.–-]++(?: ?[a-zM]+)? ?(?:[{_SIGNS}](?!\d)|[A-Z]{{3}}\b)|\d\d?p",
 )
 def currency_last(found: Found) -> Reading:
-    return _say(found, _CURRENCIES[found["currency"] or "p"], *_sums(found))
+    return _say(found, found["currency"] or "p")
+
+
+@rule(r"(\d\d?)([sd])\b(?:\.(?=,| [a-z\d]))?", starts=DIGITS, needs="sd")
+def shillings_and_pence(found: Found) -> Reading:
+    """£27 10s. 6d., in older books."""
+    if not re.search(r"\ds\.? \d\d?d\b|£\d+ \d\d?s\b", found.left + found[0] + found.right):
+        return None
+    return counted(found[1], "shilling") if found[2] == "s" else _with_name(cardinal(found[1]), "penny", False)

@@ -1,22 +1,44 @@
 """Any number that no other rule wants: whole, decimal or fraction."""
 
-from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount
+from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, cardinal
+from parrotlet.text.english.pieces import say_code
 from parrotlet.text.english.rule import DIGITS, Found, Reading, Said, rule
 
 
-@rule(rf"({WHOLE}\.)(?=\d{{13}})", starts=DIGITS, needs=".")
-def long_decimal(found: Found) -> Reading:
-    """Stops after the point, and leaves the decimals to be read in groups."""
-    return f"{amount(found[1][:-1])} point"
+@rule(rf"({WHOLE})?\.(\d{{13,}})|\d{{22,}}", starts=DIGITS + ".", cue=r"[\d.,]{14}")
+def very_long(found: Found) -> Reading:
+    if not found[2]:
+        return say_code(found[0], found.start)
+    point = found.match.start(2)
+    return [
+        Said(found.start, point, f"{cardinal(found[1]) if found[1] else ''} point".lstrip()),
+        *say_code(found[2], point),
+    ]
 
 
-@rule(rf"(?:(?<![\w.])|(?=\d))(?:\d{{1,5}}[/⁄]\d{{3,7}}(?![\d/])|{AMOUNT})", starts=DIGITS + ".")
+@rule(r"\d{1,3}(?: \d{3}){1,5}(?![\d/]|[.,]\d)", starts=DIGITS, cue=r"\d+ \d{3}")
+def grouped_by_spaces(found: Found) -> Reading:
+    """10 000, but not two numbers side by side."""
+    is_one_number = " 0" in found[0] or (found[0].count(" ") > 1 and found[0].index(" ") < 3)
+    return cardinal(found[0].replace(" ", "")) if is_one_number else None
+
+
+@rule(r"(\d{1,5})[/⁄](\d{3,7})(?![\d/])", starts=DIGITS, needs="/⁄")
+def fine_fraction(found: Found) -> Reading:
+    return None if found.left.endswith("/") else amount(found[0])
+
+
+@rule(AMOUNT, starts=DIGITS + ".", cue=r"\d|(?<![\w.)])\.\d")
 def quantity(found: Found) -> Reading:
-    if found[0].count("/") and found.left.endswith("/"):
-        return [
-            Said(found.match.start(), found.match.start() + found[0].index("/"), amount(found[0].partition("/")[0]))
-        ]
+    above, slash, below = found[0].replace("⁄", "/").partition("/")
+    if not slash:
+        return amount(found[0])
+    is_division = above.isdecimal() and int(above) >= int(below) and "=" in found.right[:8]
+    if is_division or found.left.endswith("/"):
+        first = above.replace("-", " ").partition(" ")[0]
+        return [Said(found.start, found.start + len(first), cardinal(first))]
     spoken = amount(found[0])
-    if spoken.startswith("one ") and "/" in found[0].replace("⁄", "/") and found.comes_after({"a"}):
-        return spoken.removeprefix("one ")
-    return "half" if spoken == "one half" and found.following in ("a", "an", "the") else spoken
+    is_bare = found.comes_after({"a"}) or (
+        spoken == "one half" and found.following in ("a", "an", "the", "off", "price")
+    )
+    return spoken.removeprefix("one ") if is_bare and above == "1" else spoken

@@ -3,19 +3,26 @@
 from parrotlet.text.english.grammar import is_name
 from parrotlet.text.english.numbers import in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, word_set
-from parrotlet.text.english.rules.abbreviations import COMPASS, STREETS
+from parrotlet.text.english.rules.abbreviations import STREETS
+from parrotlet.text.english.signs import COMPASS
 
-_STREETS = {*STREETS, *STREETS.values(), *word_set("st street dr drive way loop row plaza alley broadway park")}
+_STREETS = {*STREETS, *STREETS.values(), *word_set("way loop row plaza alley broadway")}
 
 
-@rule(r"(\d{1,5})([A-Za-z])?(?: ([NSEW]|[NS][EW])\.?)?(?= [A-Z\d])", starts=DIGITS)
+@rule(r"(\d{1,5})([A-Za-z])?(?: ([NSEW]|[NS][EW])\.?)?(?=,? [A-Z\d])", starts=DIGITS, cue=r"\w+,? [A-Z\d]")
 def house_number(found: Found) -> Reading:
-    for index, word in enumerate(found.right.split()[:4]):
-        bare = word.rstrip(".,;:!?)").lower()
+    is_year = len(found[1]) == 4 and (found.comes_after({"in", "since", "by", "until"}) or found.right[0] == ",")
+    if is_year or not _names_a_street(found.right.lstrip(",").split()[:4]):
+        return None
+    return " ".join(filter(None, [in_pairs(found[1]), found[2] and spelled(found[2]), COMPASS.get(found[3])]))
+
+
+def _names_a_street(words: list[str]) -> bool:
+    for index, word in enumerate(words):
+        bare = word.rstrip(".,;:!?)\"'").lower()
         if bare in _STREETS and (index or bare == "broadway"):
-            is_year = len(found[1]) == 4 and found.comes_after({"in", "since", "by", "until"})
-            letter = f" {spelled(found[2])}" if found[2] else ""
-            return None if is_year else in_pairs(found[1]) + letter + (f" {COMPASS[found[3]]}" if found[3] else "")
-        if not (is_name(word) or word.endswith(("st", "nd", "rd", "th"))) or word.endswith(","):
+            return True
+        is_ordinal = word[0].isdecimal() and word.endswith(("st", "nd", "rd", "th"))
+        if word.endswith(",") or not (is_name(word) or is_ordinal):
             break
-    return None
+    return False

@@ -3,7 +3,7 @@
 import re
 
 from parrotlet.text.english.pieces import by_character
-from parrotlet.text.english.rule import Found, Reading, Said, rule, table, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import GREEK, SIGNS
 from parrotlet.text.english.units import unit_named
 
@@ -11,42 +11,40 @@ _PERIODS = word_set(
     "second minute hour day night week month year person head user seat share gallon liter pound mile unit item serving"
 )
 _ALTERNATIVES = word_set("he/she his/her him/her she/he her/his yes/no true/false either/or pass/fail sir/madam")
-_JOINED = word_set("and/or on/off i/o tcp/ip a/b ci/cd ac/dc a/c os/2 http/1 http/2 http/3 ui/ux")
+_JOINED = word_set("and/or on/off i/o tcp/ip a/b ci/cd ac/dc a/c os/2 http/1 http/2 http/3 ui/ux hiv/aids am/fm")
 _KEYS = word_set("press dial enter hit key")
-_PAIRS = table(
-    "->|-->|=> to, +/-|+- plus or minus, && and, || or, §§ sections, &amp; and, += plus equals, -= minus equals"
+_PAIRS = {"||": "or"} | table(
+    "->|-->|=> to, +/-|+- plus or minus, && and, §§ sections, &amp; and, += plus equals, -= minus equals"
 )
 
 
-@rule(r"-{1,2}>|=>|\+/?-(?= ?\d)|&&|(?<= )\|\|(?= )|§§|&amp;|[+-]=", starts="-=+&|§")
+@rule(r"--?>|=>|\+/?-(?= ?\d)|&&|(?<= )\|\|(?= )|§§|&amp;|[+-]=", starts="-=+&|§", cue=r".[-+/>=&|§a]")
 def pair_of_signs(found: Found) -> Reading:
-    return _PAIRS[found[0]] if found.last or found[0][-1] != ">" else None
+    is_bullet = not found.last and found[0].endswith(">")
+    return "" if is_bullet else _PAIRS[found[0]]
 
 
-@rule(r"/ ?((?:sq\.? ?)?[A-Za-zμ]+(?:\^?[23])?)\b(?!\.\w)", starts="/")
+@rule(r"/ ?((?:sq\.? ?)?[A-Za-zμ]{1,12}(?:\^?[23])?)\b(?:\.(?= [a-z]|,)|(?!\.\w))", starts="/")
 def per(found: Found) -> Reading:
     """$20/mo, 5 mg/kg, km/h."""
-    unit = found[1] if found[1] in _PERIODS else unit_named(found[1])
-    is_priced = found.last is not None and found.last.kind == "money"
-    is_measured = found.last is not None and (found.last.kind == "measures" or found.left[-1:].isdecimal())
-    if is_priced:
-        return f"per {'month' if found[1] == 'm' else 'each' if found[1] == 'ea' else unit or found[1]}".replace(
-            "per each", "each"
-        )
-    is_rate = (
-        found.previous.endswith("s") and unit in _PERIODS or unit_named(found.previous) and len(found.previous) > 1
-    )
+    written = found[1]
+    unit = written if written in _PERIODS else unit_named(written)
+    if found.follows_rule("money") and written.islower():
+        return "each" if written in ("ea", "each") else f"per {'month' if written == 'm' else unit or written}"
+    is_measured = found.follows_rule("measures", "symbols", "quantities")
+    is_rate = unit in _PERIODS and (found.previous.endswith("s") or unit_named(found.previous) is not None)
     return f"per {unit}" if unit and (is_measured or is_rate) else None
 
 
 @rule(r"/", starts="/")
 def slash(found: Found) -> Reading:
-    pair = f"{found.previous}/{re.split(r'[^A-Za-z0-9]', found.right)[0]}".lower()
-    if pair in _JOINED or found.left.endswith(("<", "/")) or found.right.startswith((">", "/")):
+    pair = f"{found.previous}/{re.split('[^A-Za-z0-9]', found.right)[0]}".lower()
+    if not found.last or pair in _JOINED or found.left.endswith(("<", "/")) or found.right.startswith((">", "/")):
         return None
-    if found.left.endswith(" ") and found.right[:1] == " " and found.right[1:2].isupper():
-        return [Said(*found.match.span(), "", pause=",")]  # between lines of verse, or titles
-    return "or" if pair in _ALTERNATIVES else "slash" if found.last else None
+    if found.left.endswith(" ") and found.right_is(" [A-Z]"):
+        return found.pause()  # between lines of verse, or titles
+    is_conversion = found.follows_rule("measures", "money") and found.right_is(r" ?[$£€]?\d")
+    return "or" if is_conversion or pair in _ALTERNATIVES else "slash"
 
 
 @rule(r"#((?=[a-fA-F]*\d)(?=\d*[a-fA-F]|0)(?:[\da-fA-F]{6}|[\da-fA-F]{3})|[fF]{3,6})\b", starts="#")
@@ -54,62 +52,57 @@ def colour(found: Found) -> Reading:
     return f"hash {by_character(found[1])}"
 
 
-@rule(r"#", starts="#")
+@rule(r"(?<!#)#(?!#)", starts="#")
 def number_sign(found: Found) -> Reading:
-    if re.search(r"\b[A-G]$", found.left):
+    if found.left_is(r"\b[A-G]"):
         return "sharp"
-    if found.left.endswith("#") or found.right.startswith("#"):
-        return None
-    if found.right[:1].isdecimal() or (found.last and re.match(r" \d", found.right)):
-        return None if found.comes_after({"number", "no"}) else "number"
     if found.right[:1].isalpha():
         return "hash" if found.left[-1:].isalnum() else "hashtag"
-    if found.comes_after(_KEYS, within=2) or found.following == "key":
+    if found.comes_after(_KEYS, within=3) or found.following == "key":
         return "pound"
-    return (
-        "number" if found.following == "of" else "hash" if found.following in ("sign", "symbol", "character") else None
-    )
+    if found.right[:1].isdecimal() or found.following == "of" or (found.last and found.right_is(r" \d")):
+        return None if found.comes_after({"number", "no"}) else "number"
+    return "hash" if found.following in ("sign", "symbol", "character") else None
 
 
-@rule(r"\*", starts="*")
+@rule(r"(?<= )\*(?![*A-Za-z])", starts="*")
 def star(found: Found) -> Reading:
-    stands_alone = found.left.endswith(" ") and not found.right[:1].isalpha() and found.right[:1] != "*"
-    return (
-        "star"
-        if stands_alone and (found.comes_after(_KEYS | {"select", "import"}) or found.following == "key")
-        else None
-    )
+    return "star" if found.comes_after(_KEYS | {"select", "import"}) or found.following == "key" else None
 
 
-@rule(r"~(?= ?[$£€]?\d)", starts="~")
+@rule(r"(?<!~)~(?= ?[$£€]?\d)", starts="~")
 def about(found: Found) -> Reading:
-    return None if found.left.endswith("~") or found.comes_after({"about", "around", "approximately"}) else "about"
+    return None if found.comes_after({"about", "around", "approximately"}) else "about"
 
 
-@rule(r"(?<![^ (`])--?(?=[a-z][\w-]*)", starts="-")
+@rule(r"(?<![^ (`])(?:--(?=[a-z](?![^ ]*--))|(?<=.)-(?=[a-z]{1,3}\b))", starts="-")
 def option(found: Found) -> Reading:
     """A command's --verbose or -v, and not a dash with its space on the wrong side."""
-    name = re.split(r"[^\w-]", found.right)[0]
-    if found[0] == "-" and (len(name) > 3 or not found.last) or "--" in name:
-        return None
     return "dash" if found[0] == "-" else "dash dash"
 
 
-@rule(r"[:;]-?[DPpO](?!\w)|<3(?![\w.,])", starts=":;<")
+@rule(r"(?<=[a-z]{2})\.(?=\d)|(?<=\))\.(?=[a-z])", starts=".", cue=r"\.\w")
+def inner_dot(found: Found) -> Reading:
+    """beta.2, first().next."""
+    return "dot"
+
+
+@rule(r"(?<![^ ]):-?[DP](?!\w)", starts=":", cue=":[-DP]")
 def emoticon(found: Found) -> Reading:
-    return ("heart" if found[0] == "<3" else "smiley") if found.left[-1:] in " " else None
+    return "smiley"
 
 
-@rule(r"::(?=\w)|\(\)|(?<=[a-z])\((?=e?s\))|\[[ xX]\](?= )|={3,}|\+[-+=]{2,}", starts=":([=+")
-def silent(found: Found) -> Reading:
-    return None if found[0] in ("(", "[x]", "[X]") else ""
+@rule(r"::(?=\w)|\(\)|!(?=\[)|={3,}|\+[-+=]{2,}", starts=":(!=+", cue=r".[-+=:)\[]")
+def decoration(found: Found) -> Reading:
+    """Marks that would otherwise be pauses or words: std::sort, f(), a Markdown picture, a table's rule."""
+    return ""
 
 
-@rule(r"==?|.", starts="".join([*SIGNS, *GREEK]))
+@rule(r"==|.", starts="".join([*SIGNS, *GREEK]))
 def sign(found: Found) -> Reading:
     written = found[0][0]
-    is_decoration = written in "+=→$" and not found.last and found.right[:1] == " "  # a bullet or a prompt
+    is_bullet_or_prompt = written in "+=→$" and not found.last and found.right.startswith(" ")
     is_repeated = written in "=@%$&" and found.left.endswith(written)
-    if is_decoration or is_repeated or (written == "©" and found.comes_after({"copyright"})):
+    if is_bullet_or_prompt or is_repeated or (written == "©" and found.comes_after({"copyright"})):
         return None
     return GREEK.get(written) or SIGNS[written]

@@ -2,13 +2,13 @@
 
 import re
 
-from parrotlet.text.english.numbers import amount, cardinal, in_pairs, pair
+from parrotlet.text.english.numbers import amount, cardinal, counted, in_pairs, pair
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, table, word_set
 
-_HALF_OF_DAY = r"(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b)"
 _ZONE = r"(?: ?(?P<zone>[ECMP][SD]?T|[ecmp][sd]t|UTC|GMT|[BIJ]ST|CES?T|AE[SD]T|Z)\b)?"
 _RATIOS = word_set("ratio ratios scale odds aspect mix split dilution dilute diluted outnumbered margin proportion")
-_DURATIONS = word_set("time record pace lap finished ran runs lasts lasted took duration length runtime long clocked")
+_DURATIONS = word_set("record pace lap finished ran runs lasts lasted took duration length runtime elapsed clocked in")
+_MOMENTS = word_set("at by until from to is it's")
 _SCRIPTURE = word_set(
     """genesis exodus leviticus numbers deuteronomy joshua judges samuel kings chronicles job psalm psalms proverbs
     ecclesiastes isaiah jeremiah ezekiel daniel micah matthew mark luke john acts romans corinthians galatians
@@ -17,39 +17,35 @@ _SCRIPTURE = word_set(
 _UNITS_OF_TIME = table("d day, h|hr|hrs hour, m|min|mins minute, s|sec|secs second")
 
 
-def _counted(number: str, unit: str) -> str:
-    return f"{amount(number)} {unit}{'s' * (number.lstrip('0') != '1')}"
-
-
-def _duration(*parts: tuple[str, str]) -> str:
-    *first, last = [_counted(number, unit) for number, unit in parts if number.strip("0.")] or ["zero seconds"]
+def _duration(**parts: str) -> str:
+    *first, last = [counted(number, unit) for unit, number in parts.items() if number.strip("0.")] or ["zero seconds"]
     return f"{' '.join(first)} and {last}" if first else last
 
 
-def _clock(found: Found, *, has_half: bool) -> str:
+def _clock(found: Found, half_of_day: str = "") -> str:
     hour, minutes, seconds = int(found["hour"]), found["minutes"], found["seconds"]
-    if minutes.strip("0"):
-        time = f"{cardinal(hour) if hour or not has_half else 'twelve'} {pair(minutes)}"
-    elif has_half or 1 <= hour <= 12:
-        time = cardinal(hour) + " o'clock" * (not has_half and not found.right.startswith(" o'clock"))
+    if half_of_day:
+        time = f"{cardinal(hour or 12)} {pair(minutes) if minutes.strip('0') else ''} {half_of_day.lower()}m."
+    elif minutes != "00":
+        time = f"{cardinal(hour)} {pair(minutes)}"
+    elif 1 <= hour <= 12:
+        time = cardinal(hour) + " o'clock" * (found.following not in ("o'clock", "noon", "midnight"))
     else:
         time = "midnight" if hour % 24 == 0 else f"{cardinal(hour)} hundred"
     if seconds.strip("0."):
-        time += f" and {_counted(seconds, 'second')}"
-    return time + f" {found['half']}m.".lower() if has_half else time
-
-
-def _with_zone(found: Found, time: str) -> str:
+        time += f" and {counted(seconds, 'second')}"
     return f"{time} {spelled(found['zone'].replace('Z', 'UTC'))}" if found["zone"] else time
 
 
 @rule(
-    rf"(?P<hour>1[0-2]|0?\d)(?:[:.]?(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?)? ?{_HALF_OF_DAY}{_ZONE}",
+    r"(?P<hour>1[0-2]|0?\d)(?:[:.]?(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?)?"
+    rf" ?(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b){_ZONE}",
     starts=DIGITS,
+    cue=r"[\d:.]+ ?[AaPp][.Mm]",
 )
 def twelve_hour(found: Found) -> Reading:
-    is_radio = len(found[0]) > 5 and found[0][:3].isdecimal() and found[0].endswith(" AM")
-    return None if is_radio else _with_zone(found, _clock(found, has_half=True))
+    is_radio_station = found[0][:3].isdecimal() and found[0].endswith(" AM")
+    return None if is_radio_station else _clock(found, found["half"])
 
 
 @rule(r"(\d{1,3}):(\d{1,3})(?:[-–](\d{1,3}))?(?![\w:])", starts=DIGITS, needs=":")
@@ -61,42 +57,40 @@ def verse(found: Found) -> Reading:
 
 
 @rule(
-    rf"(?P<hour>\d\d?):(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d(?:\.\d{{1,6}})?)|(?P<part>\.\d{{1,3}}))?(?![\d]|:\d){_ZONE}",
+    r"(?P<hour>\d\d?):(?P<minutes>[0-5]\d)"
+    rf"(?::(?P<seconds>[0-5]\d(?:\.\d{{1,6}})?)|(?P<hundredths>\.\d{{1,3}}))?(?!\d|:\d){_ZONE}",
     starts=DIGITS,
     needs=":",
 )
 def twenty_four_hour(found: Found) -> Reading:
-    hour, minutes, seconds = found["hour"], found["minutes"], found["seconds"]
-    if found["part"]:
-        return _duration((hour, "minute"), (minutes + found["part"], "second"))
-    is_moment = (
-        found.comes_after({"at", "by", "until", "from", "to", "is"}) or found["zone"] or found.left[-2:-1].isdecimal()
-    )
-    is_duration = found.comes_after(_DURATIONS, within=4) and not found.comes_after({"at"})
-    if seconds and (int(hour) > 24 or not is_moment or (is_duration and not found.comes_after({"is"}))):
-        return _duration((hour, "hour"), (minutes, "minute"), (seconds, "second"))
-    is_ratio = found.comes_before(_RATIOS) or (found.comes_after(_RATIOS, within=3) and minutes[0] != "0")
-    if is_ratio or (int(hour) > 24 and int(hour) + int(minutes) == 100):
+    first, second, third = found["hour"], found["minutes"], found["seconds"]
+    is_past_a_day = int(first) > 24
+    if third:
+        looks_like_a_clock = len(first) == 2 and first != "00" and not found.comes_after(_DURATIONS, within=3)
+        is_moment = not is_past_a_day and (looks_like_a_clock or found["zone"] or found.comes_after(_MOMENTS))
+        return _clock(found) if is_moment else _duration(hour=first, minute=second, second=third)
+    is_ratio = found.comes_before(_RATIOS) or (found.comes_after(_RATIOS, within=3) and not found.comes_after({"at"}))
+    if (is_ratio and second[0] != "0") or (is_past_a_day and int(first) + int(second) == 100):
         return None
-    if int(hour) > 24:
-        return _duration((hour, "minute"), (minutes, "second"))
-    return _with_zone(found, _clock(found, has_half=False))
+    if is_past_a_day or found["hundredths"] or (first == "0" and not found.comes_after(_MOMENTS)):
+        return _duration(minute=first, second=second + found["hundredths"])
+    return _clock(found)
 
 
 @rule(r"\d{1,9}(?:\.\d{1,6})?(?::\d{1,9}(?:,\d{3})*(?:\.\d{1,6})?){1,4}(?!\w)", starts=DIGITS, needs=":")
 def ratio(found: Found) -> Reading:
-    return "fifty fifty" if found[0] == "50:50" else " to ".join(map(amount, found[0].split(":")))
+    return " to ".join(map(amount, found[0].split(":")))
 
 
-@rule(r"(?:\d{1,3} ?(?:d|hrs?|h|mins?|m|secs?|s)(?![a-z]) ?){2,4}(?<! )(?!\w)", starts=DIGITS, needs="dhm")
+@rule(r"(?:\d{1,3} ?(?:d|hrs?|h|mins?|m|secs?|s)(?![a-z]) ?){2,4}(?<! )(?!\w)", starts=DIGITS, cue=r"\d+[dhm]\w* ?\d")
 def compact_duration(found: Found) -> Reading:
     """1h30m, 2h 15min."""
     parts = [(number, _UNITS_OF_TIME[unit]) for number, unit in re.findall(r"(\d+) ?([a-z]+)", found[0])]
     is_repeated = len({unit for _, unit in parts}) < len(parts)
-    return None if is_repeated else " ".join(_counted(*part) for part in parts)
+    return None if is_repeated else " ".join(counted(*part) for part in parts)
 
 
-@rule(r"([01]\d|2[0-3])([0-5]\d)(?= (?:hours|hrs)\b)", starts="012")
+@rule(r"([012]\d)([0-5]\d)(?= h(?:ou)?rs\b)", starts="012", cue=r"\d{4} h")
 def military(found: Found) -> Reading:
     """At 0800 hours."""
     if found[0][0] != "0":

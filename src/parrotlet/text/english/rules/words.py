@@ -3,7 +3,7 @@
 from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.rule import LETTER, LETTERS, Found, Reading, Said, rule, spelled
 
-_WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+"
+_WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+(?:(?<=in)'(?!\w)|'(?=-))?"
 
 
 @rule(rf"({LETTER}{{2,40}})\((e?s)\)", starts=LETTERS, needs="(")
@@ -11,13 +11,17 @@ def optional_plural(found: Found) -> Reading:
     return found[1] + found[2]
 
 
-@rule(rf"({_WORD})((?:-{_WORD}(?![\d_]|\.[a-z])){{0,5}})((?<=in)'(?!\w))?", starts=LETTERS)
-def word(found: Found) -> Reading:
+@rule(rf"({_WORD})(?:-{_WORD}(?![\d_]|\.[a-z])){{1,5}}", starts=LETTERS, needs="-")
+def hyphenated(found: Found) -> Reading:
     first, *others = found[0].split("-")
-    is_range = len(others) == 1 and (is_calendar_name(others[0]) or len(first) == len(others[0]) == 1)
-    if is_range or any(not (part.islower() or part.istitle() or part.isupper()) for part in others):
-        return [Said(*found.match.span(1), first if len(first) > 1 or first == "I" else spelled(first))]
-    is_letter = found[0] in ("a", "A") and (
-        found.right[:1] in "+-–/*^=#" or found.right[:2] in (" +", " =", " <", " >", " *")
-    )
-    return spelled(first) if is_letter else found[0]
+    stems = [part.partition("'")[0] for part in others]
+    is_range = is_calendar_name(others[0]) or (len(others) == 1 and len(first) == len(others[0]) == 1)
+    if not is_range and all(stem.islower() or stem.istitle() or stem.isupper() for stem in stems):
+        return found[0]
+    return [Said(found.start, found.start + len(first), spelled(first) if first in ("a", "A") else first)]
+
+
+@rule(_WORD, starts=LETTERS)
+def word(found: Found) -> Reading:
+    is_variable = found[0] in ("a", "A") and found.right_is(r"[-–/^#]| ?[+=<>*]")
+    return spelled(found[0]) if is_variable else found[0]

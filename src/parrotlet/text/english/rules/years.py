@@ -1,9 +1,12 @@
 """Years, decades and eras, and how a year is told from a count."""
 
-from parrotlet.text.english.calendar import month_named
-from parrotlet.text.english.grammar import DETERMINERS, counts_things
+import re
+
+from parrotlet.text.english.calendar import month_named, say_date
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, counts_things
 from parrotlet.text.english.numbers import cardinal, in_pairs, pair, plural
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, word_set
+from parrotlet.text.english.units import unit_named
 
 _BEFORE_A_YEAR = word_set(
     """in since until till during circa c ca year years born died spring summer fall autumn winter early late mid
@@ -12,41 +15,59 @@ _BEFORE_A_YEAR = word_set(
 _BEFORE_A_COUNT = word_set(
     """over under nearly almost than least most exactly approximately approx roughly only just some total totals
     equals plus minus times counted count sum score scored population answer costs cost paid weighs holds contains
-    + = × * ÷ add subtract multiply divide multiplied divided reached value result limit size balance"""
+    + = × * ÷ add subtract multiply divide multiplied divided reached value result limit size balance number"""
 )
+_HAVING = word_set("have has had were are got")
+_LINKS = word_set("and to or is was")
 # Nouns that make even "in 1500 ..." a count.
 _MEASURES = word_set(
-    """words pages miles meters metres kilometers feet yards acres years months weeks days hours minutes seconds dollars
-    pounds euros calories steps times characters lines bytes pieces degrees tons points votes copies pixels units"""
+    """words pages miles meters metres kilometers kilometres feet yards acres years months weeks days hours minutes
+    seconds dollars pounds euros calories steps times characters lines bytes pieces degrees tons points votes copies
+    pixels units"""
 )
+_MODERN = range(1900, 2040)
 
 
 def _is_year(found: Found, year: int) -> bool:
-    before = [word for word in found.before(3) if not word[:1].isdecimal() and word not in ("and", "to", "or")]
-    cue = before[-1] if before else ""
+    # A range shares its cues: "from 1990 to 2010", "between 1200 and 1500 soldiers".
+    earlier = [word for word in found.before(4) if not word[:1].isdecimal() and word not in _LINKS]
+    cue = earlier[-1].rstrip("-") if earlier else ""
+    rest = re.sub(r"^(?: ?[-–] ?| (?:and|to|or) )[\d,]+", "", found.right)
     if month_named(cue) and (cue != "may" or "May" in found.left):
         return year < 3000
-    if (
-        found.following in _MEASURES
-        or found.following in ("+", "=", "×", "*")
-        or found.right[:1] == "-"
-        and found.right[1:].split("-")[0].partition(" ")[0] + "s" in _MEASURES
-    ):
+    if _is_measured(rest):
         return False
     if cue in _BEFORE_A_YEAR:
-        is_divisor = cue == "by" and found.comes_after(_BEFORE_A_COUNT, within=4)
-        return year < 2200 or cue == "year" if not is_divisor else False
-    if not 1010 < year < 2100 or cue in _BEFORE_A_COUNT:
+        is_operand = cue == "by" and found.comes_after(_BEFORE_A_COUNT, within=4)
+        is_round_count = year % 100 == 0 and year not in _MODERN and counts_things(rest) and len(earlier) > 1
+        return cue == "year" or (year < 2200 and not is_operand and not is_round_count)
+    if not 1010 < year < 2100 or year in (1024, 2048) or cue in _BEFORE_A_COUNT:
         return False
-    return cue in DETERMINERS or cue.endswith("'s") or not counts_things(found)
+    if cue in DETERMINERS or cue.endswith("'s") or (cue in ("from", "between") and year in _MODERN and year % 100):
+        return True
+    follows_a_verb = found.previous.islower() and found.previous.isalpha() and cue not in FUNCTION_WORDS
+    is_object = found.previous in _HAVING or (follows_a_verb and year not in _MODERN)
+    return not (is_object or counts_things(rest) or rest.startswith((" of them", " of those", " of these")))
+
+
+def _is_measured(rest: str) -> bool:
+    word = re.split("[ ,.;-]", rest.lstrip(" -"))[0]
+    if word in ("+", "=", "×", "*", "÷") or word in _MEASURES or (rest.startswith("-") and word + "s" in _MEASURES):
+        return True
+    return word not in ("in", "A", "c", "d", "s", "v") and unit_named(word) is not None
 
 
 @rule(r"(\d{1,4}) ?(B\.?C\.?E|B\.?C|A\.?D|C\.?E)\b(?:(?<=\.\w)\.)?", starts=DIGITS, cue=r"\d+ ?[ABC]")
-def with_era(found: Found) -> Reading:
+def era_last(found: Found) -> Reading:
     return f"{in_pairs(found[1])} {spelled(found[2])}"
 
 
-@rule(r"(?<!\w)'?(\d{1,6}0|\d{1,4}) ?'?[sS]\b(?<! s)(?<! S)", starts=DIGITS + "'", needs="sS")
+@rule(r"(AD|A\.D\.) ?(\d{1,4})\b", starts="A", cue=r"A\.?D")
+def era_first(found: Found) -> Reading:
+    return f"ad. {in_pairs(found[2])}"
+
+
+@rule(r"(?<!\w)'?(\d{1,7})(?:'?[sS]|(?<=\d{3}0) s)\b", starts=DIGITS + "'", cue=r"'?\d+[ ']?[sS]\b")
 def decade(found: Found) -> Reading:
     """The 1970s, the '80s; and any other number's plural: 747s, 100s."""
     number = found[1]
@@ -57,25 +78,23 @@ def decade(found: Found) -> Reading:
     return "two thousands" if number == "00" else plural(in_pairs(number))
 
 
-@rule(r"(?<!\w)'(\d\d)(?![\w']|[.,]\d)", starts="'")
+@rule(r"(?<!\w)'(\d\d)(?![\w']|[.,]\d)", starts="'", cue=r"'\d")
 def short_year(found: Found) -> Reading:
     return pair(found[1])
 
 
-@rule(r"([12]\d{3})(?: ?[-–] ?|/)([12]\d{3}|\d\d)(?![\w%]|[.,/-]\d)", starts="12", cue=r"\d{4} ?[-–/]")
+@rule(r"([12]\d{3})( ?[-–] ?|/)([12]\d{3}|\d\d)(?![\w%]|[.,/-]\d)", starts="12", cue=r"\d{4} ?[-–/]")
 def span_of_years(found: Found) -> Reading:
-    from parrotlet.text.english.units import unit_named
-
-    if (
-        not _is_year(found, int(found[1]))
-        or (len(found.following) > 2 or found.following in ("m", "g", "kg", "km", "ft", "mm", "cm", "ml", "mg"))
-        and unit_named(found.following)
-    ):
-        return f"{cardinal(found[1])} to {cardinal(found[2])}"
-    return f"{in_pairs(found[1])} to {pair(found[2]) if len(found[2]) == 2 else in_pairs(found[2])}"
+    first, last = found[1], found[3]
+    if not _is_year(found, int(first)):
+        return None
+    is_month = len(last) == 2 and not 0 < (int(last) - int(first)) % 100 <= 10
+    if is_month and (date := say_date(last, year=first)):
+        return date
+    return f"{in_pairs(first)} to {pair(last) if len(last) == 2 else in_pairs(last)}"
 
 
-@rule(r"[1-9]\d{3}(?![\w]|[.,]\d{3}|\.\d)", starts=DIGITS)
+@rule(r"[1-9]\d{3}(?!\w|,\d{3}|\.\d)", starts=DIGITS, cue=r"\d{4}")
 def year(found: Found) -> Reading:
     is_signed = found.last is not None and found.last.words in ("minus", "plus")
     return in_pairs(found[0]) if not is_signed and _is_year(found, int(found[0])) else None

@@ -1,0 +1,20 @@
+"""The numbers of rooms, roads, flights and models, which are said in pairs: "room one oh one"."""
+
+from parrotlet.text.english.grammar import LABELS, counts_things, is_name
+from parrotlet.text.english.numbers import in_pairs
+from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+
+_COUNTED = word_set("chapter page psalm volume episode number day level sonnet article top")
+
+
+@rule(r"\d{3,4}(?!\d|[.,/]\d)", starts=DIGITS, cue=r"\d{3}")
+def model(found: Found) -> Reading:
+    previous = found.previous
+    is_labelled = previous.lower().removesuffix(".") in LABELS
+    is_status = found[0][0] in "45" and len(found[0]) == 3 and found.following in ("error", "Not", "status")
+    if is_status or found.left_is("[A-Z][A-Za-z]*-") or (is_labelled and previous.istitle()):
+        return in_pairs(found[0])
+    # The first word of a sentence has a capital whatever it is.
+    is_product = is_name(previous) and previous.isalpha() and (" " in found.left.strip() or not previous.istitle())
+    is_product = (is_product and previous.lower() not in _COUNTED) or previous in ("Boeing", "Xbox")
+    return in_pairs(found[0]) if (is_labelled or is_product) and not counts_things(found.right) else None

@@ -1,0 +1,71 @@
+"""Text whose kind the user has named, as with SSML's `say-as`."""
+
+import re
+from collections.abc import Callable
+
+from parrotlet.text.english.calendar import say_date
+from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, digits, in_pairs, ordinal, roman_value
+from parrotlet.text.english.pieces import MARKS
+from parrotlet.text.english.rule import LETTER, spelled
+from parrotlet.text.english.signs import GREEK
+from parrotlet.text.languages import Kind
+
+_CHARACTERS = MARKS | GREEK | {",": "comma", ";": "semicolon", "!": "exclamation mark", "'": "apostrophe"}
+
+
+def say_as(kind: Kind, text: str, order: str, as_usual: Callable[[str], str]) -> str | None:
+    """None if the text is not of that kind. `as_usual` reads whatever else it holds."""
+
+    def numbers_by(pattern: str, say: Callable[[str], str]) -> str:
+        pieces = re.split(f"({pattern})", text)
+        spoken = [say(piece) if index % 2 else as_usual(piece) for index, piece in enumerate(pieces)]
+        return " ".join(filter(None, spoken))
+
+    match kind:
+        case "characters":
+            return " ".join(filter(None, map(_character, text)))
+        case "digits":
+            return numbers_by(r"\d+(?:\.\d+)*", lambda number: " point ".join(map(digits, number.split("."))))
+        case "telephone":
+            return numbers_by(r"\.?\d+\.?", digits)
+        case "cardinal" | "ordinal" if value := roman_value(text.upper()):
+            return ordinal(value) if kind == "ordinal" else amount(str(value))
+        case "cardinal":
+            return "minus " * bool(re.match(r"-\.?\d", text)) + numbers_by(AMOUNT, amount)
+        case "ordinal":
+            return numbers_by(rf"{WHOLE}(?i:st|nd|rd|th)?", lambda number: ordinal(number.lower().rstrip("stndrh")))
+        case "date":
+            return _date(text, order.lower())
+        case "time":
+            return as_usual(_with_colon(text))
+
+
+def _character(character: str) -> str:
+    if re.fullmatch(LETTER, character):
+        return spelled(character)
+    return digits(character) or _CHARACTERS.get(character, "")
+
+
+def _date(text: str, order: str) -> str | None:
+    if text.isdecimal() and len(text) == 8 and len(order) in (0, 3):
+        order = order or "ymd"
+        cuts = "".join(r"(\d{4})" if field == "y" else r"(\d\d)" for field in order)
+        text = re.sub(cuts, r"\1/\2/\3", text)
+    values = re.split("[-/., ]+", text)
+    if not order:
+        order = "y" if len(text) == 4 else "md" if len(values) == 2 and len(text) <= 5 else ""
+    if len(order) != len(values) or len(set(order) & set("dmy")) != len(order):
+        return None
+    fields = dict(zip(order, values, strict=True))
+    day, month, year = (fields.get(field, "") for field in "dmy")
+    if not all(values) or not re.fullmatch(r"\d{0,2}/\d{0,4}", f"{day}/{year}"):
+        return None
+    if not month:
+        return in_pairs(year) if order == "y" else f"the {ordinal(day)}" if order == "d" else None
+    return say_date(month, day, year, day_first=order.startswith("d"))
+
+
+def _with_colon(time: str) -> str:
+    """1430 and 14.30 as 14:30, and 1'21" as minutes and seconds."""
+    time = re.sub(r"""^(\d+)'(\d\d?)"$""", r"\1m\2s", time)
+    return re.sub(r"^(\d\d?)[.h]?([0-5]\d)\b", r"\1:\2", time)
