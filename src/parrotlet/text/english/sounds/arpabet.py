@@ -63,10 +63,6 @@ def transcribe(symbols: Iterable[str]) -> str:
     return in_voices_habits("".join(_SOUNDS[symbol] for symbol in symbols))
 
 
-def is_arpabet(symbol: str) -> bool:
-    return symbol in _SOUNDS
-
-
 def parse(notation: str) -> tuple[Phones, ...]:
     """The phones of "HH AH0 L OW1 | W ER1 L D". A word with no stress digits is stressed on its first full vowel."""
     words = []

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from parrotlet.text.english.sounds.dictionary import Dictionary
+from parrotlet.text.english.sounds.dictionary import Dictionary, dictionary
 from parrotlet.text.english.sounds.endings import joined, with_ed, with_s
 from parrotlet.text.english.sounds.transcription import demoted, stressed
 
@@ -108,6 +108,12 @@ def derive(words: Dictionary, word: str) -> str | None:
         or _prefixed(lower, whole)
         or _compound(words, lower)
     )
+
+
+def is_plural(word: str, stem: str) -> bool:
+    """False where the -s makes another word, as in "his" and "bus"."""
+    listed, singular = dictionary().exact(word), dictionary().exact(stem)
+    return len(stem) > 1 and (not listed or (singular is not None and listed[:-2] == with_s(singular)[:-2] and len(stem) > 2))
 
 
 Find = Callable[[str], str | None]

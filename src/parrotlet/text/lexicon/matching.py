@@ -1,0 +1,138 @@
+"""Finds a lexicon's entries in a sentence."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Mapping
+
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike, read_text
+from parrotlet.text.languages import Given
+from parrotlet.text.lexicon.file import LineError, read_entries
+from parrotlet.text.lexicon.notations import HAN, meaning_of
+from parrotlet.text.words import Phones
+
+LONGEST_ENTRY = 500
+"""Characters. It bounds the work at each place in a sentence, so that matching is linear."""
+
+# An entry matches whole units only: words, numbers such as 4.50 or 3rd, Chinese characters, symbols and spaces.
+_LETTERS = rf"(?:(?![{HAN}])[^\W\d_]|[\u0300-\u036f])"
+_UNIT = rf"\d+(?:[.,:]\d+)*{_LETTERS}*|{_LETTERS}+(?:['’]{_LETTERS}+)*|\s+|."
+
+Meaning = tuple[Phones, ...] | str
+
+
+class _Node:
+    __slots__ = ("following", "meanings")
+
+    def __init__(self) -> None:
+        self.following: dict[str, _Node] = {}
+        self.meanings: dict[str, Meaning] = {}
+        """By the entry's own spelling, since "Polish" and "polish" end at the same node."""
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split()) or " "
+
+
+class Lexicon:
+    """The user's own pronunciations. It does not change once made, so threads may share it."""
+
+    def __init__(self) -> None:
+        self._root = _Node()
+
+    @classmethod
+    def of(cls, source: PathLike | Mapping[str, str] | Lexicon) -> Lexicon:
+        """A lexicon from a file or from a mapping of words to pronunciations."""
+        if isinstance(source, Lexicon):
+            return source
+        lexicon = cls()
+        if isinstance(source, Mapping):
+            for written, notation in source.items():
+                try:
+                    lexicon._add(written, notation)
+                except InputError as error:
+                    raise InputError(f"lexicon entry {written!r}: {error}") from None
+            return lexicon
+        text = read_text(source)
+        try:
+            for number, written, notation in read_entries(text):
+                try:
+                    lexicon._add(written, notation)
+                except InputError as error:
+                    raise LineError(number, error) from None
+        except LineError as error:
+            raise InputError(f"{source}, {error}") from None
+        return lexicon
+
+    def _add(self, written: object, notation: object) -> None:
+        if not (isinstance(written, str) and isinstance(notation, str) and written.strip() and notation.strip()):
+            raise InputError("the word and its pronunciation must both be text")
+        if len(written) > LONGEST_ENTRY:
+            raise InputError(f"a word or phrase may have at most {LONGEST_ENTRY} characters")
+        node = self._root
+        for unit in re.findall(_UNIT, written.strip()):
+            node = node.following.setdefault(_plain(unit).casefold(), _Node())
+        node.meanings[_plain(written)] = meaning_of(notation.strip(), written.strip())
+
+    def find(self, sentence: str) -> list[Given]:
+        """The entries in a sentence, from left to right, the longest at each place."""
+        units = [(_plain(unit[0]).casefold(), *unit.span()) for unit in re.finditer(_UNIT, sentence)]
+        found, at = [], 0
+        while at < len(units):
+            longest, after = None, at + 1
+            node: _Node | None = self._root
+            start, place = units[at][1], at
+            while node and place < len(units):
+                key, _, end = units[place]
+                place += 1
+                exact = node.following.get(key)
+                given = exact and _given(exact, sentence, start, end)
+                if given := given or (key[-1] == "s" and _with_ending(node, key, sentence, start, end)):
+                    longest, after = given, place
+                node = exact
+            if longest:
+                found.append(longest)
+            at = after
+        return found
+
+
+def _given(node: _Node, sentence: str, start: int, end: int) -> Given | None:
+    if not node.meanings:
+        return None
+    written = _plain(sentence[start:end])
+    fitting = (node.meanings[entry] for entry in reversed(node.meanings) if _fits(entry, written))
+    meaning = node.meanings.get(written) or node.meanings.get(written.lower()) or next(fitting, None)
+    if meaning is None:
+        return None
+    return Given((start, end), respelling=meaning) if isinstance(meaning, str) else Given((start, end), phones=meaning)
+
+
+def _fits(entry: str, written: str) -> bool:
+    """An entry's capitals matter only where they set it apart from everyday words, as in "Polish" and "US"."""
+    from parrotlet.text.english.sounds.dictionary import dictionary
+
+    lost_capital = any(mine.isupper() and theirs.islower() for mine, theirs in zip(entry, written, strict=False))
+    return not lost_capital or not all(dictionary().everyday(word) for word in written.lower().split())
+
+
+def _with_ending(node: _Node, key: str, sentence: str, start: int, end: int) -> Given | None:
+    """The possessive or plural of an entry whose last word follows `node`."""
+    ending = "'s" if key.endswith("'s") else "es" if key.endswith(("ses", "xes", "zes", "ches", "shes", "oes")) else "s"
+    ending = "s" if key[:-1] in node.following else ending
+    stem = node.following.get(key.removesuffix(ending))
+    given = stem and _given(stem, sentence, start, end - len(ending))
+    if not given:
+        return None
+    from parrotlet.text.english.sounds.derivation import is_plural
+    from parrotlet.text.english.sounds.endings import with_s
+    from parrotlet.text.english.sounds.transcription import to_phones
+
+    if ending != "'s" and not (sentence[end - 1] == "s" and is_plural(key, key.removesuffix(ending))):
+        return None
+    if not given.phones:
+        return Given((start, end), respelling=f"{given.respelling}'s")
+    *others, last = given.phones
+    sound = last[-1].symbol[-1]
+    return Given((start, end), phones=(*others, last + to_phones(with_s(sound)[1:])))

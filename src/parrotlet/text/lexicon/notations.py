@@ -1,0 +1,91 @@
+"""Tells the ways of writing a pronunciation apart: ARPAbet, IPA, pinyin, or other words."""
+
+import itertools
+import re
+import unicodedata
+
+from parrotlet.errors import InputError
+from parrotlet.text.languages import language_named
+from parrotlet.text.words import Phones
+
+HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+
+_ALPHABETS = ("ipa", "arpabet", "pinyin")
+_ARPABET_VOWEL = "(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])"
+_ARPABET_SYMBOL = f"{_ARPABET_VOWEL}[012]?|[CDHSTZJ]H|NG|[BDFGKLMNPRSTVWYZ]"
+_NUMBERED_PINYIN = "(?:[A-Z]?[a-zü:ê]{0,6}[a-zü:ê][0-5]'?)+r?"
+_IPA_ONLY = "[\u0250-\u02af\u1d00-\u1d7fˈˌːθŋæð]"
+
+
+def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...]:
+    """The phones of "T AH0 M EY1 T OW2", "/təˈmeɪtoʊ/" or "xi1 hong2 shi4". The alphabet is found if not given."""
+    notation = notation.strip()
+    match (alphabet or alphabet_of(notation) or "").lower():
+        case "ipa":
+            from parrotlet.text.english.sounds.ipa import parse_ipa
+
+            return parse_ipa(notation)
+        case "pinyin":
+            return language_named("zh").parse(notation)
+        case "arpabet":
+            # A Mandarin word with English letters in it is printed as both: "EY1 gu3".
+            runs = itertools.groupby(notation.strip("/[]{}").split() or [""], _is_pinyin_not_arpabet)
+            said = [("zh" if is_pinyin else "en", " ".join(run).strip("| ")) for is_pinyin, run in runs]
+            parts = [part for part in said if part[1]] or said
+            return tuple(word for code, symbols in parts for word in language_named(code).parse(symbols))
+    if alphabet:
+        raise InputError(f"unknown alphabet {alphabet!r}: choose from {', '.join(_ALPHABETS)}")
+    raise InputError(f"{notation!r} is not ARPAbet, pinyin with tones, or IPA between slashes")
+
+
+def _is_pinyin_not_arpabet(symbol: str) -> bool:
+    return bool(re.fullmatch(_NUMBERED_PINYIN, symbol)) and not re.fullmatch(_ARPABET_SYMBOL, symbol.upper())
+
+
+def alphabet_of(notation: str) -> str | None:
+    """The alphabet that this is evidently meant to be in, even if it has a slip. None for ordinary words."""
+    symbols = notation.strip("/[]{}").replace("|", " ").split()
+    if symbols and all(re.fullmatch(_NUMBERED_PINYIN, symbol) for symbol in symbols):
+        return "pinyin"
+    known = [symbol for symbol in symbols if re.fullmatch(_ARPABET_SYMBOL, symbol.upper())]
+    has_stress = any(re.fullmatch(rf"{_ARPABET_VOWEL}\d", symbol.upper()) for symbol in symbols)
+    has_digraph = any(len(symbol) > 1 for symbol in known)  # "D V D" is letters
+    if has_stress or (len(known) == len(symbols) and has_digraph and notation.isupper() and known not in (["AH"], ["OW"])):
+        return "arpabet"
+    if notation[:1] + notation[-1:] == "{}":
+        return "arpabet"
+    if re.search("[\u0304\u030c]", unicodedata.normalize("NFD", notation)) and not re.search("[čšžřňČŠŽ]", notation):
+        return "pinyin"
+    if (len(notation) > 2 and notation[0] + notation[-1] in ("//", "[]")) or re.search(_IPA_ONLY, notation):
+        return "ipa"
+    return None
+
+
+def meaning_of(notation: str, written: str) -> tuple[Phones, ...] | str:
+    """What a lexicon entry asks for: phones, or words to read instead."""
+    alphabet = alphabet_of(notation)
+    is_chinese = bool(re.search(f"[{HAN}]", written))
+    if alphabet == "pinyin" and not is_chinese and len(notation.split()) == 1 and not _is_pinyin(notation):
+        return notation  # mp3
+    if alphabet is None and is_chinese and not re.search(f"[{HAN}]", notation):
+        syllables = notation.split()
+        has_tones = not notation.isascii() or any(re.fullmatch(_NUMBERED_PINYIN, each) for each in syllables)
+        if has_tones or (notation.islower() and len(syllables) == len(written) and all(map(_is_pinyin, syllables))):
+            alphabet = "pinyin"
+    if alphabet:
+        return phones_from(notation, alphabet)
+    if not any(character.isalnum() for character in notation):
+        raise InputError(f"{notation!r} has nothing to say")
+    if "-" in notation:
+        from parrotlet.text.english.sounds.syllables import parse_syllables
+
+        return parse_syllables(notation) or notation
+    return notation
+
+
+def _is_pinyin(notation: str) -> bool:
+    try:
+        language_named("zh").parse(notation)
+    except InputError:
+        return False
+    return True
