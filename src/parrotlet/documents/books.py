@@ -1,18 +1,25 @@
 """A document as chapters."""
 
+from __future__ import annotations
+
 import html
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from parrotlet.documents import markup_of, script_of
 from parrotlet.documents.headings import named_level
 from parrotlet.files import PathLike, read_text
+from parrotlet.text.reader import read_script
 from parrotlet.text.script import Cue, Heading, Passage, Pause
-from parrotlet.text.words import Gap
+from parrotlet.text.words import Gap, Sentence
+
+if TYPE_CHECKING:
+    from parrotlet.text.lexicon import Lexicon
 
 _LONG_CHAPTER_CHARACTERS = 60_000  # about an hour
 _LONGEST_TITLE = 200
@@ -24,6 +31,8 @@ class Chapter(NamedTuple):
 
 
 class Book(NamedTuple):
+    name: str
+    """Of its file."""
     title: str
     author: str
     """Empty if the document does not say."""
@@ -31,9 +40,11 @@ class Book(NamedTuple):
     """What spans point into. For an EPUB, its pages one after another in reading order."""
     chapters: Sequence[Chapter]
 
-    def script(self) -> Iterator[Cue]:
-        for chapter in self.chapters:
-            yield from chapter.script
+    def sentences(
+        self, *, language: str | None = None, prefer: str = "en", lexicon: Lexicon | None = None
+    ) -> Iterator[Sentence]:
+        """The whole book, as `read_sentences` would give it."""
+        return read_script((cue for chapter in self.chapters for cue in chapter.script), language, prefer, lexicon)
 
 
 class Entry(NamedTuple):
@@ -51,17 +62,17 @@ def open_book(path: PathLike, markup: str | None = None) -> Book:
         from parrotlet.documents.epub import read_epub
 
         return read_epub(Path(path))
-    return book_of(read_text(path), markup or markup_of(path), Path(path).stem)
+    return book_of(read_text(path), markup or markup_of(path), Path(path).name)
 
 
 def book_of(source: str, markup: str, name: str) -> Book:
-    """Divide a text at its headings. `name` is its title if it has none of its own."""
+    """Divide a text at its headings. Its file's `name` gives it a title if it has none of its own."""
     script = list(script_of(source, markup))
     entries = heading_entries(script)
     top = [entry.title for entry in entries if entry.level == 1]
     heads_all = markup != "plain" and len(top) == 1 and entries[0].level == 1 and not entries[0].certain
-    title = _stated("title", source, markup) or (top[0] if heads_all else name)
-    return Book(title, _stated("author", source, markup), source, divide(script, entries, title))
+    title = _stated("title", source, markup) or (top[0] if heads_all else one_line(Path(name).stem))
+    return Book(name, title, _stated("author", source, markup), source, divide(script, entries, title))
 
 
 def heading_entries(script: Sequence[Cue]) -> list[Entry]:
@@ -94,7 +105,7 @@ def divide(script: Sequence[Cue], entries: Sequence[Entry], title: str) -> list[
     chapters: list[Chapter] = []
     held = 0  # a title page or a part's heading joins the chapter after it
     for start, end in pairwise([*sorted(starts), len(script)]):
-        if _has_body(script[start:end]) or (end == len(script) and not chapters):
+        if has_body(script[start:end]) or (end == len(script) and not chapters):
             chapters.append(Chapter(starts[start], [Pause(Gap.SECTION), *script[held:end]]))
             held = end
     if held < len(script):
@@ -123,15 +134,14 @@ def _chosen(
             yield from _chosen(inner, left, right, characters, depth + 1)
 
 
-def _has_body(script: Sequence[Cue]) -> bool:
+def has_body(script: Sequence[Cue]) -> bool:
     """Whether there is a word outside headings."""
-    heading_start = None
+    heading_start = math.inf
     for cue in reversed(script):
         if isinstance(cue, Heading):
             heading_start = cue.start
-        elif isinstance(cue, Passage) and (heading_start is None or cue.start < heading_start):
-            if any(map(str.isalnum, cue.text)):
-                return True
+        elif isinstance(cue, Passage) and cue.start < heading_start and any(map(str.isalnum, cue.text)):
+            return True
     return False
 
 

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from parrotlet.documents import html as html_markup
-from parrotlet.documents.books import Book, Entry, divide, heading_entries, one_line
+from parrotlet.documents.books import Book, Entry, divide, has_body, heading_entries, one_line
 from parrotlet.documents.cursor import Cursor
 from parrotlet.documents.headings import named_level
 from parrotlet.errors import InputError, ParrotletWarning
@@ -28,9 +28,13 @@ _ENCRYPTION = "META-INF/encryption.xml"
 _EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 
 
+class _Damage(InputError):
+    """A fault in one part."""
+
+
 def read_epub(path: Path) -> Book:
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
             return _read(_Container(archive, path))
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is damaged or is not an EPUB: {error}") from error
@@ -83,7 +87,7 @@ class _Container:
             raise self.damage(name, f"is not XML ({error})") from error
 
     def damage(self, name: str, problem: str) -> InputError:
-        return InputError(f"{self.path} is damaged: {one_line(name)} {problem}")
+        return _Damage(f"{self.path} is damaged: {one_line(name)} {problem}")
 
 
 def _read(container: _Container) -> Book:
@@ -112,31 +116,32 @@ def _read(container: _Container) -> Book:
         if item.get("media-type", "").startswith(("image/", "audio/", "video/")):
             continue
         source = container.text(page)
+        if "<html" in source and "</html" not in source:
+            raise container.damage(page, "is cut short")
         if (page, "") in contents_pages and len(source) < 500 * source.count("<a "):
             continue
         anchors = listed.pop(page, {})
         script.append(Pause(Gap.PARAGRAPH))
-        if reference.get("linear") == "no" and not anchors:
-            cues: list[Cue] = [Skipped(page, (position, position + len(source)))]
-        else:
-            try:
-                cues = list(html_markup.script(Cursor(source, position), anchors.keys() - {""}))
-            except InputError as error:
-                raise container.damage(page, f"cannot be read: {error}") from error
+        try:
+            cues = list(html_markup.script(Cursor(source, position), anchors.keys() - {""}))
+        except InputError as error:
+            raise container.damage(page, f"cannot be read: {error}") from error
+        if reference.get("linear") == "no" and not anchors:  # answers, pop-up notes or a cover
+            cues = [Skipped(page, (position, position + len(source)))] if has_body(cues) else []
         entries += _place(cues, anchors, script)
         sources.append(source)
         position += len(source)
 
-    title = one_line(package.findtext("{*}metadata//{*}title", "")) or container.path.stem
+    title = one_line(package.findtext("{*}metadata//{*}title") or container.path.stem)
     authors = (one_line(creator.text or "") for creator in package.iterfind("{*}metadata//{*}creator"))
     chapters = divide(script, entries if len(entries) > 1 else heading_entries(script) or entries, title)
-    return Book(title, ", ".join(filter(None, authors)), "".join(sources), chapters)
+    return Book(container.path.name, title, ", ".join(filter(None, authors)), "".join(sources), chapters)
 
 
 def _place(cues: list[Cue], anchors: dict[str, Entry], script: list[Cue]) -> list[Entry]:
     """Add a page to the script, and say where in it the page's entries fall."""
     page_start = len(script)
-    places = {}
+    places: dict[str, int] = {}
     for cue in cues:
         if isinstance(cue, Mark):
             places.setdefault(cue.name, len(script))
@@ -158,9 +163,7 @@ def _contents(container: _Container, package: Element, package_name: str) -> lis
         name, _ = _target(package_name, item.get("href", ""))
         try:
             root = container.xml(name)
-        except InputError as error:
-            if "is damaged" not in str(error):
-                raise
+        except _Damage as error:
             warnings.warn(f"{error}, so its chapters are found another way", ParrotletWarning, stacklevel=1)
             continue
         lists = [nav for nav in root.iterfind(".//{*}nav") if "toc" in nav.get(_EPUB_TYPE, "").split()]

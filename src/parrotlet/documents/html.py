@@ -1,4 +1,4 @@
-"""HTML and XHTML as a listener wants them: the text that a browser shows, less what serves only the eye or the mouse."""
+"""HTML and XHTML as a listener wants them: what a browser shows, less what serves only the eye or the mouse."""
 
 import re
 from collections import Counter
@@ -43,7 +43,7 @@ _UNHEARD_CLASSES = frozenset(
 )
 _SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
 _NO_DESCRIPTION = (
-    r"(?i)\W*(|alt( text)?|image|img|picture|photo|icon|cover|decoration|.*\blogo|.*\.(png|jpe?g|gif|svg))\W*"
+    r"(?i)\W*+(|alt( text)?|image|img|picture|photo|icon|cover|decoration|.*\blogo|.*\.(png|jpe?g|gif|svg))\W*"
 )
 
 
@@ -71,7 +71,9 @@ class Page:
         self._heading: Tag | None = None
         self._link = ""
         self._last = ""
-        self._joint: Gap | None = None
+        self._wants_comma = False
+        self._after_line_break = False
+        self._after_number = False
 
     def step(self, cursor: Cursor) -> Iterator[Cue]:
         """Take the next piece of HTML."""
@@ -102,7 +104,7 @@ class Page:
         if self.block:
             yield from self.block.add(passage)
             return
-        if self._joint:
+        if self._wants_comma:
             ink = passage.text.lstrip()
             if not ink:
                 return
@@ -111,23 +113,24 @@ class Page:
             yield Passage(
                 ", " if self._last and self._last not in ",.;:!?…—，。；：！？”" else " ", passage.start, passage.start
             )
-            self._joint = None
+            self._wants_comma = self._after_line_break = self._after_number = False
         self._last = passage.text.rstrip()[-1:] or self._last
         yield passage._replace(text=passage.text.translate(_SUPERSCRIPTS)) if self._open["sup"] else passage
 
     def pause(self, gap: Gap) -> Iterator[Cue]:
-        self._last, self._joint = "", None
         self._open["sup"] = 0
-        if not self._hidden:
+        if not self._hidden and not self._after_number:
+            self._last, self._wants_comma, self._after_line_break = "", False, False
             yield Pause(gap)
 
     def separate(self) -> None:
         """Part what comes next from what came before as a comma would, unless a mark or a pause already does."""
-        self._joint = Gap.CLAUSE
+        self._wants_comma = True
 
     def item_number(self, number: int, start: int, end: int) -> Iterator[Cue]:
         yield from self.text(Passage(str(number), start, end))
         self.separate()
+        self._after_number = not self._hidden  # the number leads into its text, even from outside its paragraph
 
     def image(self, description: Passage, *, is_link: bool) -> Iterator[Cue]:
         # A linked image is a badge or a button.
@@ -146,6 +149,7 @@ class Page:
         self.block = Preformatted(is_code=is_code)
 
     def close_block(self) -> Iterator[Cue]:
+        self._after_number = False
         if self.block:
             yield from self.block.finish()
             self.block = None
@@ -181,12 +185,13 @@ class Page:
                 yield Heading(_HEADINGS[self._heading.name], self._heading.start)
             self._heading = tag if has_content else None
         elif name in GAPS:
-            yield from self.pause(Gap.SENTENCE if name in ("ul", "ol") and self._open["li"] else GAPS[name])
+            is_inner_list = name in ("ul", "ol") and len(self._lists) > tag.closes
+            yield from self.pause(Gap.SENTENCE if is_inner_list else GAPS[name])
             yield from self._list(tag, has_content)
-        elif name == "br" and self._joint is Gap.SENTENCE and not self._heading:
+        elif name == "br" and self._after_line_break and not self._heading:
             yield from self.pause(Gap.PARAGRAPH)
         elif name in ("br", "td", "th"):
-            self._joint = Gap.SENTENCE if name == "br" else Gap.CLAUSE
+            self._wants_comma, self._after_line_break = True, name == "br"
         elif name == "a":
             self._link = tag.get("href") if has_content else ""
         elif name == "img" and "alt" in tag.attributes:

@@ -26,7 +26,7 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _HASHES = re.compile(r"#{1,6}(?:[ \t]+|$)")
 _ITEM = re.compile(r"(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)")
-_DEFINITION = re.compile(r"""\[[^\]]+\]:\s*(?:<[^>]*>|\S*[/.#:]\S*)(?:\s+["'(].*["')])?\s*""")
+_DEFINITION = re.compile(r"""\[[^\]]+\]:\s*(?:<[^>]*>|[^\s/.#:]*+[/.#:]\S*+)(?:\s+["'(].*["')])?\s*""")
 _LABEL = re.compile(r"\[(?:\^[^\]\s]+\]:|[ xX]\](?![(\[]))")
 
 
@@ -68,7 +68,7 @@ class _Blocks:
     def line(self) -> Iterator[Cue]:
         cursor, page = self.cursor, self.page
         prefix, indent, head = self._head()
-        is_all_marks = not head or not _AFTER_MARKS.match(head[-1])
+        is_all_marks = not _AFTER_MARKS.match(head[-1:]) and prefix + len(head) < _LONGEST_HEAD
         if head and indent >= self.item_indent + 4 and self.paragraph_start is None and not head.startswith("<"):
             if not page.block:
                 yield from page.open_block()

@@ -11,12 +11,12 @@ from parrotlet.text.script import Cue, Passage
 from parrotlet.text.words import Skipped
 
 _LOOK_CHARACTERS = 400
-_DEEPEST_PARENTHESES = 8
+_MOST_PARENTHESES = 12
 
 _SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:{LINE_ENDS}]")
 _BRACKET = re.compile(r"[\[\]]")
-_PARENTHESIS = re.compile(f"[(){LINE_ENDS}]")
-_DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*>|\S*+|[^"']*\.\w{2,4})(?:\s+["'].*["'])?\s*\)|\(\S*\)""")
+_PARENTHESIS = re.compile(r"[()\n]")
+_DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*+>|\S+|[^"']*\.\w{2,4})?(?:\s++["'].*["'])?\s*+\)""")
 _INLINE_TAGS = frozenset(
     "a abbr b big br cite code del em font i img ins kbd mark q rp rt ruby s samp small source span strike strong sub "
     "sup tt u var wbr picture td th thead tbody tfoot".split()
@@ -33,6 +33,7 @@ class Inline:
         self._page = page
         self._emphasis = {"*": 0, "_": 0}
         self._open_links = 0
+        self._in_brackets = False
 
     def forget_emphasis(self) -> None:
         self._emphasis = {"*": 0, "_": 0}
@@ -83,6 +84,9 @@ class Inline:
             yield from self._image()
         elif mark == "[":
             yield from self._opening_bracket()
+        elif mark == "]" and self._in_brackets:
+            self._in_brackets = False
+            yield from page.text(cursor.take(1))
         elif mark == "]" and self._open_links:
             self._open_links -= 1
             cursor.take(1 + self._target_length(1))
@@ -109,9 +113,7 @@ class Inline:
         count, after = self._run(mark)
         follows_space, precedes_space = before.isspace(), not after.strip()
         in_word = (before + after).isascii() and before.isalnum() and after.isalnum()
-        if mark == "~":
-            is_markup = count == 2
-        elif follows_space and precedes_space:
+        if mark == "~" or (follows_space and precedes_space):
             is_markup = count == 2
         elif in_word and (mark == "_" or (before + after).isdecimal()):  # snake_case, 2*3
             is_markup = False
@@ -150,6 +152,7 @@ class Inline:
             cursor.take(1)
             self._page.separate()
         elif label.endswith("]") and (not self._target_length(len(label)) or self._is_index(label)):
+            self._in_brackets = True
             yield from self._page.text(cursor.take(1))
         else:
             self._open_links += 1
@@ -176,16 +179,16 @@ class Inline:
         if text[skip:] == "[":
             text = self._cursor.peek_through(_BRACKET, skip + _LOOK_CHARACTERS, skip + 1)
             return len(text) - skip if text.endswith("]") and not text.startswith("[^", skip) else 0
-        depth = int(text[skip:] == "(")
-        for _ in range(2 * _DEEPEST_PARENTHESES):
+        if text[skip:] != "(":
+            return 0
+        for _ in range(_MOST_PARENTHESES):
             seen = len(text)
-            if not depth or (text := self._cursor.peek_through(_PARENTHESIS, LONGEST_TAG, seen))[seen:][-1:] not in (
-                "(",
-                ")",
-            ):
+            text = self._cursor.peek_through(_PARENTHESIS, LONGEST_TAG, seen)
+            if len(text) == seen or text.count("\n", skip) > 1:
                 break
-            depth += 1 if text[-1] == "(" else -1
-        return len(text) - skip if not depth and _DESTINATION.fullmatch(text, skip) else 0
+            if text.count("(", skip) == text.count(")", skip):
+                return len(text) - skip if _DESTINATION.fullmatch(text, skip) else 0
+        return 0
 
     def _is_html(self, line_is_html: bool) -> bool:
         """Whether `<` opens a tag, and not a comparison, `List<String>` or `<your name>`."""

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.headings import CAPITALS, CHAPTER, NUMBERED, named_level
 from parrotlet.text.script import Cue, Heading, Passage, Pause
-from parrotlet.text.sentences import FIRST_WORDS
+from parrotlet.text.sentences import FIRST_WORDS, ORNAMENTS
 from parrotlet.text.words import Gap
 
 _LONGEST_HEADING = 80
+_LONGEST_RULE = 1000
 _SPACES = " \t\xa0\u3000"
 _NOT_SPACE = re.compile(f"[^{_SPACES}]")
 # No sentence can end before one of these, so looking that far ahead delays nothing.
 _STOP_OR_END = re.compile(f"[.!?。！？{LINE_ENDS}]")
-_ORNAMENTS = "*-_=~#+•·◆◇❖⁂§—–＊☆★" + _SPACES
 _BULLETS = "-*+•◦▪‣●○■"
 
 
@@ -30,7 +30,9 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             cursor.take_ready(_NOT_SPACE)
             first = cursor.peek()
         head = "" if first in LINE_ENDS else cursor.peek_through(_STOP_OR_END, _LONGEST_HEADING).rstrip(LINE_ENDS)
-        if not head.strip(_ORNAMENTS) and len(head) < _LONGEST_HEADING:
+        if len(head) == _LONGEST_HEADING and not head.strip(ORNAMENTS):
+            head = cursor.peek_line(_LONGEST_RULE)
+        if not head.strip(ORNAMENTS) and len(head) < _LONGEST_RULE:
             if above_is_first and (level := _level_alone(above, underlined=head.startswith(("===", "---")))):
                 yield Heading(level, above_start)
             yield Pause(Gap.SECTION if head and not above_is_first else Gap.PARAGRAPH)
@@ -41,7 +43,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
         start = cursor.position
         level = named_level(head) if not above or above.endswith((".", "”", '"')) or first == "第" else None
         is_item = False
-        if first == "#" and (hashes := re.match(r"#{1,6} ", head)):
+        if first == "#" and (hashes := re.match(r"#{1,6} (?![a-z])", head)):
             level = len(cursor.take(hashes.end()).text) - 1
         elif first in _BULLETS and (head[1:2].isspace() or not first.isascii()) and not _is_minus(head, above):
             is_item = True
@@ -98,7 +100,7 @@ def _item_number(cursor: Cursor, head: str) -> str | None:
 
 
 def _starts_afresh(head: str, above: str, indent: str, above_is_first: bool, above_is_item: bool) -> bool:
-    """Whether a line does not carry on the one above, which has no stop: that was a title or the last item of a list."""
+    """Whether the line above, though it has no stop, was a title or the last item of a list."""
     if indent == "\u3000":  # how a Chinese paragraph starts
         return True
     if not head[0].isupper():

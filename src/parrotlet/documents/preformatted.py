@@ -1,4 +1,4 @@
-"""Code blocks and other preformatted text. Prose and a few lines of code are read; a listing is skipped and reported."""
+"""Code blocks and the like. Prose and a few lines of code are read; a listing is skipped and reported."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ class Preformatted:
         lines = [line for line in self._sample.splitlines() if line.strip()]
         if self._is_prose or not lines:
             return
-        if len(lines) > _MOST_LINES or len(self._sample) > _MOST_CHARACTERS:
+        if len(lines) > _MOST_LINES or len(self._sample) > _MOST_CHARACTERS or re.search("[{}]|</", self._sample):
             yield Skipped(self._sample, (self._held[0].start, self._end))
             return
         for passage in self._held:

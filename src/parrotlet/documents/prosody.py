@@ -1,4 +1,4 @@
-"""The values of SSML's `prosody`, `emphasis` and `break`. Each function raises ValueError for one that it cannot read."""
+"""The values of SSML's `prosody`, `emphasis` and `break`. A bad one raises ValueError with what was expected."""
 
 import math
 import re

@@ -65,6 +65,7 @@ class _Document:
     def __init__(self, cursor: Cursor) -> None:
         self._cursor = cursor
         self._line = 1
+        self._last = ""
         self._open = [_Element("", 0, 0, Manner())]
         self._settled: list[Passage] | None = None
         self._break_seconds_left = TOTAL_BREAK_SECONDS
@@ -116,7 +117,9 @@ class _Document:
             raise self._error(f"<{self._open[-1].name}> is never closed")
 
     def _counted(self, written: Passage) -> Passage:
-        self._line += written.text.count("\n")
+        text = written.text
+        self._line += text.count("\n") + text.count("\r") - (self._last + text).count("\r\n")
+        self._last = text[-1:]
         return written
 
     def _skip_through(self, ending: str) -> None:

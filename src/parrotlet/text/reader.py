@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 from parrotlet.text.languages import Given
 from parrotlet.text.mixing import language_of, read_mixed
 from parrotlet.text.script import Cue, Manner, Passage, Pause
-from parrotlet.text.sentences import sentence_end
+from parrotlet.text.sentences import ORNAMENTS, sentence_end
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Span, Word
 from parrotlet.text.wrapping import unwrap
 
@@ -97,6 +98,9 @@ class _Reader:
             if gap is None:
                 self.searched = end
                 break
+            if gap is Gap.SENTENCE and self.lexicon is not None and _ends_in_entry(self.text[start:end], self.lexicon):
+                self.searched = end
+                continue
             last = bisect_left(self.places, end) - 1
             if self.passages[last].given:
                 end = self.places[last] + len(self.passages[last].text)
@@ -116,13 +120,19 @@ class _Reader:
     def _read(self, start: int, end: int, gap_after: Gap) -> Iterator[Sentence]:
         written, settled = self._written(start, end)
         start += len(written) - len(written.lstrip())
+        is_paragraph = min(self.gap.value, gap_after.value) >= Gap.PARAGRAPH.value
+        if is_paragraph and start < end and not written.strip(ORNAMENTS):
+            self.gap = Gap.SECTION
+            return
         words, skipped = self._words(written.strip(), start, settled) if start < end else ([], [])
         if not words:
             if skipped:
                 yield Sentence([], self.last_language, Gap.WORD, skipped=skipped)
             self.gap = _wider(self.gap, gap_after)
             return
-        if not words[-1].punctuation and gap_after.value >= Gap.SENTENCE.value:
+        # A closing bracket gives a comma too.
+        unstopped = words[-1].punctuation in ("", ",") and not written.rstrip().endswith((",", "，"))
+        if unstopped and gap_after.value >= Gap.SENTENCE.value:
             words[-1].punctuation = "."
         sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
         self.gap, self.seconds = gap_after, None
@@ -161,6 +171,8 @@ class _Reader:
         if self.lexicon is not None:
             found = [new for new in self.lexicon.find(line) if not any(_overlap(new.span, old.span) for old in given)]
             given = sorted(given + found, key=lambda each: each.span)
+        if self.gap is Gap.SECTION and not given and (numeral := re.match(r"[IVXL]+(?=$|[.:] [A-Z])", line)):
+            given = [Given(numeral.span(), kind="cardinal")]  # only its place shows that "I" numbers a chapter
         self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
         words, skipped = read_mixed(line, self.last_language, given)
 
@@ -185,6 +197,12 @@ class _Reader:
             word.written, word.span, passage = locate(word.span)
             word.style = passage.manner.style
         return words, [Skipped(*locate(each.span)[:2]) for each in skipped]
+
+
+def _ends_in_entry(text: str, lexicon: Lexicon) -> bool:
+    """Whether the last full stop belongs to an abbreviation of the user's."""
+    last_word = text.rsplit(maxsplit=1)[-1]
+    return text.endswith(".") and any(each.span[1] == len(last_word) for each in lexicon.find(last_word))
 
 
 def _wider(one: Gap, other: Gap) -> Gap:

@@ -11,17 +11,18 @@ _LOOK_CHARACTERS = 60
 _STOP = re.compile("[.!?…。！？｡．]")
 # Every prefix of a match matches too, so a match that reaches the end of the text means "wait for more".
 _AFTER_STOP = re.compile(r"""([.!?…]*)((?:["'”’»)\]*_]|\[\d{0,3})*)(\s*)["'“‘«(\[*_¿¡]*(\w*)""")
+_TAG = re.compile(r"\s+(?:Mrs?\.?\s*)?\w*(?:\s+\w*){0,2}")
 _OPENERS = "\"'“‘«([*_"
 
 # Never last in a sentence.
 _LEADING = frozenset(
     "Mr Mrs Ms Mx Messrs Mme Mlle Prof Rev Revd Hon Fr Pres Gov Sen Rep Amb Atty Supt Insp Det Gen Col Maj Capt Lt "
-    "Lieut Sgt Cpl Pvt Adm Cmdr Cdr Brig Msgr MR MRS PROF e.g E.g i.e I.e eg ie cf Cf viz vs Vs".split()
+    "Lieut Sgt Cpl Pvt Adm Cmdr Cdr Brig Msgr MR MRS PROF e.g E.g i.e I.e eg ie cf Cf viz vs Vs P.S PS".split()
 )
 # Often followed by a name, so that a capital after them proves nothing.
 _BEFORE_NAMES = frozenset(
-    "dr drs st sts ste mt mts pt v jr sr bros co corp inc ltd dept univ assn assoc asst natl intl "
-    "al esp incl excl feat ed eds trans attn wm chas thos geo jas".split()
+    "dr drs st sts ste mt mts pt v jr sr bros co corp pvt inc ltd dept univ assn assoc asst natl intl "
+    "al esp incl excl feat ed eds trans attn wm chas thos geo jas edw".split()
 )
 # Last in a sentence unless a small letter or a number follows.
 _OTHERS = frozenset(
@@ -37,16 +38,25 @@ _AFTER_TIMES = frozenset(
     "March April May June July August September October November December Jan Feb Aug Sept Oct Nov Dec "
     "Eastern Central Mountain Pacific ET CT MT PT EST CST MST PST EDT CDT MDT PDT GMT UTC BST CET".split()
 )
+_SAYING = frozenset(
+    "said says asked asks cried replied answered shouted yelled called exclaimed whispered demanded added "
+    "muttered snapped screamed repeated inquired".split()
+)
+_CRIES = frozenset("Oh oh O Ah ah Alas alas Lo Yahoo Jeopardy".split())  # their "!" may come in mid-sentence
 _BEFORE_REFUSAL = frozenset("say says said saying answer answered replied shouted vote voted told or oh but".split())
 
+ORNAMENTS = "*-_=~#+•·◆◇❖⁂§—–＊☆★ \t\r\n\xa0\u3000"
+"""A line of nothing but these is a scene break or an underline."""
+
 FIRST_WORDS = frozenset(
-    "A About After Again All Also Although An And Another Any Are As At Because Before Both But By Can Could Despite "
-    "Did Do Does Don During Each Even Every Everybody Everyone Everything Few Finally For From Had Has Have He Her Here "
-    "His How However I If In Instead Is It Its Just Later Let Many Maybe Meanwhile More Most Much My Neither Never Next "
-    "No Nobody None Nor Not Nothing Now Of Oh On Once One Only Or Other Others Our Perhaps Please See Several She Should "
-    "Since So Some Somebody Someone Something Sometimes Soon Still Such Take Thank Thanks That The Their Then There "
-    "Therefore These They This Those Though Thus To Today Tomorrow Turn Two Unfortunately Until Use Was We Well Were "
-    "What When Where Which While Who Why With Without Would Yes Yesterday Yet You Your".split()
+    "A About After Again All Also Although An And Another Any Are As At Because Before Both But By Can Could "
+    "Despite Did Do Does Don During Each Even Every Everybody Everyone Everything Few Finally For From Had Has Have "
+    "He Her Here His How However I If In Instead Is It Its Just Later Let Many Maybe Meanwhile More Most Much My "
+    "Neither Never Next No Nobody None Nor Not Nothing Now Of Oh On Once One Only Or Other Others Our Perhaps "
+    "Please See Several She Should Since So Some Somebody Someone Something Sometimes Soon Still Such Take Thank "
+    "Thanks That The Their Then There Therefore These They This Those Though Thus To Today Tomorrow Turn Two "
+    "Unfortunately Until Use Was We Well Were What When Where Which While Who Why With Without Would Yes Yesterday "
+    "Yet You Your".split()
 )
 """Words that are seldom names, so that their capital shows a new sentence."""
 
@@ -86,6 +96,8 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
     if mark == "．":
         return stop + 1 if stop > start and is_han(text[stop - 1]) else 0
 
+    if stop > start and text[stop - 1] in ".!?…":  # settled with the first of the run
+        return 0
     after = _AFTER_STOP.match(text, stop, stop + _LOOK_CHARACTERS)
     assert after
     marks, closers, space, following = after.groups()
@@ -99,8 +111,8 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
 
     before = text[max(start, stop - _LOOK_CHARACTERS) : stop]
     words = before.split()
-    word = words[-1].rpartition("—")[2].lstrip(_OPENERS) if before[-1:].strip() else ""
-    if word and mark in "!?" and not closers:
+    word = words[-1].rpartition("—")[2].rpartition("--")[2].lstrip(_OPENERS) if before[-1:].strip() else ""
+    if word and mark in "!?" and not closers and word not in _CRIES:
         return end
     if word and marks == ".":
         if word in _LEADING or (len(words) == 1 and _is_item_number(word)):
@@ -114,6 +126,11 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
     if word and marks == ".":
         is_initial = len(following) == 1 and text.startswith(".", after.end())
         return end if _ends_after_abbreviation(word, words[-3:-1], following, is_initial) else 0
+    if closers and mark in "!?" and (tag := _TAG.match(text, end, stop + _LOOK_CHARACTERS)):
+        if not complete and tag.end() == len(text) < stop + _LOOK_CHARACTERS:
+            return None
+        if not _SAYING.isdisjoint(tag[0].split()[1:]):  # "Why?" Alice asked.
+            return 0
     # An ellipsis, or a cry or question in quotes: "Stop!" she said.
     return end if (following[0].isupper() and following != "I") or is_han(following[0]) else 0
 
@@ -147,9 +164,8 @@ def _ends_after_abbreviation(word: str, earlier: list[str], following: str, is_i
         return True
     if lower in _BEFORE_NAMES or "." in lower or (len(word) == 1 and word.isupper()):
         return following in FIRST_WORDS
-    if word in ("Ft", "FT") or following.isupper() and len(following) > 1 and lower in ("vol", "ch", "chap", "art"):
-        return following in FIRST_WORDS
-    return True
+    is_numbered = word.istitle() and lower in ("vol", "ch", "chap", "art", "fig") and not following.strip("IVXL")
+    return word != "Ft" and not is_numbered
 
 
 def _cut(text: str, start: int, limit: int) -> tuple[int, Gap]:

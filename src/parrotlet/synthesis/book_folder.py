@@ -1,0 +1,108 @@
+"""The folder of a recorded book, which knows what parrotlet wrote in it and what each file was made from."""
+
+import contextlib
+import hashlib
+import json
+import shutil
+import tempfile
+import warnings
+from collections.abc import Container, Iterator
+from pathlib import Path
+
+from parrotlet.errors import InputError, OutputError, ParrotletWarning
+from parrotlet.files import read_text, replacing
+
+STATE_NAME = ".parrotlet-book.json"
+STATE_FORMAT = 1
+_DRAFTS = ".parrotlet-drafts-"
+
+
+class BookFolder:
+    """A file is parrotlet's only while its content has a digest noted in the state.
+
+    A recipe is any string that changes when a file should be made again.
+    """
+
+    def __init__(self, path: Path, title: str, source_name: str) -> None:
+        self.path = path
+        self._identity = {"title": title, "source": source_name}
+        self._recipes: dict[str, dict[str, str]] = {}  # by name, then by digest
+        if path.exists() and not path.is_dir():
+            raise OutputError(f"{path} is a file, but a book needs a folder")
+        if (path / STATE_NAME).exists():
+            self._load(path / STATE_NAME)
+        for leftover in path.glob(f"{_DRAFTS}*"):  # from a run that was killed
+            shutil.rmtree(leftover, ignore_errors=True)
+
+    def holds(self, name: str, recipe: str) -> bool:
+        """Whether the file is there and up to date."""
+        recipes = self._recipes.get(name, {})
+        if recipe not in recipes.values() or not (self.path / name).is_file():
+            return False
+        digest = digest_of(self.path / name)
+        if digest not in recipes:
+            problem = (
+                f"{self.path / name} has changed since it was written, and is kept: delete it to have it made again"
+            )
+            warnings.warn(problem, ParrotletWarning, stacklevel=1)
+        return recipes.get(digest, recipe) == recipe
+
+    def check_free(self, name: str) -> None:
+        """Refuse a name that someone else's file has."""
+        path = self.path / name
+        if (path.exists() or path.is_symlink()) and not self._is_own(name):
+            raise OutputError(f"{path} is not as parrotlet wrote it and would be lost: move it, or use another folder")
+
+    @contextlib.contextmanager
+    def drafts(self, recipe: str) -> Iterator[Path]:
+        """A place to write files, which move into the folder if the block ends without an exception."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=self.path) as place:
+            yield Path(place)
+            digests = {draft: digest_of(draft) for draft in Path(place).iterdir()}
+            # Old and new are both noted before the move, so that a stop at any moment leaves no file unowned.
+            for draft, digest in digests.items():
+                self.check_free(draft.name)
+                self._recipes.setdefault(draft.name, {})[digest] = recipe
+            self._save()
+            for draft, digest in digests.items():
+                draft.replace(self.path / draft.name)
+                self._recipes[draft.name] = {digest: recipe}
+            self._save()
+
+    def remove_own_except(self, stems: Container[str]) -> None:
+        """Clear away the files of chapters that have been renamed or removed."""
+        for name in [name for name in self._recipes if Path(name).stem not in stems]:
+            if self._is_own(name):
+                (self.path / name).unlink()
+            del self._recipes[name]
+            self._save()
+
+    def _is_own(self, name: str) -> bool:
+        path = self.path / name
+        return path.is_file() and digest_of(path) in self._recipes.get(name, {})
+
+    def _load(self, path: Path) -> None:
+        try:
+            state = json.loads(read_text(path))
+            is_newer = state["format"] > STATE_FORMAT
+            if not is_newer:
+                is_same_book = any(state[key] == value for key, value in self._identity.items())
+                self._recipes = {name: dict(each) for name, each in state["files"].items() if Path(name).name == name}
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise InputError(f"{path} is damaged: use another folder, or empty this one") from error
+        if is_newer:
+            raise InputError(f"{path} was written by a newer parrotlet: upgrade, or use another folder")
+        if not is_same_book:
+            raise OutputError(f"{self.path} holds another book, {state['title']!r}: use another folder")
+
+    def _save(self) -> None:
+        with replacing(self.path / STATE_NAME) as file:
+            file.write(
+                json.dumps({"format": STATE_FORMAT, **self._identity, "files": self._recipes}, indent=1).encode()
+            )
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,87 @@
+import pytest
+from markdown_it import MarkdownIt
+
+from parrotlet.documents import read_sentences
+
+# What CommonMark and its common extensions define.
+STANDARD = [
+    ("This is **very** *much* __so__, ***truly*** ~~not~~.", "this is very much so, truly not."),
+    ("un*believ*able and snake_case_name", "unbelievable and snake case name."),
+    ("# Title #\nText\n\n### Small\nMore", "title. ¶ text. ¶ small. ¶ more."),
+    ("Title\n=====\nText\n\n---\n\nEnd", "title. ¶ text. § end."),
+    ('Read [the *guide*](https://example.com/a_(b) "A title") now.', "read the guide now."),
+    ("Read [the guide](\nhttps://example.com) now.", "read the guide now."),
+    ("See [this][one] and [that][].\n\n[one]: https://example.com\n[that]: /a 'b'", "see this and that."),
+    ("[![Build](a.svg)](b) Text ![A red barn](c.png) ![logo](d.png)", "text, a red barn."),
+    ("Run `build` or ``make`` now.", "run build or make now."),
+    ("* apples\n* ripe\npears\n    + small\n\nDone", "apples. | ripe pears. | small. ¶ done."),
+    ("1. Mix\n1. Bake\n1. Eat", "one, mix. | two, bake. | three, eat."),
+    ("He was\n12. Then he left.", "he was twelve. | then he left."),
+    ("> Slow down and\n> _listen_.\n>\n> > Yes.", "slow down and listen. ¶ yes."),
+    ("| Bird | Eggs |\n|:--|--:|\n| wren | 6 |\n| finch | 4 |", "bird, eggs. | wren, six. | finch, four."),
+    ("Bird|Eggs\n-|-\nwren|6", "bird, eggs. | wren, six."),
+    ("Roses  \nviolets\\\nlilies", "roses, violets, lilies."),
+    ("Salt &amp; caf&eacute; \\[sic\\]", "salt and café, sic."),
+    ('<p align="center">\n    <img src="a.png" alt="logo">\n    <b>Hello</b>\n</p>', "hello."),
+    ("Run:\n\n```sh\nmake all\n```\n\n    make clean\n\nDone.", "run: ¶ make all. ¶ make clean. ¶ done."),
+    ("- Run\n\n  ```\n  make all\n  ```\n\n    Then rest", "run. ¶ make all. ¶ then rest."),
+    ("这一步**非常**重要，请读[指南](https://example.com)。", "这一步非常重要,请读指南."),
+]
+
+# Where a listener wants something that CommonMark does not give.
+BEYOND = [
+    ("---\ntitle: Birds\ntags:\n  - a\n---\nText", "text."),
+    ("---\nNot front matter: just a rule.\n\n---\nText", "not front matter: just a rule. § text."),
+    ("A fact.[^1] More.\n\n[^1]: A note.", "a fact. | more. ¶ a note."),
+    ("- [x] done\n- [ ] to do", "done. | to do."),
+    ("> [!NOTE]\n> Mind this.", "note, mind this."),
+    ("## Title {#title}", "title."),
+    ("**注意：**请小心。", "注意:请小心."),
+    ("**Name:** Wren\n**Size:** small", "name: wren. | size: small."),
+    ("A <b>bold</b> word<!-- not\n\nthis --> here.", "a bold word here."),
+    ("**Cut off. In the middle", "cut off. | in the middle."),
+]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(("text", "expected"), STANDARD + BEYOND)
+def test_reading(heard, text, expected, line_end):
+    assert heard(text.replace("\n", line_end), markup="markdown") == expected
+
+
+def spoken(text, markup):
+    return [word.spoken for sentence in read_sentences(text, markup=markup) for word in sentence.words]
+
+
+@pytest.mark.parametrize("text", [text for text, _ in STANDARD])
+def test_words_are_those_that_markdown_it_shows(text):
+    page = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(text)
+    assert spoken(text, "markdown") == spoken(page, "html")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["It is 2 * 3 or 2*3.", "Use List<String> if a<b and c>d.", "Add a <script> tag here.", "Take grid[1][2] now."],
+)
+def test_what_only_looks_like_markup_is_text(text):
+    assert spoken(text, "markdown") == spoken(text, "plain")
+
+
+def test_a_listing_is_skipped_and_reported(heard):
+    code = "import os\nfor name in os.listdir():\n    size = len(name)\n    print(size)\n"
+    text = f"Before.\n```python\n{code}```\nAfter."
+    assert heard(text, markup="markdown") == "before. ¶ after."
+    (skipped,) = [each for sentence in read_sentences(text, markup="markdown") for each in sentence.skipped]
+    assert text[slice(*skipped.span)] == code
+
+
+def test_indented_prose_is_read():
+    verse = "The wind came over the hill\nand the rain came after it.\n" * 50
+    assert spoken("".join(f"    {line}\n" for line in verse.splitlines()), "markdown") == spoken(verse, "plain")
+
+
+def test_spans_point_into_the_source():
+    text = "# A *b*\n\n- [paid](x) **$4.50** for un*real*"
+    words = [word for sentence in read_sentences(text, markup="markdown") for word in sentence.words]
+    assert [text[slice(*word.span)] for word in words] == ["A", "b", "paid", "$4.50", "for", "un*real"]
+    assert words[-1].written == "unreal"

@@ -1,0 +1,95 @@
+import pytest
+
+from parrotlet.documents import markup_of, read_sentences
+from parrotlet.errors import InputError
+from parrotlet.text.lexicon import Lexicon
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \n"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The lamp was here when\nMr.\nAlder came.", "the lamp was here when mister alder came."),
+        ("One\nline.\n\n\nAnother.", "one line. ¶ another."),
+        ("An exam-\nple of a well-\nknown kind.", "an example of a well-known kind."),
+        ("A hy\xadphen, and a hy\xad\nphen.", "a hyphen, and a hyphen."),
+        ("He left.\n\n* * *\n\nShe came.\n\n-----\n\nAll done.", "he left. § she came. § all done."),
+        ("A Title\n\nSome text", "a title. ¶ some text."),
+        ("A Title\n=======\nSome text.", "a title. ¶ some text."),
+        ("Getting started\nThis is easy.", "getting started. | this is easy."),
+        ("Before.\n\nChapter 2\nRain fell.", "before. § chapter two. ¶ rain fell."),
+        ("Before.\n\nChapter 2 was\ndull.", "before. ¶ chapter two was dull."),
+        ("Before.\n\nIV\n\nRain fell.", "before. ¶ four. ¶ rain fell."),
+        ("Buy:\n- apples\n- ripe\n  pears\n• plums", "buy: | apples. | ripe pears. | plums."),
+        ("1. Mix it\n2) Bake it", "one, mix it. | two, bake it."),
+        ("He was only\n12. Nobody knew.", "he was only twelve. | nobody knew."),
+        ("> Quoted\n> words.", "quoted words."),
+        ("我们明天去银\n行。", "我们明天去银行."),
+        ("第一章 风起\n　　天黑了。", "第一章风起. ¶ 天黑了."),
+        ("\ufeff... Yes!!! ?! No.", "yes! | no."),
+    ],
+)
+def test_layout(heard, text, expected, line_end):
+    assert heard(text.replace("\n", line_end)).replace("章,", "章") == expected
+
+
+@pytest.mark.parametrize("text", ["", " \n\n", "... !?", "* * *"])
+def test_nothing_to_say(text):
+    assert not any(sentence.words for sentence in read_sentences(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "languages"),
+    [
+        ("12. Hello there. 你好。345. It is.", {}, ["en", "zh", "zh", "en"]),
+        ("345", {"prefer": "zh"}, ["zh"]),
+        ("我用Python写了30行代码", {}, ["zh"]),
+        ("请打开 Visual Studio Code。", {}, ["zh"]),
+        ("The word 你好 means hello.", {}, ["en"]),
+        ("It is 5.", {"language": "zh"}, ["zh"]),
+    ],
+)
+def test_language_of_each_sentence(text, options, languages):
+    assert [sentence.language for sentence in read_sentences(text, **options)] == languages
+
+
+def test_mandarin_words_in_an_english_sentence():
+    (sentence,) = read_sentences("Say 你好, 5 times.", language="en")
+    assert [(word.spoken, word.language, word.punctuation) for word in sentence.words] == [
+        ("Say", "en", ""),
+        ("你好", "zh", ","),
+        ("five", "en", ""),
+        ("times", "en", "."),
+    ]
+
+
+def test_japanese_is_reported_and_not_read_as_mandarin():
+    sentences = list(read_sentences("これは日本語です"))
+    assert not any(sentence.words for sentence in sentences)
+    assert "".join(each.written for sentence in sentences for each in sentence.skipped) == "これは日本語です"
+
+
+def test_lexicon_phrase_across_a_line_end(heard):
+    assert heard("We love New\n  York.", lexicon=Lexicon.of({"New York": "the city"})) == "we love the city."
+
+
+def test_full_stop_of_a_lexicon_entry_ends_nothing(heard):
+    assert (
+        heard("Ask Amer. Steel now. Go.", lexicon=Lexicon.of({"Amer.": "American"})) == "ask american steel now. | go."
+    )
+
+
+@pytest.mark.parametrize("options", [{"language": "fr"}, {"markup": "rtf"}])
+def test_bad_option_is_refused_at_once(options):
+    with pytest.raises(InputError, match="unknown"):
+        read_sentences("Hello.", **options)
+
+
+def test_bytes_are_refused():
+    with pytest.raises(InputError, match="string"):
+        list(read_sentences([b"Hello."]))
+
+
+def test_markup_of():
+    names = ["a.txt", "README", "a.MD", "a.xhtml", "a.ssml", "a.b.Epub"]
+    assert [markup_of(name) for name in names] == ["plain", "plain", "markdown", "html", "ssml", "epub"]

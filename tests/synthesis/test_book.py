@@ -1,0 +1,126 @@
+import json
+
+import pytest
+import soundfile
+
+import parrotlet
+from parrotlet.documents.books import book_of
+from parrotlet.errors import InputError, NothingToSayError, OutputError, ParrotletWarning
+from parrotlet.synthesis.book import record_book
+from parrotlet.synthesis.book_folder import STATE_NAME
+from parrotlet.synthesis.delivery import Delivery
+from parrotlet.text.lexicon import Lexicon
+
+TEXT = "---\ntitle: Birds\nauthor: A. Writer\n---\n# Wren\nIt sings.\n# Finch\nIt eats seed.\n"
+WREN, FINCH = "01 Wren.flac", "02 Finch.flac"
+
+
+@pytest.fixture(scope="module")
+def voice():
+    return parrotlet.load(threads=1)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return tmp_path / "book"
+
+
+@pytest.fixture
+def run(voice, folder):
+    """Records a text, and gives the names of the chapters that it wrote."""
+
+    def run(text=TEXT, name="birds.md", speed=1.0, **options):
+        book = book_of(text, "markdown", name)
+        result = record_book(book, folder, voice, Delivery(speed), **{"audio_format": "flac", **options})
+        return [path.name for path in result.written]
+
+    return run
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_chapters_tags_subtitles_and_playlist(run, folder):
+    reports = []
+    assert run(subtitles=["srt"], progress=reports.append) == [WREN, FINCH]
+    assert set(contents(folder)) == {WREN, FINCH, "01 Wren.srt", "02 Finch.srt", "playlist.m3u8", STATE_NAME}
+    with soundfile.SoundFile(folder / FINCH) as audio:
+        assert (audio.title, audio.album, audio.artist, audio.tracknumber) == ("Finch", "Birds", "A. Writer", "2")
+        assert audio.frames > audio.samplerate
+    assert "It eats seed." in (folder / "02 Finch.srt").read_text()
+    assert [line for line in (folder / "playlist.m3u8").read_text().splitlines() if line[0] != "#"] == [WREN, FINCH]
+    assert (reports[0], reports[-1]) == (("Wren", 0, 7), ("Finch", 7, 7))
+
+
+def test_carries_on_where_it_stopped(run, folder):
+    def interrupt(progress):
+        if progress.title == "Finch" and progress.words_done > 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run(progress=interrupt)
+    assert set(contents(folder)) == {WREN, "playlist.m3u8", STATE_NAME}
+    assert run() == [FINCH]
+    finished = contents(folder)
+    assert run() == []
+    assert contents(folder) == finished
+
+
+def test_redoes_only_what_changed(run, folder):
+    run()
+    assert run(TEXT.replace("It sings", "It *sings*")) == []
+    assert run(lexicon=Lexicon.of({"seed": "grain"})) == [FINCH]
+    assert run(TEXT.replace("sings", "sings well"), lexicon=Lexicon.of({"seed": "grain"})) == [WREN]
+    assert run(speed=1.2) == [WREN, FINCH]
+    (folder / WREN).unlink()
+    assert run(speed=1.2) == [WREN]
+
+
+def test_a_renamed_chapter_leaves_no_old_file(run, folder):
+    run()
+    (folder / "notes.txt").write_text("mine")
+    assert run(TEXT.replace("# Finch", "# ../Gold: finch?")) == ["02 Gold finch.flac"]
+    assert set(contents(folder)) == {WREN, "02 Gold finch.flac", "notes.txt", "playlist.m3u8", STATE_NAME}
+
+
+@pytest.mark.parametrize("name", [FINCH, "playlist.m3u8"])
+def test_never_overwrites_a_file_of_the_users(run, folder, name):
+    folder.mkdir()
+    (folder / name).write_text("mine")
+    with pytest.raises(OutputError, match=name):
+        run()
+    assert contents(folder) == {name: b"mine"}
+
+
+def test_never_overwrites_or_removes_a_chapter_that_the_user_edited(run, folder):
+    run()
+    (folder / FINCH).write_text("edited")
+    with pytest.warns(ParrotletWarning, match="is kept"):
+        assert run() == []
+    with pytest.raises(OutputError, match="Finch"):
+        run(speed=1.2)
+    run(TEXT.replace("Finch", "Lark"))
+    assert (folder / FINCH).read_text() == "edited"
+
+
+def test_refuses_the_folder_of_another_book(run):
+    run()
+    with pytest.raises(OutputError, match="another book, 'Birds'"):
+        run("# Wren\nOther words.", name="other.md")
+
+
+@pytest.mark.parametrize(
+    ("state", "problem"), [("{", "damaged"), ("[]", "damaged"), (json.dumps({"format": 2}), "newer")]
+)
+def test_bad_state_file(run, folder, state, problem):
+    folder.mkdir()
+    (folder / STATE_NAME).write_text(state)
+    with pytest.raises(InputError, match=problem):
+        run()
+
+
+def test_nothing_to_say_makes_no_folder(run, folder):
+    with pytest.raises(NothingToSayError):
+        run("* * *")
+    assert not folder.exists()
