@@ -78,7 +78,7 @@ def modifies_noun(found: Found) -> bool:
 
 def starts_sentence(word: str) -> bool:
     """Whether a word has a capital only because it comes first."""
-    return word.istitle() and word.lower() in FUNCTION_WORDS and word not in ("May", "Will")
+    return word.istitle() and word.lower() in FUNCTION_WORDS and word not in ("May", "Will", "Who")
 
 
 def is_name(word: str) -> bool:

@@ -11,7 +11,8 @@ MARKS = SIGNS | table(
     r". dot, / slash, \ backslash, - dash, _ underscore, : colon, ~ tilde, # hash, ? question mark, * star"
 )
 _SPELLED = word_set("api aws cli cpu edu etc exe gpu ini ios uri url usb usr utf uuid www xlsx")
-_TWO_LETTER_WORDS = word_set("am an as at be by co do ex go he hi if in is it me my no of on or py re so to up we")
+_TWO_LETTER_WORDS = word_set("am an as at be by co do ex go he hi if in is it me my no of on or py re so to up us we")
+_PIECE = r"(?<![a-z])\d+s$|\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\dA-Z])|[A-Z]?[^\dA-Z]+"
 _GROUP = 4  # characters of a long code that go together, so that a sentence can be cut inside it
 
 
@@ -39,11 +40,7 @@ def say_code(code: str, start: int) -> list[Said]:
 
 def _say_run(run: str, start: int, *, in_address: bool) -> list[Said]:
     is_whole = run.isalpha() and (run.islower() or run.isupper() or run.istitle() or is_word(run))
-    pieces = (
-        [run]
-        if is_whole
-        else re.findall(r"(?<![a-z])\d+s$|\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\dA-Z])|[A-Z]?[^\dA-Z]+", run)
-    )
+    pieces = [run] if is_whole else re.findall(_PIECE, run)
     numbers = [piece for piece in pieces if piece[0].isdecimal()]
     is_random = len(numbers) > 1 and len(run) > 5 and not any(len(piece) > 3 and is_word(piece) for piece in pieces)
     if is_random or any(len(number) > 8 for number in numbers):

@@ -13,6 +13,7 @@ _PLAIN_WORD = re.compile(
     r' ?"?([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|(?<![^"])I(?= [a-z]))'
     r'(?:(?= )|([,.!?;:])?"?(?= (?!\.)|$))'
 )
+_CLITIC = r"'(?:[sSd]|ll|re|ve)\b"
 _PAUSES = {**{mark: mark for mark in ",.!?;:—…"}, **dict.fromkeys("()[]{}|•·", ","), "–": "—"}
 _WEAKEST_FIRST = ["", *",—:;.…!?"]
 
@@ -72,9 +73,10 @@ def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | N
 def take_ending(text: str, part: Said, limit: int) -> None:
     """Joins a following 's to whatever was said ("Henry VIII's"), or lets an abbreviation's stop end the sentence."""
     rest = text[part.end : min(limit, part.end + 24)]
-    if part.words and rest[:2] in ("'s", "'S") and not rest[2:3].isalnum():
-        part.words = part.words[:-1] + "'s." if part.words.endswith(".") else part.words + "'s"
-        part.end += 2
+    is_spelled = part.words.endswith(".")
+    if part.words and rest.startswith("'") and (clitic := re.match(r"'[sS]\b" if is_spelled else _CLITIC, rest)):
+        part.words = part.words.removesuffix(".") + clitic[0].lower() + "." * is_spelled
+        part.end += clitic.end()
     elif text.endswith(".", part.start, part.end) and not part.pause:
         next_word = rest.lstrip(" \"')").partition(" ")[0]
         if not text[part.end : part.end + 8].strip(" \"')") or (len(next_word) > 1 and starts_sentence(next_word)):

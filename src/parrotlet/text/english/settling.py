@@ -7,7 +7,7 @@ from parrotlet.text.english.folding import Folded, fold
 from parrotlet.text.english.rule import Said
 from parrotlet.text.english.rules import CUE_WORDS
 from parrotlet.text.english.scanning import scan, take_ending
-from parrotlet.text.english.sounds.endings import with_s
+from parrotlet.text.english.sounds.endings import with_clitic
 from parrotlet.text.english.sounds.transcription import to_phones
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Phones, Span
@@ -27,7 +27,7 @@ def settle(folded: Folded, given: Sequence[Given]) -> tuple[list[Said], list[Spa
             part.end += 1  # the stop of an abbreviation
         take_ending(folded.text, part, limit)
         part.given = (stretch.span[0], folded.ends[part.end - 1] if part.end > end else stretch.span[1])
-        part.phones = _possessive(stretch.phones) if stretch.phones and part.end == end + 2 else stretch.phones
+        part.phones = stretch.phones and _with_ending(stretch.phones, folded.text[end : part.end].partition("'")[2])
         settled.append(part)
     return settled, _outside(folded.unspeakable, [part.given for part in settled if part.given])
 
@@ -48,9 +48,10 @@ def _as_usual(text: str) -> str:
     return " ".join(part.words for part in scan(text))
 
 
-def _possessive(phones: tuple[Phones, ...]) -> tuple[Phones, ...]:
-    last = phones[-1][-1].symbol
-    return (*phones[:-1], phones[-1] + to_phones(with_s(last).removeprefix(last)))
+def _with_ending(phones: tuple[Phones, ...], clitic: str) -> tuple[Phones, ...]:
+    last = phones[-1][-1].symbol[-1]
+    ending = with_clitic(last, clitic.lower()) or last
+    return (*phones[:-1], phones[-1] + to_phones(ending[1:]))
 
 
 def _outside(spans: list[Span], covers: list[Span]) -> list[Span]:

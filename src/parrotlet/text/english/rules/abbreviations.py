@@ -22,7 +22,7 @@ _WITH_STOP = table(
     """corp corporation, univ university, assoc associate, inst institute, esp especially, cf compare, ibid ibid
     tel telephone, abbr abbreviation, orig originally, cont|contd continued, ave avenue, sq square, lb pound
     hr hour, yr year, wk week, ft feet, doz dozen, pkg package, mfg manufacturing, eng english, anon anonymous
-    al al, rs rupees, prev previous"""
+    al al, prev previous"""
 )
 _TITLES = table(
     """dr doctor, drs doctors, ms miz, mx mix, prof professor, st saint, sts saints, mt mount, ft fort, pt point
@@ -51,6 +51,7 @@ _DOTTED = table(
     o.k okay, w.r.t with respect to, p.a per annum"""
 )
 _SLASHED = table("w/ with, w/o without, b/c because, c/o care of, n/a not applicable, y/o years old, s/he she or he")
+_UNITS = table("kg kilogram, mg milligram, km kilometer, cm centimeter, ml milliliter")
 _SAYING = word_set("said say says saying answer answered replied voted oh well but or")
 _ALSO_NOUNS = word_set("min max art tab pop fig ex")
 _ALSO_WORDS_OR_NAMES = word_set("jan mar aug sep mon wed sat sun")
@@ -58,7 +59,7 @@ _BEFORE_A_DAY = word_set("on next last every until by in since")
 
 CUE_WORDS = frozenset().union(
     _ALWAYS, _WITH_STOP, _TITLES, _BEFORE_A_NUMBER, _AFTER_A_NAME, _AFTER_AN_ORDINAL, SHORT_MONTHS, SHORT_WEEKDAYS
-)
+) | {*_UNITS, "rs"}
 """Words that look plain but may be abbreviations, and so must not take the scanner's fast path."""
 
 
@@ -86,6 +87,8 @@ def shortened(found: Found) -> Reading:
     if key in _ALWAYS:
         is_initialism = written.isupper() and not has_stop and not is_name(found.following)
         return None if is_initialism and key not in ("vs", "etc", "inc", "ltd") else _ALWAYS[key]
+    if written in _UNITS:
+        return _UNITS[key] + "s" * (not found.comes_after({"per", "a", "one", "each", "every"}))
     for reader in (_before_number, _title, _after_name, _in_date):
         if spoken := reader(found, key, has_stop):
             return spoken
@@ -175,7 +178,8 @@ def _in_date(found: Found, key: str, has_stop: bool) -> str | None:
     is_cued = found.comes_after(_BEFORE_A_DAY) and (
         is_day or (has_stop and (key != "jan" or found.following.islower()))
     )
-    return name if is_listed or is_cued else None
+    is_inner_day = is_day and has_stop and key != "sun" and found.previous.islower()
+    return name if is_listed or is_cued or is_inner_day else None
 
 
 @rule(r"([NSEW]|[NS][EW])\b\.?(?![-'&/])", starts="NSEW", cue=r".[EW]?\b")

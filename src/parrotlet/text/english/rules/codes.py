@@ -37,9 +37,12 @@ def in_digits(found: Found) -> Reading:
     is_called_a_number = found.left.endswith("#") or found.comes_after({"number", "no"}, within=2)
     is_long = len(number) > 4
     is_numbered = (cue in _NUMBERED or cue in _DIALING) and (is_long or is_called_a_number)
+    is_typed = cue in ("enter", "entered", "type", "typed", "press") and len(number) > 3 and not number.endswith("00")
     is_unrounded = not number.endswith("000") and (len(number) > 9 or (is_long and is_called_a_number))
     is_postal = len(number) == 5 and (found.follows_rule("states") or found.left_is(r", [A-Z][A-Za-z.]+,? "))
-    return say_code(number, found.start) if cue in _CODES or is_numbered or is_unrounded or is_postal else None
+    return (
+        say_code(number, found.start) if cue in _CODES or is_numbered or is_typed or is_unrounded or is_postal else None
+    )
 
 
 @rule(r"[A-Za-z\d]{4,16}\b", starts=LETTERS + DIGITS, cue=r"[A-Za-z]{1,3}\d|\d+[A-Za-z]+\d")

@@ -10,9 +10,10 @@ def hexadecimal(found: Found) -> Reading:
     return by_character(found[0])
 
 
-@rule(r"([A-Z]{1,2})&([A-Z]{1,2}s?)\b", starts=CAPITALS, needs="&")
+@rule(r"([A-Z]{1,2})&([A-Z]{1,2})(s?)\b", starts=CAPITALS, needs="&")
 def with_ampersand(found: Found) -> Reading:
-    return f"{spelled(found[1])} and {spelled(found[2])}"
+    ending = "'s" if found[3] else ""
+    return f"{spelled(found[1])} and {spelled(found[2] + ending)}"
 
 
 @rule(rf"{LETTER}++(?=\d++\.\d)", starts=LETTERS, needs=DIGITS)

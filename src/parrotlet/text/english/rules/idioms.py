@@ -1,6 +1,7 @@
 """Figures with a reading of their own, and pairs with a slash that are no fractions."""
 
 from parrotlet.text.english.calendar import is_calendar_name
+from parrotlet.text.english.grammar import is_plural
 from parrotlet.text.english.numbers import amount, in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 
@@ -38,6 +39,7 @@ def slashed_pair(found: Found) -> Reading:
         return None
     if found.comes_after(_PROGRESS):
         return f"{amount(found[1])} of {amount(found[2])}"
-    is_out_of_ten = second in (5, 10, 20, 100) and (first == second or found.comes_after(_GIVING, within=4))
+    is_share = first == second or found.comes_after(_GIVING, within=4) or (second == 10 and is_plural(found.following))
+    is_out_of_ten = second in (5, 10, 20, 100) and is_share
     is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
     return f"{amount(found[1])} out of {amount(found[2])}" if is_out_of_ten or is_marked else None

@@ -86,9 +86,10 @@ def with_unit(found: Found) -> Reading:
 
 
 def _is_name(found: Found) -> bool:
-    """Seat 12F, B-29s, or a number before someone's initial."""
+    """Seat 12F, B-29s, 2x4s, or a number before someone's initial."""
+    is_lumber = found["unit"] == "s" and found.left.endswith("x")
     is_initial = found["gap"] and found["unit"].isupper() and found.right_is(r"\. [A-Z]")
-    return bool(is_initial) or found.comes_after(LABELS) or found.left_is("[A-Z]-")
+    return bool(is_initial) or found.comes_after(LABELS) or found.left_is("[A-Z]-") or is_lumber
 
 
 def _is_scale(found: Found) -> bool:

@@ -67,7 +67,7 @@ def era_first(found: Found) -> Reading:
     return f"ad. {in_pairs(found[2])}"
 
 
-@rule(r"(?<!\w)'?(\d{1,7})(?:'?[sS]|(?<=\d{3}0) s)\b", starts=DIGITS + "'", cue=r"'?\d+[ ']?[sS]\b")
+@rule(r"(?<![^\Wx])'?(\d{1,7})(?:'?[sS]|(?<=\d{3}0) s)\b", starts=DIGITS + "'", cue=r"'?\d+[ ']?[sS]\b")
 def decade(found: Found) -> Reading:
     """The 1970s, the '80s; and any other number's plural: 747s, 100s."""
     number = found[1]
@@ -86,7 +86,8 @@ def short_year(found: Found) -> Reading:
 @rule(r"([12]\d{3})( ?[-–] ?|/)([12]\d{3}|\d\d)(?![\w%]|[.,/-]\d)", starts="12", cue=r"\d{4} ?[-–/]")
 def span_of_years(found: Found) -> Reading:
     first, last = found[1], found[3]
-    if not _is_year(found, int(first)):
+    is_lifetime = 1100 < int(first) < int(last) < min(2100, int(first) + 110) and not first.endswith("0")
+    if not (_is_year(found, int(first)) or (is_lifetime and not _is_measured(found.right))):
         return None
     is_month = len(last) == 2 and not 0 < (int(last) - int(first)) % 100 <= 10
     if is_month and (date := say_date(last, year=first)):
