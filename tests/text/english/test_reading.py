@@ -37,9 +37,9 @@ def test_unusual_forms_are_read_as_the_ordinary_ones():
 
 
 def test_what_cannot_be_spoken_is_reported_in_runs():
-    words, skipped = read("Hi 👩\u200d👧❤️ Привет\x07 λόγος 你好 π")
-    assert [word.spoken for word in words] == ["Hi", "pi"]
-    assert [item.written for item in skipped] == ["👩\u200d👧❤️", "Привет\x07", "λόγος", "你好"]
+    words, skipped = read("Hi 👩\u200d👧❤️ Привет\x07 ο λόγος 你好 or π")
+    assert [word.spoken for word in words] == ["Hi", "or", "pi"]
+    assert [item.written for item in skipped] == ["👩\u200d👧❤️", "Привет\x07", "ο", "λόγος", "你好"]
 
 
 def test_spelled_letters_are_said_by_name():
@@ -114,3 +114,9 @@ def test_a_plain_sentence_loads_no_rules_for_numbers():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert loaded.strip() == "['parrotlet.text.english.rules.abbreviations']"
+
+
+def test_a_short_month_sounds_like_the_month():
+    short, full = (read(f"An {month} 3 party")[0][1] for month in ("Aug.", "August"))
+    assert (short.spoken, short.phones) == ("august", full.phones)
+    assert short.pronunciation.split()[0].endswith("1")

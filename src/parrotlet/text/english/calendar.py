@@ -25,5 +25,6 @@ def say_date(month: str, day: str = "", year: str = "", *, day_first: bool = Fal
     name = MONTHS[int(month) - 1] if is_number else month_named(month)
     if not name or not 1 <= int(day or 1) <= 31:
         return None
+    name = name.title()  # or August could be taken for the adjective
     date = name if not day else f"the {ordinal(day)} of {name}" if day_first else f"{name} {ordinal(day)}"
     return f"{date} {pair(year) if len(year) == 2 else in_pairs(year)}" if year else date

@@ -80,7 +80,7 @@ class _Folding:
         form = _form(character)
         last = self.characters[-1] if self.characters else " "
         continues_unspeakable = bool(self.unspeakable) and self.unspeakable[-1][1] == index
-        if form is None or (form in GREEK and self._in_greek_word(index)) or (continues_unspeakable and not form):
+        if form is None or (form in GREEK and self._in_greek_text(index)) or (continues_unspeakable and not form):
             self.unspeakable.append((self.unspeakable.pop()[0] if continues_unspeakable else index, index + 1))
             form = "" if continues_unspeakable else " \ufffd "
         elif not form and last.isalpha() and unicodedata.combining(character):
@@ -89,10 +89,8 @@ class _Folding:
             self.ends[-1] = index + 1
         elif character in _SUPERSCRIPTS and (index == 0 or self.source[index - 1] not in _SUPERSCRIPTS):
             form = "^" + form
-        elif (
-            character in _FIXED_SPACES and last.isdecimal() and re.match(r"\d{3}\b", self.source[index + 1 : index + 5])
-        ):
-            form = ","  # it groups thousands
+        elif last.isdecimal() and self._groups_thousands(index):
+            form = ","
         for part in form:
             if part != " " or last != " ":
                 self.characters.append(part)
@@ -100,13 +98,12 @@ class _Folding:
                 self.ends.append(index + 1)
             last = part
 
-    def _in_greek_word(self, index: int) -> bool:
-        """One or two Greek letters are a formula's (μΩ). More are the Greek language."""
-        marks = "".join(
-            "g" if unicodedata.name(near, "").startswith("GREEK") else " "
-            for near in self.source[max(0, index - 2) : index + 3]
-        )
-        return "ggg" in marks
+    def _in_greek_text(self, index: int) -> bool:
+        """One or two Greek letters are a formula's (μΩ), unless a longer word stands next to them."""
+        return re.search("[Ͱ-Ͽἀ-῿]{3}", self.source[max(0, index - 5) : index + 6]) is not None
+
+    def _groups_thousands(self, index: int) -> bool:
+        return self.source[index] in _FIXED_SPACES and bool(re.match(r"\d{3}\b", self.source[index + 1 : index + 5]))
 
 
 @functools.lru_cache(maxsize=4096)

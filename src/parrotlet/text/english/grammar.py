@@ -3,12 +3,12 @@
 from parrotlet.text.english.rule import Found, word_set
 
 DETERMINERS = word_set("a an the this that these those my your his her its our their each every another any")
-PREPOSITIONS = word_set(
+_PREPOSITIONS = word_set(
     """about above across after against along among around at before behind below beneath beside between beyond by
     despite down during except for from in inside into like near of off on onto out outside over past per since than
     through throughout till to toward towards under until up upon versus via with within without"""
 )
-PRONOUNS = word_set("i you he she it we they me him us them who which what there everyone nobody someone")
+_PRONOUNS = word_set("i you he she it we they me him us them who which what there everyone nobody someone")
 _JOINERS = word_set("and or but nor so yet as if when while because although though unless whereas where plus minus")
 _COMMON_VERBS = word_set(
     """am is are was were be been being has have had do does did can could may might must shall should will would
@@ -21,7 +21,7 @@ _ADVERBS = word_set(
     however instead just later less more never now only onwards afterwards once perhaps sometimes still then thus today
     together tomorrow tonight too twice yesterday last next all both some yes"""
 )
-FUNCTION_WORDS = DETERMINERS | PREPOSITIONS | PRONOUNS | _JOINERS | _COMMON_VERBS | _ADVERBS
+FUNCTION_WORDS = DETERMINERS | _PREPOSITIONS | _PRONOUNS | _JOINERS | _COMMON_VERBS | _ADVERBS
 
 LABELS = word_set(
     """room rooms rm suite ste apartment apt flat unit flight flights gate seat row platform route rte highway hwy
@@ -33,7 +33,7 @@ LABELS = word_set(
 _PLURALS_WITHOUT_S = word_set(
     "people men women children feet teeth mice geese sheep cattle fish deer aircraft staff personnel police yen yuan"
 )
-_EXTENTS = word_set("long wide tall high deep thick old square worth north south east west short total net extra")
+_EXTENTS = word_set("long wide tall high deep thick old square worth north south east west short total net cash")
 _SIZES_OF_GROUPS = word_set("two three four five six seven eight nine ten twenty fifty several many few")
 _CLOSING = ".,;:!?\"')"
 
@@ -59,21 +59,21 @@ def modifies_noun(found: Found) -> bool:
     if found.right[:1] == "-" and found.right[1:2].islower():
         return True
     noun = found.following.lower()
-    if not noun[:1].isalpha() or noun in FUNCTION_WORDS or noun.endswith(("ly", "ed")):
+    if not noun[:1].isalpha() or (noun in FUNCTION_WORDS and noun != "can") or noun.endswith(("ly", "ed")):
         return False
     # Look past the start of a range, as in "a 5-10 kg bag".
     before = [word.lstrip("\"'(") for word in found.left.lower().split()[-3:] if not word.endswith(("-", "–"))]
     nearest, farther = [*reversed(before), "", ""][:2]
-    if nearest in ("a", "an"):
+    if nearest in ("a", "an", "one"):
         return True
-    if noun in _EXTENTS:
+    if noun in _EXTENTS or noun == "can":
         return False
     if nearest in DETERMINERS or nearest.endswith("'s"):
         return nearest not in ("it's", "that's", "he's", "she's", "there's", "here's")
     if nearest in _SIZES_OF_GROUPS or nearest.isdecimal():
         return is_plural(noun)
     is_adjective = nearest.replace("-", "").isalpha() and nearest not in FUNCTION_WORDS and not nearest.endswith("s")
-    return is_adjective and farther in DETERMINERS
+    return is_adjective and farther in DETERMINERS - {"this", "that"}  # "that cost $50 new"
 
 
 def starts_sentence(word: str) -> bool:

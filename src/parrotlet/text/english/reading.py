@@ -34,6 +34,8 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
             spoken = " ".join(map(_spoken, own))
             phones = part.phones or tuple(sound.phones for sound in pronounced)
             guessed = any(sound.guessed for sound in pronounced)
+        if (part.kind or part.given) and part.words != folded.text[part.start : part.end]:
+            spoken = spoken.lower()
         done += len(own)
         word = Word(sentence[start:end], (start, end), spoken, phones, "en", part.pause, guessed)
         # Two parts can come from one character, such as ㎡.

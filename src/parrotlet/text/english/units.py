@@ -16,7 +16,7 @@ _BY_CASE = table(
     mmol millimole, μmol micromole, lm lumen, cal|Cal calorie, Kb|kbit kilobit, Mb|Mbit megabit, Gb|Gbit gigabit
     MBps megabyte per second, GBps gigabyte per second, MP megapixel, bps bit per second, bp basis point
     kn|kt|kts knot, IU international unit, mSv millisievert, rad radian, pts point, pc|pcs piece, doz dozen
-    Tbs|tbs tablespoon, c cup"""
+    Tbs|tbs tablespoon"""
 )
 _ANY_CASE = table(
     """km|kms kilometer, cm centimeter, mm millimeter, ft foot, yd|yds yard, nmi nautical mile, kg|kgs kilogram

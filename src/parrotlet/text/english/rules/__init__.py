@@ -16,6 +16,7 @@ _FROM_DIGIT = words(
     "models quantities"
 )
 _FROM_MARK = words("web phones money years measures quantities ranges maths symbols")
+# No rule starts with these, and so everyday punctuation imports nothing.
 _NEVER_A_START = ',;?")]}—…_`\ufffd'
 
 

@@ -55,7 +55,7 @@ _UNITS = table("kg kilogram, mg milligram, km kilometer, cm centimeter, ml milli
 _SAYING = word_set("said say says saying answer answered replied voted oh well but or")
 _ALSO_NOUNS = word_set("min max art tab pop fig ex")
 _ALSO_WORDS_OR_NAMES = word_set("jan mar aug sep mon wed sat sun")
-_BEFORE_A_DAY = word_set("on next last every until by in since")
+_BEFORE_A_DAY = word_set("on next last every until by in since mid-")
 
 CUE_WORDS = frozenset().union(
     _ALWAYS, _WITH_STOP, _TITLES, _BEFORE_A_NUMBER, _AFTER_A_NAME, _AFTER_AN_ORDINAL, SHORT_MONTHS, SHORT_WEEKDAYS
@@ -116,7 +116,7 @@ def _before_number(found: Found, key: str, has_stop: bool) -> str | None:
     ends_a_sentence = written in _ALSO_NOUNS and found.comes_after(DETERMINERS | {"of", "to"}) and not limits_a_noun
     if is_letter or is_refusal or ends_a_sentence:
         return None
-    return "estimated" if key == "est" and not number[:4].isdecimal() else _BEFORE_A_NUMBER[key]
+    return "estimated" if key == "est" and not found.right_is(r" ?\d{4}\b") else _BEFORE_A_NUMBER[key]
 
 
 def _title(found: Found, key: str, has_stop: bool) -> str | None:
@@ -162,7 +162,7 @@ def _after_name(found: Found, key: str, has_stop: bool) -> str | None:
 
 def _in_date(found: Found, key: str, has_stop: bool) -> str | None:
     """Jan, Mar, Sat, Sun and Wed are names and words unless a date or a list of days is near."""
-    name = SHORT_MONTHS.get(key) or SHORT_WEEKDAYS.get(key)
+    name = (SHORT_MONTHS.get(key) or SHORT_WEEKDAYS.get(key, "")).title()
     if not name:
         return None
     by_number = found.right_is(r",? ?'?\d") or (
@@ -187,7 +187,7 @@ def compass_point(found: Found) -> Reading:
     """Pennsylvania Ave NW, W. 34th St."""
     previous = found.previous.rstrip(".,").lower()
     after_street = len(found[1]) == 2 and (previous in STREETS or previous in STREETS.values())
-    is_in_name = found.right_is(r" (?:\d+(?:st|nd|rd|th)|Korea|America|Africa|Carolina|Dakota|Main)\b")
+    is_in_name = found.right_is(r" (?:\d+(?:st|nd|rd|th)|Korea|America|Africa|Carolina|Dakota|[A-Z]\w+ (?:St|Ave))\b")
     return COMPASS[found[1]] if after_street or is_in_name else None
 
 

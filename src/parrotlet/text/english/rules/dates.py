@@ -2,7 +2,7 @@
 
 from parrotlet.text.english.calendar import MONTHS, is_calendar_name, month_named, say_date
 from parrotlet.text.english.grammar import counts_things
-from parrotlet.text.english.numbers import ordinal
+from parrotlet.text.english.numbers import in_pairs, ordinal
 from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, word_set
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -53,6 +53,13 @@ def two_parts(found: Found) -> Reading:
     ends_a_range = found.left_is(r"\d/\d\d? ?(?:[-–]|to|through) ?") and int(found[2] or 0) > 8
     is_date = is_padded or is_cued or is_deadline or ends_a_range or found[3]
     return say_date(found[1], found[2], found[3]) if is_date and found.following != "of" else None
+
+
+@rule(r"(?:([1-4])Q|([12])H)(\d\d|20\d\d)\b", starts="1234", cue=r"\d[QH]")
+def part_of_year(found: Found) -> Reading:
+    """3Q22 and 1H2023, in accounts."""
+    part = f"{ordinal(found[1])} quarter" if found[1] else f"{ordinal(found[2])} half"
+    return "the " * (not found.comes_after({"the"})) + f"{part} of {in_pairs(found[3])}"
 
 
 @rule(rf"({_DAY})(st|nd|rd|th)?(?: ?[-–] ?({_DAY})(?:st|nd|rd|th)?)?{_END}", starts=DIGITS)

@@ -23,7 +23,7 @@ def idiom(found: Found) -> Reading:
     return None if is_code else _IDIOMS.get(found[0])
 
 
-@rule(r"([1-9]\d{0,2}(?:\.\d)?)/([1-9]\d{0,2})(?![\w/]|[.,]\d)", starts=DIGITS, needs="/")
+@rule(r"(?<![A-Z]-)([1-9]\d{0,2}(?:\.\d)?)/([1-9]\d{0,2})(?![\w/]|[.,]\d)", starts=DIGITS, needs="/")
 def slashed_pair(found: Found) -> Reading:
     first, second = float(found[1]), int(found[2])
     if found.comes_before(_UNLINKED) or (first + second == 100 and second % 5 == 0):
@@ -42,4 +42,5 @@ def slashed_pair(found: Found) -> Reading:
     is_share = first == second or found.comes_after(_GIVING, within=4) or (second == 10 and is_plural(found.following))
     is_out_of_ten = second in (5, 10, 20, 100) and is_share
     is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
+    is_marked = is_marked or (second == 100 and first > 10)
     return f"{amount(found[1])} out of {amount(found[2])}" if is_out_of_ten or is_marked else None

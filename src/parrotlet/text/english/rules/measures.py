@@ -14,6 +14,7 @@ _FOODS = word_set("milk flour sugar water cream butter rice oil broth stock beer
 _ELECTRICAL = word_set("fuse current breaker circuit charger supply draws draw rated volts battery outlet output")
 _TIMING = word_set("ago wait waited took takes every timeout delay timer interval remaining later ms")
 _EXTENTS = word_set("long wide tall high deep thick x by of from apart")
+_TAKING_IN = word_set("let lets put puts bring brought take took turn turned hand handed send sent fit get got")
 _IN_FULL = word_set("cup teaspoon tablespoon pound ounce inch mile gallon quart pint liter acre stick hour second")
 
 
@@ -113,8 +114,8 @@ def _unit_in_context(found: Found) -> str | None:
         case "c" | "C" | "t" | "T" | "pt" if found.comes_before(_FOODS, within=2):
             return {"t": "teaspoon", "T": "tablespoon", "pt": "pint"}.get(written, "cup")
         case "in":
-            is_last_side = not found.following and found.left_is(r"(?:[x×]|by|ft\.?) ")
-            is_unit = is_attached or found["stop"] or found.following in _EXTENTS or is_last_side
+            ends_a_phrase = not found.following and not found.comes_after(_TAKING_IN, within=2)
+            is_unit = is_attached or found["stop"] or found.following in _EXTENTS or ends_a_phrase
             return "inch" if is_unit and not found.right.startswith("-") else None
         case "m" if is_attached and (found.comes_after(_TIMING, within=2) or found.comes_before(_TIMING)):
             return "minute"

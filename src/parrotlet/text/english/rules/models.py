@@ -11,6 +11,7 @@ _COUNTED = word_set("chapter page psalm volume episode number day level sonnet a
 def model(found: Found) -> Reading:
     previous = found.previous
     is_labelled = previous.lower().removesuffix(".") in LABELS
+    is_labelled = is_labelled or (found.comes_after(LABELS, within=2) and found.left_is(r"\d{3}[-–]"))
     is_status = found[0][0] in "45" and len(found[0]) == 3 and found.following in ("error", "Not", "status")
     if is_status or found.left_is("[A-Z][A-Za-z]*-") or (is_labelled and previous.istitle()):
         return in_pairs(found[0])

@@ -80,6 +80,11 @@ def sign_first(found: Found) -> Reading:
     return "minus " * bool(found["minus"]) + _say(found, found["code"] or found["sign"])
 
 
+@rule(rf"\$(?P<country>US|A|AU|NZ|C|HK) ?{_SUMS}", starts="$", cue=r"\$[A-Z]")
+def country_after_sign(found: Found) -> Reading:
+    return _say(found, found["country"] + "$")
+
+
 @rule(rf"(?P<code>[A-Z]{{1,2}}[$¥]|{_CODES}|Rs\.?) ?\$?{_SUMS}", starts=CAPITALS, cue=r".[A-Zs.$¥]{1,2} ?\$?\d")
 def code_first(found: Found) -> Reading:
     return _say(found, found["code"]) if found["code"] in _CURRENCIES else None

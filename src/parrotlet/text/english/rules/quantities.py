@@ -25,7 +25,7 @@ def grouped_by_spaces(found: Found) -> Reading:
 
 @rule(r"(\d{1,5})[/⁄](\d{3,7})(?![\d/])", starts=DIGITS, needs="/⁄")
 def fine_fraction(found: Found) -> Reading:
-    return None if found.left.endswith("/") else amount(found[0])
+    return None if _is_in_a_name(found) else amount(found[0])
 
 
 @rule(AMOUNT, starts=DIGITS + ".", cue=r"\d|(?<![\w.)])\.\d")
@@ -34,7 +34,7 @@ def quantity(found: Found) -> Reading:
     if not slash:
         return amount(found[0])
     is_division = above.isdecimal() and int(above) >= int(below) and "=" in found.right[:8]
-    if is_division or found.left.endswith("/"):
+    if is_division or _is_in_a_name(found):
         first = above.replace("-", " ").partition(" ")[0]
         return [Said(found.start, found.start + len(first), cardinal(first))]
     spoken = amount(found[0])
@@ -42,3 +42,8 @@ def quantity(found: Found) -> Reading:
         spoken == "one half" and found.following in ("a", "an", "the", "off", "price")
     )
     return spoken.removeprefix("one ") if is_bare and above == "1" else spoken
+
+
+def _is_in_a_name(found: Found) -> bool:
+    """Where a slash makes no fraction: I-15/90, 1/2/3."""
+    return found.left_is("/|[A-Z]-")

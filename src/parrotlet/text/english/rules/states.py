@@ -23,7 +23,8 @@ _BEFORE_A_TOWN = word_set("in to from near at of outside visit visited")
 @rule(r"[A-Z](?:[A-Z]\b(?![-&/])|[a-z]{1,4}\.|\.[A-Z]a?\.)", starts=CAPITALS, cue=r"(?<=, )|[A-Z]{2} \d{5}")
 def state(found: Found) -> Reading:
     written = found[0]
-    if written not in _STATES or not found.previous.istitle():
+    is_a_road = found.right_is(r" \d{1,3}\b")
+    if written not in _STATES or not found.previous.istitle() or is_a_road:
         return None
     before = found.left.split()[-4:]
     town = list(itertools.takewhile(str.istitle, reversed(before)))

@@ -43,7 +43,7 @@ def slash(found: Found) -> Reading:
         return None
     if found.left.endswith(" ") and found.right_is(" [A-Z]"):
         return found.pause()  # between lines of verse, or titles
-    is_conversion = found.follows_rule("measures", "money") and found.right_is(r" ?[$£€]?\d")
+    is_conversion = found.follows_rule("measures", "money", "times") and found.right_is(r" ?[$£€]?\d")
     return "or" if is_conversion or pair in _ALTERNATIVES else "slash"
 
 

@@ -7,7 +7,7 @@ from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, t
 
 _ZONE = r"(?: ?(?P<zone>[ECMP][SD]?T|[ecmp][sd]t|UTC|GMT|[BIJ]ST|CES?T|AE[SD]T|Z)\b)?"
 _RATIOS = word_set("ratio ratios scale odds aspect mix split dilution dilute diluted outnumbered margin proportion")
-_DURATIONS = word_set("record pace lap finished ran runs lasts lasted took duration length runtime elapsed clocked in")
+_DURATIONS = word_set("record pace lap finished ran runs lasts lasted took duration length runtime elapsed clocked")
 _MOMENTS = word_set("at by until from to is it's")
 _SCRIPTURE = word_set(
     """genesis exodus leviticus numbers deuteronomy joshua judges samuel kings chronicles job psalm psalms proverbs
@@ -66,8 +66,8 @@ def twenty_four_hour(found: Found) -> Reading:
     first, second, third = found["hour"], found["minutes"], found["seconds"]
     is_past_a_day = int(first) > 24
     if third:
-        looks_like_a_clock = len(first) == 2 and first != "00" and not found.comes_after(_DURATIONS, within=3)
-        is_moment = not is_past_a_day and (looks_like_a_clock or found["zone"] or found.comes_after(_MOMENTS))
+        is_cued = found["zone"] or found.comes_after(_MOMENTS) or found.follows_rule("dates", "years")
+        is_moment = is_cued and not is_past_a_day and not found.comes_after(_DURATIONS, within=3)
         return _clock(found) if is_moment else _duration(hour=first, minute=second, second=third)
     is_ratio = found.comes_before(_RATIOS) or (found.comes_after(_RATIOS, within=3) and not found.comes_after({"at"}))
     if (is_ratio and second[0] != "0") or (is_past_a_day and int(first) + int(second) == 100):

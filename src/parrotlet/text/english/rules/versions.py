@@ -8,7 +8,7 @@ _VERSIONED = word_set(
     """version versions ver firmware kernel section sections chapter clause figure fig table rule article paragraph
     exercise theorem lemma equation eq § python java ruby perl php rust node node.js swift kotlin scala lua ios ipados
     macos android windows ubuntu debian linux django react angular numpy pytorch torch tensorflow cuda gcc postgres
-    postgresql mysql kubernetes docker typescript minecraft"""
+    postgresql mysql kubernetes docker typescript minecraft os"""
 )
 _VERSIONED_OR_VERBS = word_set("release build update upgrade patch go step")
 _JOINERS = word_set("and or to from >= ==")

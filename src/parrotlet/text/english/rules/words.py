@@ -11,7 +11,7 @@ def optional_plural(found: Found) -> Reading:
     return found[1] + found[2]
 
 
-@rule(rf"({_WORD})(?:-{_WORD}(?![\d_]|\.[a-z])){{1,5}}", starts=LETTERS, needs="-")
+@rule(rf"({_WORD})(?:-{_WORD}(?![\d_]|\.[A-Za-z])){{1,5}}", starts=LETTERS, needs="-")
 def hyphenated(found: Found) -> Reading:
     first, *others = found[0].split("-")
     stems = [part.partition("'")[0] for part in others]

@@ -10,7 +10,7 @@ from parrotlet.text.english.units import unit_named
 
 _BEFORE_A_YEAR = word_set(
     """in since until till during circa c ca year years born died spring summer fall autumn winter early late mid
-    class copyright © est fiscal fy ad a.d before after by"""
+    pre post class copyright © est fiscal fy ad a.d before after by"""
 )
 _BEFORE_A_COUNT = word_set(
     """over under nearly almost than least most exactly approximately approx roughly only just some total totals
@@ -54,7 +54,7 @@ def _is_measured(rest: str) -> bool:
     word = re.split("[ ,.;-]", rest.lstrip(" -"))[0]
     if word in ("+", "=", "×", "*", "÷") or word in _MEASURES or (rest.startswith("-") and word + "s" in _MEASURES):
         return True
-    return word not in ("in", "A", "c", "d", "s", "v") and unit_named(word) is not None
+    return word not in ("in", "A", "d", "s", "v") and unit_named(word) is not None
 
 
 @rule(r"(\d{1,4}) ?(B\.?C\.?E|B\.?C|A\.?D|C\.?E)\b(?:(?<=\.\w)\.)?", starts=DIGITS, cue=r"\d+ ?[ABC]")
