@@ -84,7 +84,7 @@ class Page:
         elif cursor.sees("<!--"):
             opening = cursor.take(2)
             if not cursor.skip_to("-->"):
-                yield Skipped("<!--", (opening.start, cursor.position))
+                yield from self.skip("<!--", opening.start, cursor.position)
             cursor.take(3)
         elif cursor.sees("<!") or cursor.sees("<?"):
             cursor.skip_to(">")
@@ -94,7 +94,7 @@ class Page:
             if tag.name not in _RAW:
                 yield from self._tag(tag)
             elif not tag.closes and not tag.empty and not cursor.skip_to(f"</{tag.name}"):
-                yield Skipped(written, (tag.start, cursor.position))
+                yield from self.skip(written, tag.start, cursor.position)
         else:
             yield from self.text(cursor.take(1))
 
@@ -116,6 +116,10 @@ class Page:
             self._wants_comma = self._after_line_break = self._after_number = False
         self._last = passage.text.rstrip()[-1:] or self._last
         yield passage._replace(text=passage.text.translate(_SUPERSCRIPTS)) if self._open["sup"] else passage
+
+    def skip(self, written: str, start: int, end: int) -> Iterator[Cue]:
+        if not self._hidden:
+            yield Skipped(written, (start, end))
 
     def pause(self, gap: Gap) -> Iterator[Cue]:
         self._open["sup"] = 0

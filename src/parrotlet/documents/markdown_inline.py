@@ -8,7 +8,6 @@ from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.html import GAPS, Page
 from parrotlet.documents.tags import LONGEST_TAG, take_reference
 from parrotlet.text.script import Cue, Passage
-from parrotlet.text.words import Skipped
 
 _LOOK_CHARACTERS = 400
 _MOST_PARENTHESES = 12
@@ -96,7 +95,7 @@ class Inline:
             cursor.take(1)
         elif mark == ":" and cursor.last.isspace() and re.fullmatch(r":[a-z][\w+]+:", self._peek_through(r"[^\w+]", 1)):
             emoji = cursor.take(len(self._peek_through(":", 1)))
-            yield Skipped(emoji.text, (emoji.start, emoji.end))
+            yield from page.skip(emoji.text, emoji.start, emoji.end)
         else:
             yield from page.text(cursor.take(1))
 

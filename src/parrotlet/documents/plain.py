@@ -24,10 +24,10 @@ def script(cursor: Cursor) -> Iterator[Cue]:
     above_is_first = above_is_item = False
     number = 0
     while first := cursor.peek():
-        indent = ""
-        while first and first in _SPACES:
-            indent = first
-            cursor.take_ready(_NOT_SPACE)
+        indent = first if first in _SPACES else ""
+        if indent:
+            while cursor.take_ready(_NOT_SPACE):
+                pass
             first = cursor.peek()
         head = "" if first in LINE_ENDS else cursor.peek_through(_STOP_OR_END, _LONGEST_HEADING).rstrip(LINE_ENDS)
         if len(head) == _LONGEST_HEADING and not head.strip(ORNAMENTS):
