@@ -1,0 +1,95 @@
+"""The dictionary of characters and words.
+
+It is a sorted text file that is searched in place, so opening it costs nothing. Its columns are those of `Entry`,
+with empty ones at the end left off. A word has no syllables there if they are just those of its characters.
+"""
+
+import bisect
+import functools
+import math
+import mmap
+from collections.abc import KeysView
+from pathlib import Path
+from typing import NamedTuple
+
+PATH = Path(__file__).parent / "data" / "dictionary.tsv"
+CORPUS_WORDS = 60_000_000
+"""What the counts in the file add up to."""
+OPEN = "-"
+"""In place of a syllable that depends on the context."""
+
+
+class Entry(NamedTuple):
+    word: str
+    cost: float
+    """The negative logarithm of its frequency. The file has the count."""
+    tag: str
+    """The first letter of jieba's part of speech, or `nr` for a person and `ns` for a place."""
+    syllables: tuple[str, ...]
+    """One for each character, before sandhi."""
+    usual: str = ""
+    """The commonest reading of a character that is `OPEN`."""
+    simplified: str = ""
+    """For a traditional character."""
+
+
+@functools.cache
+def _file() -> mmap.mmap:
+    with PATH.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _section(first: str) -> tuple[int, int]:
+    """Where the lines that begin with a character lie, counting the line end before them."""
+    data, wanted = _file(), b"\n" + first.encode(errors="surrogatepass")
+
+    def line_start(offset: int) -> bytes:
+        start = data.rfind(b"\n", 0, offset + 1)
+        return data[start : start + len(wanted)]
+
+    offsets = range(len(data) - 1)
+    start = bisect.bisect_left(offsets, wanted, key=line_start)
+    return start, bisect.bisect_right(offsets, wanted, start, key=line_start)
+
+
+def _parsed(line: str) -> Entry:
+    word, count, tag, pinyin, usual, simplified = (line.split("\t") + [""] * 5)[:6]
+    syllables = pinyin.split() or [entry.syllables[0] for entry in map(character, word) if entry]
+    return Entry(word, math.log(CORPUS_WORDS / int(count or 1)), tag, tuple(syllables), usual, simplified)
+
+
+def _lines(first: str, rest: str) -> list[str]:
+    data, wanted = _file(), f"\n{first}{rest}".encode(errors="surrogatepass")
+    section_start, section_end = _section(first)
+    start = end = data.find(wanted, section_start, section_end)
+    if start < 0:
+        return []
+    while data[end : end + len(wanted)] == wanted:
+        end = data.find(b"\n", end + 1)
+    return data[start + 1 : end].decode().splitlines()
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def character(written: str) -> Entry | None:
+    """The entry of one Chinese character, or None for any other."""
+    lines = [] if written.isascii() else _lines(written, "\t")
+    return _parsed(lines[0]) if lines else None
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def _lines_by_word(pair: str) -> dict[str, str]:
+    return {line[: line.index("\t")]: line for line in _lines(pair[0], pair[1])}
+
+
+def words_starting(pair: str) -> KeysView[str]:
+    """The words that begin with these two characters."""
+    return _lines_by_word(pair).keys()
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def lookup(word: str) -> Entry | None:
+    if len(word) == 1:
+        return character(word)
+    line = _lines_by_word(word[:2]).get(word)
+    return _parsed(line) if line else None

@@ -1,0 +1,40 @@
+"""Choosing among a character's readings.
+
+Most are settled by the dictionary word that they stand in. For the rest, rules know everyday speech, and a network
+that learned from Wikipedia knows names and formal prose.
+"""
+
+from parrotlet.text.mandarin.dictionary import OPEN, character
+from parrotlet.text.mandarin.polyphones import network
+from parrotlet.text.mandarin.polyphones.context import reading_in_context
+from parrotlet.text.mandarin.polyphones.surnames import surname_reading
+from parrotlet.text.mandarin.utterance import Utterance
+
+_LEANING = 6.0  # in logits
+
+
+def choose_readings(utterance: Utterance) -> None:
+    """Replace every `OPEN` syllable."""
+    syllables, text = utterance.syllables, utterance.text
+    for place in utterance.places:
+        is_free_word = len(place) > 1 and syllables[place.start] and place.start not in utterance.settled
+        if is_free_word and (reading := reading_in_context(utterance, place.start, place.stop)):
+            syllables[place.start : place.stop] = reading
+    leanings: dict[int, str] = {}
+    for position in [position for position, syllable in enumerate(syllables) if syllable == OPEN]:
+        ruled = surname_reading(utterance, position) or reading_in_context(utterance, position, position + 1)
+        syllables[position] = ruled[0].rstrip("?") if ruled else _usual(text[position])
+        if (not ruled or ruled[0].endswith("?")) and len(network.choices(text[position])) > 1:
+            leanings[position] = syllables[position] if ruled else ""
+    if leanings:
+        all_scores = network.scores(text[1:-1], [position - 1 for position in leanings])
+        for (position, leaning), scores in zip(leanings.items(), all_scores, strict=True):
+            if leaning in scores:
+                scores[leaning] += _LEANING
+            syllables[position] = max(scores, key=scores.__getitem__)
+
+
+def _usual(written: str) -> str:
+    entry = character(written)
+    assert entry
+    return entry.usual

@@ -1,0 +1,54 @@
+"""Turning digits, symbols and Latin letters into what is said. A file holds the rules of one kind."""
+
+from parrotlet.text.mandarin.characters import is_han
+from parrotlet.text.mandarin.rules import addresses, arithmetic, codes, dates, latin, quantities, symbols, times
+from parrotlet.text.mandarin.rules.pieces import Kind, Piece, compiled
+
+# The first rule to accept wins, so the more particular come first. The last accepts anything.
+_RULES = (
+    *addresses.RULES,
+    *dates.RULES,
+    *times.RULES,
+    *codes.RULES,
+    *dates.YEAR_RULES,
+    *arithmetic.RULES,
+    *latin.MIXED_RULES,
+    *quantities.RULES,
+    *latin.RULES,
+    *symbols.RULES,
+)
+
+
+def scan(text: str, start: int, end: int) -> list[Piece]:
+    """The pieces of a stretch of folded text. The rules may look outside it, but take nothing from there."""
+    pieces: list[Piece] = []
+    while start < end:
+        stop = start
+        while stop < end and is_han(text[stop]):
+            stop += 1
+        if stop > start:
+            pieces.append(Piece(start, stop, Kind.CHARACTERS))
+        elif text[start] in symbols.MARKS:
+            pieces.append(Piece(start, start + 1, Kind.PAUSE, symbols.MARKS[text[start]]))
+        elif text[start] != " ":
+            pieces += _first_accepted(text, start, end)
+        elif _parts_phrases(text, start):
+            pieces.append(Piece(start, start + 1, Kind.PAUSE, ","))
+        else:
+            start += 1
+            continue
+        start = pieces[-1].end
+    return pieces
+
+
+def _parts_phrases(text: str, space: int) -> bool:
+    """Headings and messages use a space as a comma, but 姓 名 is only spaced out."""
+    around = text[max(space - 2, 0) : space] + text[space + 1 : space + 3]
+    return len(around) == 4 and all(map(is_han, around))
+
+
+def _first_accepted(text: str, start: int, end: int) -> list[Piece]:
+    for pattern, say in _RULES:
+        if (match := compiled(pattern).match(text, start, end)) and (said := say(match)):
+            return [Piece(*match.span(), Kind.EXPRESSION, said)] if isinstance(said, str) else said
+    raise AssertionError("the last rule accepts anything")

@@ -1,0 +1,74 @@
+"""Fractions, scores, ratios and powers."""
+
+import unicodedata
+
+from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, number, value_of
+from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, after, before, compiled, near, precedes
+
+_RATIO_CUES = """
+    比分 比例 比值 比率 之比 配比 比为 比是 大胜 小胜 险胜 完胜 战胜 获胜 取胜 胜出 力克 击败 打败 不敌 负于 惜败 惨败 告负 落败
+    战平 打平 逼平 扳平 追平 战成 打成 领先 落后 逆转 横扫 淘汰 绝杀 爆冷 输给 输了 赢了 赢下 拿下 比数 稀释 勾兑
+"""
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+
+
+def is_ratio(match: Match) -> bool:
+    return near(match, _RATIO_CUES)
+
+
+def in_equation(match: Match) -> bool:
+    """Whether the match is part of a formula, where a hyphen is a minus."""
+    left, right = before(match, 24)[::-1], after(match, 24)
+    operators = compiled(r"[-\d.()/ a-z]*[=+×÷*≈]")
+    return bool(operators.match(left) or operators.match(right)) or precedes(match, "等于")
+
+
+def _ratio(match: Match) -> str:
+    return " 比 ".join(number(term.strip()) for term in match[0].split(":"))
+
+
+def _score(match: Match) -> str | None:
+    """3-1, which is a range unless it falls or the sentence is about a game."""
+    first, second = int(match[1]), int(match[2])
+    if in_equation(match) or precedes(match, "个 天 年 次 倍 名 人 分钟 场 岁"):
+        return None
+    return f"{cardinal(first)} 比 {cardinal(second)}" if is_ratio(match) or first >= second else None
+
+
+def _fraction(match: Match) -> str | list[Piece]:
+    top, bottom = match["top"], match["bottom"]
+    if near(match, "血压 mmHg 高压 尺码 规格 型号") or not value_of(bottom):
+        return [
+            Piece(*match.span("top"), Kind.EXPRESSION, number(top)),
+            Piece(match.end("top"), match.start("bottom"), Kind.PAUSE, ","),
+            Piece(*match.span("bottom"), Kind.EXPRESSION, number(bottom)),
+        ]
+    if "." in match[0] and near(match, "评分 得分 打分"):
+        return f"{number(top)} 满分 {number(bottom)}"
+    if "." in match[0] or (value_of(top) >= value_of(bottom) and in_equation(match)):
+        return f"{number(top)} 除以 {number(bottom)}"
+    return f"{number(bottom)} 分之 {number(top)}"
+
+
+def _fraction_sign(match: Match) -> str:
+    top, bottom = unicodedata.normalize("NFKC", match[2]).split("⁄")
+    return f"{number(match[1]) + ' 又 ' if match[1] else ''}{number(bottom)} 分之 {number(top)}"
+
+
+def _power(match: Match) -> str | None:
+    base = before(match)
+    if not (base.isascii() and base.isalnum()) and base != ")":
+        return None
+    exponent = int(unicodedata.normalize("NFKC", match[0]).lstrip("^").replace("−", "-"))
+    name = {2: "平方", 3: "立方"}.get(exponent) or f"{'负' * (exponent < 0)}{cardinal(abs(exponent))} 次方"
+    return f"的 {name}"
+
+
+RULES = (
+    Rule(rf"{NUMBER}(?:(?::| : ){NUMBER}){{1,8}}", _ratio),
+    Rule(r"(\d{1,3})[-–](\d{1,3})(?![\d.%A-Za-z°℃]|-\d)", _score),
+    Rule(rf"(?<![\d/])(?P<top>{NUMBER}) ?/ ?(?P<bottom>{NUMBER})(?!/\d)", _fraction),
+    Rule(r"(?<=[\dmg])[xX](?=\d)(?<!\b0x)|(?<=\d )[xX](?= \d)", lambda match: "乘"),
+    Rule(r"(\d{1,8})?([¼-¾⅐-⅞])", _fraction_sign),
+    Rule(rf"\^-?\d{{1,4}}|⁻?[{_SUPERSCRIPTS}]{{1,4}}", _power),
+)

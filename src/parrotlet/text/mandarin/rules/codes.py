@@ -1,0 +1,117 @@
+"""Numbers that name something and are said digit by digit: telephones, rooms, trains, models, versions."""
+
+from parrotlet.text.mandarin.rules.arithmetic import in_equation
+from parrotlet.text.mandarin.rules.measures import is_amount, is_counting
+from parrotlet.text.mandarin.rules.numerals import cardinal, digits
+from parrotlet.text.mandarin.rules.pieces import (
+    Match,
+    Rule,
+    after,
+    before,
+    compiled,
+    follows,
+    is_latin,
+    mentions,
+    near,
+    precedes,
+)
+
+_CALL_CUES = "电话 拨 致电 热线 打给 呼叫 分机 客服 传真 报警 急救 火警 手机号 座机 Tel TEL tel"
+_CODE_CUES = """
+    号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 密码 验证码 校验码 取件码
+    取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID 波音 空客 口令 代号 订单 股票
+"""
+_ROOM_LEADS = "尾号 房间 房号 门牌 车次 航班"
+_ROOM_TAILS = (
+    "室 房 号房 教室 会议室 宿舍 寝室 病房 包间 包厢 办公室 路 国道 省道 次列车 次航班 次高铁 次动车 航班 医院 厂"
+)
+_SERVICES = {"110", "114", "119", "120", "122", "10010", "10086", "12123", "12306", "12315", "12345"}
+_BYWORDS = {"985", "996", "404", "315", "520", "618", "911", "211"}
+_SHORT_NUMBER = 6  # digits; 幺 is for these, and a whole telephone number has 一
+
+
+def telephone(written: str) -> str:
+    spoken = digits(written, yao=sum(map(str.isdecimal, written)) <= _SHORT_NUMBER)
+    return f"加 {spoken}" if written.startswith("+") else spoken
+
+
+def _telephone(match: Match) -> str | None:
+    return None if is_counting(match) and not precedes(match, "来 人工") else telephone(match[0])
+
+
+def _grouped(match: Match) -> str | None:
+    """Digits in groups: a card, a telephone, or a flat such as 3-2-101."""
+    groups = compiled(r"\d+").findall(match[0])
+    if mentions(before(match, 10), _CALL_CUES) and len("".join(groups)) > _SHORT_NUMBER and not is_counting(match):
+        return telephone(match[0])
+    if " " in match[0]:
+        return (
+            digits(match[0])
+            if len(groups) > 2 and all(len(group) == 4 for group in groups[:3]) and not _all_years(groups)
+            else None
+        )
+    labelled = follows(match, "图 表 式 例 附录 条款") or is_latin(before(match)) or _is_code(match)
+    if in_equation(match) or (len(groups) == 2 and not (labelled or precedes(match, _ROOM_TAILS))):
+        return None
+    return " 杠 ".join(map(_part, groups))
+
+
+def _all_years(groups: list[str]) -> bool:
+    return all(group.startswith(("19", "20")) or group.endswith("00") for group in groups)
+
+
+def _part(group: str) -> str:
+    return cardinal(int(group)) if len(group) == 1 or (len(group) == 2 and group[0] != "0") else digits(group)
+
+
+def _dotted(match: Match) -> str:
+    """A version, a section or an IP address."""
+    groups = match[1].split(".")
+    spoken = " 点 ".join(map(digits if len(groups) == 4 and max(map(len, groups)) == 3 else _part, groups))
+    return f"{spoken} 冒号 {digits(match[2])}" if match[2] else spoken
+
+
+def _is_code(match: Match) -> bool:
+    lead = compiled(r"\d").split(before(match, 8))[-1]
+    return mentions(lead, _CODE_CUES) and not is_amount(match)
+
+
+def _code(match: Match) -> str | None:
+    written = match[0]
+    is_round = written.endswith("00")
+    if precedes(match, _ROOM_TAILS) and len(written) in (3, 4) and not precedes(match, "房租 路程"):
+        return digits(written, yao=True)
+    if written.startswith("0"):
+        return digits(written)
+    if is_amount(match):
+        return None
+    if written in _SERVICES and (near(match, f"{_CALL_CUES} 打 叫") or len(written) == 5 or written == match.string):
+        return digits(written, yao=True)
+    if mentions(before(match, 8), _CALL_CUES) and len(written) > 2:
+        return telephone(written)
+    if mentions(before(match, 5), _ROOM_LEADS) and len(written) > 2:
+        return digits(written, yao=True)
+    if _is_code(match) and (len(written) > 2 or not follows(match, "编号 序号 号是 号为")):
+        return digits(written)
+    if (
+        len(written) > 2
+        and not is_round
+        and (is_latin(before(match, 2).rstrip(" -")[-1:]) or after(match) in ("p", "P"))
+    ):
+        return digits(written)
+    if written in _BYWORDS and (written != "211" or near(match, "985 高校 大学 院校 工程 毕业")):
+        return digits(written, yao=written != "315")
+    is_long = len(written) > 6 and not written.endswith("000")
+    return digits(written) if is_long or (len(written) > 4 and precedes(match, '号 ”号 "号')) else None
+
+
+RULES = (
+    Rule(r"\+\d{1,3}[- ]?\(?\d{2,4}\)?(?:[- ]?\d{3,4}){2}(?!\d)", _telephone),
+    Rule(r"1[3-9]\d([- ]?)\d{4}\1\d{4}(?![\d.])(?<!00000)", _telephone),
+    Rule(r"(?:0\d{2,3}[- ]|\(0\d{2,3}\) ?)\d{3,4}[- ]?\d{4}(?!\d)", _telephone),
+    Rule(r"[48]00(?:-\d{3,4}-?| \d{3,4} )\d{3,4}(?!\d)", _telephone),
+    Rule(r"(\d{1,8}(?:\.\d{1,8}){2,8})(?::(\d{2,5}))?(?!\d)", _dotted),
+    Rule(r"\d{1,12}(?:-\d{1,12}){1,8}(?![\d.:%])|\d{3,4}(?: \d{2,4}){1,5}(?![\d.:%])", _grouped),
+    Rule(r"\d{17,}", lambda match: digits(match[0])),
+    Rule(r"\d{2,16}(?![\d%°℃]|\.\d|,\d{3}(?!\d)|[-~]\d| ?[a-oq-zLWV])", _code),
+)

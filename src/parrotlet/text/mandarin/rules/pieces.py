@@ -1,0 +1,78 @@
+"""What a rule is, what it gives, and how it looks at the text around its match."""
+
+import enum
+import functools
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+Match = re.Match[str]
+LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿﬀ-ﬆ]"
+_CLAUSE_MARKS = str.maketrans("，。；;!?", "\n\n\n\n\n\n")
+
+
+class Kind(enum.Enum):
+    CHARACTERS = enum.auto()
+    """Chinese as it is written, still to be cut into words."""
+    EXPRESSION = enum.auto()
+    """Chinese that stands for digits or symbols, with spaces between its spoken words."""
+    ENGLISH = enum.auto()
+    LETTERS = enum.auto()
+    """Latin letters to be spelled."""
+    PAUSE = enum.auto()
+    """A mark, whose text is the pause that it makes, or empty for none."""
+    SKIPPED = enum.auto()
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    text: str = ""
+
+
+class Rule(NamedTuple):
+    pattern: str
+    """It must read a bounded stretch, or else never decline, so that scanning stays linear."""
+    say: Callable[[Match], str | list[Piece] | None]
+    """An expression for the whole match, or its pieces, or None to decline."""
+
+
+@functools.cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+@functools.cache
+def _listed(words: str) -> tuple[str, ...]:
+    return tuple(words.split())
+
+
+def follows(match: Match, words: str) -> bool:
+    """Whether the match comes straight after one of these space-separated words."""
+    return match.string.endswith(_listed(words), 0, match.start())
+
+
+def precedes(match: Match, words: str) -> bool:
+    return match.string.startswith(_listed(words), match.end())
+
+
+def before(match: Match, reach: int = 1) -> str:
+    """Up to `reach` characters before the match, within its clause."""
+    return match.string[max(match.start() - reach, 0) : match.start()].translate(_CLAUSE_MARKS).rpartition("\n")[2]
+
+
+def after(match: Match, reach: int = 1) -> str:
+    return match.string[match.end() : match.end() + reach].translate(_CLAUSE_MARKS).partition("\n")[0]
+
+
+def mentions(text: str, words: str) -> bool:
+    return any(word in text for word in _listed(words))
+
+
+def near(match: Match, words: str, reach: int = 8) -> bool:
+    return mentions(f"{before(match, reach)}\n{after(match, reach)}", words)
+
+
+def is_latin(character: str) -> bool:
+    return character.isascii() and character.isalpha()

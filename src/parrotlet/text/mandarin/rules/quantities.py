@@ -1,0 +1,136 @@
+"""Amounts and ranges of them, with their signs, currencies and units. Every number that no other rule takes ends here."""
+
+from typing import NamedTuple
+
+from parrotlet.text.mandarin.rules.arithmetic import in_equation
+from parrotlet.text.mandarin.rules.measures import is_counting, is_ordinal
+from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number
+from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, before, compiled, follows, near, precedes
+from parrotlet.text.mandarin.rules.symbols import joins_range
+from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, STORAGE, TEMPERATURES, UNITS, unit_name
+
+_SIGNS = {"-": "负", "±": "正负"}
+_HEAD = rf"(?P<sign>[-±])?(?:(?P<currency>[A-Z]{{0,3}}[$¥€£₩₽₹฿]|[A-Z]{{3}}) ?)?(?P<number>{NUMBER})"
+_SYMBOL = (
+    r"[%‰‱℃℉€£$¥㎍-㎥]|° ?[CcF](?![A-Za-z])|°|(?:kW·h|N·m|[A-Za-zμΩ]{1,5}+)(?:[²³]|(?<=m)[23](?![\d.]))?(?![A-Za-z])"
+)
+_TAIL = rf"(?P<scale>万亿|[十百千]?[万亿]|[百千](?![克米瓦卡帕]))? ?(?P<unit>{_SYMBOL})?"
+_PER = rf"/(?:(?P<count>\d{{1,4}})?(?P<unit>{_SYMBOL})|(?=小时|[秒分时天]))"
+_CONNECTOR = r" ?(?:~|-{1,2}|[—–]{1,2}) ?"
+
+
+class _Amount(NamedTuple):
+    head: Match
+    end: int
+    scale: str = ""
+    symbol: str = ""
+    unit: str = ""
+
+
+def _amount(head: Match) -> _Amount | None:
+    """The number of a match of `_HEAD`, with as much after it as belongs to it."""
+    if head["currency"] and head["currency"] not in CURRENCIES:
+        return None
+    tail = compiled(_TAIL).match(head.string, head.end(), head.endpos)
+    assert tail
+    scale, symbol = tail["scale"] or "", (tail["unit"] or "").replace(" ", "")
+    if head["currency"]:
+        if symbol in ("k", "K", "w", "W") and not scale:
+            return _Amount(head, tail.end(), "千" if symbol in "kK" else "万", "", CURRENCIES[head["currency"]])
+        return _Amount(head, head.end() + len(scale), scale, "", CURRENCIES[head["currency"]])
+    unit = SHARES.get(symbol) or (symbol and unit_name(symbol, _with_unit(head, tail.end())))
+    if not unit:
+        return _Amount(head, head.end())
+    per = compiled(_PER).match(head.string, tail.end(), head.endpos)
+    if per and per["unit"] in UNITS and symbol not in SHARES:
+        return _Amount(
+            head,
+            per.end(),
+            scale,
+            symbol,
+            f"{unit} 每 {number(per['count']) if per['count'] else ''}{UNITS[per['unit']]}",
+        )
+    return _Amount(head, tail.end(), scale, symbol, unit)
+
+
+def _with_unit(head: Match, end: int) -> Match:
+    """A match that runs on from the number to `end`, for looking at what lies on both sides."""
+    match = compiled("(?s).*").match(head.string, head.start(), end)
+    assert match
+    return match
+
+
+def _spoken(amount: _Amount, whole: Match, last: _Amount) -> str:
+    """One amount without its unit. `whole` and `last` are the range that it is part of, and that range's end."""
+    written = amount.head["number"]
+    if "." in written and (last.head["currency"] or precedes(whole, "元 块 美元")):
+        written = written.rstrip("0").rstrip(".")
+    counting = bool(last.unit or last.scale) or is_counting(whole) or precedes(whole, " ".join(STORAGE))
+    if counting and last.symbol in SHARES:
+        counting = False
+    if follows(whole, "点 时") and precedes(whole, "分") and before(whole, 2)[0].isdigit():
+        counting = False  # 3点2分
+    spoken = (
+        number(written, counting=counting, liang=not is_ordinal(whole) and last.symbol not in SHARES) + amount.scale
+    )
+    sign = _SIGNS.get(amount.head["sign"], "")
+    if sign == "负" and (last.symbol in TEMPERATURES or precedes(whole, "度 摄氏度")):
+        is_angle = last.symbol == "°" and not near(whole, "温 冷 寒")
+        sign = "" if follows(whole, "零下") else "负" if is_angle else "零下"
+    return f"{sign} {spoken}"
+
+
+def _with_name(amount: _Amount, spoken: str, whole: Match) -> str:
+    if amount.symbol in SHARES:
+        sign, _, magnitude = spoken.partition(" ")
+        return f"{sign} {amount.unit} {magnitude}"
+    if amount.head["currency"] and precedes(whole, f"{amount.unit} 元 块"):
+        return spoken  # ¥58元
+    return f"{spoken} {amount.unit}"
+
+
+def _quantity(head: Match) -> list[Piece] | None:
+    lead = before(head)
+    if head["sign"] == "-" and ((lead.isascii() and lead.isalnum()) or lead in tuple(")%℃°") or joins_range(head)):
+        return None
+    if head["sign"] == "-" and lead == " " and in_equation(head) and before(head, 2)[0].isalnum():
+        return None
+    if head["sign"] and compiled(r"/\d").match(head.string, head.end()):
+        return [Piece(*head.span("sign"), Kind.EXPRESSION, _SIGNS[head["sign"]])]  # the fraction has its own rule
+    if not (first := _amount(head)):
+        return None
+    last = _range_end(first) or first
+    whole = _with_unit(head, last.end)
+    start = _spoken(first, whole, last)
+    if last is first:
+        spoken = _with_name(first, start, whole)
+    elif last.symbol in SHARES and not first.unit:
+        spoken = f"{_with_name(last, start, whole)} 到 {_with_name(last, _spoken(last, whole, last), whole)}"
+    else:
+        if first.unit and not last.unit:
+            last = last._replace(unit=first.unit, symbol=first.symbol)
+        if first.unit and (first.unit != last.unit or first.symbol in SHARES or first.symbol in TEMPERATURES):
+            start = _with_name(first, start, whole)
+        spoken = f"{start} 到 {_with_name(last, _spoken(last, whole, last), whole)}"
+    return [Piece(head.start(), last.end, Kind.EXPRESSION, spoken)]
+
+
+def _range_end(first: _Amount) -> _Amount | None:
+    text, limit = first.head.string, first.head.endpos
+    connector = compiled(_CONNECTOR).match(text, first.end, limit)
+    head = connector and compiled(_HEAD).match(text, connector.end(), limit)
+    if not connector or not head or ("~" not in connector[0] and in_equation(connector)) or precedes(head, ": /"):
+        return None
+    return _amount(head)
+
+
+def _bare_decimal(match: Match) -> str | None:
+    lead = before(match)
+    return None if lead.isascii() and (lead.isalnum() or lead == ".") else f"零点 {digits(match[0])}"
+
+
+RULES = (
+    Rule(_HEAD, _quantity),
+    Rule(r"\.\d{1,8}(?![\d.])", _bare_decimal),
+    Rule(r"\d+", lambda match: digits(match[0])),
+)

@@ -1,0 +1,167 @@
+"""Punctuation and symbols, which are a pause, a word or nothing according to what stands beside them."""
+
+import unicodedata
+
+from parrotlet.text.mandarin.rules.arithmetic import in_equation
+from parrotlet.text.mandarin.rules.numerals import cardinal
+from parrotlet.text.mandarin.rules.pieces import (
+    Kind,
+    Match,
+    Piece,
+    Rule,
+    after,
+    before,
+    compiled,
+    follows,
+    is_latin,
+    precedes,
+)
+from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
+
+MARKS = {
+    "，": ",",
+    "、": ",",
+    "。": ".",
+    "…": "…",
+    **{mark: mark for mark in ",!?;"},
+    **dict.fromkeys("“”‘’\"'「」『』《》〈〉", ""),
+}
+"""Those that need no look at their context."""
+NAMES = {
+    ".": "点", "/": "斜杠", "\\": "反斜杠", "-": "杠", "_": "下划线", ":": "冒号", "?": "问号", "=": "等于", "&": "和", "#": "井号",
+    "%": "百分号", "+": "加", "~": "波浪号", "*": "星号", "@": "艾特", "!": "感叹号", ",": "逗号",
+}  # fmt: skip
+"""What a mark is called when it is spelled out."""
+_ALWAYS = {
+    "=": "等于", "==": "等于", "≠": "不等于", "!=": "不等于", "≈": "约等于", "≤": "小于等于", "<=": "小于等于", "≥": "大于等于",
+    ">=": "大于等于", "⩽": "小于等于", "⩾": "大于等于", "÷": "除以", "±": "正负", "√": "根号", "∞": "无穷大", "∠": "角", "∵": "因为",
+    "∴": "所以", "∈": "属于", "⊥": "垂直于", "&": "和", "%": "百分号", "‰": "千分号", "°": "度", "++": "加加", "№": "第",
+    "α": "阿尔法", "β": "贝塔", "γ": "伽马", "δ": "德尔塔", "Δ": "德尔塔", "ε": "艾普西龙", "η": "伊塔", "θ": "西塔", "λ": "兰姆达",
+    "μ": "缪", "π": "派", "ρ": "柔", "σ": "西格玛", "Σ": "西格玛", "τ": "陶", "φ": "斐", "Φ": "斐", "ω": "欧米伽", "Ω": "欧米伽",
+}  # fmt: skip
+_PER_UNITS = """
+    秒 分 时 小时 天 日 周 月 季 年 人 位 次 个 件 份 张 本 台 套 只 条 支 瓶 盒 袋 包 箱 杯 间 晚 户 辆 股 桶 斤 克 千克 公斤 吨 升
+    毫升 米 公里 平 立方 亩 公顷 度 盎司
+"""
+_RANGE_UNITS = r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章%℃]|\d(?:小时|分钟|世纪|公里|公斤|毫升)|点半|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
+
+
+def joins_range(match: Match) -> bool:
+    """Whether a dash at the start of the match stands between two times or amounts, as in 3日-5日 and 周一~周五."""
+    rest = match.string[match.start() : match.start() + 8].lstrip("-~—– ")
+    opens = rest[:1].isdigit() or rest.startswith(
+        ("周", "星期", "上午", "中午", "下午", "晚", "次日", "凌晨", "第", "今", "至今")
+    )
+    return opens and bool(compiled(_RANGE_UNITS).search(before(match, 8)))
+
+
+def _pause(match: Match, mark: str = "") -> list[Piece]:
+    return [Piece(*match.span(), Kind.PAUSE, mark)]
+
+
+def _neighbours(match: Match) -> tuple[str, str]:
+    return before(match, 2).rstrip()[-1:], after(match, 2).lstrip()[:1]
+
+
+def _is_operand(character: str) -> bool:
+    return (character.isascii() and character.isalnum()) or character in tuple("()²³%π")
+
+
+def _dash(match: Match) -> str | list[Piece]:
+    left, right = _neighbours(match)
+    if match[0] in ("-", "–") and _is_operand(left) and _is_operand(right) and in_equation(match):
+        return "减"
+    if joins_range(match) or (match[0] == "~" and left.isalnum() and right.isdigit() and _is_operand(left)):
+        return _pause(match) if precedes(match, "至今") else "到"
+    if "~" in match[0]:
+        return "约" if right.isdigit() else _pause(match, ",")
+    is_hyphen = match[0] == "-" and " " not in before(match) + after(match) and (left + right).isalnum()
+    return _pause(match, "" if is_hyphen and (_is_operand(left) or _is_operand(right)) else "—")
+
+
+def _slash(match: Match) -> str | list[Piece]:
+    left, right = _neighbours(match)
+    is_rate = any(c.isdigit() for c in before(match, 6)) or follows(match, "元 米 公里 克 吨")
+    if is_rate and precedes(match, _PER_UNITS):
+        return "每"
+    if _is_operand(left) and _is_operand(right) and in_equation(match):
+        return "除以"
+    return _pause(match, "" if is_latin(left) and is_latin(right) else ",")
+
+
+def _per_unit(match: Match) -> str | None:
+    """The /kg of 30元/kg."""
+    return f"每 {UNITS[match[1]]}" if match[1] in UNITS and not is_latin(before(match)) and before(match) else None
+
+
+def _plus(match: Match) -> str:
+    _, right = _neighbours(match)
+    is_open_ended = follows(match, "0 万 w W k K 亿") and not _is_operand(right) and not in_equation(match)
+    return "多" if is_open_ended else "加"
+
+
+def _times(match: Match) -> str | list[Piece]:
+    left, right = _neighbours(match)
+    if match[0] == "*" and precedes(match, "键 号键"):
+        return "星" if precedes(match, "号") else "星号"
+    if match[0] == "×" and "×" in (left, right):
+        return "某"
+    is_product = right.isdigit() or (_is_operand(left) and _is_operand(right)) or (match[0] == "×" and right)
+    return "乘" if left and is_product else _pause(match)
+
+
+def _comparison(match: Match) -> str | list[Piece]:
+    left, right = _neighbours(match)
+    compares = (
+        right.isdigit()
+        or right == "-"
+        or (is_latin(left) and is_latin(right) and not is_latin(after(match, 3).strip()[1:2]))
+    )
+    return (
+        ("小于" if match[0] == "<" else "大于") if compares and left else _pause(match, "," if match[0] == ">" else "")
+    )
+
+
+def _hash(match: Match) -> str | list[Piece]:
+    if precedes(match, "键 号") or follows(match, "按"):
+        return "井" if precedes(match, "号") else "井号"
+    return "号" if before(match).isdigit() else _pause(match)
+
+
+def _named(match: Match) -> str | None:
+    is_greek_word = any("GREEK" in unicodedata.name(c, "") for c in before(match) + after(match))
+    if is_greek_word or (match[0] == "√" and not _is_operand(after(match))):
+        return None
+    return _ALWAYS.get(match[0]) or UNITS.get(match[0]) or CURRENCIES.get(match[0])
+
+
+def _other(match: Match) -> list[Piece]:
+    written, category = match[0], unicodedata.category(match[0])
+    value = unicodedata.numeric(written, 0.5)
+    if category in ("No", "Nl") and value.is_integer():
+        piece = Piece(*match.span(), Kind.EXPRESSION, cardinal(int(value)))
+        is_label = category == "No" and "SCRIPT" not in unicodedata.name(written, "") and not follows(match, "第")
+        return [piece, Piece(match.end(), match.end(), Kind.PAUSE, ",")] if is_label else [piece]
+    if written in ".:":
+        return _pause(match, "" if written == "." and is_latin(after(match)) and is_latin(before(match)) else written)
+    if category in ("Ps", "Pe") or written in "|→←⇒│":
+        return _pause(match, ",")
+    if category[0] == "P" or written in "`^´¨":
+        return _pause(match)
+    return [Piece(*match.span(), Kind.SKIPPED)]
+
+
+RULES = (
+    Rule(r"\.{3,}|·{3,}", lambda match: _pause(match, "…")),
+    Rule(r"[-=]{1,2}>|<-(?!\d)|={3,}|\*{2,}|>{2,}", lambda match: _pause(match, "" if "*" in match[0] else ",")),
+    Rule(r"[-—–―─]+|~+", _dash),
+    Rule(r"/([A-Za-z㎍-㎥]{1,4}+[²³]?)(?![A-Za-z])", _per_unit),
+    Rule("/", _slash),
+    Rule(r"[*×]", _times),
+    Rule("#", _hash),
+    Rule("@", lambda match: [Piece(*match.span(), Kind.ENGLISH, "at")]),
+    Rule(r"[<>=]=|\+\+|[^<>+]", _named),
+    Rule(r"\+", _plus),
+    Rule("[<>]", _comparison),
+    Rule("(?s).", _other),
+)

@@ -1,0 +1,162 @@
+"""How tones change in running speech: those of 一 and 不, of doubled verbs, and of third tones in a row."""
+
+import itertools
+
+from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.utterance import Utterance
+
+_DIGITS = "〇零一二三四五六七八九"
+_NUMERALS = _DIGITS + "十两"
+_POWERS = "百千万亿"
+_VERBS = "看听说想试走坐等问找读写尝闻摸查算数聊谈歇逛玩洗擦扫笑瞧猜比学练讲念唱跳跑动改管帮劝翻拍敲摇点挥晃转量称理揉搓拉推抱亲躺睡停缓让静碰见用吃喝画搜救教哄晒烤煮搅拌"
+_COMPLEMENTS = "了起到见完动下上出来去懂清住开着及掉惯进过成透倒"
+_NO_COMPLEMENT = "是有要会能想该说就也还都得"
+# Words in which 一 is an ordinal or a name, by what stands before or after it.
+_ORDINAL_BEFORE = ("第", "初", "星期", "礼拜", "之", "其", "唯", "惟", "统", "单", "专", "划", "归")
+_ORDINAL_AFTER = (
+    *(
+        "月",
+        "号",
+        "楼",
+        "年级",
+        "等奖",
+        "等功",
+        "等舱",
+        "等品",
+        "级",
+        "季度",
+        "单元",
+        "班",
+        "中",
+        "审",
+        "战",
+        "汽",
+        "把手",
+    ),
+    *(
+        "线城市",
+        "线员工",
+        "线品牌",
+        "期工程",
+        "是",
+        "的",
+        "和",
+        "与",
+        "或",
+        "加",
+        "减",
+        "乘",
+        "除以",
+        "等于",
+        "比",
+        "环",
+        "甲",
+    ),
+)
+_COUNTING_AFTER = ("级级", "级一级", "班人", "战成名", "加一减", "环扣", "比较", "中午")
+
+
+def apply_sandhi(utterance: Utterance) -> None:
+    text, syllables = utterance.text, utterance.syllables
+    free = [p for p, syllable in enumerate(syllables) if syllable and p not in utterance.settled]
+    # All look at the tones as the dictionary gives them, so that 不一定 is bù yídìng.
+    changes = {p: _yi(utterance, p) for p in free if syllables[p] == "yi1" and text[p] == "一"}
+    changes |= {p: _bu(utterance, p) for p in free if syllables[p] == "bu4" and text[p] == "不"}
+    changes |= {p: syllables[p][:-1] + "5" for p in free if text[p] == text[p - 1] and _is_doubled_verb(utterance, p)}
+    _third_tones(utterance)
+    for position, syllable in changes.items():
+        syllables[position] = syllable
+
+
+def _yi(utterance: Utterance, position: int) -> str:
+    text, following = utterance.text, utterance.syllables[position + 1]
+    if not following or _is_ordinal(utterance, position):
+        return "yi1"
+    if text[position - 1] == text[position + 1] and text[position - 1] in _VERBS and text[position - 2] != "一":
+        return "yi5"
+    return "yi2" if following.endswith("4") or text[position + 1] in "个下" else "yi4"
+
+
+def _is_ordinal(utterance: Utterance, position: int) -> bool:
+    """Whether 一 is a digit, a rank or the end of a word, rather than the count of what follows."""
+    text, word = utterance.text, utterance.words[position]
+    before, after = text[position - 1], text[position + 1]
+    inside = position > word.start
+    if before in "第十" or (inside and position == word[-1]):
+        return True
+    if after in _POWERS:
+        return False
+    if (before in _DIGITS and (inside or before in "〇零")) or after in _DIGITS + "十":
+        return True
+    if inside and (
+        text.endswith(_ORDINAL_BEFORE, 0, position) or text[word.start : position + 1] in ("周一", "高一", "大一")
+    ):
+        return True
+    if (
+        after in "点到至"
+        and text[position + 2] in _NUMERALS
+        and text[position + 2 : position + 4] not in ("一滴", "一点")
+    ):
+        return True
+    if after == "日" and before == "月":
+        return True
+    return text.startswith(_ORDINAL_AFTER, position + 1) and not text.startswith(_COUNTING_AFTER, position + 1)
+
+
+def _bu(utterance: Utterance, position: int) -> str:
+    text, following = utterance.text, utterance.syllables[position + 1]
+    before, after = text[position - 1], text[position + 1]
+    if following and utterance.syllables[position - 1]:
+        asks = (before == after and before != "不" and text[position - 2] != "不") or (
+            text[position - 2 : position] == text[position + 1 : position + 3]
+            and "不" not in (before, after, text[position - 3])
+        )
+        is_verb = utterance.tag_beside(position, -1) == "v" and before not in _NO_COMPLEMENT
+        is_one_word = position - 1 in utterance.words[position] or len(utterance.words[position - 1]) == 1
+        if asks or (
+            is_verb and is_one_word and after in _COMPLEMENTS and utterance.words[position + 1][-1] <= position + 2
+        ):
+            return "bu5"
+    return "bu2" if following.endswith("4") or (following.endswith("5") and after in "是在见过客") else "bu4"
+
+
+def _is_doubled_verb(utterance: Utterance, position: int) -> bool:
+    """想想 and 试试, but not the 说 of 小说说的是, nor 等等 and 点点, which are mostly no verbs."""
+    first, second = utterance.words[position - 1], utterance.words[position]
+    whole = first.start == position - 1 and (first == second or len(second) == 1)
+    is_aabb = len(first) == 4 and utterance.text[position + 1] == utterance.text[position + 2]
+    is_verb = utterance.text[position] in _VERBS and (
+        utterance.text[position] not in "等点静" or utterance.text[position + 1] in "我头看"
+    )
+    return whole and is_verb and not is_aabb and utterance.syllables[position - 1] == utterance.syllables[position]
+
+
+def _third_tones(utterance: Utterance) -> None:
+    """A third tone rises before another. Tighter joins go first, so 小老虎 is 3 2 3 and 展览馆 is 2 2 3."""
+    syllables = utterance.syllables
+    voiced = [position for position, syllable in enumerate(syllables) if syllable != "r5"]
+    pairs = [pair for pair in itertools.pairwise(voiced) if syllables[pair[0]][-1:] == syllables[pair[1]][-1:] == "3"]
+    for left, right in sorted(pairs, key=lambda pair: _join_order(utterance, *pair)):
+        if syllables[right].endswith("3") and left not in utterance.settled:
+            syllables[left] = syllables[left][:-1] + "2"
+
+
+def _join_order(utterance: Utterance, left: int, right: int) -> tuple[int, int]:
+    text, word = utterance.text, utterance.words[left]
+    if right in word:
+        return (1 if _is_seam(utterance.word(left), right - word.start) else 0), left
+    if text[left] == "点" and text[right] in _DIGITS:
+        return 2, left
+    if len(word) == len(utterance.words[right]) == 1:
+        # An object leans on its verb (给你), and digits pair off from the left.
+        if (text[right] in "我你" and utterance.tags[left] in ("v", "p")) or text[left] in _DIGITS:
+            return 2, left
+    return 3, -left
+
+
+def _is_seam(word: str, index: int) -> bool:
+    """Whether a longer word parts here: after 纸 in 纸老虎, and in the middle of an idiom."""
+    if len(word) == 3 and index == 1:
+        head, tail = lookup(word[:2]), lookup(word[1:])
+        return tail is not None and (head is None or tail.cost < head.cost)
+    return len(word) > 3 and index == 2 and lookup(word[1:3]) is None
