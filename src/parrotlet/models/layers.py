@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.errors import InputError
+from parrotlet.models import few_rows
 
 
 def padding_mask(lengths: Tensor, size: int) -> Tensor:
@@ -46,7 +47,7 @@ def uniform_embedding(size: int, width: int, bound: float, padding_idx: int | No
 
 def glorot_linear(d_input: int, d_output: int, *, bias: bool = True) -> nn.Linear:
     """A linear layer that starts as Paddle's do, so that the published learning rates carry over."""
-    linear = nn.Linear(d_input, d_output, bias=bias)
+    linear = few_rows.Linear(d_input, d_output, bias=bias)
     nn.init.xavier_uniform_(linear.weight)
     if bias:
         nn.init.zeros_(linear.bias)
@@ -96,6 +97,9 @@ class SequenceConv(nn.Conv1d):
         self.lacks_one = kernel_size % 2 == 0 and not causal
 
     def forward(self, input: Tensor, padding: Tensor | None = None) -> Tensor:
+        if self.padding == (0,) and not self.lacks_one and few_rows.has_few_rows(input):
+            windows = zero_padding(input, padding).unfold(1, self.kernel_size[0], 1).flatten(2)
+            return few_rows.linear(windows, self.weight.flatten(1), self.bias)
         x = zero_padding(input, padding).mT
         return super().forward(nn.functional.pad(x, (0, 1)) if self.lacks_one else x).mT
 

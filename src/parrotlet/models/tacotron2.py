@@ -4,6 +4,7 @@ Parakeet departs from the paper in having dropout where the paper has zoneout, a
 condition such as a speaker embedding, several frames a step, and stopping by attention instead of by a stop token.
 """
 
+import copy
 import itertools
 import math
 from typing import Any, NamedTuple, Self
@@ -14,7 +15,8 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from parrotlet.errors import InputError
-from parrotlet.models.autoregressive import check_request, stack_steps, steps_for
+from parrotlet.models.autoregressive import check_request, run_free, steps_for
+from parrotlet.models.few_rows import LSTMCell
 from parrotlet.models.layers import (
     BatchNorm,
     Postnet,
@@ -26,10 +28,9 @@ from parrotlet.models.layers import (
     uniform_embedding,
     zero_padding,
 )
-from parrotlet.models.lstm_cell import LSTMCell
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
-from parrotlet.synthesis.imported.decoding import AttentionStop, Step, decode, stop_token
+from parrotlet.synthesis.imported.decoding import AttentionStop, Step, stop_token
 
 
 class Encoder(nn.Module):
@@ -147,6 +148,22 @@ class Decoder(nn.Module):
         state = self.attend(self.prenet(state.frames, noise), memory, state)
         frames, stop = self.project(state.decoder_hidden, state.context)
         return Step(frames, state.alignment, stop), state._replace(frames=frames)
+
+    def tailored_to(self, memory: Memory) -> tuple[Self, Memory]:
+        """An equivalent decoder and memory, for this one text, with fewer weights to read at each step.
+
+        The context is `alignment @ values`, and only linear maps read it. With the values multiplied into those
+        maps, the alignment itself can stand for the context, and most texts have far fewer tokens than it has features.
+        """
+        [values] = memory.values
+        tokens, d_memory = values.shape
+        weights = {id(weight): weight for weight in self.parameters()}  # for the copy to share
+        readers = [layer.weight for layer in (self.linear_projection, self.stop_layer) if layer is not None]
+        for weight in (self.attention_rnn.weight_ih, self.decoder_rnn.weight_ih, *readers):
+            others, of_context = weight[:, :-d_memory], weight[:, -d_memory:]
+            weights[id(weight)] = nn.Parameter(torch.cat([others, (of_context @ values.T).to(weight.dtype)], dim=1))
+        identity = torch.eye(tokens, dtype=values.dtype, device=values.device)
+        return copy.deepcopy(self, weights), memory._replace(values=identity[None])
 
     def forward(self, memory: Memory, targets: Tensor) -> Step:
         """Teacher forcing: the input of each step is the target of the one before. Time is axis 1 throughout."""
@@ -268,21 +285,19 @@ class Tacotron2(Model):
             text_lens = (text_inputs != 0).cumsum(1).argmax(1) + 1
         padding = padding_mask(text_lens, text_inputs.shape[1])
         memory = self.encode(text_inputs, padding if padding.any() else None, tones, global_condition)
-        decoded = decode(
-            lambda state: self.decoder.step(memory, state),
-            self.decoder.start(memory),
+        decoder, (batch, tokens, d_memory) = self.decoder, memory.values.shape
+        if batch == 1 and tokens < d_memory and text_inputs.is_cpu:  # where reading the weights is most of the time
+            decoder, memory = decoder.tailored_to(memory)
+        decoded, steps, reached_limit = run_free(
+            lambda state: decoder.step(memory, state),
+            decoder.start(memory),
             stop_token if self.use_stop_token else AttentionStop(text_lens - 1, wait_for_peak=wait_for_peak),
             range(max_decoder_steps),
+            "max_decoder_steps",
         )
-        frames, alignments, stop = stack_steps(decoded, "max_decoder_steps")
-        stopped = padding_mask(decoded.lengths, len(decoded.steps))
-        output_lens = decoded.lengths * self.reduction_factor
-        result = self._finish(
-            Step(frames, zero_padding(alignments, stopped), zero_padding(stop, stopped)),
-            len(decoded.steps) * self.reduction_factor,
-            output_lens,
-        )
-        return result | {"output_lens": output_lens, "reached_limit": decoded.reached_limit}
+        output_lens = steps * self.reduction_factor
+        result = self._finish(decoded, decoded.frames.shape[1] * self.reduction_factor, output_lens)
+        return result | {"output_lens": output_lens, "reached_limit": reached_limit}
 
     def _finish(self, decoded: Step, frames: int, output_lens: Tensor | None) -> dict[str, Tensor]:
         step_padding = frame_padding = None

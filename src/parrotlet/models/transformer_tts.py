@@ -5,6 +5,7 @@ attention output that also sees its query, a causal postnet inside the decoding 
 It trains with a reduction factor that falls over time, and drops whole attention heads.
 """
 
+import functools
 import math
 from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple, Self, cast
@@ -15,7 +16,7 @@ from torch.nn import functional as F
 from tqdm import trange
 
 from parrotlet.errors import InputError
-from parrotlet.models.autoregressive import check_request, stack_steps
+from parrotlet.models.autoregressive import check_request, run_free
 from parrotlet.models.layers import (
     BatchNorm,
     Heads,
@@ -31,7 +32,7 @@ from parrotlet.models.layers import (
 )
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
-from parrotlet.synthesis.imported.decoding import Step, decode, stop_token
+from parrotlet.synthesis.imported.decoding import Step, stop_token
 from parrotlet.text.parakeet.vocab import Frontend
 
 PADDING, GO_ON, STOP = range(3)
@@ -45,6 +46,18 @@ class KeysAndValues(NamedTuple):
 
     keys: Tensor
     values: Tensor
+
+
+def _extended(past: Tensor, new: Tensor) -> Tensor:
+    """The two joined in time. While decoding, `past` is a view with room behind it, so that it is seldom copied."""
+    if torch.compiler.is_compiling() or torch.is_grad_enabled() or new.shape[2] > 1:
+        return torch.cat([past, new], dim=2)
+    batch, heads, time, width = past.shape
+    if time == 0 or past.stride(1) < (time + 1) * width:
+        past = F.pad(past, (0, 0, 0, time + 1))
+    joined = past.as_strided((batch, heads, time + 1, width), past.stride())
+    joined[:, :, time:] = new
+    return joined
 
 
 class Attention(nn.Module):
@@ -115,8 +128,7 @@ class DecoderLayer(nn.Module):
     ) -> tuple[Tensor, KeysAndValues, Tensor]:
         """The output, the past with these steps added, and the weights of attention to the text."""
         normed = self.layer_norm1(x)
-        keys, values = self.self_mha.remember(normed)
-        past = KeysAndValues(torch.cat([past.keys, keys], dim=2), torch.cat([past.values, values], dim=2))
+        past = KeysAndValues(*map(_extended, past, self.self_mha.remember(normed)))
         x = x + self.dropout(self.self_mha(normed, past, future, drop_n_heads)[0])
         attended, weights = self.cross_mha(self.layer_norm2(x), text, text_padding, drop_n_heads)
         x = x + self.dropout(attended)
@@ -328,18 +340,16 @@ class TransformerTTS(Model):
         encoded, encoder_weights, mask = self.encode(input, tones)
         memory, state = self.start(encoded, None if mask.all() else mask)
         with trange(math.ceil(max_length / self.r), desc="Decoding", unit="step", disable=not verbose) as budget:
-            decoded = decode(lambda state: self.step(memory, state), state, stop_token, budget)
-        frames, attention, _ = stack_steps(decoded, "max_length")
-        stopped = padding_mask(decoded.lengths, len(decoded.steps))
-        attention = attention.masked_fill(stopped[..., None, None, None], 0)
-        output_lens = (decoded.lengths * self.r).clamp(max=max_length)
+            advance = functools.partial(self.step, memory)
+            (frames, attention, _), steps, reached_limit = run_free(advance, state, stop_token, budget, "max_length")
+        output_lens = (steps * self.r).clamp(max=max_length)
         mel = frames.flatten(1, 2)[:, :max_length]
         return {
             "mel_output": zero_padding(mel, padding_mask(output_lens, mel.shape[1])),
             "encoder_attention_weights": encoder_weights,
             "cross_attention_weights": list(attention.permute(2, 0, 3, 1, 4)),
             "output_lens": output_lens,
-            "reached_limit": decoded.reached_limit,
+            "reached_limit": reached_limit,
         }
 
     @classmethod

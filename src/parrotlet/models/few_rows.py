@@ -1,0 +1,53 @@
+"""Layers for a decoder that makes one step of one sentence on a CPU.
+
+Such a step multiplies large matrices by a row or two, so its time is that of reading the weights, and the BLAS may
+leave all of that to one core. Posed as a batch of products, a block of the matrix each, it is shared among them all.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+_MAX_ROWS = 8
+_MIN_WEIGHTS = 1 << 18  # below this, waking the other cores costs more than it saves
+
+
+def has_few_rows(x: Tensor) -> bool:
+    if torch.compiler.is_compiling() or torch.is_grad_enabled():
+        return False
+    return x.is_cpu and x.numel() <= _MAX_ROWS * x.shape[-1]
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if weight.numel() < _MIN_WEIGHTS or not has_few_rows(x):
+        return F.linear(x, weight, bias)
+    d_output, d_input = weight.shape
+    blocks = math.gcd(d_output, 16)
+    product = torch.bmm(weight.view(blocks, -1, d_input), x.reshape(-1, d_input).T.expand(blocks, -1, -1))
+    product = product.view(d_output, -1).T.reshape(*x.shape[:-1], d_output)
+    return product if bias is None else product + bias
+
+
+class Linear(nn.Linear):
+    def forward(self, input: Tensor) -> Tensor:
+        return linear(input, self.weight, self.bias)
+
+
+class LSTMCell(nn.LSTMCell):
+    """With dropout on the hidden state, which is carried on as dropped."""
+
+    def __init__(self, input_size: int, hidden_size: int, dropout: float) -> None:
+        super().__init__(input_size, hidden_size)
+        self.dropout = dropout
+
+    def forward(self, input: Tensor, hx: tuple[Tensor, Tensor] | None = None) -> tuple[Tensor, Tensor]:
+        if hx is None or not has_few_rows(input):
+            hidden, cell = super().forward(input, hx)
+        else:
+            gates = linear(input, self.weight_ih, self.bias_ih) + linear(hx[0], self.weight_hh, self.bias_hh)
+            admit, keep, _, emit = gates.sigmoid().chunk(4, dim=1)
+            cell = torch.addcmul(keep * hx[1], admit, gates.chunk(4, dim=1)[2].tanh())
+            hidden = emit * cell.tanh()
+        return F.dropout(hidden, self.dropout) if self.training else hidden, cell
