@@ -109,7 +109,8 @@ def test_the_safer_stop_rule_ends_what_parakeets_lets_run():
 
 
 def test_the_prenet_drops_out_in_evaluation_too():
-    model, text = Tacotron2(9, **SMALL).eval(), torch.tensor([[4, 5, 6]])
+    torch.manual_seed(0)
+    model, text = Tacotron2(9, **SMALL | {"d_prenet": 64}).eval(), torch.tensor([[4, 5, 6]])
 
     def mel(seed):
         torch.manual_seed(seed)

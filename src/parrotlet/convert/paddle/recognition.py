@@ -33,7 +33,7 @@ _VOCODERS: dict[type[Model], tuple[str, ...]] = {
     HiFiGANGenerator: ("input_conv.", "blocks.0.convs1."),
     PWGGenerator: ("first_conv.", "conv_layers.0.conv1x1_aux."),
 }
-_CONFIG_NAMES = ("config.y*ml", "default.y*ml", "*.y*ml")
+_CONFIG_NAMES = ("config.yaml", "default.yaml", "*.yaml", "*.yml")
 
 
 class Alphabet(NamedTuple):

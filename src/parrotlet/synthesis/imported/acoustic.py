@@ -74,14 +74,16 @@ class Autoregressive:
         self.postnet = graph("postnet") if postnet else None
         self.reduction_factor, self.prenet_width, self.stop = reduction_factor, prenet_width, stop
 
-    def decode(self, text: Arrays, max_steps: int, random: np.random.Generator) -> tuple[Mel, Decoded]:
+    def decode(
+        self, text: Arrays, max_steps: int, random: np.random.Generator, *, wait_for_peak: bool = False
+    ) -> tuple[Mel, Decoded]:
         def advance(state: Arrays) -> tuple[Step, Arrays]:
             made = run(self.step, {**state, "noise": random.random((2, 1, self.prenet_width), np.float32)})
             step = Step(*(made.pop(field) for field in Step._fields))
             return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}
 
         last_token = text["ids"].shape[1] - 1
-        stops = AttentionStop(last_token, wait_for_peak=False) if self.stop == "attention" else stop_token
+        stops = AttentionStop(last_token, wait_for_peak=wait_for_peak) if self.stop == "attention" else stop_token
         decoded = decode(advance, run(self.encoder, text), stops, range(max_steps))
         mel = np.stack([step.frames for step in decoded.steps], axis=1)
         if self.postnet:

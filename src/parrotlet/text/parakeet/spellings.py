@@ -1,5 +1,6 @@
 """A sentence's words as the tokens that each family of models was trained on."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -21,13 +22,22 @@ Spelling = Callable[[Sequence[Word], Collection[str]], Iterator[Token]]
 
 _MARKS = {";": ",", ":": ",", "—": ",", "…": "..."}
 _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i"})
+# Weak forms that CMUdict lists first, or for which it has another vowel. The rest only lack their stress.
+_FIRST_FORMS = {
+    "AH0": "AH0", "DH AH0": "DH AH0", "DH IY0": "DH AH0", "AE0 N D": "AH0 N D", "IH0 N": "IH0 N",
+    "T AH0": "T UW1", "T UH0": "T UW1", "AH0 N": "AE1 N", "AH0 M": "AE1 M", "W AH0 Z": "W AA1 Z",
+    "DH AH0 N": "DH AE1 N", "Y UH0 R": "Y AO1 R",
+}
 _MANDARIN = "zh:"
 _AISHELL3_FINALS = {"ong": "ueng", "iong": "veng", "in": "ien", "ing": "ieng", "vn": "ven"}
 
 
 def plain_letters(word: Word) -> str:
     """What is said, in lower case and without accents."""
-    decomposed = unicodedata.normalize("NFKD", word.spoken.casefold().translate(_LIGATURES))
+    spoken = word.spoken
+    if (capitals := re.fullmatch("([A-Z]{2,})('?s)?", spoken)) and len(capitals[1]) <= _syllables(word):
+        spoken = " ".join(capitals[1]) + (capitals[2] or "")  # it is spelled out, as "FBI" is
+    decomposed = unicodedata.normalize("NFKD", spoken.casefold().translate(_LIGATURES))
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
@@ -93,8 +103,14 @@ def aishell3(words: Sequence[Word], symbols: Collection[str]) -> Iterator[Token]
 SPELLINGS: dict[str, Spelling] = {spell.__name__: spell for spell in (characters, phonemes, paddlespeech, aishell3)}
 
 
+def _syllables(word: Word) -> int:
+    return sum(map(str.isdigit, word.pronunciation))
+
+
 def _arpabet(group: Phones) -> list[str]:
-    return language_named("en").notate([group]).split()
+    """The models learned from CMUdict's first pronunciations, which know nothing of a word's weak form."""
+    notation = language_named("en").notate([group])
+    return (notation if "1" in notation else _FIRST_FORMS.get(notation, notation.replace("0", "1", 1))).split()
 
 
 def _pinyin(group: Phones) -> Iterator[tuple[str, str, bool]]:
