@@ -10,11 +10,26 @@ from parrotlet.text.lexicon.notations import HAN, alphabet_of
 FORMAT_VERSION = 1
 LONGEST_LINE = 10_000
 
-_WORD_HEADINGS = {"word", "words", "written", "text", "term", "phrase", "name", "spelling", "grapheme", "词", "词语", "词条"}
+_WORD_HEADINGS = {
+    "word",
+    "words",
+    "written",
+    "text",
+    "term",
+    "phrase",
+    "name",
+    "spelling",
+    "grapheme",
+    "词",
+    "词语",
+    "词条",
+}
 _SOUND_HEADINGS = {
     *("pronunciation", "pronunciations", "pronounced", "respelling", "spoken", "say", "say as", "sounds like"),
     *("phones", "phonemes", "phoneme", "arpabet", "ipa", "pinyin", "alias", "reading", "拼音", "读音", "发音"),
 }
+# A quoted first cell, or a comma with no space after it that is not inside a number. Then spaces and tabs part nothing.
+_FROM_SPREADSHEET = r'\s*"(?:[^"]|"")*" *([,;])|(?:(?!  )[^\t=,;"])+([,;])(?:"|[^\d\s][^\t=,;]*(?:[,;]|$))'
 _HEADER_WITHIN = 10
 """How many lines a title may take up above the header."""
 
@@ -42,7 +57,9 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
         if len(line) > LONGEST_LINE:
             raise LineError(number, f"a line may have at most {LONGEST_LINE:,} characters")
         line = line.replace("\xa0", " ").replace("\u3000", "  ").strip(" \ufeff\x1a")
-        if version := re.fullmatch(r"#? ?parrotlet[ -]lexicon[ ,;\t]+(?:version )?(\d{1,9})[,;\s]*", line, re.IGNORECASE):
+        if version := re.fullmatch(
+            r"#? ?parrotlet[ -]lexicon[ ,;\t]+(?:version )?(\d{1,9})[,;\s]*", line, re.IGNORECASE
+        ):
             if int(version[1]) > FORMAT_VERSION:
                 raise LineError(number, f"lexicon format {version[1]} is newer than this parrotlet: upgrade it")
         elif not re.fullmatch(r"sep=.", line) and any(cells := _cells(line)) and not _is_comment(line, cells):
@@ -63,10 +80,10 @@ def _is_comment(line: str, cells: list[str]) -> bool:
 
 def _cells(line: str) -> list[str]:
     line = re.sub(r"(?<=\S)[ \t]+#(?:\s.*)?$", "", line, count=1)
-    if "\t" in line.strip():
+    if saved := re.match(_FROM_SPREADSHEET, line):
+        cells = _delimited(line, saved[1] or saved[2])
+    elif "\t" in line.strip():
         cells = line.split("\t")
-    elif re.match(r'\s*"(?:[^"]|"")*" *[,;]', line):
-        cells = _delimited(line, re.sub(r'"[^"]*"|[^,;]', "", line)[:1] or ",")
     elif len(cells := re.split(r" (?:=>?|->|→) |(?<![ =:,;])[:,;]? {2,}(?![ =]|->|→)", line.strip(), maxsplit=1)) == 1:
         cells = _loosely_parted(line.strip())
     cells = [_unquoted(cell.strip()) for cell in cells]
@@ -116,5 +133,8 @@ def _entry(number: int, cells: list[str], columns: tuple[int, int] | None) -> tu
     if len(filled) < 2 or (columns and max(columns) > 1):
         raise LineError(number, f"{filled[0][:60]!r} needs a word, then a tab or '=', then its pronunciation")
     if len(filled) > 2 and not alphabet_of(filled[1]) and not filled[2].startswith("#"):
-        raise LineError(number, f"found {len(filled)} columns: put '=' between the word and its pronunciation, and '#' before a note")
+        raise LineError(
+            number,
+            f"found {len(filled)} columns: put '=' between the word and its pronunciation, and '#' before a note",
+        )
     return number, filled[0], filled[1]

@@ -88,8 +88,7 @@ class Lexicon:
                 key, _, end = units[place]
                 place += 1
                 exact = node.following.get(key)
-                given = exact and _given(exact, sentence, start, end)
-                if given := given or (key[-1] == "s" and _with_ending(node, key, sentence, start, end)):
+                if given := _given(exact, sentence, start, end) or _with_ending(node, key, sentence, start, end):
                     longest, after = given, place
                 node = exact
             if longest:
@@ -98,8 +97,8 @@ class Lexicon:
         return found
 
 
-def _given(node: _Node, sentence: str, start: int, end: int) -> Given | None:
-    if not node.meanings:
+def _given(node: _Node | None, sentence: str, start: int, end: int) -> Given | None:
+    if not node or not node.meanings:
         return None
     written = _plain(sentence[start:end])
     fitting = (node.meanings[entry] for entry in reversed(node.meanings) if _fits(entry, written))
@@ -119,10 +118,11 @@ def _fits(entry: str, written: str) -> bool:
 
 def _with_ending(node: _Node, key: str, sentence: str, start: int, end: int) -> Given | None:
     """The possessive or plural of an entry whose last word follows `node`."""
+    if not key.endswith("s"):
+        return None
     ending = "'s" if key.endswith("'s") else "es" if key.endswith(("ses", "xes", "zes", "ches", "shes", "oes")) else "s"
     ending = "s" if key[:-1] in node.following else ending
-    stem = node.following.get(key.removesuffix(ending))
-    given = stem and _given(stem, sentence, start, end - len(ending))
+    given = _given(node.following.get(key.removesuffix(ending)), sentence, start, end - len(ending))
     if not given:
         return None
     from parrotlet.text.english.sounds.derivation import is_plural

@@ -29,7 +29,10 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
             return language_named("zh").parse(notation)
         case "arpabet":
             # A Mandarin word with English letters in it is printed as both: "EY1 gu3".
-            runs = itertools.groupby(notation.strip("/[]{}").split() or [""], _is_pinyin_not_arpabet)
+            is_mixed = not notation.islower()
+            runs = itertools.groupby(
+                notation.strip("/[]{}").split() or [""], lambda symbol: is_mixed and _is_numbered(symbol)
+            )
             said = [("zh" if is_pinyin else "en", " ".join(run).strip("| ")) for is_pinyin, run in runs]
             parts = [part for part in said if part[1]] or said
             return tuple(word for code, symbols in parts for word in language_named(code).parse(symbols))
@@ -38,19 +41,21 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
     raise InputError(f"{notation!r} is not ARPAbet, pinyin with tones, or IPA between slashes")
 
 
-def _is_pinyin_not_arpabet(symbol: str) -> bool:
-    return bool(re.fullmatch(_NUMBERED_PINYIN, symbol)) and not re.fullmatch(_ARPABET_SYMBOL, symbol.upper())
+def _is_numbered(symbol: str) -> bool:
+    return bool(re.fullmatch(_NUMBERED_PINYIN, symbol))
 
 
 def alphabet_of(notation: str) -> str | None:
     """The alphabet that this is evidently meant to be in, even if it has a slip. None for ordinary words."""
     symbols = notation.strip("/[]{}").replace("|", " ").split()
-    if symbols and all(re.fullmatch(_NUMBERED_PINYIN, symbol) for symbol in symbols):
+    if symbols and all(map(_is_numbered, symbols)):
         return "pinyin"
     known = [symbol for symbol in symbols if re.fullmatch(_ARPABET_SYMBOL, symbol.upper())]
     has_stress = any(re.fullmatch(rf"{_ARPABET_VOWEL}\d", symbol.upper()) for symbol in symbols)
     has_digraph = any(len(symbol) > 1 for symbol in known)  # "D V D" is letters
-    if has_stress or (len(known) == len(symbols) and has_digraph and notation.isupper() and known not in (["AH"], ["OW"])):
+    if has_stress or (
+        len(known) == len(symbols) and has_digraph and notation.isupper() and known not in (["AH"], ["OW"])
+    ):
         return "arpabet"
     if notation[:1] + notation[-1:] == "{}":
         return "arpabet"
@@ -69,13 +74,13 @@ def meaning_of(notation: str, written: str) -> tuple[Phones, ...] | str:
         return notation  # mp3
     if alphabet is None and is_chinese and not re.search(f"[{HAN}]", notation):
         syllables = notation.split()
-        has_tones = not notation.isascii() or any(re.fullmatch(_NUMBERED_PINYIN, each) for each in syllables)
+        has_tones = not notation.isascii() or any(map(_is_numbered, syllables))
         if has_tones or (notation.islower() and len(syllables) == len(written) and all(map(_is_pinyin, syllables))):
             alphabet = "pinyin"
     if alphabet:
         return phones_from(notation, alphabet)
-    if not any(character.isalnum() for character in notation):
-        raise InputError(f"{notation!r} has nothing to say")
+    if not re.search(f"[0-9A-Za-zÀ-ɏ{HAN}]", notation):
+        raise InputError(f"{notation!r} has nothing to say in English or Chinese")
     if "-" in notation:
         from parrotlet.text.english.sounds.syllables import parse_syllables
 

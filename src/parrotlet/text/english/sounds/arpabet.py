@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from parrotlet.errors import InputError
+from parrotlet.text.english.rule import words
 from parrotlet.text.english.sounds.transcription import (
     PRIMARY,
     SECONDARY,
@@ -17,11 +18,9 @@ from parrotlet.text.words import Phones
 
 WORD_BREAK = "|"
 
-_VOWELS = dict(
-    zip("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW".split(), [*"ɑæʌɔWIɛ", "ɜɹ", *"AɪiOYʊu"], strict=True)
-)
+_VOWELS = dict(zip(words("AA AE AH AO AW AY EH ER EY IH IY OW OY UH UW"), [*"ɑæʌɔWIɛ", "ɜɹ", *"AɪiOYʊu"], strict=True))
 _CONSONANTS = dict(
-    zip("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH".split(), "bʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ", strict=True)
+    zip(words("B CH D DH F G HH JH K L M N NG P R S SH T TH V W Y Z ZH"), "bʧdðfɡhʤklmnŋpɹsʃtθvwjzʒ", strict=True)
 )
 _SOUNDS = {
     **_CONSONANTS,
@@ -33,11 +32,23 @@ _SOUNDS = {
     "AH0": "ə",
     "ER0": "əɹ",
     # The wider ARPAbet of TIMIT and Festival.
-    **{"AX": "ə", "AX0": "ə", "AXR": "əɹ", "IX": "ᵻ", "IX0": "ᵻ", "DX": "T", "EL": "ᵊl", "EM": "ᵊm", "EN": "ᵊn"},
+    "AX": "ə",
+    "AX0": "ə",
+    "AXR": "əɹ",
+    "IX": "ᵻ",
+    "IX0": "ᵻ",
+    "DX": "T",
+    "EL": "ᵊl",
+    "EM": "ᵊm",
+    "EN": "ᵊn",
 }
 _NAMES = {
     **{sound[0]: name for name, sound in (_VOWELS | _CONSONANTS).items()},
-    **{"T": "T", "ə": "AH", "ᵊ": "AH", "ɐ": "AH", "ᵻ": "IH"},
+    "T": "T",
+    "ə": "AH",
+    "ᵊ": "AH",
+    "ɐ": "AH",
+    "ᵻ": "IH",
 }
 
 # The habits of the lexicon that the voices learned from. `re` compiles each on first use.
@@ -65,19 +76,19 @@ def transcribe(symbols: Iterable[str]) -> str:
 
 def parse(notation: str) -> tuple[Phones, ...]:
     """The phones of "HH AH0 L OW1 | W ER1 L D". A word with no stress digits is stressed on its first full vowel."""
-    words = []
+    said = []
     for word in notation.split(WORD_BREAK):
         symbols = word.upper().split()
         for symbol, typed in zip(symbols, word.split(), strict=True):
             if symbol not in _SOUNDS:
                 raise InputError(f"{typed!r} is not an ARPAbet symbol")
         if any(symbol[-1].isdigit() for symbol in symbols):
-            words.append(transcribe(symbols))
+            said.append(transcribe(symbols))
         elif symbols:
-            words.append(in_voices_habits(stressed("".join(_SOUNDS[symbol] for symbol in symbols))))
-    if not words:
+            said.append(in_voices_habits(stressed("".join(_SOUNDS[symbol] for symbol in symbols))))
+    if not said:
         raise InputError("the pronunciation has no phones")
-    return tuple(map(to_phones, words))
+    return tuple(map(to_phones, said))
 
 
 def symbols_of(transcription: str) -> list[str]:

@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Sequence
 
+from parrotlet.text.english.rule import word_set
 from parrotlet.text.english.sounds.derivation import derive
 from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.endings import with_s
@@ -12,12 +13,12 @@ from parrotlet.text.english.sounds.tokens import Token
 from parrotlet.text.english.sounds.word import Sounds, around_apostrophe, say
 
 # Spelled among words in lower case, and said in a line of capitals.
-_WORDS_AND_INITIALS = frozenset(
-    "US IT WHO AM ID LED SAT ACT AD ERA ETA DOE COO POW SOB RIP ABS UPS INS PIC DOA DUI MIA IRA ADA AMA APA ALA ANA ASA "
-    "AAS OAS MIT PAS POS SOS SAS IDE ISA EEG CIS CPA DOD DOT SEC EST OTA ROI CEO UFO".split()
+_WORDS_AND_INITIALS = word_set(
+    "US IT WHO AM ID LED SAT ACT AD ERA ETA DOE COO POW SOB RIP ABS UPS INS PIC DOA DUI MIA IRA ADA AMA APA ALA "
+    "ANA ASA AAS OAS MIT PAS POS SOS SAS IDE ISA EEG CIS CPA DOD DOT SEC EST OTA ROI CEO UFO AVI PSI DEA RIA MOR"
 )
-_SHORT_WORDS = frozenset("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH ON OR SO TO UP WE GOD".split())
-DETERMINERS = frozenset("the a an our their your its".split())
+_SHORT_WORDS = word_set("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH ON OR SO TO UP WE GOD")
+DETERMINERS = word_set("the a an our their your its")
 
 
 def is_in_capitals(word: str) -> bool:
@@ -44,6 +45,8 @@ def _is_shouted(tokens: Sequence[Token], at: int) -> bool:
     for step in (-1, 1):
         for near in range(at + step, at + 4 * step, step):
             if not 0 <= near < len(tokens) or not tokens[near].text.isupper():
+                break
+            if tokens[min(near, near - step)].punctuation == ",":  # a list, as in "AIDS, WHO and NATO"
                 break
             if not tokens[near].spell and _is_ordinary(tokens[near].text):
                 return True

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 
+from parrotlet.text.english.rule import word_set
 from parrotlet.text.english.sounds.tokens import Token
 
 NUMBER = "0"
 """Stands for a whole run of number words."""
 
-_NUMBER_WORDS = frozenset(
+_NUMBER_WORDS = word_set(
     "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion".split()
+    "eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion"
 )
 _INSIDE_NUMBERS = frozenset(("one", "oh", "point", "-"))
 

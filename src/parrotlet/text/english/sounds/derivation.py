@@ -88,7 +88,9 @@ def look_up(words: Dictionary, word: str) -> str | None:
 
 
 def derive(words: Dictionary, word: str) -> str | None:
-    if len(word) > LONGEST_WORD:
+    # Names only seem to have parts (Dehart, Sameer, Matthias), and the model reads them better.
+    may_be_name = word[0].isupper() and len(word) < 11 and not word.endswith(("ed", "ing", "ly", "ness"))
+    if len(word) > LONGEST_WORD or (may_be_name and word.endswith(("is", "us"))):
         return None
     lower = word.lower()
 
@@ -101,6 +103,8 @@ def derive(words: Dictionary, word: str) -> str | None:
     def like_word(stem: str) -> str | None:
         return words.any_case(word[0] + stem[1:]) if len(stem) > 2 else None
 
+    if may_be_name:
+        return _plural(lower, like_word) or _plural(lower, suffixed)
     return (
         whole(lower)
         or _plural(lower, like_word)
@@ -113,7 +117,9 @@ def derive(words: Dictionary, word: str) -> str | None:
 def is_plural(word: str, stem: str) -> bool:
     """False where the -s makes another word, as in "his" and "bus"."""
     listed, singular = dictionary().exact(word), dictionary().exact(stem)
-    return len(stem) > 1 and (not listed or (singular is not None and listed[:-2] == with_s(singular)[:-2] and len(stem) > 2))
+    return len(stem) > 1 and (
+        not listed or (singular is not None and listed[:-2] == with_s(singular)[:-2] and len(stem) > 2)
+    )
 
 
 Find = Callable[[str], str | None]
@@ -135,6 +141,8 @@ def _inflected(word: str, find: Find) -> str | None:
     if word.endswith("ed"):
         sounds = _first(find, stems_before(word[:-2], "ed"))
         return sounds and with_ed(sounds)
+    if word.endswith("men") and len(word) > 6 and (singular := find(word[:-2] + "an")):
+        return re.sub("æn$", "ɛn", singular)
     return _plural(word, find)
 
 
@@ -160,8 +168,9 @@ def stems_before(start: str, suffix: str) -> Iterator[str]:
         yield start
         return
     # "hoping" is from "hope", as "hop" would have doubled its p. "singing" is not from "singe".
-    is_open = start[-1] in "cuv" or (start[-2] in "aeiouy" and start[-1] not in "aeiowxy") or start[-2:] in ("dg", "rg")
-    yield from (start + "e", start) if is_open or start[-1] == "e" else (start, start + "e")
+    has_one_consonant = start[-2] in "aeiouy" and start[-1] not in "aiowxy"
+    lost_e = has_one_consonant or start.endswith(("c", "e", "u", "v", "dg", "rg", "th", "ns", "ps", "rs", "ls", "ws"))
+    yield from (start + "e", start) if lost_e else (start, start + "e")
     if start[-1] == start[-2] != "s" or start.endswith("ck"):
         yield start[:-1]
 

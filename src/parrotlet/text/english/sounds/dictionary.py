@@ -27,9 +27,7 @@ class Dictionary:
 
     def any_case(self, word: str) -> str | None:
         """The word as written or, failing that, as an ordinary word, a name or an acronym."""
-        return (
-            self.exact(word) or self.exact(word.lower()) or self.exact(word.capitalize()) or self.exact(word.upper())
-        )
+        return self.exact(word) or self.exact(word.lower()) or self.exact(word.capitalize()) or self.exact(word.upper())
 
 
 @functools.cache

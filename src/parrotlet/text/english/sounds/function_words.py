@@ -2,35 +2,63 @@
 
 from collections.abc import Sequence
 
+from parrotlet.text.english.rule import word_set
 from parrotlet.text.english.sounds.capitals import DETERMINERS
 from parrotlet.text.english.sounds.tokens import Token
 from parrotlet.text.english.sounds.transcription import SECONDARY, stressed
 
 _AT_END_OF_PHRASE = {
-    **{"am": "æm", "be": "bˈi", "been": "bˌɪn", "by": "bˈI", "can": "kˈæn", "could": "kˈʊd", "could've": "kˈʊdəv"},
-    **{"couldn't": "kˈʊdᵊnt", "get": "ɡˈɛt", "gone": "ɡˈɔn", "got": "ɡˈɑt", "had": "hˌæd", "has": "hˈæz"},
-    **{"have": "hˈæv", "her": "hˌɜɹ", "hers": "hˈɜɹz", "his": "hˌɪz", "in": "ˈɪn", "my": "mˈI", "that": "ðˈæt"},
-    **{"thee": "ðˈi", "there": "ðˈɛɹ", "there's": "ðˈɛɹz", "these": "ðˈiz", "thine": "ðˈIn", "this": "ðˈɪs"},
-    **{"those": "ðˈOz", "through": "θɹˈu", "to": "tu", "will": "wˈɪl", "won't": "wˈOnt", "would": "wˈʊd"},
+    "am": "æm",
+    "be": "bˈi",
+    "been": "bˌɪn",
+    "by": "bˈI",
+    "can": "kˈæn",
+    "could": "kˈʊd",
+    "could've": "kˈʊdəv",
+    "couldn't": "kˈʊdᵊnt",
+    "get": "ɡˈɛt",
+    "gone": "ɡˈɔn",
+    "got": "ɡˈɑt",
+    "had": "hˌæd",
+    "has": "hˈæz",
+    "have": "hˈæv",
+    "her": "hˌɜɹ",
+    "hers": "hˈɜɹz",
+    "his": "hˌɪz",
+    "in": "ˈɪn",
+    "my": "mˈI",
+    "that": "ðˈæt",
+    "thee": "ðˈi",
+    "there": "ðˈɛɹ",
+    "there's": "ðˈɛɹz",
+    "these": "ðˈiz",
+    "thine": "ðˈIn",
+    "this": "ðˈɪs",
+    "those": "ðˈOz",
+    "through": "θɹˈu",
+    "to": "tu",
+    "will": "wˈɪl",
+    "won't": "wˈOnt",
+    "would": "wˈʊd",
 }
 _BEFORE_CONSONANT_AND_VOWEL = {"the": ("ðə", "ði"), "to": ("tə", "tʊ"), "an": ("ɐn", "ɐn"), "am": ("ɐm", "ɐm")}
 FUNCTION_WORDS = frozenset([*_AT_END_OF_PHRASE, *_BEFORE_CONSONANT_AND_VOWEL, "a"])
 
-_PREPOSITIONS = frozenset("of in on at by for with from to about like after before into under over upon than".split())
-_STARTS_A_CLAUSE = frozenset(
+_PREPOSITIONS = word_set("of in on at by for with from to about like after before into under over upon than")
+_STARTS_A_CLAUSE = word_set(
     "i you he she it we they the a an this these those there his her my your our their its some no all if when "
-    "i'm i'd i'll i've you're he's she's it's we're they're there's".split()
+    "i'm i'd i'll i've you're he's she's it's we're they're there's"
 )
-_BE = frozenset("is are was were be been being isn't aren't wasn't weren't".split())
-_NOUN_MARKERS = frozenset("a an the my your his our their its tin trash garbage free good own".split())
-_LABELS = frozenset(
-    "plan vitamin grade type class option exhibit section appendix point part group model series figure table team "
-    "row column block gate terminal hepatitis schedule annex letter category level size phase step item side unit "
-    "building room platform choice answer player person company product".split()
+_BE = word_set("is are was were be been being isn't aren't wasn't weren't")
+_NOUN_MARKERS = word_set("a an the my your his our their its tin trash garbage free good own")
+_LABELS = word_set(
+    "plan vitamin grade type class option exhibit section appendix point part group model series figure table "
+    "team row column block gate terminal hepatitis schedule annex letter category level size phase step item side "
+    "unit building room platform choice answer player person company product"
 )
-_NEVER_AFTER_ARTICLE = frozenset(
-    "is was are were has had and or nor to through versus equals than of in on at for with from as if but the a an "
-    "can't would could should does doesn't isn't".split()
+_NEVER_AFTER_ARTICLE = word_set(
+    "is was are were has had and or nor to through versus equals than of in on at for with from as if but the a "
+    "an can't would could should does doesn't isn't"
 )
 
 
@@ -72,4 +100,8 @@ def _is_letter_a(tokens: Sequence[Token], at: int) -> bool:
     if before.text.isupper() and after.isupper():  # in a shout, "plan", "type" and the like may well be verbs
         return before.text == "VITAMIN"
     # In a heading, the article has a capital too.
-    return before.text.lower() in _LABELS or before.text.lower() in DETERMINERS or not (before.text[0].isupper() and after[0].isupper())
+    return (
+        before.text.lower() in _LABELS
+        or before.text.lower() in DETERMINERS
+        or not (before.text[0].isupper() and after[0].isupper())
+    )

@@ -2,19 +2,28 @@
 
 import re
 
+from parrotlet.text.english.rule import words
 from parrotlet.text.english.sounds.endings import with_s
 from parrotlet.text.english.sounds.transcription import stress_last
 
 _NAMES = dict(
     zip(
         "abcdefghijklmnopqrstuvwxyz",
-        "ˈA bˈi sˈi dˈi ˈi ˈɛf ʤˈi ˈAʧ ˈI ʤˈA kˈA ˈɛl ˈɛm ˈɛn ˈO pˈi kjˈu ˈɑɹ ˈɛs tˈi jˈu vˈi dˈʌbᵊlju ˈɛks wˈI zˈi".split(),  # noqa: E501
+        words(
+            "ˈA bˈi sˈi dˈi ˈi ˈɛf ʤˈi ˈAʧ ˈI ʤˈA kˈA ˈɛl ˈɛm ˈɛn ˈO pˈi kjˈu ˈɑɹ ˈɛs tˈi jˈu vˈi dˈʌbᵊlju ˈɛks wˈI zˈi"
+        ),
         strict=True,
     )
 )
 
-_ONSET = "(?:[bcfgp][lr]?|[dt][rw]?|s?(?:ch|[ckp][lr]?|tr?|qu?)|s[hlmnw]?|[tpw]h|[ts]hr|chr|wr|kn|gn|[hjklmnrvwxyz])"
-_CODA = "(?:[lr]?(?:[bdfgkmnptvxz]|ch?|sh?|th)|[lrwh]|n(?:[cdgktxz]|ch|th)|m[bp]|c[kt]|[fpsx]t|s[ckmp]|ght?|ff|ll|ss|tch)"
+_ONSET = (
+    "(?:[bcfp][lr]?|g[lrw]?|kw|[dt][rw]?|s?(?:ch|[ckp][lr]?|tr?|qu?)|"
+    "s[hlmnw]?|[tpw]h|[ts]hr|chr|wr|kn|gn|[hjklmnrvwxyz])"
+)
+_CODA = (
+    "(?:[lr]?(?:[bdfgkmnptvxz]|ch?|sh?|th)|[lrh]|w[kln]?|"
+    "n(?:[cdgktxz]|ch|th)|m[bp]|c[kt]|[fpsx]t|s[ckmp]|ght?|ff|ll|ss|tch)"
+)
 _SYLLABLE = f"{_ONSET}?(?:[aeiou]|(?<=[^aeiou])y|[aeo][iuy]|e[ae]|o[aeo]|[iu][aeo]|ui){_CODA}?"
 
 

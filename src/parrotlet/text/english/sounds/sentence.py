@@ -24,6 +24,8 @@ from parrotlet.text.english.sounds.transcription import (
 from parrotlet.text.english.sounds.word import Sounds, say
 
 _REMEMBERED_WORDS = 20_000
+_LONGEST_SAID = 200
+"""Letters. Anything longer is no word, and is spelled, which costs far less than guessing."""
 _OPENING_VOWELS = frozenset(VOWELS) - {"ɐ"}  # the voices learned "to a" with the weak "to"
 _ANY_PHONES = to_phones("t")
 
@@ -49,7 +51,9 @@ def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
             result = _pronounced(spelled(unaccented(text)), False)
         else:
             alone = _remembered(text) if len(text) <= LONGEST_WORD else _alone(text)
-            result = alone if isinstance(alone, Pronounced) else _pronounced(*_in_context(tokens, at, alone, before_vowel))
+            result = (
+                alone if isinstance(alone, Pronounced) else _pronounced(*_in_context(tokens, at, alone, before_vowel))
+            )
         results.append(result)
         before_vowel = result.phones[0].symbol in _OPENING_VOWELS
     return results[::-1]
@@ -58,6 +62,8 @@ def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
 def _alone(word: str) -> Pronounced | _Depends:
     if "-" in word:
         return _Depends.HYPHENS
+    if len(word) > _LONGEST_SAID:
+        return Pronounced(to_phones(spelled(unaccented(word))), True)
     if is_homograph(word):
         return _Depends.HOMOGRAPH
     if is_in_capitals(word):
@@ -96,7 +102,7 @@ def _in_context(tokens: Sequence[Token], at: int, depends: _Depends, before_vowe
 def _hyphenated(tokens: Sequence[Token], at: int) -> Sounds:
     token = tokens[at]
     parts = [part for part in token.text.split("-") if part.strip("'")]
-    if sounds := dictionary().any_case(token.text):
+    if sounds := dictionary().any_case(unaccented(token.text)):
         return Sounds(sounds)
     # The neighbours are only context, so they are given phones to spare pronouncing them again.
     before, after = (

@@ -5,18 +5,16 @@ import unicodedata
 from collections.abc import Callable
 from typing import NamedTuple
 
-from parrotlet.text.english.sounds.accents import as_heard, unaccented
+from parrotlet.text.english.sounds.accents import as_heard, unaccented, with_final_accent
 from parrotlet.text.english.sounds.arpabet import transcribe
 from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up
 from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.endings import with_clitic, with_s
 from parrotlet.text.english.sounds.letters import looks_sayable, spelled
-from parrotlet.text.english.sounds.transcription import PRIMARY, SECONDARY, VOWELS, stressed, syllables
+from parrotlet.text.english.sounds.transcription import SECONDARY, VOWELS, demoted, stressed, syllables
 
 _LONGEST_GUESS = 20
 """Letters. Few words that the model learned from are longer."""
-_LONGEST_SAID = 200
-"""Letters. Anything longer is no word, and is spelled, which costs a hundredth as much."""
 _ELIDED = {"o": "O", "d": "d", "l": "l"}
 
 
@@ -35,8 +33,6 @@ def say(word: str) -> Sounds:
     """A word with no hyphen, said as a word if it can be."""
     if sounds := dictionary().any_case(word if word.isascii() else unicodedata.normalize("NFC", word)):
         return Sounds(sounds)
-    if len(word) > _LONGEST_SAID:
-        return Sounds(spelled(unaccented(word)), guessed=True)
     if "'" in word:
         return around_apostrophe(word, say)
     if not word.isascii():
@@ -45,6 +41,11 @@ def say(word: str) -> Sounds:
         return Sounds(spelled(word))
     if sounds := derive(dictionary(), word) or _drawn_out(word):
         return Sounds(sounds)
+    # A plural is guessed by its stem, so that the two agree.
+    if plural := re.fullmatch(r"(...+[^aeious])s|([a-z].+(?:ch|sh|x|ss|zz))es|([a-z].+[^aeiou]e)s", word):
+        stem = plural[plural.lastindex or 0]
+        if re.search("[aeiouy]", stem):
+            return Sounds(with_s(guess(stem)), guessed=True)
     return Sounds(guess(word), guessed=True)
 
 
@@ -70,15 +71,17 @@ def around_apostrophe(word: str, say_stem: Callable[[str], Sounds]) -> Sounds:
 def _accented(word: str) -> Sounds:
     word = unicodedata.normalize("NFC", word)
     lower = word.lower()
-    if lower.endswith("s") and (singular := dictionary().any_case(word[:-1])):
+    if lower.endswith("s") and (singular := dictionary().exact(lower[:-1])):
         return Sounds(with_s(singular))
-    sounds = look_up(dictionary(), unaccented(word))
+    listed = look_up(dictionary(), unaccented(word))
     # An acute on the last e is sounded, so a plain word in which it is silent is another word: rosé, rose.
     stem = re.sub("ée?s?$", "", lower)
-    if stem and stem != lower and not (sounds and sounds.rstrip("z")[-1:] in ("A", "i")):
-        sounds = guess(as_heard(word[: len(stem)] + "é"), ends_in_ay=True)
+    if stem and stem != lower and not (listed and listed.rstrip("z").endswith("A")):
+        sounds = demoted(guess(as_heard(word[: len(stem)] + "ee"))).rstrip(VOWELS + SECONDARY) + "ˈA"
         return Sounds(with_s(sounds) if lower.endswith("s") else sounds, guessed=True)
-    return Sounds(sounds) if sounds else Sounds(guess(as_heard(word)), guessed=True)
+    if listed and "ñ" in lower and "nj" not in listed:
+        listed = None
+    return Sounds(with_final_accent(listed or guess(as_heard(word)), lower), guessed=not listed)
 
 
 def _drawn_out(word: str) -> str | None:
@@ -92,16 +95,14 @@ def _drawn_out(word: str) -> str | None:
     return stressed(sounds) if sounds and len(single) > 1 else None
 
 
-def guess(word: str, *, ends_in_ay: bool = False) -> str:
+def guess(word: str) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
     if not re.search("[aeiouy]", word.lower()) or (len(word) < 4 and word.islower() and not looks_sayable(word)):
         return spelled(word)
     if len(word) > _LONGEST_GUESS:
         half = len(word) // 2
-        return guess(word[:half]) + guess(word[half:], ends_in_ay=ends_in_ay)
+        return guess(word[:half]) + guess(word[half:])
     from parrotlet.text.english.sounds.guesser import guesser  # NumPy and the weights wait until they are needed
 
-    sounds = transcribe(guesser().guess(word + "e" * ends_in_ay))
-    if ends_in_ay:
-        sounds = sounds.rstrip(VOWELS + PRIMARY + SECONDARY).replace(PRIMARY, SECONDARY) + "ˈA"
+    sounds = transcribe(guesser().guess(word))
     return stressed(sounds) if syllables(sounds) else spelled(word)
