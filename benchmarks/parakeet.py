@@ -27,7 +27,9 @@ from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.tacotron2 import Tacotron2
+from parrotlet.models.transformer_tts import RELEASED as RELEASED_TRANSFORMER_TTS
 from parrotlet.models.transformer_tts import TransformerTTS
+from parrotlet.models.waveflow import RELEASED as RELEASED_WAVEFLOW
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.imported.acoustic import Autoregressive, Parallel
@@ -37,34 +39,29 @@ TOKENS, FRAMES_PER_PHONE = 100, 4
 
 # The prenets' dropout is off, so that outputs can be compared. That saves Paddle a little work, and parrotlet none.
 TACOTRON2 = {"vocab_size": 37, "use_stop_token": True, "p_prenet_dropout": 0.0}
-TRANSFORMER_TTS = {
-    "frontend": 81, "d_encoder": 512, "d_decoder": 256, "d_mel": 80, "n_heads": 4, "d_ffn": 1024,
-    "encoder_layers": 4, "decoder_layers": 4, "d_prenet": 256, "d_postnet": 256, "postnet_layers": 5,
-    "postnet_kernel_size": 5, "max_reduction_factor": 10, "decoder_prenet_dropout": 0.5, "dropout": 0.0,
-    "reduction_factor": 2,
-}
-WAVEFLOW = {
-    "upsample_factors": [16, 16],
-    "n_flows": 8,
-    "n_layers": 8,
-    "n_group": 16,
-    "n_mels": 80,
-    "kernel_size": [3, 3],
-}
+TRANSFORMER_TTS = RELEASED_TRANSFORMER_TTS | {"frontend": 81, "d_mel": 80, "dropout": 0.0, "reduction_factor": 2}
+WAVEFLOW = RELEASED_WAVEFLOW | {"n_mels": 80}
 FASTSPEECH2 = {
-    "idim": 80, "odim": 80, "aheads": 2, "elayers": 4, "dlayers": 4, "positionwise_conv_kernel_size": 3,
-    "duration_predictor_chans": 256, "pitch_predictor_chans": 256, "energy_predictor_chans": 256,
-    "pitch_predictor_layers": 5, "pitch_predictor_kernel_size": 5, "postnet_chans": 256,
-    "pitch_embed_kernel_size": 1, "energy_embed_kernel_size": 1,
+    "idim": 80,
+    "odim": 80,
+    "aheads": 2,
+    "elayers": 4,
+    "dlayers": 4,
+    "positionwise_conv_kernel_size": 3,
+    "duration_predictor_chans": 256,
+    "pitch_predictor_chans": 256,
+    "energy_predictor_chans": 256,
+    "pitch_predictor_layers": 5,
+    "pitch_predictor_kernel_size": 5,
+    "postnet_chans": 256,
+    "pitch_embed_kernel_size": 1,
+    "energy_embed_kernel_size": 1,
 }
-
-
-def loader(exported, threads):
-    return lambda name: Graph(exported.graphs[name], threads=threads)
 
 
 def runner(kind, exported, threads, *arguments):
-    return kind(loader(exported, threads), *arguments, **{k: v for k, v in exported.settings.items() if k != "kind"})
+    settings = {name: value for name, value in exported.settings.items() if name != "kind"}
+    return kind(lambda name: Graph(exported.graphs[name], threads=threads), *arguments, **settings)
 
 
 # Each gives two functions of the job's size: one that runs PyTorch, and one that runs an imported voice's graphs.

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from parrotlet.errors import InputError
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.paddle.config import refuse_variants
-from parrotlet.models.storage import Depth, Rate, Size
+from parrotlet.models.storage import Factors, Rate, Size
 from parrotlet.models.weight_norm import Generator, as_image, row_conv
 
 
@@ -50,10 +50,10 @@ class HiFiGANGenerator(Generator):
         channels: Size = 512,
         global_channels: int = -1,
         kernel_size: Size = 7,
-        upsample_scales: Sequence[Depth] = (5, 5, 4, 3),
+        upsample_scales: Factors = (5, 5, 4, 3),
         upsample_kernel_sizes: Sequence[Size] = (10, 10, 8, 6),
-        resblock_kernel_sizes: Sequence[Size] = (3, 7, 11),
-        resblock_dilations: Sequence[Sequence[Depth]] = ((1, 3, 5),) * 3,
+        resblock_kernel_sizes: Factors = (3, 7, 11),
+        resblock_dilations: Sequence[Factors] = ((1, 3, 5),) * 3,
         use_additional_convs: bool = True,
         bias: bool = True,
         nonlinear_activation: str = "leakyrelu",

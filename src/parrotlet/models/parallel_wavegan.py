@@ -15,7 +15,7 @@ from parrotlet.errors import InputError
 from parrotlet.models.layers import gated
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.paddle.config import refuse_variants
-from parrotlet.models.storage import Count, Depth, Rate, Size
+from parrotlet.models.storage import Count, Depth, Factors, Rate, Size
 from parrotlet.models.weight_norm import Generator, as_image, row_conv
 
 _MAX_LAYERS_IN_STACK = 16  # the dilation doubles with each
@@ -71,7 +71,7 @@ class PWGGenerator(Generator):
         bias: bool = True,
         use_weight_norm: bool = True,
         use_causal_conv: bool = False,
-        upsample_scales: Sequence[Depth] = (4, 4, 4, 4),
+        upsample_scales: Factors = (4, 4, 4, 4),
         **variant: Any,
     ) -> None:
         super().__init__()

@@ -5,7 +5,7 @@ import json
 import operator
 import reprlib
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
@@ -23,6 +23,8 @@ FORMAT_VERSION = 1
 Size = Annotated[int, msgspec.Meta(ge=1, le=65536)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=65536)]
 Depth = Annotated[int, msgspec.Meta(ge=1, le=128)]
+Factors = Annotated[Sequence[Depth], msgspec.Meta(max_length=8)]
+"""Scales, kernel sizes or dilations."""
 Rate = Annotated[float, msgspec.Meta(ge=0, lt=1)]
 Positive = Annotated[float, msgspec.Meta(gt=0, le=1e6)]
 
@@ -46,7 +48,7 @@ class Model(nn.Module):
         model = super().__new__(cls)
         call = inspect.signature(cls.__init__).bind_partial(model, *args, **kwargs)
         call.apply_defaults()
-        model.config = {name: value for name, value in call.arguments.items() if name in cls.argument_names()}
+        model.config = {name: call.arguments[name] for name in cls.argument_names() if name in call.arguments}
         return model
 
     @classmethod

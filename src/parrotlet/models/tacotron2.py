@@ -317,7 +317,7 @@ class Tacotron2(Model):
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
         """Load a Parakeet 0.3 checkpoint. Sizes that the config leaves out are read from the weights."""
-        config, checkpoint = Config.of(config), Checkpoint.of(checkpoint_path).renamed(_LSTM_DUPLICATES)
+        config, checkpoint = Config.of_parakeet(config), Checkpoint.of(checkpoint_path).renamed(_LSTM_DUPLICATES)
         d_mels = config.section("data").get("n_mels", Size)
         shown = _sizes_shown_by(checkpoint, d_mels)
         arguments = shown | config.section("model").pick(cls.argument_names())

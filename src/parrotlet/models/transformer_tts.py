@@ -148,7 +148,8 @@ class CausalPostnet(nn.Module):
 
     def forward(self, mel: Tensor, history: list[Tensor], padding: Tensor | None) -> tuple[Tensor, list[Tensor]]:
         """`history` holds the last inputs of each convolution."""
-        x, kept = mel, []
+        x = mel
+        kept: list[Tensor] = []
         for conv, norm, before in zip(self.convs, self.norms, history, strict=True):
             x = torch.cat([before, x.tanh() if kept else x], dim=1)
             kept.append(x[:, mel.shape[1] :])
@@ -219,16 +220,18 @@ class TransformerTTS(Model):
         """
         super().__init__()
         self.frontend = None if isinstance(frontend, int) else frontend
-        if not isinstance(frontend, int):
-            frontend, padding_idx = frontend.vocab_size, frontend.vocab.padding_index
-        if padding_idx >= frontend:
-            raise InputError(f"the padding id {padding_idx} is not among the {frontend} symbols")
-        self.config.update(frontend=frontend, padding_idx=padding_idx)
+        if isinstance(frontend, int):
+            vocab_size = frontend
+        else:
+            vocab_size, padding_idx = frontend.vocab_size, frontend.vocab.padding_index
+        if padding_idx >= vocab_size:
+            raise InputError(f"the padding id {padding_idx} is not among the {vocab_size} symbols")
+        self.config.update(frontend=vocab_size, padding_idx=padding_idx)
         self.padding_idx, self.d_mel, self.n_heads, self.max_r = padding_idx, d_mel, n_heads, max_reduction_factor
         self.d_encoder, self.d_decoder = d_encoder, d_decoder
         self.set_constants(reduction_factor or max_reduction_factor, drop_n_heads)
 
-        self.encoder_prenet = uniform_embedding(frontend, d_encoder, 0.05, padding_idx)
+        self.encoder_prenet = uniform_embedding(vocab_size, d_encoder, 0.05, padding_idx)
         self.tone_embed = uniform_embedding(n_tones, d_encoder, 0.005, padding_idx=0) if n_tones else None
         self.encoder_pe_scalar = nn.Parameter(torch.ones(1))
         self.encoder = nn.ModuleList(EncoderLayer(d_encoder, n_heads, d_ffn, dropout) for _ in range(encoder_layers))
@@ -336,6 +339,7 @@ class TransformerTTS(Model):
         Beside `mel_output` and the attention weights, the result has each item's `output_lens`, in frames, and whether
         it `reached_limit`. The last step is kept whole, with its end frame: leave it out on the way to a vocoder.
         """
+        input = torch.atleast_2d(input)  # Parakeet documents a single text as having no batch axis
         check_request(input, max_length, "max_length")
         encoded, encoder_weights, mask = self.encode(input, tones)
         memory, state = self.start(encoded, None if mask.all() else mask)
@@ -366,7 +370,7 @@ class TransformerTTS(Model):
         The weights do not tell the reduction factor. Unless it is given, it is the one that the config schedules for
         the training step in the checkpoint's name.
         """
-        config, checkpoint = Config.of(config), Checkpoint.of(checkpoint_path)
+        config, checkpoint = Config.of_parakeet(config), Checkpoint.of(checkpoint_path)
         training = config.section("training")
 
         def scheduled(name: str) -> set[int]:
@@ -383,7 +387,7 @@ class TransformerTTS(Model):
                 f"name it step-N.pdparams, or give the reduction factor, one of {sorted(factors)}"
             )
         arguments = {
-            **_RELEASED,
+            **RELEASED,
             "n_tones": checkpoint.size("tone_embed.weight"),
             **config.section("model").pick(cls.argument_names()),
             "frontend": frontend.vocab_size if frontend else checkpoint.size("encoder_prenet.weight") or 81,
@@ -397,7 +401,7 @@ class TransformerTTS(Model):
         return model
 
 
-_RELEASED = {
+RELEASED = {
     "d_encoder": 512,
     "d_decoder": 256,
     "n_heads": 4,

@@ -6,8 +6,9 @@ by amounts that it predicts from the rows above. Training does all rows at once,
 
 import math
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Annotated, Any, Self, cast
 
+import msgspec
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
@@ -134,9 +135,12 @@ class WaveFlow(Model):
         if not 1 <= n_layers <= _MAX_LAYERS:
             raise InputError(f"n_layers must be from 1 to {_MAX_LAYERS}, not {n_layers}")
         self.n_group = n_group
-        self.flows = [Flow(n_layers, channels, mel_bands, (kernel[0], kernel[1]), n_group) for _ in range(n_flows)]
-        for index, flow in enumerate(self.flows):
-            self.add_module(str(index), flow)
+        for index in range(n_flows):
+            self.add_module(str(index), Flow(n_layers, channels, mel_bands, (kernel[0], kernel[1]), n_group))
+
+    @property
+    def flows(self) -> list[Flow]:
+        return cast(list[Flow], list(self.children()))
 
     def _fold(self, x: Tensor, condition: Tensor) -> tuple[Tensor, Tensor]:
         if x.ndim != 2 or not self.n_group <= x.shape[1] <= condition.shape[-1]:
@@ -167,7 +171,7 @@ class WaveFlow(Model):
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
         """Load a WaveFlow's checkpoint, or the flows of a ConditionalWaveFlow's."""
-        config = Config.of(config)
+        config = Config.of_parakeet(config)
         arguments = _arguments(config, cls.argument_names(), "mel_bands")
         checkpoint = Checkpoint.of(checkpoint_path).renamed({r"^encoder\.": None, r"^decoder\.": ""})
         return checkpoint.load(cls.outline(arguments, config.source), {})
@@ -178,7 +182,7 @@ class ConditionalWaveFlow(Model):
 
     def __init__(
         self,
-        upsample_factors: Sequence[Size],
+        upsample_factors: Annotated[Sequence[Size], msgspec.Meta(max_length=8)],
         n_flows: Depth,
         n_layers: Depth,
         n_group: Size,
@@ -216,21 +220,23 @@ class ConditionalWaveFlow(Model):
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
         """Load a Parakeet 0.3 checkpoint."""
-        config = Config.of(config)
+        config = Config.of_parakeet(config)
         model = cls.outline(_arguments(config, cls.argument_names(), "n_mels"), config.source)
         return Checkpoint.of(checkpoint_path).load(model, {})
 
 
+RELEASED = {
+    "upsample_factors": [16, 16],
+    "n_flows": 8,
+    "n_layers": 8,
+    "n_group": 16,
+    "channels": 128,
+    "kernel_size": [3, 3],
+}
+
+
 def _arguments(config: Config, names: list[str], bands: str) -> dict[str, Any]:
-    released = {
-        "upsample_factors": [16, 16],
-        "n_flows": 8,
-        "n_layers": 8,
-        "n_group": 16,
-        "channels": 128,
-        "kernel_size": 3,
-    }
-    defaults = {name: value for name, value in released.items() if name in names}
+    defaults = {name: value for name, value in RELEASED.items() if name in names}
     return defaults | config.section("model").pick(names) | {bands: config.section("data").get("n_mels", Size, 80)}
 
 

@@ -91,6 +91,25 @@ def test_level_speed_and_pitch(voices, name):
         assert new_end == pytest.approx(factor * end, abs=2 * engine.hop_samples)
 
 
+@every_voice
+def test_the_shortest_text_at_the_highest_speed(voices, name):
+    speech = voices[name].say("a" if PAIRS[name][1] == ENGLISH else "啊", speed=4, pitch=-12, seed=0)
+    assert len(speech.words) == 1
+    assert speech.samples.any()
+
+
+def test_a_training_run_is_read_from_its_latest_step(tmp_path):
+    config, checkpoint = files(WAVEFLOW.name)
+    shutil.copy(config, tmp_path)
+    (tmp_path / "checkpoints").mkdir()
+    for step in (900, 1000):
+        shutil.copy(checkpoint, tmp_path / "checkpoints" / f"step-{step}.pdparams")
+    for path, step in ((tmp_path, 1000), (tmp_path / "checkpoints" / "step-900.pdparams", 900)):
+        with open_archive(path) as archive:
+            assert archive.checkpoint.name == f"step-{step}.pdparams"
+            assert load_vocoder(archive).model.config["n_flows"] == 2
+
+
 def test_seeds_and_threads(voices):
     voice = voices["transformer_tts"]
     with concurrent.futures.ThreadPoolExecutor(3) as pool:

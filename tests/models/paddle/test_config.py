@@ -49,6 +49,8 @@ def test_a_config_may_be_saved_in_other_ways(tmp_path, resave):
     ("text", "cause"),
     [
         ("", "should hold settings"),
+        ("fs: 22050", "Parakeet 0.4 or PaddleSpeech"),
+        ("d_prenet: 10", "none of the sections"),
         ("model: [1]", "the section 'model' should hold settings"),
         ("model:\n  a: [", r"not valid YAML \(line 2\)"),
         ("model: !!python/object/apply:os.getcwd []", "not valid YAML"),

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import fnmatch
+import itertools
 import os
 import re
 import zipfile
@@ -12,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
 from parrotlet.models.paddle.checkpoint import SUFFIXES, step_of
-from parrotlet.models.paddle.sources import MAX_BYTES, File, read_small_text
+from parrotlet.models.paddle.sources import MAX_BYTES, File, folder_of, read_small_text
 
 MAX_FILES = 10_000
 MAX_DEPTH = 4
@@ -31,20 +32,22 @@ class Archive:
             raise InputError(f"{self.path} holds no checkpoint: no file ends in {' or '.join(SUFFIXES)}")
         # A training run leaves many, whose names differ only in the step.
         if len({(str(file.parent), re.sub("[0-9]+", "", file.name)) for file in found}) > 1:
-            names = ", ".join(sorted(f"{file.parent.name}/{file.name}" for file in found)[:4])
+            names = ", ".join(sorted(f"{folder_of(file).name}/{file.name}" for file in found)[:4])
             raise InputError(f"{self.path} holds several checkpoints ({names}): give the path of one")
         return max(found, key=lambda file: step_of(file.name) or 0)
 
     def find(self, *patterns: str) -> File | None:
-        """The file that fits the first pattern that any fits, beside the checkpoint or else a folder above it."""
-        for pattern in patterns:
-            fitting = [file for file in self.files if fnmatch.fnmatchcase(file.name.lower(), pattern)]
-            for folder in (self.checkpoint.parent, self.checkpoint.parent.parent):
-                found = [file for file in fitting if str(file.parent) == str(folder)]
-                if len(found) > 1:
-                    raise InputError(f"{self.path} holds both {found[0].name} and {found[1].name}: remove one")
-                if found:
-                    return found[0]
+        """The file beside the checkpoint that fits the first pattern that any fits."""
+        folders = [folder_of(self.checkpoint)]
+        if folders[0].name == "checkpoints":  # where training puts them, below the config
+            folders.append(folder_of(folders[0]))
+        for folder, pattern in itertools.product(folders, patterns):
+            beside = (file for file in self.files if str(file.parent) == str(folder))
+            found = [file for file in beside if fnmatch.fnmatchcase(file.name.lower(), pattern)]
+            if len(found) > 1:
+                raise InputError(f"{self.path} holds both {found[0].name} and {found[1].name}: remove one")
+            if found:
+                return found[0]
         return None
 
     def need(self, *patterns: str) -> File:

@@ -11,6 +11,7 @@ from parrotlet.models.storage import Size
 
 _SampleRate = Annotated[int, msgspec.Meta(ge=4000, le=192_000)]
 _Hertz = Annotated[float, msgspec.Meta(ge=0, le=96_000)]
+_PARAKEET_SIZES = ("n_fft", "win_length", "hop_length", "n_mels")
 
 
 class AudioSettings(NamedTuple):
@@ -21,8 +22,8 @@ class AudioSettings(NamedTuple):
     win_length: int = 1024
     hop_length: int = 256
     n_mels: int = 80
-    fmin: float = 0
-    fmax: float = 8000
+    fmin: float = 0.0
+    fmax: float = 8000.0
     window: str = "hann"
     logarithm: str = "ln"
 
@@ -34,9 +35,9 @@ class AudioSettings(NamedTuple):
     def of_parakeet(cls, config: Config) -> Self:
         data, released = config.section("data"), cls()
         rate = data.get("sample_rate", _SampleRate, released.sample_rate)
-        sizes = [data.get(name, Size, getattr(released, name)) for name in cls._fields[1:5]]
+        sizes = {name: data.get(name, Size, getattr(released, name)) for name in _PARAKEET_SIZES}
         fmax = data.get("fmax", _Hertz, rate / 2 if "fmax" in data.settings else released.fmax)
-        return cls(rate, *sizes, data.get("fmin", _Hertz, 0), fmax)._checked(config)
+        return cls(rate, **sizes, fmin=data.get("fmin", _Hertz, 0.0), fmax=fmax)._checked(config)
 
     @classmethod
     def of_paddlespeech(cls, config: Config) -> Self:
@@ -44,7 +45,7 @@ class AudioSettings(NamedTuple):
             raise InputError(f"{config.source} lacks the audio setting {missing[0]}")
         rate, n_fft = config.get("fs", _SampleRate), config.get("n_fft", Size)
         sizes = n_fft, config.get("win_length", Size, n_fft), config.get("n_shift", Size), config.get("n_mels", Size)
-        band = config.get("fmin", _Hertz, 0), config.get("fmax", _Hertz, rate / 2)
+        band = config.get("fmin", _Hertz, 0.0), config.get("fmax", _Hertz, rate / 2)
         return cls(rate, *sizes, *band, config.get("window", str, "hann"), "log10")._checked(config)
 
     def _checked(self, config: Config) -> Self:
@@ -54,4 +55,4 @@ class AudioSettings(NamedTuple):
 
     def differences(self, other: Self) -> list[str]:
         pairs = zip(self._fields, self, other, strict=True)
-        return [f"{name} {own} against {theirs}".replace(".0", "") for name, own, theirs in pairs if own != theirs]
+        return [f"{name} {own} against {theirs}" for name, own, theirs in pairs if own != theirs]

@@ -6,7 +6,7 @@ Graphs take one sentence at a time, and mels pass between them as plain log-mels
 import copy
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import torch
 from torch import Tensor, nn
@@ -17,7 +17,7 @@ from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
-from parrotlet.models.waveflow import ConditionalWaveFlow, Flow
+from parrotlet.models.waveflow import ConditionalWaveFlow, Flow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
 from parrotlet.synthesis.imported.decoding import Step
 
@@ -164,7 +164,7 @@ def export_generator(model: HiFiGANGenerator | PWGGenerator, statistics: ZScore)
 def export_waveflow(model: ConditionalWaveFlow) -> Exported:
     model = _folded(model)
     n_mels, channels, flows = model.config["n_mels"], model.config["channels"], model.decoder.flows
-    rows_above = [block.rows_above for block in flows[0].resnet]
+    rows_above = [cast(ResidualBlock, block).rows_above for block in flows[0].resnet]
     history = {f"above{layer}": torch.zeros(1, channels, rows, _FRAMES) for layer, rows in enumerate(rows_above)}
     inputs = {"row": torch.zeros(1, 1, 1, _FRAMES), "condition": torch.zeros(1, n_mels, 1, _FRAMES), **history}
 

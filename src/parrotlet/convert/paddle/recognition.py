@@ -2,9 +2,10 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import torch
+import numpy as np
+from numpy.typing import NDArray
 
 from parrotlet.convert.paddle import graphs
 from parrotlet.convert.paddle.archive import Archive, read_id_map
@@ -60,7 +61,7 @@ class Inputs(NamedTuple):
     alphabet: Alphabet
     embedding_width: int = 0
     names: Sequence[str] = ()
-    embeddings: Any = None
+    embeddings: NDArray[np.float32] | None = None
     """(names, embedding_width)"""
 
 
@@ -162,6 +163,6 @@ def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Part, Inputs
         raise InputError(f"the phones of {archive.path} are neither Mandarin pinyin nor English ARPAbet")
     inputs = Inputs(Alphabet("paddlespeech", languages, symbols), model.config["spk_embed_dim"] or 0)
     if model.spk_embedding_table is not None:
-        embeddings = torch.detach(model.spk_embedding_table.weight).numpy()
+        embeddings = model.spk_embedding_table.weight.detach().numpy()
         inputs = inputs._replace(names=table("speaker_id_map.txt", len(embeddings)), embeddings=embeddings)
     return Part(model, audio, functools.partial(graphs.export_fastspeech2, model, statistics), statistics), inputs

@@ -91,7 +91,7 @@ def _speakers(inputs: Inputs, embedding: PathLike | None, kind: str) -> tuple[li
             raise InputError(
                 f"this {kind} needs a speaker embedding of {width} numbers: add --speaker-embedding FILE.npy"
             )
-        return list(inputs.names), inputs.embeddings if inputs.names else np.zeros((1, 0), np.float32)
+        return list(inputs.names), np.zeros((1, 0), np.float32) if inputs.embeddings is None else inputs.embeddings
     if not width:
         raise InputError(f"this {kind} takes no speaker embedding: leave out --speaker-embedding")
     vector = read_array(Path(embedding))

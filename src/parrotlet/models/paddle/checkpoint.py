@@ -2,8 +2,8 @@
 
 import dataclasses
 import re
-from collections.abc import Mapping
-from typing import Any, Self, TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 import torch
@@ -12,16 +12,16 @@ from torch import Tensor, nn
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
-from parrotlet.models.paddle.sources import File, as_file, read_bytes
+from parrotlet.models.paddle.sources import File, as_file, folder_of, read_bytes
 from parrotlet.models.paddle.unpickler import PickledArray, unpickle
 from parrotlet.models.storage import Model, check_weights
 
 SUFFIXES = (".pdparams", ".pdz")
 
-# PaddleSpeech later gave the same names to other networks. Each is told by a parameter that only it has.
-_LATER_ARCHITECTURES = {"dec.prob_out.weight": "Tacotron2", "prob_out.weight": "TransformerTTS"}
+# PaddleSpeech later gave the same names to other networks. Each is told by how some of its parameters' names begin.
+_LATER_ARCHITECTURES = {("enc.", "dec."): "Tacotron2", ("prob_out.", "decoder.decoders."): "TransformerTTS"}
 _MAGNITUDE, _DIRECTION = "parametrizations.weight.original0", "parametrizations.weight.original1"
-_PADDLE_LEAVES = {"running_mean": "_mean", "running_var": "_variance", _DIRECTION: "weight"}
+_STATISTICS = {"running_mean": "_mean", "running_var": "_variance"}
 _MIN_NORM = 1e-12
 
 M = TypeVar("M", bound=Model)
@@ -40,10 +40,10 @@ class Checkpoint:
             return source
         file = as_file(source)
         if file.name and not file.is_file():
-            file = next((f for suffix in SUFFIXES if (f := file.parent / (file.name + suffix)).is_file()), file)
+            file = next((f for suffix in SUFFIXES if (f := folder_of(file) / (file.name + suffix)).is_file()), file)
         parameters = _parameters(unpickle(read_bytes(file), file), file)
-        for telltale, name in _LATER_ARCHITECTURES.items():
-            if telltale in parameters:
+        for telltales, name in _LATER_ARCHITECTURES.items():
+            if any(parameter.startswith(telltales) for parameter in parameters):
                 raise InputError(
                     f"{file} is the later {name} of Parakeet 0.4 and PaddleSpeech, another architecture under the "
                     "same name: only that of Parakeet 0.3 is supported"
@@ -73,35 +73,44 @@ class Checkpoint:
 
     def load(self, model: M, paddle_names: Mapping[str, str]) -> M:
         """Fill an outlined model. `paddle_names` holds the substitutions that turn its names into Paddle's."""
-        slots = {
-            _substitute(f"{path}.{_PADDLE_LEAVES.get(leaf, leaf)}".lstrip("."), paddle_names): (name, path, tensor)
-            for name, tensor in model.state_dict().items()
-            if not name.endswith(_MAGNITUDE)
-            for path, leaf in [_split_name(name)]
-        }
-        found, shapes = dict(self.parameters), {}
-        for theirs, (_, path, slot) in slots.items():
-            shape = tuple(slot.shape)
-            if isinstance(model.get_submodule(path), nn.Linear):
-                shape = shape[::-1]
-            elif slot.ndim == 4 and shape[2] == 1 and theirs in found and found[theirs].ndim == 3:
-                shape = shape[:2] + shape[3:]  # a convolution along time, which runs here on an image of one row
-            elif shape == (1,) and theirs in found and found[theirs].ndim == 0:
-                shape = ()
-            shapes[theirs] = shape
-        check_weights(found, shapes, self.file)
+        slots = {}
+        for name, outline in model.state_dict().items():
+            if not name.endswith(_MAGNITUDE):
+                plain_name = name.replace(_DIRECTION, "weight")
+                layer = model.get_submodule(plain_name.rpartition(".")[0])
+                slots[_substitute(plain_name, {**paddle_names, **_STATISTICS})] = _Slot(name, layer, outline.shape)
+        shapes = {name: slot.shape_in_paddle(self.parameters.get(name)) for name, slot in slots.items()}
+        check_weights(self.parameters, shapes, self.file)
+        return model.fill(dict(pair for name, slot in slots.items() for pair in slot.take(self.parameters[name])))
 
-        weights = {}
-        for theirs, (name, path, slot) in slots.items():
-            layer, tensor = model.get_submodule(path), found[theirs]
-            tensor = tensor.t() if isinstance(layer, nn.Linear) else tensor.reshape(slot.shape)
-            weights[name] = tensor = tensor.clone(memory_format=torch.contiguous_format)
-            if isinstance(layer, nn.Embedding) and layer.padding_idx is not None:
-                tensor[layer.padding_idx] = 0  # Paddle gives zeros for this id, whatever the row holds
-            if name.endswith(_DIRECTION):
-                weights[name.replace(_DIRECTION, _MAGNITUDE)] = magnitude = _row_norms(tensor)
-                tensor.masked_fill_(magnitude < _MIN_NORM, 1)  # PyTorch would divide a dead channel by zero
-        return model.fill(weights)
+
+class _Slot(NamedTuple):
+    """The place of one parameter in a PyTorch model."""
+
+    name: str
+    layer: nn.Module
+    shape: tuple[int, ...]
+
+    def shape_in_paddle(self, found: Tensor | None) -> tuple[int, ...]:
+        if isinstance(self.layer, nn.Linear):
+            return self.shape[::-1]
+        match self.shape, None if found is None else found.ndim:
+            case (outputs, inputs, 1, size), 3:  # a convolution along time, which runs here on an image of one row
+                return outputs, inputs, size
+            case (1,), 0:
+                return ()
+        return self.shape
+
+    def take(self, found: Tensor) -> Iterator[tuple[str, Tensor]]:
+        weight = found.t() if isinstance(self.layer, nn.Linear) else found.reshape(self.shape)
+        weight = weight.clone(memory_format=torch.contiguous_format)
+        if isinstance(self.layer, nn.Embedding) and self.layer.padding_idx is not None:
+            weight[self.layer.padding_idx] = 0  # Paddle gives zeros for this id, whatever the row holds
+        if self.name.endswith(_DIRECTION):
+            magnitude = _row_norms(weight)
+            weight.masked_fill_(magnitude < _MIN_NORM, 1)  # PyTorch would divide a dead channel by zero
+            yield self.name.replace(_DIRECTION, _MAGNITUDE), magnitude
+        yield self.name, weight
 
 
 CheckpointSource = PathLike | File | Checkpoint
@@ -117,14 +126,6 @@ def _substitute(name: str, substitutions: Mapping[str, str]) -> str:
     for pattern, replacement in substitutions.items():
         name = re.sub(pattern, replacement, name)
     return name
-
-
-def _split_name(name: str) -> tuple[str, str]:
-    """The layer, and the parameter within it."""
-    if name.endswith(_DIRECTION):
-        return name.removesuffix(f".{_DIRECTION}"), _DIRECTION
-    path, _, leaf = name.rpartition(".")
-    return path, leaf
 
 
 def _row_norms(weight: Tensor) -> Tensor:

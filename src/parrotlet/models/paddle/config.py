@@ -39,6 +39,19 @@ class Config:
         return cls._tidy(str(file), settings)
 
     @classmethod
+    def of_parakeet(cls, source: "ConfigSource") -> "Config":
+        """For a model of Parakeet 0.3, whose every setting has a default: any other config would seem to be empty."""
+        config = cls.of(source)
+        if config.settings.keys() & {"fs", "n_shift"}:
+            raise InputError(
+                f"{config.source} is a config of Parakeet 0.4 or PaddleSpeech, whose models of this name have another "
+                "architecture: only those of Parakeet 0.3 are supported"
+            )
+        if config.settings and not config.settings.keys() & {"data", "model", "training"}:
+            raise InputError(f"{config.source} has none of the sections of a Parakeet config: data, model, training")
+        return config
+
+    @classmethod
     def _tidy(cls, source: str, settings: object, what: str = "it") -> "Config":
         if not isinstance(settings, Mapping):
             raise InputError(f"{source}: {what} should hold settings, each as `name: value`")

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +19,10 @@ MAX_BYTES = 4 << 30
 
 def as_file(path: PathLike | File) -> File:
     return path if isinstance(path, zipfile.Path) else Path(path)
+
+
+def folder_of(file: File) -> File:
+    return cast(File, file.parent)  # the stubs of zipfile give it a wider type
 
 
 def read_bytes(file: File, limit: int = MAX_BYTES) -> bytes:

@@ -33,7 +33,7 @@ def run(graph: Graph, arrays: Arrays) -> dict[str, NDArray[Any]]:
     return dict(zip(graph.outputs, graph(*(arrays[name] for name in graph.inputs)), strict=True))
 
 
-def _ends(frames: Numbers, total: int) -> Numbers:
+def _ends(frames: NDArray[np.intp], total: int) -> Numbers:
     """Even a token that got no frame gets an instant, so that every word has a time of its own."""
     ends = np.cumsum(frames + 0.01)
     return ends * (total / ends[-1])
@@ -77,7 +77,7 @@ class Autoregressive:
     def decode(
         self, text: Arrays, max_steps: int, random: np.random.Generator, *, wait_for_peak: bool = False
     ) -> tuple[Mel, Decoded]:
-        def advance(state: Arrays) -> tuple[Step, Arrays]:
+        def advance(state: dict[str, NDArray[Any]]) -> tuple[Step, dict[str, NDArray[Any]]]:
             made = run(self.step, {**state, "noise": random.random((2, 1, self.prenet_width), np.float32)})
             step = Step(*(made.pop(field) for field in Step._fields))
             return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}

@@ -1,5 +1,6 @@
 """Speaks an imported voice: words to the model's own tokens, to a log-mel, to samples."""
 
+import dataclasses
 import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -72,7 +73,9 @@ class ImportedEngine:
         return Take(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
 
     def tokens(self, words: Sequence[Word]) -> list[Token]:
-        tokens = list(self.spell(words, self.ids))
+        # Every training text ended in a mark, and without one a decoder is apt to run on.
+        ended = [*words[:-1], dataclasses.replace(words[-1], punctuation=words[-1].punctuation or ".")]
+        tokens = list(self.spell(ended, self.ids))
         if unknown := [token for token in tokens if token.symbol not in self.ids]:
             symbols = " ".join(dict.fromkeys(token.symbol for token in unknown))
             _warn(f"this voice has no symbol for {symbols}, and left that out of {_quote(words, unknown)}")

@@ -24,9 +24,18 @@ _MARKS = {";": ",", ":": ",", "—": ",", "…": "..."}
 _LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i"})
 # Weak forms that CMUdict lists first, or for which it has another vowel. The rest only lack their stress.
 _FIRST_FORMS = {
-    "AH0": "AH0", "DH AH0": "DH AH0", "DH IY0": "DH AH0", "AE0 N D": "AH0 N D", "IH0 N": "IH0 N",
-    "T AH0": "T UW1", "T UH0": "T UW1", "AH0 N": "AE1 N", "AH0 M": "AE1 M", "W AH0 Z": "W AA1 Z",
-    "DH AH0 N": "DH AE1 N", "Y UH0 R": "Y AO1 R",
+    "AH0": "AH0",
+    "DH AH0": "DH AH0",
+    "DH IY0": "DH AH0",
+    "AE0 N D": "AH0 N D",
+    "IH0 N": "IH0 N",
+    "T AH0": "T UW1",
+    "T UH0": "T UW1",
+    "AH0 N": "AE1 N",
+    "AH0 M": "AE1 M",
+    "W AH0 Z": "W AA1 Z",
+    "DH AH0 N": "DH AE1 N",
+    "Y UH0 R": "Y AO1 R",
 }
 _MANDARIN = "zh:"
 _AISHELL3_FINALS = {"ong": "ueng", "iong": "veng", "in": "ien", "ing": "ieng", "vn": "ven"}
