@@ -107,7 +107,7 @@ def test_epub_2_has_its_contents_in_an_ncx(epub):
 
 def test_epub_with_broken_contents_falls_back_on_headings(epub):
     with pytest.warns(ParrotletWarning, match="nav.xhtml|toc.ncx"):
-        book = open_book(epub({"OPS/nav.xhtml": "<html>", "OPS/toc.ncx": None}))
+        book = open_book(epub({"OPS/nav.xhtml": "<html><br></html>", "OPS/toc.ncx": None}))
     assert [chapter.title for chapter in book.chapters] == ["Wren", "Finch"]
 
 

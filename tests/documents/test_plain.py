@@ -23,6 +23,7 @@ from parrotlet.text.lexicon import Lexicon
         ("Buy:\n- apples\n- ripe\n  pears\n• plums", "buy: | apples. | ripe pears. | plums."),
         ("1. Mix it\n2) Bake it", "one, mix it. | two, bake it."),
         ("He was only\n12. Nobody knew.", "he was only twelve. | nobody knew."),
+        ("\x1b[1;32mDone.\x1b[0m Next.", "done. | next."),
         ("> Quoted\n> words.", "quoted words."),
         ("我们明天去银\n行。", "我们明天去银行."),
         ("第一章 风起\n　　天黑了。", "第一章风起. ¶ 天黑了."),

@@ -36,6 +36,7 @@ def test_reading(heard, body, expected):
     [
         "\ufeff\r\n  <speak>\r\n  Hello\r\n</speak>\r\n",
         '<?xml version="1.0" encoding="UTF-16"?>\n<speak version="1.1" xmlns="urn:x" xml:lang="en-GB">Hello</speak>',
+        '<speak\xa0version="1.1">Hello</speak>',
         "<SPEAK>Hello</SPEAK >",
     ],
 )
@@ -128,7 +129,7 @@ def test_unknown_language_is_reported(heard):
         ("<s>AT&T</s>", "&amp;"),
         ("&secret;", "&secret;"),
         ("a < b", "&lt;"),
-        ("<break time=1s/>", "quote"),
+        ("<break time=1s/>", 'key="value"'),
         ('<break time="soon"/>', "500ms"),
         ('<break time="-1s"/>', "500ms"),
         ('<break time="61s"/>', "at most 60"),

@@ -100,6 +100,7 @@ class _Document:
             )
         else:
             written = cursor.take(len(tag))
+            tag = tag.replace("\xa0", " ")  # as pasted from a web page
             if tag.startswith("</"):
                 yield from self._close(tag[2:-1].rstrip(), written.end)
             else:
@@ -141,8 +142,7 @@ class _Document:
         except expat.ExpatError as error:
             shown = " ".join(element[:-2].split())[:60]
             problem = (
-                problem
-                or f"{shown}> is not a tag ({expat.ErrorString(error.code)}): quote its values, or write &lt; for <"
+                problem or f'{shown}> is not a tag ({expat.ErrorString(error.code)}): write key="value", or &lt; for <'
             )
             raise self._error(problem) from error
         name, attributes = found[0]

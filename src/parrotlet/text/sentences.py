@@ -10,7 +10,9 @@ _LOOK_CHARACTERS = 60
 
 _STOP = re.compile("[.!?…。！？｡．]")
 # Every prefix of a match matches too, so a match that reaches the end of the text means "wait for more".
-_AFTER_STOP = re.compile(r"""([.!?…]*)((?:["'”’»)\]*_]|\[\d{0,3})*)(\s*)["'“‘«(\[*_¿¡]*(\w*)""")
+_AFTER_STOP = re.compile(
+    r"""([.!?…]*)((?:["'”’»)\]*_\u200b\u2060]|\[\d{0,3}|\x1b(?:\[[\d;]*m?)?)*)(\s*)["'“‘«(\[*_¿¡]*(\w*)"""
+)
 _TAG = re.compile(r"\s+(?:Mrs?\.?\s*)?\w*(?:\s+\w*){0,2}")
 _OPENERS = "\"'“‘«([*_"
 

@@ -6,7 +6,8 @@ from parrotlet.text.sentences import is_han
 
 # Soft hyphen, zero-width space, word joiner, byte order mark and the marks of writing direction.
 _INVISIBLE = "\xad\u200b\u2060\ufeff\u200e\u200f"
-_LAYOUT = re.compile(rf"[\s{_INVISIBLE}]{{2,}}|[^\S ]|[{_INVISIBLE}]")
+_COLOUR = r"\x1b\[[\d;]*m"  # from a terminal
+_LAYOUT = re.compile(rf"[\s{_INVISIBLE}]{{2,}}|[^\S ]|[{_INVISIBLE}]|{_COLOUR}")
 
 
 def unwrap(text: str) -> tuple[str, list[int]]:
@@ -16,7 +17,7 @@ def unwrap(text: str) -> tuple[str, list[int]]:
     done = 0
     for layout in _LAYOUT.finditer(text):
         start, end = layout.span()
-        joint = " " if layout[0].strip(_INVISIBLE) else ""
+        joint = " " if layout[0].strip(_INVISIBLE)[:1].isspace() else ""
         if "\n" in layout[0] or "\r" in layout[0]:
             last, following = text[start - 1 : start], text[end : end + 1]
             if layout[0][0] == "\xad" or is_han(last) or is_han(following):
@@ -40,5 +41,7 @@ def _is_one_word(left: str, right: str) -> bool:
     from parrotlet.text.english.sounds import is_word
 
     if not left or not right or (right[0].isupper() and not left.isupper()):
+        return False
+    if len(left) > 3 and is_word(f"{left}-{right}"):  # after a short prefix, "recover" is likelier than "re-cover"
         return False
     return is_word(left + right) or not (is_word(left) and is_word(right))
