@@ -141,10 +141,8 @@ class _Document:
             parser.Parse(element.encode(errors="replace"), True)
         except expat.ExpatError as error:
             shown = " ".join(element[:-2].split())[:60]
-            problem = (
-                problem or f'{shown}> is not a tag ({expat.ErrorString(error.code)}): write key="value", or &lt; for <'
-            )
-            raise self._error(problem) from error
+            bad_tag = f'{shown}> is not a tag ({expat.ErrorString(error.code)}): write key="value", or &lt; for <'
+            raise self._error(problem or bad_tag) from error
         name, attributes = found[0]
         return name, {key.lower(): value.strip() for key, value in attributes.items()}, "".join(texts)
 
