@@ -26,11 +26,18 @@ from parrotlet.text.mandarin.pinyin import phones_of
 from parrotlet.text.mandarin.polyphones.context import lines_by_word
 from parrotlet.text.mandarin.polyphones.network import choices, scores
 from parrotlet.text.mandarin.polyphones.surnames import SURNAMES
+from parrotlet.text.mandarin.rules.pieces import table
 
 LEAST_COUNT = 5  # jieba's rarer entries are mostly chance sequences
 UNSEEN_COUNT = 5  # for a dictionary word that jieba lacks
 LONGEST_WORD = 7
 DISAGREEMENT = 4  # in logits
+BEFORE_SANDHI = {"一": "yi1", "不": "bu4"}
+# CC-CEDICT's names often have another of these characters' readings by mistake.
+IN_FOREIGN_NAMES = table("""
+    sai4 塞 | le4 勒 | fo2 佛 | ha1 哈 | zha1 扎 | long2 隆 | shi2 什 | yue1 约 | na4 那 娜 | bie2 别 | ye1 耶 | fei1 菲
+    da2 答 | la4 剌 | de2 得 | qi2 奇
+""")
 
 
 class Sense(NamedTuple):
@@ -82,29 +89,32 @@ def simplifications(senses: dict[str, list[Sense]]) -> dict[str, tuple[str, str]
             for old, new, syllable in zip(sense.traditional, word, sense.syllables, strict=True):
                 forms[old][new] += 1
                 readings[old].add(syllable)
-    table = {}
+    found = {}
     for old, its_forms in forms.items():
         new = its_forms.most_common(1)[0][0]
         if new != old and ord(old) not in standard_characters:
             full = [syllable for syllable in readings[old] if syllable[-1] != "5" or syllable == "r5"]
-            table[old] = (new, full[0] if len(full) == 1 and readings[old] != readings[new] else OPEN)
-    return {old: (new, reading) for old, (new, reading) in table.items() if new not in table}
+            found[old] = (new, full[0] if len(full) == 1 and readings[old] != readings[new] else OPEN)
+    return {old: (new, reading) for old, (new, reading) in found.items() if new not in found}
 
 
-def table_reading(table: dict[str, list[list[str]]], word: str) -> list[str] | None:
+def table_reading(phrases: dict[str, list[list[str]]], word: str) -> list[str] | None:
     """A pypinyin table's reading. They write sandhi into 一 and 不, and do not tell erhua from a full 儿."""
-    if word not in table or len(table[word]) != len(word):
+    if word not in phrases or len(phrases[word]) != len(word):
         return None
-    fixed = {"一": "yi1", "不": "bu4", "儿": OPEN}
-    return [fixed.get(c) or numbered(options[0]) for c, options in zip(word, table[word], strict=True)]
+    fixed = BEFORE_SANDHI | {"儿": OPEN}
+    return [fixed.get(c) or numbered(options[0]) for c, options in zip(word, phrases[word], strict=True)]
 
 
 def cedict_reading(word: str, senses: list[Sense]) -> list[str]:
     other = table_reading(small_table, word)
     best = max(senses, key=lambda sense: (not sense.is_name, sense.syllables == other, sense.meanings))
-    return [
-        {"一": "yi1", "不": "bu4"}.get(c, s) if s[-1] != "5" else s for c, s in zip(word, best.syllables, strict=True)
-    ]
+    reading = [s if s[-1] == "5" else BEFORE_SANDHI.get(c, s) for c, s in zip(word, best.syllables, strict=True)]
+    if best.is_name and len(word) > 2:
+        reading = [IN_FOREIGN_NAMES.get(c, s) for c, s in zip(word, reading, strict=True)]
+    if re.fullmatch("[^不]得[见到起出来上住开过着]", word):  # "can": some of these are given a full tone
+        reading[1] = "de5"
+    return reading
 
 
 def composed(word: str, readings: dict[str, list[str]], counts: dict[str, int]) -> list[str]:
@@ -145,7 +155,7 @@ def main() -> None:
     amended_counts, amended = read_amendments()
     simplified = simplifications(senses)
     usual |= {word: reading[0] for word, reading in amended.items() if len(word) == 1 and reading != [OPEN]}
-    usual |= {"一": "yi1", "不": "bu4"}
+    usual |= BEFORE_SANDHI
 
     counts, tags = {}, {}
     for line in installed("jieba", "jieba/dict.txt").read_text(encoding="utf-8").splitlines():

@@ -23,11 +23,7 @@ def read_sentence(sentence: str, given: Sequence[Given]) -> tuple[list[Word], li
         if token.entry:
             syllables = utterance.syllables[place.start : place.stop]
             token.phones = (tuple([phone for syllable in syllables for phone in phones_of(syllable)]),)
-            if (
-                syllables[0] == "r5"
-                and place.start - 1 not in utterance.settled
-                and utterance.syllables[place.start - 1]
-            ):
+            if syllables[0] == "r5" and groups and _takes_erhua(groups[-1][-1], token):
                 _add_erhua(groups[-1][-1], token)
                 continue
         if token.phones and groups and groups[-1][0].span == token.span:
@@ -39,6 +35,11 @@ def read_sentence(sentence: str, given: Sequence[Given]) -> tuple[list[Word], li
         elif token.punctuation and marks and marks[-1] in ("", ","):
             marks[-1] = token.punctuation
     return [_word(group, mark, sentence) for group, mark in zip(groups, marks, strict=True)], _skipped(tokens, sentence)
+
+
+def _takes_erhua(host: Token, suffix: Token) -> bool:
+    """A stretch that the user settled stays a word of its own."""
+    return host.entry is not None and (host.span == suffix.span or not (host.given or suffix.given))
 
 
 def _add_erhua(host: Token, suffix: Token) -> None:

@@ -2,58 +2,26 @@
 
 import itertools
 
-from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.dictionary import character, lookup
+from parrotlet.text.mandarin.rules.pieces import listed
 from parrotlet.text.mandarin.utterance import Utterance
 
 _DIGITS = "〇零一二三四五六七八九"
 _NUMERALS = _DIGITS + "十两"
 _POWERS = "百千万亿"
-_VERBS = "看听说想试走坐等问找读写尝闻摸查算数聊谈歇逛玩洗擦扫笑瞧猜比学练讲念唱跳跑动改管帮劝翻拍敲摇点挥晃转量称理揉搓拉推抱亲躺睡停缓让静碰见用吃喝画搜救教哄晒烤煮搅拌"
-_COMPLEMENTS = "了起到见完动下上出来去懂清住开着及掉惯进过成透倒"
-_NO_COMPLEMENT = "是有要会能想该说就也还都得"
-# Words in which 一 is an ordinal or a name, by what stands before or after it.
-_ORDINAL_BEFORE = ("第", "初", "星期", "礼拜", "之", "其", "唯", "惟", "统", "单", "专", "划", "归")
-_ORDINAL_AFTER = (
-    *(
-        "月",
-        "号",
-        "楼",
-        "年级",
-        "等奖",
-        "等功",
-        "等舱",
-        "等品",
-        "级",
-        "季度",
-        "单元",
-        "班",
-        "中",
-        "审",
-        "战",
-        "汽",
-        "把手",
-    ),
-    *(
-        "线城市",
-        "线员工",
-        "线品牌",
-        "期工程",
-        "是",
-        "的",
-        "和",
-        "与",
-        "或",
-        "加",
-        "减",
-        "乘",
-        "除以",
-        "等于",
-        "比",
-        "环",
-        "甲",
-    ),
+_VERBS = (
+    "看听说想试走坐等问找读写尝闻摸查算数聊谈歇逛玩洗擦扫笑瞧猜比学练讲念唱跳跑动改管帮劝翻拍敲摇点挥晃"
+    "转量称理揉搓拉推抱亲躺睡停缓让静碰见用吃喝画搜救教哄晒烤煮搅拌"
 )
-_COUNTING_AFTER = ("级级", "级一级", "班人", "战成名", "加一减", "环扣", "比较", "中午")
+_COMPLEMENTS = "了起到见完动下上出来去懂清住开着及掉惯进过成透倒"
+_NO_COMPLEMENT = "是有要会能该就也还都得可决倒"
+# Words in which 一 is an ordinal or a name, by what stands before or after it.
+_ORDINAL_BEFORE = listed("第 初 星期 礼拜 之 其 唯 惟 统 单 专 划 归")
+_ORDINAL_AFTER = listed("""
+    月 号 楼 年级 等奖 等功 等舱 等品 级 季度 单元 班 中 审 战 汽 把手 线城市 线员工 线品牌 期工程 是 的 和 与 或 加
+    减 乘 除以 等于 比 环 甲
+""")
+_COUNTING_AFTER = listed("级级 级一级 班人 战成名 环扣 比较 中午")
 
 
 def apply_sandhi(utterance: Utterance) -> None:
@@ -72,7 +40,8 @@ def _yi(utterance: Utterance, position: int) -> str:
     text, following = utterance.text, utterance.syllables[position + 1]
     if not following or _is_ordinal(utterance, position):
         return "yi1"
-    if text[position - 1] == text[position + 1] and text[position - 1] in _VERBS and text[position - 2] != "一":
+    repeated = character(text[position - 1]) if text[position - 1] == text[position + 1] else None
+    if repeated and (repeated.tag == "v" or repeated.word in _VERBS) and text[position - 2] not in _NUMERALS:
         return "yi5"
     return "yi2" if following.endswith("4") or text[position + 1] in "个下" else "yi4"
 
@@ -98,26 +67,40 @@ def _is_ordinal(utterance: Utterance, position: int) -> bool:
         and text[position + 2 : position + 4] not in ("一滴", "一点")
     ):
         return True
-    if after == "日" and before == "月":
+    is_hour = after == "点" and (
+        text.endswith(("下午", "中午", "凌晨", "夜里"), 0, position) or text[position + 2] in "钟半整"
+    )
+    if (is_hour and text[position + 3 : position + 4] != "点") or (after == "日" and before == "月"):
         return True
     return text.startswith(_ORDINAL_AFTER, position + 1) and not text.startswith(_COUNTING_AFTER, position + 1)
 
 
 def _bu(utterance: Utterance, position: int) -> str:
-    text, following = utterance.text, utterance.syllables[position + 1]
-    before, after = text[position - 1], text[position + 1]
-    if following and utterance.syllables[position - 1]:
-        asks = (before == after and before != "不" and text[position - 2] != "不") or (
-            text[position - 2 : position] == text[position + 1 : position + 3]
-            and "不" not in (before, after, text[position - 3])
-        )
-        is_verb = utterance.tag_beside(position, -1) == "v" and before not in _NO_COMPLEMENT
-        is_one_word = position - 1 in utterance.words[position] or len(utterance.words[position - 1]) == 1
-        if asks or (
-            is_verb and is_one_word and after in _COMPLEMENTS and utterance.words[position + 1][-1] <= position + 2
-        ):
-            return "bu5"
-    return "bu2" if following.endswith("4") or (following.endswith("5") and after in "是在见过客") else "bu4"
+    following = utterance.syllables[position + 1]
+    is_between = following and utterance.syllables[position - 1]
+    if is_between and (_is_question(utterance, position) or _is_before_complement(utterance, position)):
+        return "bu5"
+    return "bu2" if following.endswith("4") else "bu4"
+
+
+def _is_question(utterance: Utterance, position: int) -> bool:
+    """去不去 and 喜欢不喜欢, but not 不去不去, 爱去不去 or 但是不是."""
+    text = utterance.text
+    for size in (1, 2):
+        start = position - size
+        if start > 0 and text[start:position] == text[position + 1 : position + 1 + size]:
+            opens_word = utterance.words[start].start == start or position in utterance.words[start]
+            return opens_word and text[start - 1] not in "不爱" and "不" not in text[start:position]
+    return False
+
+
+def _is_before_complement(utterance: Utterance, position: int) -> bool:
+    """搬不动 and 睡不着."""
+    text, verb = utterance.text, utterance.words[position - 1]
+    is_verb = utterance.tag_beside(position, -1) == "v" and text[position - 1] not in _NO_COMPLEMENT
+    is_short = position in verb or len(verb) == 1
+    complement = text[position + 1 : utterance.words[position + 1].stop]
+    return is_verb and is_short and complement[0] in _COMPLEMENTS and complement[1:] in ("", "来", "去", "楚")
 
 
 def _is_doubled_verb(utterance: Utterance, position: int) -> bool:
@@ -148,8 +131,8 @@ def _join_order(utterance: Utterance, left: int, right: int) -> tuple[int, int]:
     if text[left] == "点" and text[right] in _DIGITS:
         return 2, left
     if len(word) == len(utterance.words[right]) == 1:
-        # An object leans on its verb (给你), and digits pair off from the left.
-        if (text[right] in "我你" and utterance.tags[left] in ("v", "p")) or text[left] in _DIGITS:
+        is_object = text[right] in "我你" and utterance.tags[left] in ("v", "p")
+        if is_object or text[left] in _DIGITS:  # 给你 is one foot, and digits pair off from the left
             return 2, left
     return 3, -left
 

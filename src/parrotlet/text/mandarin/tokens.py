@@ -33,6 +33,7 @@ class Token:
     punctuation: str = ""
     guessed: bool = False
     skipped: bool = False
+    given: bool = False
 
 
 def tokenize(sentence: str, given: Sequence[Given]) -> list[Token]:
@@ -52,7 +53,7 @@ def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) ->
     text = folded.text[start:end]
     if given.phones:
         spoken = given.respelling or folded.shown[start:end]
-        return [Token(given.span, text, spoken, phones=given.phones)]
+        return [Token(given.span, text, spoken, phones=given.phones, given=True)]
     if given.respelling is not None:
         tokens = tokenize(given.respelling, ())
     elif given.kind:
@@ -64,7 +65,7 @@ def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) ->
     if text and not any(token.spoken for token in tokens):
         return [Token(given.span, text, skipped=True)]
     for token in tokens:
-        token.span = given.span
+        token.span, token.given = given.span, True
     return tokens
 
 

@@ -1,53 +1,18 @@
 """Characters that have a reading of their own as a family name."""
 
+from parrotlet.text.mandarin.rules.pieces import listed, table
 from parrotlet.text.mandarin.utterance import Utterance
 
-SURNAMES = {
-    "曾": "zeng1", "单": "shan4", "仇": "qiu2", "解": "xie4", "区": "ou1", "查": "zha1", "朴": "piao2", "盖": "ge3", "任": "ren2",
-    "华": "hua4", "纪": "ji3", "乐": "yue4", "翟": "zhai2", "缪": "miao4", "燕": "yan1", "宁": "ning4", "葛": "ge3", "覃": "qin2",
-    "曲": "qu1", "应": "ying1", "柏": "bai3", "肖": "xiao1", "卜": "bu3", "阚": "kan4", "薄": "bo2", "那": "na1", "种": "chong2",
-    "都": "du1", "干": "gan1", "过": "guo1", "召": "shao4", "员": "yun4",
-}  # fmt: skip
+SURNAMES = table("""
+    zeng1 曾 | shan4 单 | qiu2 仇 | xie4 解 | ou1 区 | zha1 查 | piao2 朴 | ge3 盖 | ren2 任 | hua4 华 | ji3 纪
+    yue4 乐 | zhai2 翟 | miao4 缪 | yan1 燕 | ning4 宁 | ge3 葛 | qin2 覃 | qu1 曲 | ying1 应 | bai3 柏 | xiao1 肖
+    bu3 卜 | kan4 阚 | bo2 薄 | na1 那 | chong2 种 | du1 都 | gan1 干 | guo1 过 | shao4 召 | yun4 员
+""")
 _ONLY_AFTER_XING = "那种都干过召员"  # 那先生 is "that gentleman"
-_TITLES = (
-    *(
-        "先生",
-        "女士",
-        "小姐",
-        "太太",
-        "夫人",
-        "老师",
-        "教授",
-        "医生",
-        "大夫",
-        "博士",
-        "律师",
-        "经理",
-        "老板",
-        "主任",
-        "师傅",
-        "同学",
-    ),
-    *(
-        "同志",
-        "阿姨",
-        "叔叔",
-        "伯伯",
-        "大爷",
-        "大妈",
-        "大哥",
-        "大姐",
-        "奶奶",
-        "爷爷",
-        "校长",
-        "院长",
-        "局长",
-        "处长",
-        "科长",
-        "部长",
-    ),
-    *("队长", "警官", "书记", "教练", "护士", "秘书", "姑娘", "氏", "姓"),
-)
+_TITLES = listed("""
+    先生 女士 小姐 太太 夫人 老师 教授 医生 大夫 博士 律师 经理 老板 主任 师傅 同学 同志 阿姨 叔叔 伯伯 大爷 大妈 大哥
+    大姐 奶奶 爷爷 校长 院长 局长 处长 科长 部长 队长 警官 书记 教练 护士 秘书 姑娘 氏 姓
+""")
 _NAMED_AFTER = ("老", "小", "我叫", "名叫", "他叫", "她叫")
 
 

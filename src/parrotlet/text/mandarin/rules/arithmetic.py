@@ -3,11 +3,23 @@
 import unicodedata
 
 from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, number, value_of
-from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, after, before, compiled, near, precedes
+from parrotlet.text.mandarin.rules.pieces import (
+    Kind,
+    Match,
+    Piece,
+    Rule,
+    after,
+    before,
+    compiled,
+    follows,
+    near,
+    precedes,
+)
 
 _RATIO_CUES = """
-    比分 比例 比值 比率 之比 配比 比为 比是 大胜 小胜 险胜 完胜 战胜 获胜 取胜 胜出 力克 击败 打败 不敌 负于 惜败 惨败 告负 落败
-    战平 打平 逼平 扳平 追平 战成 打成 领先 落后 逆转 横扫 淘汰 绝杀 爆冷 输给 输了 赢了 赢下 拿下 比数 稀释 勾兑
+    比分 比例 比值 比率 之比 配比 比为 比是 大胜 小胜 险胜 完胜 战胜 获胜 取胜 胜出 力克 击败 打败 不敌 负于 惜败 惨败
+    告负 落败 战平 打平 逼平 扳平 追平 战成 打成 领先 落后 逆转 横扫 淘汰 绝杀 爆冷 输给 输了 赢了 赢下 拿下 比数 一局
+    二局 三局 首局 半场 一盘 二盘 首盘 稀释 勾兑
 """
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
@@ -19,7 +31,7 @@ def is_ratio(match: Match) -> bool:
 def in_equation(match: Match) -> bool:
     """Whether the match is part of a formula, where a hyphen is a minus."""
     left, right = before(match, 24)[::-1], after(match, 24)
-    operators = compiled(r"[-\d.()/ a-z]*[=+×÷*≈]")
+    operators = compiled(r"[-\d.()/ a-z*+]*[=÷≈]|[-\d.()/ ]*[+×*] ?[\d()]")
     return bool(operators.match(left) or operators.match(right)) or precedes(match, "等于")
 
 
@@ -30,7 +42,7 @@ def _ratio(match: Match) -> str:
 def _score(match: Match) -> str | None:
     """3-1, which is a range unless it falls or the sentence is about a game."""
     first, second = int(match[1]), int(match[2])
-    if in_equation(match) or precedes(match, "个 天 年 次 倍 名 人 分钟 场 岁"):
+    if in_equation(match) or follows(match, "满") or precedes(match, "个 天 年 次 倍 名 人 分钟 场 岁"):
         return None
     return f"{cardinal(first)} 比 {cardinal(second)}" if is_ratio(match) or first >= second else None
 
@@ -68,7 +80,7 @@ RULES = (
     Rule(rf"{NUMBER}(?:(?::| : ){NUMBER}){{1,8}}", _ratio),
     Rule(r"(\d{1,3})[-–](\d{1,3})(?![\d.%A-Za-z°℃]|-\d)", _score),
     Rule(rf"(?<![\d/])(?P<top>{NUMBER}) ?/ ?(?P<bottom>{NUMBER})(?!/\d)", _fraction),
-    Rule(r"(?<=[\dmg])[xX](?=\d)(?<!\b0x)|(?<=\d )[xX](?= \d)", lambda match: "乘"),
+    Rule(r"(?<=[\d米寸])[xX](?=\d)(?<!\b0x)|(?<=[\dmg] )[xX](?= \d)", lambda match: "乘"),
     Rule(r"(\d{1,8})?([¼-¾⅐-⅞])", _fraction_sign),
     Rule(rf"\^-?\d{{1,4}}|⁻?[{_SUPERSCRIPTS}]{{1,4}}", _power),
 )

@@ -2,7 +2,7 @@
 
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_amount, is_counting
-from parrotlet.text.mandarin.rules.numerals import cardinal, digits
+from parrotlet.text.mandarin.rules.numerals import cardinal, digits, number
 from parrotlet.text.mandarin.rules.pieces import (
     Match,
     Rule,
@@ -18,15 +18,16 @@ from parrotlet.text.mandarin.rules.pieces import (
 
 _CALL_CUES = "电话 拨 致电 热线 打给 呼叫 分机 客服 传真 报警 急救 火警 手机号 座机 Tel TEL tel"
 _CODE_CUES = """
-    号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 密码 验证码 校验码 取件码
-    取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID 波音 空客 口令 代号 订单 股票
+    号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 密码 验证码
+    校验码 取件码 取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID 波音 空客 口令
+    代号 订单 股票
 """
 _ROOM_LEADS = "尾号 房间 房号 门牌 车次 航班"
 _ROOM_TAILS = (
     "室 房 号房 教室 会议室 宿舍 寝室 病房 包间 包厢 办公室 路 国道 省道 次列车 次航班 次高铁 次动车 航班 医院 厂"
 )
 _SERVICES = {"110", "114", "119", "120", "122", "10010", "10086", "12123", "12306", "12315", "12345"}
-_BYWORDS = {"985", "996", "404", "315", "520", "618", "911", "211"}
+_BYWORDS = {"985", "996", "404", "315", "520", "618", "911", "211", "711"}
 _SHORT_NUMBER = 6  # digits; 幺 is for these, and a whole telephone number has 一
 
 
@@ -71,6 +72,15 @@ def _dotted(match: Match) -> str:
     return f"{spoken} 冒号 {digits(match[2])}" if match[2] else spoken
 
 
+def _day_name(match: Match) -> str | None:
+    """3·15晚会 and 5.1假期. A raised dot may also be an old-fashioned decimal point."""
+    if "." in match[0] and not precedes(match, "假期 长假 小长假 劳动节 儿童节 妇女节 国庆 晚会 大促 汶川 事件"):
+        return None
+    if match[3] or is_amount(match) or int(match[1]) > 12:
+        return f"{'百分之 ' * bool(match[3])}{number(f'{match[1]}.{match[2]}')}"
+    return f"{cardinal(int(match[1]))} {digits(match[2], yao=len(match[2]) > 1)}"
+
+
 def _is_code(match: Match) -> bool:
     lead = compiled(r"\d").split(before(match, 8))[-1]
     return mentions(lead, _CODE_CUES) and not is_amount(match)
@@ -81,11 +91,14 @@ def _code(match: Match) -> str | None:
     is_round = written.endswith("00")
     if precedes(match, _ROOM_TAILS) and len(written) in (3, 4) and not precedes(match, "房租 路程"):
         return digits(written, yao=True)
-    if written.startswith("0"):
+    is_decimal = len(written) == 2 and compiled(r"[\d一两][米秒]").fullmatch(before(match, 2))  # 1米82
+    if written.startswith("0") or (is_decimal and not is_amount(match)):
         return digits(written)
     if is_amount(match):
         return None
-    if written in _SERVICES and (near(match, f"{_CALL_CUES} 打 叫") or len(written) == 5 or written == match.string):
+    if written in _SERVICES and (
+        near(match, f"{_CALL_CUES} 打 叫") or written == match.string or (len(written) == 5 and written != "12345")
+    ):
         return digits(written, yao=True)
     if mentions(before(match, 8), _CALL_CUES) and len(written) > 2:
         return telephone(written)
@@ -112,6 +125,7 @@ RULES = (
     Rule(r"[48]00(?:-\d{3,4}-?| \d{3,4} )\d{3,4}(?!\d)", _telephone),
     Rule(r"(\d{1,8}(?:\.\d{1,8}){2,8})(?::(\d{2,5}))?(?!\d)", _dotted),
     Rule(r"\d{1,12}(?:-\d{1,12}){1,8}(?![\d.:%])|\d{3,4}(?: \d{2,4}){1,5}(?![\d.:%])", _grouped),
+    Rule(r"(\d{1,8})[·.](\d{1,4})(%?)(?!\d)", _day_name),
     Rule(r"\d{17,}", lambda match: digits(match[0])),
     Rule(r"\d{2,16}(?![\d%°℃]|\.\d|,\d{3}(?!\d)|[-~]\d| ?[a-oq-zLWV])", _code),
 )

@@ -23,6 +23,10 @@ def _whole_date(match: Match) -> str:
     return spoken[:-1] if precedes(match, "日 号" if "d" in parts else "月") else spoken
 
 
+def _year_last(match: Match) -> str | None:
+    return None if mentions(before(match, 4), "码 编号 房 住") else _whole_date(match)
+
+
 def _year_and_month(match: Match) -> str | None:
     """2024-03 and 2024/3, but 2024.3 is a decimal."""
     if is_amount(match) or not 1900 <= int(match["y"]) < 2100 or ("." in match[0] and len(match["m"]) == 1):
@@ -69,7 +73,7 @@ def _is_year(match: Match) -> bool:
     if not precedes(match, "年") or precedes(match, "年代 年前 年后 年来 年间 年的历史 年历史"):
         return length == 2 and precedes(match, "届 款") and 15 <= value <= 35 and follows(match, "是 级 的")
     if length == 3:
-        return value % 10 != 0 or follows(match, "于 在 (")
+        return follows(match, "于 在 ( 从 到 至 自 前") or (not before(match) and value % 10 != 0)
     return precedes(match, "年出生 年生 年毕业 年的时候") or (value >= 60 and follows(match, "于 在 从 是 自 我 他 她"))
 
 
@@ -97,8 +101,8 @@ def _era(match: Match) -> str:
 
 RULES = (
     Rule(rf"{_YEAR}(?P<mark>[-/.·]){_MONTH}(?P=mark){_DAY}{_END}(?:T(?=\d\d:))?", _whole_date),
-    Rule(rf"{_MONTH}(?P<mark>[-/.]){_DAY}(?P=mark){_YEAR}{_END}", _whole_date),
-    Rule(rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}{_END}", _whole_date),
+    Rule(rf"{_MONTH}(?P<mark>[-/.]){_DAY}(?P=mark){_YEAR}{_END}", _year_last),
+    Rule(rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}{_END}", _year_last),
     Rule(rf"(?P<first>[12]\d{{3}}) ?[-~—–/]{{1,2}} ?(?P<last>[12]\d{{3}}|\d\d){_END}", _years),
     Rule(rf"{_YEAR}[-/.]{_MONTH}{_END}", _year_and_month),
     Rule(rf"(?=\d\d){_MONTH}[-/]{_YEAR}{_END}", _year_and_month),

@@ -44,17 +44,17 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 
 @functools.cache
-def _listed(words: str) -> tuple[str, ...]:
+def listed(words: str) -> tuple[str, ...]:
     return tuple(words.split())
 
 
 def follows(match: Match, words: str) -> bool:
     """Whether the match comes straight after one of these space-separated words."""
-    return match.string.endswith(_listed(words), 0, match.start())
+    return match.string.endswith(listed(words), 0, match.start())
 
 
 def precedes(match: Match, words: str) -> bool:
-    return match.string.startswith(_listed(words), match.end())
+    return match.string.startswith(listed(words), match.end())
 
 
 def before(match: Match, reach: int = 1) -> str:
@@ -67,7 +67,7 @@ def after(match: Match, reach: int = 1) -> str:
 
 
 def mentions(text: str, words: str) -> bool:
-    return any(word in text for word in _listed(words))
+    return any(word in text for word in listed(words))
 
 
 def near(match: Match, words: str, reach: int = 8) -> bool:
@@ -76,3 +76,9 @@ def near(match: Match, words: str, reach: int = 8) -> bool:
 
 def is_latin(character: str) -> bool:
     return character.isascii() and character.isalpha()
+
+
+def table(rows: str) -> dict[str, str]:
+    """Names by symbol, from rows such as "公里 km KM", parted by bars or line ends."""
+    fields = [row.split() for row in rows.replace("\n", "|").split("|") if row.strip()]
+    return {symbol: name for name, *symbols in fields for symbol in symbols}

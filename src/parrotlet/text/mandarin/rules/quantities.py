@@ -1,13 +1,25 @@
-"""Amounts and ranges of them, with their signs, currencies and units. Every number that no other rule takes ends here."""
+"""Amounts and ranges of them, with their signs, currencies and units. Any number that is nothing else ends here."""
 
 from typing import NamedTuple
 
+from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_counting, is_ordinal
-from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number
-from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, before, compiled, follows, near, precedes
+from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number, value_of
+from parrotlet.text.mandarin.rules.pieces import (
+    Kind,
+    Match,
+    Piece,
+    Rule,
+    after,
+    before,
+    compiled,
+    follows,
+    near,
+    precedes,
+)
 from parrotlet.text.mandarin.rules.symbols import joins_range
-from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, STORAGE, TEMPERATURES, UNITS, unit_name
+from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, TEMPERATURES, UNITS, unit_name
 
 _SIGNS = {"-": "负", "±": "正负"}
 _HEAD = rf"(?P<sign>[-±])?(?:(?P<currency>[A-Z]{{0,3}}[$¥€£₩₽₹฿]|[A-Z]{{3}}) ?)?(?P<number>{NUMBER})"
@@ -38,7 +50,7 @@ def _amount(head: Match) -> _Amount | None:
         if symbol in ("k", "K", "w", "W") and not scale:
             return _Amount(head, tail.end(), "千" if symbol in "kK" else "万", "", CURRENCIES[head["currency"]])
         return _Amount(head, head.end() + len(scale), scale, "", CURRENCIES[head["currency"]])
-    unit = SHARES.get(symbol) or (symbol and unit_name(symbol, _with_unit(head, tail.end())))
+    unit = SHARES.get(symbol) or (symbol and unit_name(symbol, _through(head, tail.end())))
     if not unit:
         return _Amount(head, head.end())
     per = compiled(_PER).match(head.string, tail.end(), head.endpos)
@@ -53,7 +65,7 @@ def _amount(head: Match) -> _Amount | None:
     return _Amount(head, tail.end(), scale, symbol, unit)
 
 
-def _with_unit(head: Match, end: int) -> Match:
+def _through(head: Match, end: int) -> Match:
     """A match that runs on from the number to `end`, for looking at what lies on both sides."""
     match = compiled("(?s).*").match(head.string, head.start(), end)
     assert match
@@ -65,11 +77,7 @@ def _spoken(amount: _Amount, whole: Match, last: _Amount) -> str:
     written = amount.head["number"]
     if "." in written and (last.head["currency"] or precedes(whole, "元 块 美元")):
         written = written.rstrip("0").rstrip(".")
-    counting = bool(last.unit or last.scale) or is_counting(whole) or precedes(whole, " ".join(STORAGE))
-    if counting and last.symbol in SHARES:
-        counting = False
-    if follows(whole, "点 时") and precedes(whole, "分") and before(whole, 2)[0].isdigit():
-        counting = False  # 3点2分
+    counting = last.symbol not in SHARES if last.unit or last.scale else _counts(whole)
     spoken = (
         number(written, counting=counting, liang=not is_ordinal(whole) and last.symbol not in SHARES) + amount.scale
     )
@@ -78,6 +86,15 @@ def _spoken(amount: _Amount, whole: Match, last: _Amount) -> str:
         is_angle = last.symbol == "°" and not near(whole, "温 冷 寒")
         sign = "" if follows(whole, "零下") else "负" if is_angle else "零下"
     return f"{sign} {spoken}"
+
+
+def _counts(whole: Match) -> bool:
+    """Whether a number with no unit of its own tells how many, as the 2 of 2个, 2到3天 and 2GB does."""
+    if follows(whole, "点 时") and precedes(whole, "分") and before(whole, 2)[0].isdigit():
+        return False  # 3点2分
+    if alternative := compiled(r"[到至或]\d{1,4}|(?<=2)、3").match(whole.string, whole.end()):
+        return is_counting(_through(whole, alternative.end()))
+    return is_counting(whole) or bool(compiled(r"(?i: ?[KMGT]B)|[GT](?![A-Za-z网信时])").match(after(whole, 3)))
 
 
 def _with_name(amount: _Amount, spoken: str, whole: Match) -> str:
@@ -89,25 +106,33 @@ def _with_name(amount: _Amount, spoken: str, whole: Match) -> str:
     return f"{spoken} {amount.unit}"
 
 
-def _quantity(head: Match) -> list[Piece] | None:
+def _is_minus(head: Match) -> bool:
+    """Whether the hyphen before a number is its sign, unlike those of 歼-20, 3日-5日 and 5 -3=2."""
     lead = before(head)
-    if head["sign"] == "-" and ((lead.isascii() and lead.isalnum()) or lead in tuple(")%℃°") or joins_range(head)):
-        return None
-    if head["sign"] == "-" and lead == " " and in_equation(head) and before(head, 2)[0].isalnum():
+    if (lead.isascii() and lead.isalnum()) or lead in tuple(")%℃°") or joins_range(head):
+        return False
+    if lead == " ":
+        return not (in_equation(head) and before(head, 2)[0].isalnum())
+    is_measured = "." in head["number"] or precedes(head, "% ‰ ℃ ℉ ° / d 度 元 万 亿 分 米 个 点 摄氏")
+    return not is_han(lead) or is_measured or lead in "是为到至达于得了有在从约温度算和与或比值率幅跌长数的上去以成"
+
+
+def _quantity(head: Match) -> list[Piece] | None:
+    if head["sign"] == "-" and not _is_minus(head):
         return None
     if head["sign"] and compiled(r"/\d").match(head.string, head.end()):
         return [Piece(*head.span("sign"), Kind.EXPRESSION, _SIGNS[head["sign"]])]  # the fraction has its own rule
     if not (first := _amount(head)):
         return None
     last = _range_end(first) or first
-    whole = _with_unit(head, last.end)
+    whole = _through(head, last.end)
     start = _spoken(first, whole, last)
     if last is first:
         spoken = _with_name(first, start, whole)
     elif last.symbol in SHARES and not first.unit:
         spoken = f"{_with_name(last, start, whole)} 到 {_with_name(last, _spoken(last, whole, last), whole)}"
     else:
-        if first.unit and not last.unit:
+        if first.unit and (not last.unit or (last.symbol == first.symbol != "" and "每" not in last.unit)):
             last = last._replace(unit=first.unit, symbol=first.symbol)
         if first.unit and (first.unit != last.unit or first.symbol in SHARES or first.symbol in TEMPERATURES):
             start = _with_name(first, start, whole)
@@ -121,7 +146,13 @@ def _range_end(first: _Amount) -> _Amount | None:
     head = connector and compiled(_HEAD).match(text, connector.end(), limit)
     if not connector or not head or ("~" not in connector[0] and in_equation(connector)) or precedes(head, ": /"):
         return None
-    return _amount(head)
+    last = _amount(head)
+    is_bare = last and "~" not in connector[0] and not last.unit and not last.scale and not is_counting(head)
+    return (
+        None
+        if is_bare and not first.head["sign"] and value_of(head["number"]) < value_of(first.head["number"])
+        else last
+    )
 
 
 def _bare_decimal(match: Match) -> str | None:

@@ -15,35 +15,33 @@ from parrotlet.text.mandarin.rules.pieces import (
     follows,
     is_latin,
     precedes,
+    table,
 )
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
 
-MARKS = {
-    "，": ",",
-    "、": ",",
-    "。": ".",
-    "…": "…",
-    **{mark: mark for mark in ",!?;"},
-    **dict.fromkeys("“”‘’\"'「」『』《》〈〉", ""),
-}
+MARKS = (
+    {"，": ",", "、": ",", "。": "."} | {mark: mark for mark in ",!?;…"} | dict.fromkeys("“”‘’\"'「」『』《》〈〉", "")
+)
 """Those that need no look at their context."""
-NAMES = {
-    ".": "点", "/": "斜杠", "\\": "反斜杠", "-": "杠", "_": "下划线", ":": "冒号", "?": "问号", "=": "等于", "&": "和", "#": "井号",
-    "%": "百分号", "+": "加", "~": "波浪号", "*": "星号", "@": "艾特", "!": "感叹号", ",": "逗号",
-}  # fmt: skip
+NAMES = table(r"""
+    点 . | 斜杠 / | 反斜杠 \ | 杠 - | 下划线 _ | 冒号 : | 问号 ? | 等于 = | 和 & | 井号 # | 百分号 % | 加 + | 波浪号 ~
+    星号 * | 艾特 @ | 感叹号 ! | 逗号 ,
+""")
 """What a mark is called when it is spelled out."""
-_ALWAYS = {
-    "=": "等于", "==": "等于", "≠": "不等于", "!=": "不等于", "≈": "约等于", "≤": "小于等于", "<=": "小于等于", "≥": "大于等于",
-    ">=": "大于等于", "⩽": "小于等于", "⩾": "大于等于", "÷": "除以", "±": "正负", "√": "根号", "∞": "无穷大", "∠": "角", "∵": "因为",
-    "∴": "所以", "∈": "属于", "⊥": "垂直于", "&": "和", "%": "百分号", "‰": "千分号", "°": "度", "++": "加加", "№": "第",
-    "α": "阿尔法", "β": "贝塔", "γ": "伽马", "δ": "德尔塔", "Δ": "德尔塔", "ε": "艾普西龙", "η": "伊塔", "θ": "西塔", "λ": "兰姆达",
-    "μ": "缪", "π": "派", "ρ": "柔", "σ": "西格玛", "Σ": "西格玛", "τ": "陶", "φ": "斐", "Φ": "斐", "ω": "欧米伽", "Ω": "欧米伽",
-}  # fmt: skip
+_ALWAYS = table("""
+    等于 = == | 不等于 ≠ != | 约等于 ≈ | 小于等于 ≤ <= ⩽ | 大于等于 ≥ >= ⩾ | 除以 ÷ | 正负 ± | 根号 √ | 无穷大 ∞ | 角 ∠
+    因为 ∵ | 所以 ∴ | 属于 ∈ | 垂直于 ⊥ | 和 & | 百分号 % | 千分号 ‰ | 度 ° | 加加 ++ | 第 №
+    阿尔法 α | 贝塔 β | 伽马 γ | 德尔塔 δ Δ | 艾普西龙 ε | 伊塔 η | 西塔 θ | 卡帕 κ | 兰姆达 λ | 缪 μ | 派 π | 柔 ρ
+    西格玛 σ Σ | 陶 τ | 斐 φ Φ | 欧米伽 ω Ω
+""")
 _PER_UNITS = """
-    秒 分 时 小时 天 日 周 月 季 年 人 位 次 个 件 份 张 本 台 套 只 条 支 瓶 盒 袋 包 箱 杯 间 晚 户 辆 股 桶 斤 克 千克 公斤 吨 升
-    毫升 米 公里 平 立方 亩 公顷 度 盎司
+    秒 分 时 小时 天 日 周 月 季 年 人 位 次 个 件 份 张 本 台 套 只 条 支 瓶 盒 袋 包 箱 杯 间 晚 户 辆 股 桶 斤 克
+    千克 公斤 吨 升 毫升 米 公里 平 立方 亩 公顷 度 盎司
 """
-_RANGE_UNITS = r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章%℃]|\d(?:小时|分钟|世纪|公里|公斤|毫升)|点半|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
+_RANGE_START = (
+    r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章行条%℃]|\d(?:小时|分钟|世纪|公里|公斤|毫升)"
+    r"|点半|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
+)
 
 
 def joins_range(match: Match) -> bool:
@@ -52,7 +50,7 @@ def joins_range(match: Match) -> bool:
     opens = rest[:1].isdigit() or rest.startswith(
         ("周", "星期", "上午", "中午", "下午", "晚", "次日", "凌晨", "第", "今", "至今")
     )
-    return opens and bool(compiled(_RANGE_UNITS).search(before(match, 8)))
+    return opens and bool(compiled(_RANGE_START).search(before(match, 8)))
 
 
 def _pause(match: Match, mark: str = "") -> list[Piece]:
@@ -73,6 +71,8 @@ def _dash(match: Match) -> str | list[Piece]:
         return "减"
     if joins_range(match) or (match[0] == "~" and left.isalnum() and right.isdigit() and _is_operand(left)):
         return _pause(match) if precedes(match, "至今") else "到"
+    if match[0] == "-" and before(match).isdigit() and after(match).isdigit():
+        return "减" if "满" in before(match, 6) else "杠"
     if "~" in match[0]:
         return "约" if right.isdigit() else _pause(match, ",")
     is_hyphen = match[0] == "-" and " " not in before(match) + after(match) and (left + right).isalnum()
@@ -91,7 +91,8 @@ def _slash(match: Match) -> str | list[Piece]:
 
 def _per_unit(match: Match) -> str | None:
     """The /kg of 30元/kg."""
-    return f"每 {UNITS[match[1]]}" if match[1] in UNITS and not is_latin(before(match)) and before(match) else None
+    is_rate = follows(match, "KB MB GB Kb Mb Gb") or (before(match) and not is_latin(before(match)))
+    return f"每 {UNITS[match[1]]}" if is_rate and match[1] in UNITS else None
 
 
 def _plus(match: Match) -> str:
@@ -142,11 +143,13 @@ def _other(match: Match) -> list[Piece]:
         piece = Piece(*match.span(), Kind.EXPRESSION, cardinal(int(value)))
         is_label = category == "No" and "SCRIPT" not in unicodedata.name(written, "") and not follows(match, "第")
         return [piece, Piece(match.end(), match.end(), Kind.PAUSE, ",")] if is_label else [piece]
+    if written in "′″" and before(match).isdigit():
+        return [Piece(*match.span(), Kind.EXPRESSION, "分" if written == "′" else "秒")]
     if written in ".:":
         return _pause(match, "" if written == "." and is_latin(after(match)) and is_latin(before(match)) else written)
-    if category in ("Ps", "Pe") or written in "|→←⇒│":
+    if category in ("Ps", "Pe") or written in "|│→←⇒•●○■□◆◇▲△▪▶►":
         return _pause(match, ",")
-    if category[0] == "P" or written in "`^´¨":
+    if category[0] == "P" or written in "`^´¨™®":
         return _pause(match)
     return [Piece(*match.span(), Kind.SKIPPED)]
 

@@ -1,35 +1,41 @@
 """The names of units and currencies."""
 
-from parrotlet.text.mandarin.rules.pieces import Match, before, follows, is_latin, mentions, near, precedes
+from parrotlet.text.mandarin.rules.pieces import Match, before, follows, is_latin, mentions, near, precedes, table
 
-
-def _table(text: str) -> dict[str, str]:
-    rows = [row.split() for row in text.replace("\n", ";").split(";") if row.strip()]
-    return {symbol: name for name, *symbols in rows for symbol in symbols}
-
-
-CURRENCIES = _table("""
-    元 ¥ RMB¥; 人民币 CNY RMB rmb; 美元 $ US$ USD; 欧元 € EUR; 英镑 £ GBP; 日元 JP¥ JPY; 韩元 ₩ KRW; 港元 HK$ HKD
-    新台币 NT$ TWD; 澳元 A$ AU$ AUD; 加元 C$ CA$ CAD; 新加坡元 S$ SGD; 卢布 ₽ RUB; 卢比 ₹ INR; 泰铢 ฿ THB; 瑞士法郎 CHF
+CURRENCIES = table("""
+    元 ¥ RMB¥ | 人民币 CNY RMB rmb | 美元 $ US$ USD | 欧元 € EUR | 英镑 £ GBP | 日元 JP¥ JPY | 韩元 ₩ KRW
+    港元 HK$ HKD
+    新台币 NT$ TWD | 澳元 A$ AU$ AUD | 加元 C$ CA$ CAD | 新加坡元 S$ SGD | 卢布 ₽ RUB | 卢比 ₹ INR | 泰铢 ฿ THB
+    瑞士法郎 CHF
 """)
 SHARES = {"%": "百分之", "‰": "千分之", "‱": "万分之"}
-TEMPERATURES = _table("摄氏度 ℃ °C °c; 华氏度 ℉ °F; 度 °")
-UNITS = TEMPERATURES | _table("""
-    公里 km KM Km ㎞; 米 m; 分米 dm; 厘米 cm CM ㎝; 毫米 mm MM ㎜; 微米 μm um ㎛; 纳米 nm ㎚; 英寸 in inch; 英尺 ft; 英里 mi
-    平方公里 km² km2 ㎢; 平方米 m² m2 ㎡ sqm; 平方厘米 cm² cm2 ㎠; 平方毫米 mm² mm2 ㎟; 公顷 ha hm²
-    立方米 m³ m3 ㎥; 立方厘米 cm³ cm3 ㎤; 升 L l; 毫升 ml mL ML ㎖; 微升 μL μl; 分升 dL dl
-    吨 t; 千克 kg KG Kg ㎏; 克 g; 毫克 mg ㎎; 微克 μg ug mcg ㎍; 磅 lb lbs; 盎司 oz; 摩尔 mol; 毫摩尔 mmol; 微摩尔 μmol
-    小时 h hr hrs; 分钟 min mins; 秒 s sec; 毫秒 ms; 微秒 μs; 纳秒 ns; 天 d; 二次方秒 s²
-    赫兹 Hz hz HZ; 千赫 kHz khz KHz; 兆赫 MHz mhz; 吉赫 GHz ghz; 分贝 dB db; 像素 px; 帧每秒 fps FPS; 转每分钟 rpm
-    瓦 W w; 毫瓦 mW; 千瓦 kW kw KW; 兆瓦 MW; 吉瓦 GW; 瓦时 Wh; 千瓦时 kWh kwh KWh kW·h; 马力 hp; 伏 V v; 毫伏 mV; 千伏 kV KV
-    安 A; 毫安 mA; 安时 Ah; 毫安时 mAh mah; 欧姆 Ω; 千欧 kΩ; 微法 μF; 牛 N; 千牛 kN; 牛米 N·m Nm
-    焦耳 J; 千焦 kJ KJ; 卡 cal; 千卡 kcal Kcal; 帕 Pa; 百帕 hPa; 千帕 kPa; 兆帕 MPa; 毫米汞柱 mmHg; 英里每小时 mph
-    比特每秒 bps; 千比特每秒 kbps Kbps; 兆比特每秒 Mbps; 吉比特每秒 Gbps; 比特 bit
+TEMPERATURES = table("摄氏度 ℃ °C °c | 华氏度 ℉ °F | 度 °")
+UNITS = TEMPERATURES | table("""
+    公里 km KM Km ㎞ | 米 m | 分米 dm | 厘米 cm CM ㎝ | 毫米 mm MM ㎜ | 微米 μm um ㎛ | 纳米 nm ㎚ | 英寸 in inch
+    英尺 ft | 英里 mi
+    平方公里 km² km2 ㎢ | 平方米 m² m2 ㎡ sqm | 平方厘米 cm² cm2 ㎠ | 平方毫米 mm² mm2 ㎟ | 公顷 ha hm²
+    立方米 m³ m3 ㎥ | 立方厘米 cm³ cm3 ㎤ | 升 L l | 毫升 ml mL ML cc ㎖ | 微升 μL μl | 分升 dL dl
+    吨 t | 千克 kg KG Kg ㎏ | 克 g | 毫克 mg ㎎ | 微克 μg ug mcg ㎍ | 磅 lb lbs | 盎司 oz | 摩尔 mol | 毫摩尔 mmol
+    微摩尔 μmol
+    小时 h hr hrs | 分钟 min mins | 秒 s S sec | 毫秒 ms | 微秒 μs | 纳秒 ns | 天 d | 二次方秒 s²
+    赫兹 Hz hz HZ | 千赫 kHz khz KHz | 兆赫 MHz mhz | 吉赫 GHz ghz | 分贝 dB db | 像素 px | 帧每秒 fps FPS
+    转每分钟 rpm
+    瓦 W w | 毫瓦 mW | 千瓦 kW kw KW | 兆瓦 MW | 吉瓦 GW | 瓦时 Wh | 千瓦时 kWh kwh KWh kW·h | 马力 hp | 伏 V v
+    毫伏 mV | 千伏 kV KV
+    安 A | 毫安 mA | 安时 Ah | 毫安时 mAh mah | 欧姆 Ω | 千欧 kΩ | 微法 μF | 牛 N | 千牛 kN | 牛米 N·m Nm
+    焦耳 J | 千焦 kJ KJ | 卡 cal | 千卡 kcal Kcal | 帕 Pa | 百帕 hPa | 千帕 kPa | 兆帕 MPa | 毫米汞柱 mmHg
+    英里每小时 mph
+    比特每秒 bps | 千比特每秒 kbps Kbps | 兆比特每秒 Mbps | 吉比特每秒 Gbps | 比特 bit
 """)
-STORAGE = ("KB", "MB", "GB", "TB", "PB", "kb", "mb", "gb", "tb")
 _POWER_CUES = "功率 功耗 灯 充 电 瓦 输出 额定 V 炉 火"
 # These letters are units only in a sentence about their subject.
-_SUBJECTS = {"A": "电流 充 输出 额定 V 插座 保险 断路", "N": "力 拉 压", "J": "能 功 热", "d": "剂 药 mg 期 龄"}
+_SUBJECTS = {
+    "A": "电流 充 输出 额定 V 插座 保险 断路",
+    "N": "力 拉 压",
+    "J": "能 功 热",
+    "S": "秒 炒 煮 等 煎 时 约 后 延迟",
+    "d": "剂 药 mg 期 龄",
+}
 
 
 def unit_name(symbol: str, match: Match) -> str | None:
