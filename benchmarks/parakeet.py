@@ -64,7 +64,7 @@ def runner(kind, exported, threads, *arguments):
     return kind(lambda name: Graph(exported.graphs[name], threads=threads), *arguments, **settings)
 
 
-# Each gives two functions of the job's size: one that runs PyTorch, and one that runs an imported voice's graphs.
+# Each gives functions of the job's size: one that runs PyTorch, one that runs an imported voice's graphs, any option.
 
 
 def tacotron2(checkpoints, inputs, threads):
@@ -77,6 +77,7 @@ def tacotron2(checkpoints, inputs, threads):
     return (
         lambda steps: model.infer(torch.tensor(inputs["ids"]), steps)["mel_outputs_postnet"],
         lambda steps: voice.decode(inputs, steps, np.random.default_rng(0))[0],
+        lambda steps: model.infer(torch.tensor(inputs["ids"]), steps, half_weights=True)["mel_outputs_postnet"],
     )
 
 
@@ -196,7 +197,7 @@ def measure(name, options, folder):
     for peer, seconds in peers.items():
         print(f"  {peer:<20}{seconds:7.3f} s")
     runs = prepare(checkpoints, inputs, options.threads, *arguments)
-    for label, run in zip(("parrotlet, PyTorch", "parrotlet, voice"), runs, strict=True):
+    for label, run in zip(("PyTorch", "imported voice", "half_weights=True"), runs, strict=False):
         seconds, output = timed(run, size)
         line = f"  {label:<20}{seconds:7.3f} s"
         if peers:

@@ -120,6 +120,16 @@ def test_the_prenet_drops_out_in_evaluation_too():
     assert not torch.equal(mel(0), mel(1))
 
 
+def test_the_paths_for_one_text_of_a_large_model_agree_with_a_batch():
+    torch.manual_seed(0)
+    sizes = SMALL | {"d_encoder": 64, "d_attention_rnn": 256, "d_decoder_rnn": 256}
+    model, text = Tacotron2(9, **sizes, p_prenet_dropout=0).eval(), torch.randint(1, 9, (1, 20))
+    expected = model.infer(text.expand(9, -1), 20)["mel_output"][:1]
+    close(model.infer(text, 20)["mel_output"], expected, atol=1e-6)
+    error = (model.infer(text, 20, half_weights=True)["mel_output"] - expected).abs().max()
+    assert 0 < error < 1e-3 * expected.abs().max()
+
+
 @pytest.mark.parametrize("odd", [{"n_tones": 0}, {"postnet_kernel_size": 4}, {"postnet_conv_layers": 1}])
 def test_arguments_that_broke_parakeet_work(odd):
     found = Tacotron2(9, **SMALL, **odd)(torch.tensor([[4, 5]]), torch.tensor([2]), torch.zeros(1, 3, 4))

@@ -21,12 +21,16 @@ def has_few_rows(x: Tensor) -> bool:
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    if weight.numel() < _MIN_WEIGHTS or not has_few_rows(x):
+    """The weight may be in float16 under an input in float32, to halve the reading."""
+    if weight.dtype == torch.float16 and x.dtype == torch.float32 and x.is_cpu:
+        product = F.linear(x.half(), weight).float()  # PyTorch's own kernel: on all cores, and summing in float32
+    elif weight.numel() >= _MIN_WEIGHTS and has_few_rows(x):
+        d_output, d_input = weight.shape
+        blocks = math.gcd(d_output, 16)
+        product = torch.bmm(weight.view(blocks, -1, d_input), x.reshape(-1, d_input).T.expand(blocks, -1, -1))
+        product = product.view(d_output, -1).T.reshape(*x.shape[:-1], d_output)
+    else:
         return F.linear(x, weight, bias)
-    d_output, d_input = weight.shape
-    blocks = math.gcd(d_output, 16)
-    product = torch.bmm(weight.view(blocks, -1, d_input), x.reshape(-1, d_input).T.expand(blocks, -1, -1))
-    product = product.view(d_output, -1).T.reshape(*x.shape[:-1], d_output)
     return product if bias is None else product + bias
 
 

@@ -149,7 +149,7 @@ class Decoder(nn.Module):
         frames, stop = self.project(state.decoder_hidden, state.context)
         return Step(frames, state.alignment, stop), state._replace(frames=frames)
 
-    def tailored_to(self, memory: Memory) -> tuple[Self, Memory]:
+    def tailored_to(self, memory: Memory, *, half_weights: bool) -> tuple[Self, Memory]:
         """An equivalent decoder and memory, for this one text, with fewer weights to read at each step.
 
         The context is `alignment @ values`, and only linear maps read it. With the values multiplied into those
@@ -162,6 +162,9 @@ class Decoder(nn.Module):
         for weight in (self.attention_rnn.weight_ih, self.decoder_rnn.weight_ih, *readers):
             others, of_context = weight[:, :-d_memory], weight[:, -d_memory:]
             weights[id(weight)] = nn.Parameter(torch.cat([others, (of_context @ values.T).to(weight.dtype)], dim=1))
+        if half_weights:
+            for cell in (self.attention_rnn, self.decoder_rnn):
+                weights |= {id(w): nn.Parameter(weights[id(w)].half()) for w in (cell.weight_ih, cell.weight_hh)}
         identity = torch.eye(tokens, dtype=values.dtype, device=values.device)
         return copy.deepcopy(self, weights), memory._replace(values=identity[None])
 
@@ -274,11 +277,13 @@ class Tacotron2(Model):
         *,
         text_lens: Tensor | None = None,
         wait_for_peak: bool = True,
+        half_weights: bool = False,
     ) -> dict[str, Tensor]:
         """Decode a batch until each item has stopped. Without `text_lens`, zeros at the end of a text are padding.
 
         The result also has each item's `output_lens`, in frames, and whether it `reached_limit`. For
-        `wait_for_peak`, which matters only without a stop token, see `AttentionStop`.
+        `wait_for_peak`, which matters only without a stop token, see `AttentionStop`. `half_weights` lets a CPU
+        decode a single text faster, by reading the LSTMs' weights in float16.
         """
         check_request(text_inputs, max_decoder_steps, "max_decoder_steps")
         if text_lens is None:
@@ -287,7 +292,7 @@ class Tacotron2(Model):
         memory = self.encode(text_inputs, padding if padding.any() else None, tones, global_condition)
         decoder, (batch, tokens, d_memory) = self.decoder, memory.values.shape
         if batch == 1 and tokens < d_memory and text_inputs.is_cpu:  # where reading the weights is most of the time
-            decoder, memory = decoder.tailored_to(memory)
+            decoder, memory = decoder.tailored_to(memory, half_weights=half_weights)
         decoded, steps, reached_limit = run_free(
             lambda state: decoder.step(memory, state),
             decoder.start(memory),
