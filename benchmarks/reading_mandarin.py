@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 from parrotlet.text import mandarin
 from parrotlet.text.mandarin.pinyin import syllables_of
 from parrotlet.text.mandarin.polyphones import choose_readings
+from parrotlet.text.mandarin.polyphones.network import choices
 from parrotlet.text.mandarin.tokens import tokenize
 from parrotlet.text.mandarin.utterance import Utterance
 
@@ -51,6 +52,7 @@ def syllable_at(marked: str) -> str:
 def polyphone_results(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each sentence with its label and the answer. The labels are before sandhi, so a raised third tone is put back."""
     for marked, label in rows(path):
+        # The voices have no "yo", so it comes out as the nearest syllable.
         label, answer = label.replace("u:", "v").replace("yo1", "you1").replace("yo5", "you5"), syllable_at(marked)
         if label.endswith("3") and answer == label[:-1] + "2":
             answer = before_sandhi(marked)
@@ -67,6 +69,11 @@ def before_sandhi(marked: str) -> str:
     return utterance.syllables[place[position - token.span[1]]]
 
 
+def is_lightened(marked: str, label: str, answer: str) -> bool:
+    """Whether the answer is the label in a neutral tone that CPP has no class for: it labels 认识 shi2, never shi5."""
+    return answer == label[:-1] + "5" and answer not in choices(marked.split("▁")[1])
+
+
 def normalisation_misses(path: Path) -> Iterator[tuple[str, str, str]]:
     for written, *readings in rows(path):
         if said(written) not in map(plain, readings):
@@ -76,9 +83,9 @@ def normalisation_misses(path: Path) -> Iterator[tuple[str, str, str]]:
 def figures(data: Path) -> Iterator[tuple[str, str]]:
     results = list(polyphone_results(data / "polyphone_cpp_test.tsv"))
     right = sum(answer == label for _, label, answer in results)
-    light = sum(answer != label and answer == label[:-1] + "5" for _, label, answer in results)
+    light = sum(answer != label and is_lightened(marked, label, answer) for marked, label, answer in results)
     yield "CPP polyphones, test split", f"{right / len(results):.2%} of {len(results)}"
-    yield "CPP, also allowing the neutral tone of the labelled syllable", f"{(right + light) / len(results):.2%}"
+    yield "CPP, allowing the neutral tones that it cannot label", f"{(right + light) / len(results):.2%}"
 
     paddle = data / "tn_zh_paddle.tsv"
     errors = sum(Levenshtein.distance(wanted, got) for _, wanted, got in normalisation_misses(paddle))

@@ -174,6 +174,8 @@ def main() -> None:
     readings |= {word: amended[word] for word in words & set(amended)}
     for word in sorted(words - set(readings), key=lambda word: (len(word), word)):
         readings[word] = seconded(word, composed(word, readings, counts))
+        if re.search(r"(.)\1地$", word):
+            readings[word][-1] = "de5"  # 轻轻地
 
     # Some traditional forms are simplified characters too (乾淨, 隨著), so their words are listed under both.
     for word in sorted(words & set(senses)):

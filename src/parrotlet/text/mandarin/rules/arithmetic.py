@@ -25,7 +25,7 @@ _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 def is_ratio(match: Match) -> bool:
-    return near(match, _RATIO_CUES)
+    return near(match, _RATIO_CUES) or (follows(match, "以 打到 追到 追至 战至") and not follows(match, "可以 所以"))
 
 
 def in_equation(match: Match) -> bool:

@@ -18,16 +18,18 @@ from parrotlet.text.mandarin.rules.pieces import (
 
 _CALL_CUES = "电话 拨 致电 热线 打给 呼叫 分机 客服 传真 报警 急救 火警 手机号 座机 Tel TEL tel"
 _CODE_CUES = """
-    号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 密码 验证码
-    校验码 取件码 取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID 波音 空客 口令
-    代号 订单 股票
+    号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 码是 码为 码:
+    密码 验证码 校验码 取件码 取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID
+    波音 空客 口令 代号 订单 股票
 """
 _ROOM_LEADS = "尾号 房间 房号 门牌 车次 航班"
-_ROOM_TAILS = (
-    "室 房 号房 教室 会议室 宿舍 寝室 病房 包间 包厢 办公室 路 国道 省道 次列车 次航班 次高铁 次动车 航班 医院 厂"
-)
-_SERVICES = {"110", "114", "119", "120", "122", "10010", "10086", "12123", "12306", "12315", "12345"}
-_BYWORDS = {"985", "996", "404", "315", "520", "618", "911", "211", "711"}
+_ROOM_TAILS = """
+    室 房 号房 教室 会议室 宿舍 寝室 病房 包间 包厢 办公室 路
+    国道 省道 次列车 次航班 次高铁 次动车 航班 医院 厂
+"""
+_EMERGENCIES = {"110", "114", "119", "120", "122", "12345"}
+_HOTLINES = {"10010", "10086", "12123", "12306", "12315"}
+_BYWORDS = {"985", "996", "404", "520", "618", "911", "711"}
 _SHORT_NUMBER = 6  # digits; 幺 is for these, and a whole telephone number has 一
 
 
@@ -37,7 +39,7 @@ def telephone(written: str) -> str:
 
 
 def _telephone(match: Match) -> str | None:
-    return None if is_counting(match) and not precedes(match, "来 人工") else telephone(match[0])
+    return None if is_counting(match) and not precedes(match, "人工") else telephone(match[0])
 
 
 def _grouped(match: Match) -> str | None:
@@ -46,19 +48,13 @@ def _grouped(match: Match) -> str | None:
     if mentions(before(match, 10), _CALL_CUES) and len("".join(groups)) > _SHORT_NUMBER and not is_counting(match):
         return telephone(match[0])
     if " " in match[0]:
-        return (
-            digits(match[0])
-            if len(groups) > 2 and all(len(group) == 4 for group in groups[:3]) and not _all_years(groups)
-            else None
-        )
+        is_card = len(groups) > 2 and all(len(group) == 4 for group in groups[:3])
+        is_list = all(group.startswith(("19", "20")) or group.endswith("00") for group in groups)
+        return digits(match[0]) if is_card and not is_list else None
     labelled = follows(match, "图 表 式 例 附录 条款") or is_latin(before(match)) or _is_code(match)
     if in_equation(match) or (len(groups) == 2 and not (labelled or precedes(match, _ROOM_TAILS))):
         return None
     return " 杠 ".join(map(_part, groups))
-
-
-def _all_years(groups: list[str]) -> bool:
-    return all(group.startswith(("19", "20")) or group.endswith("00") for group in groups)
 
 
 def _part(group: str) -> str:
@@ -88,34 +84,40 @@ def _is_code(match: Match) -> bool:
 
 def _code(match: Match) -> str | None:
     written = match[0]
-    is_round = written.endswith("00")
     if precedes(match, _ROOM_TAILS) and len(written) in (3, 4) and not precedes(match, "房租 路程"):
         return digits(written, yao=True)
-    is_decimal = len(written) == 2 and compiled(r"[\d一两][米秒]").fullmatch(before(match, 2))  # 1米82
-    if written.startswith("0") or (is_decimal and not is_amount(match)):
+    if written.startswith("0"):
         return digits(written)
     if is_amount(match):
         return None
-    if written in _SERVICES and (
-        near(match, f"{_CALL_CUES} 打 叫") or written == match.string or (len(written) == 5 and written != "12345")
-    ):
-        return digits(written, yao=True)
-    if mentions(before(match, 8), _CALL_CUES) and len(written) > 2:
+    if len(written) == 2:
+        is_decimal = compiled(r"[\d一两][米秒]").fullmatch(before(match, 2))  # 1米82
+        return (
+            digits(written) if is_decimal or (_is_code(match) and not follows(match, "编号 序号 号是 号为")) else None
+        )
+    if _is_dialled(match):
         return telephone(written)
-    if mentions(before(match, 5), _ROOM_LEADS) and len(written) > 2:
+    is_byword = written in _BYWORDS or (written == "211" and near(match, "985 高校 大学 院校"))
+    if mentions(before(match, 5), _ROOM_LEADS) or is_byword:
         return digits(written, yao=True)
-    if _is_code(match) and (len(written) > 2 or not follows(match, "编号 序号 号是 号为")):
-        return digits(written)
-    if (
-        len(written) > 2
-        and not is_round
-        and (is_latin(before(match, 2).rstrip(" -")[-1:]) or after(match) in ("p", "P"))
-    ):
-        return digits(written)
-    if written in _BYWORDS and (written != "211" or near(match, "985 高校 大学 院校 工程 毕业")):
-        return digits(written, yao=written != "315")
-    is_long = len(written) > 6 and not written.endswith("000")
-    return digits(written) if is_long or (len(written) > 4 and precedes(match, '号 ”号 "号')) else None
+    return digits(written) if _is_code(match) or _is_name(match) else None
+
+
+def _is_dialled(match: Match) -> bool:
+    if match[0] in _EMERGENCIES and (near(match, f"{_CALL_CUES} 打 叫") or match[0] == match.string):
+        return True
+    return match[0] in _HOTLINES or mentions(before(match, 8), _CALL_CUES)
+
+
+def _is_name(match: Match) -> bool:
+    """RTX 4090, 1080p and 863计划, and any long number that is not round."""
+    written = match[0]
+    if len(written) > 6 and not written.endswith("000"):
+        return True
+    is_model = is_latin(before(match, 2).rstrip(" -")[-1:]) or after(match) in ("p", "P")
+    is_project = len(written) == 3 and precedes(match, "计划 工程 新政 政策 事件 工作制")
+    is_serial = len(written) > 4 and precedes(match, '号 ”号 "号')
+    return is_serial or ((is_model or is_project) and not written.endswith("00"))
 
 
 RULES = (

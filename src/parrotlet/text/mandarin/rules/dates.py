@@ -23,6 +23,11 @@ def _whole_date(match: Match) -> str:
     return spoken[:-1] if precedes(match, "日 号" if "d" in parts else "月") else spoken
 
 
+def _short_date(match: Match) -> str | None:
+    """24/3/5 is a date only where the sentence says so."""
+    return _whole_date(match) if mentions(before(match, 6), _DAY_LEADS) else None
+
+
 def _year_last(match: Match) -> str | None:
     return None if mentions(before(match, 4), "码 编号 房 住") else _whole_date(match)
 
@@ -103,9 +108,11 @@ RULES = (
     Rule(rf"{_YEAR}(?P<mark>[-/.·]){_MONTH}(?P=mark){_DAY}{_END}(?:T(?=\d\d:))?", _whole_date),
     Rule(rf"{_MONTH}(?P<mark>[-/.]){_DAY}(?P=mark){_YEAR}{_END}", _year_last),
     Rule(rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}{_END}", _year_last),
+    Rule(rf"(?P<y>\d\d)(?P<mark>[-/.]){_MONTH}(?P=mark){_DAY}{_END}", _short_date),
     Rule(rf"(?P<first>[12]\d{{3}}) ?[-~—–/]{{1,2}} ?(?P<last>[12]\d{{3}}|\d\d){_END}", _years),
     Rule(rf"{_YEAR}[-/.]{_MONTH}{_END}", _year_and_month),
     Rule(rf"(?=\d\d){_MONTH}[-/]{_YEAR}{_END}", _year_and_month),
+    Rule(rf"(?=0){_MONTH}\.{_YEAR}{_END}", _year_and_month),
     Rule(rf"{_MONTH}[-/.]{_DAY}{_END}(?![-/]\d)", _month_and_day),
     Rule(r"0[1-9](?!\d)", _padded),
     Rule(r"\d[05](?=后)", _generation),

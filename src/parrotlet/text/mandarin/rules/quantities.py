@@ -55,13 +55,8 @@ def _amount(head: Match) -> _Amount | None:
         return _Amount(head, head.end())
     per = compiled(_PER).match(head.string, tail.end(), head.endpos)
     if per and per["unit"] in UNITS and symbol not in SHARES:
-        return _Amount(
-            head,
-            per.end(),
-            scale,
-            symbol,
-            f"{unit} 每 {number(per['count']) if per['count'] else ''}{UNITS[per['unit']]}",
-        )
+        count = number(per["count"]) if per["count"] else ""
+        return _Amount(head, per.end(), scale, symbol, f"{unit} 每 {count}{UNITS[per['unit']]}")
     return _Amount(head, tail.end(), scale, symbol, unit)
 
 
@@ -78,9 +73,8 @@ def _spoken(amount: _Amount, whole: Match, last: _Amount) -> str:
     if "." in written and (last.head["currency"] or precedes(whole, "元 块 美元")):
         written = written.rstrip("0").rstrip(".")
     counting = last.symbol not in SHARES if last.unit or last.scale else _counts(whole)
-    spoken = (
-        number(written, counting=counting, liang=not is_ordinal(whole) and last.symbol not in SHARES) + amount.scale
-    )
+    liang = not is_ordinal(whole) and last.symbol not in SHARES
+    spoken = number(written, counting=counting, liang=liang) + amount.scale
     sign = _SIGNS.get(amount.head["sign"], "")
     if sign == "负" and (last.symbol in TEMPERATURES or precedes(whole, "度 摄氏度")):
         is_angle = last.symbol == "°" and not near(whole, "温 冷 寒")
@@ -148,11 +142,8 @@ def _range_end(first: _Amount) -> _Amount | None:
         return None
     last = _amount(head)
     is_bare = last and "~" not in connector[0] and not last.unit and not last.scale and not is_counting(head)
-    return (
-        None
-        if is_bare and not first.head["sign"] and value_of(head["number"]) < value_of(first.head["number"])
-        else last
-    )
+    falls = not first.head["sign"] and value_of(head["number"]) < value_of(first.head["number"])
+    return None if is_bare and falls else last  # 满200-30
 
 
 def _bare_decimal(match: Match) -> str | None:

@@ -73,6 +73,8 @@ def _dash(match: Match) -> str | list[Piece]:
         return _pause(match) if precedes(match, "至今") else "到"
     if match[0] == "-" and before(match).isdigit() and after(match).isdigit():
         return "减" if "满" in before(match, 6) else "杠"
+    if match[0] == "-" and precedes(match, "百分之"):
+        return "负"
     if "~" in match[0]:
         return "约" if right.isdigit() else _pause(match, ",")
     is_hyphen = match[0] == "-" and " " not in before(match) + after(match) and (left + right).isalnum()
