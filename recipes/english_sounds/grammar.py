@@ -12,7 +12,7 @@ from torch import nn
 from parrotlet.text.english.sounds.homograph_model import EDGE, GAP, REACH, SHAPES, TOPIC, shape_of, stand_ins
 
 WIDTH, MEMORY, HIDDEN, MEANING = 64, 112, 112, 64
-EPOCHS, BATCH_PIECES, LEARNING_RATE = 7, 1500, 6e-3
+EPOCHS, BATCH_PIECES, LEARNING_RATE = 9, 1500, 6e-3
 PADDING = 3
 """Edges on each side of a training sentence. The LSTMs soon settle, so more change little."""
 

@@ -14,13 +14,14 @@ from pathlib import Path
 import numpy as np
 import torch
 from quantize import quantized
+from rapidfuzz.distance import Levenshtein
 from sources import arguments, read_cmudict, read_misaki
 from torch import nn
 
 from parrotlet.text.english.sounds.arpabet import symbols_of
-from parrotlet.text.english.sounds.guesser import LETTERS, WEIGHTS, letter_ids
+from parrotlet.text.english.sounds.guesser import LETTERS, WEIGHTS, Guesser, letter_ids
 
-EPOCHS, BATCH, LEARNING_RATE = 32, 192, 4e-3
+EPOCHS, BATCH, LEARNING_RATE = 24, 192, 4e-3
 Example = tuple[str, list[str]]
 
 
@@ -147,14 +148,35 @@ def train(aligned: list[tuple[str, list[str]]], output: Path) -> None:
         np.savez_compressed(output, names=np.array(list(index)), **quantized(network.state_dict()))
 
 
+def score(model: Guesser, words: list[Example], cmudict: Path) -> None:
+    """Prints the error rates, each word against the nearest of its pronunciations."""
+    variants = read_cmudict(cmudict)
+    for kind, is_name in (("ordinary words", False), ("names", True), ("all", None)):
+        chosen = [(word, symbols) for word, symbols in words if is_name in (None, word[0].isupper())]
+        guesses = [model.guess(word) for word, _ in chosen]
+        for stress, digits in (("with", ""), ("without", "012")):
+            errors = [
+                min(
+                    Levenshtein.distance([s.rstrip(digits) for s in guess], [s.rstrip(digits) for s in right])
+                    for right in [symbols, *variants.get(word.lower(), [])]
+                )
+                for guess, (word, symbols) in zip(guesses, chosen, strict=True)
+            ]
+            wrong, phones = np.count_nonzero(errors) / len(chosen), sum(errors) / sum(len(s) for _, s in chosen)
+            print(f"{kind} ({len(chosen)}), {stress} stress: {wrong:.1%} of words, {phones:.1%} of phones")
+
+
 def main() -> None:
     parser = arguments(__doc__)
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--weights", type=Path, default=WEIGHTS)
+    parser.add_argument("--score-only", action="store_true", help="score the weights as they are")
     options = parser.parse_args()
     random.seed(0)
     torch.manual_seed(0)
     words = examples(options.misaki, options.cmudict)
-    train(align([example for example in words if not is_held_out(example[0])]), options.output)
+    if not options.score_only:
+        train(align([example for example in words if not is_held_out(example[0])]), options.weights)
+    score(Guesser(options.weights), [example for example in words if is_held_out(example[0])], options.cmudict)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,9 @@ from parrotlet.text.english.sounds.homographs import HAS_NAME, PATH
 from parrotlet.text.english.sounds.table import pack
 
 # Chosen on a quarter of the training split.
-SPREAD = {"teacher": 0.15, "hidden": 0.2, "topic": 0.4}
+SPREAD = {"teacher": 0.15, "hidden": 0.2, "topic": 0.6}
+TRUST = (1.0, 0.2)
+"""In the LSTM's tags, with the word and without. Fitted, it comes out too high: the LSTM has seen the text."""
 GUESSED_WEIGHT = 0.3
 """What a sentence labelled by the teacher counts for."""
 
@@ -92,6 +94,15 @@ def feature_spread(inventory: Inventory) -> torch.Tensor:
     return spread
 
 
+def fit_chooser(
+    inventory: Inventory, network: Grammar, examples: list[Example], targets: torch.Tensor, suggested: dict[str, float]
+) -> Chooser:
+    chooser = Chooser(inventory, examples, suggested, feature_spread(inventory))
+    chooser.trust = nn.Parameter(torch.tensor(TRUST), requires_grad=False)
+    chooser.fit(chooser.prepare(examples, findings_of(network, examples)), targets)
+    return chooser
+
+
 @torch.no_grad()
 def save(network: Grammar, chooser: Chooser) -> None:
     def by_fingerprint(names: list[str], values: torch.Tensor) -> tuple[np.ndarray, ...]:
@@ -121,6 +132,21 @@ def save(network: Grammar, chooser: Chooser) -> None:
         file.write(pack(entries))
 
 
+def train(
+    inventory: Inventory, labelled: list[Example], passages: list[Passage], vectors: torch.Tensor
+) -> tuple[Grammar, Chooser]:
+    words, tags = word_vectors(), tag(passages, vectors)
+    suggested = suggestions(inventory, words)
+    others, guesses = label_the_rest(inventory, labelled, passages, (vectors, tags), suggested)
+
+    sentences = [pieces for pieces, _ in passages]
+    network = Grammar(sentences, words)
+    train_grammar(network, sentences, tags, vectors)
+    return network, fit_chooser(
+        inventory, network, labelled + others, torch.cat([certain(labelled), GUESSED_WEIGHT * guesses]), suggested
+    )
+
+
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("homographs", type=Path, help="the folder of homograph_train.tsv and homograph_wordids.tsv")
@@ -133,24 +159,6 @@ def main() -> None:
     passages = [as_passage(inventory, example) for example in labelled]
     passages += [passage for path in options.texts for passage in read_passages(path)]
     save(*train(inventory, labelled, passages, torch.cat(read_in_context([pieces for pieces, _ in passages]))))
-
-
-def train(
-    inventory: Inventory, labelled: list[Example], passages: list[Passage], vectors: torch.Tensor
-) -> tuple[Grammar, Chooser]:
-    words, tags = word_vectors(), tag(passages, vectors)
-    suggested = suggestions(inventory, words)
-    others, guesses = label_the_rest(inventory, labelled, passages, (vectors, tags), suggested)
-
-    sentences = [pieces for pieces, _ in passages]
-    network = Grammar(sentences, words)
-    train_grammar(network, sentences, tags, vectors)
-
-    examples = labelled + others
-    chooser = Chooser(inventory, examples, suggested, feature_spread(inventory))
-    targets = torch.cat([certain(labelled), GUESSED_WEIGHT * guesses])
-    chooser.fit(chooser.prepare(examples, findings_of(network, examples)), targets)
-    return network, chooser
 
 
 if __name__ == "__main__":

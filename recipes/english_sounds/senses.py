@@ -18,8 +18,8 @@ from parrotlet.text.english.sounds.endings import with_s
 HERE = Path(__file__).parent
 # misaki splits these by part of speech, but the second sound is rare, or the tagger cannot find it.
 _LEFT_OUT = word_set(
-    "allied allies alloyed arithmetic arsenic cleanly concert covert essay inside jagged lunged nearby orient "
-    "premise ragged undertaking upsetting consist certificate compliment complement houses mouths"
+    "arithmetic arsenic cleanly concert essay inside jagged lunged nearby orient "
+    "ragged undertaking upsetting consist certificate compliment complement houses mouths"
 )
 _KINDS = {"NOUN": "NP", "VERB": "VD", "ADJ": "J"}
 

@@ -139,7 +139,7 @@ def _plural(word: str, find: Find) -> str | None:
 
 def _inflected(word: str, find: Find) -> str | None:
     if word.endswith("ed"):
-        sounds = _first(find, stems_before(word[:-2], "ed"))
+        sounds = _first(find, _stems_before(word[:-2], "ed"))
         return sounds and with_ed(sounds)
     if word.endswith("men") and len(word) > 6 and (singular := find(word[:-2] + "an")):
         return re.sub("æn$", "ɛn", singular)
@@ -149,7 +149,7 @@ def _inflected(word: str, find: Find) -> str | None:
 def _suffixed(word: str, find: Find) -> str | None:
     for length in (4, 3, 2):
         suffix = word[-length:]
-        if suffix in _SUFFIXES and (sounds := _first(find, stems_before(word[:-length], suffix))):
+        if suffix in _SUFFIXES and (sounds := _first(find, _stems_before(word[:-length], suffix))):
             if suffix == "ly" and sounds.endswith("l"):
                 return sounds + "i"
             if suffix == "ly" and word.endswith("ily") and sounds.endswith("i"):
@@ -158,7 +158,7 @@ def _suffixed(word: str, find: Find) -> str | None:
     return None
 
 
-def stems_before(start: str, suffix: str) -> Iterator[str]:
+def _stems_before(start: str, suffix: str) -> Iterator[str]:
     """The words that may be spelled `start` before this suffix, the likeliest first."""
     if len(start) < 2:
         return

@@ -1,16 +1,16 @@
 """Scores the senses of a homograph by its context. `recipes/english_sounds/homographs.py` trains it.
 
 One LSTM reads up to the word from the left and another from the right, and from them comes a belief about its part
-of speech. Each sense weighs that belief, the network's hidden layer, and the words nearby.
+of speech. Each sense weighs that belief, the network's hidden layer, the sentence's topic, and the words nearby.
 """
 
+import bisect
 import functools
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from parrotlet.text.english.sounds.network import Array, Lstm, read_weights
 from parrotlet.text.english.sounds.table import DATA
@@ -20,6 +20,8 @@ EDGE, GAP = "<edge>", "<gap>"
 REACH = 10
 """How many pieces the LSTMs read on each side."""
 SHAPES = 3
+TOPIC = 24
+"""The last so many numbers of a word's vector tell what it is about."""
 
 
 def shape_of(piece: str) -> int:
@@ -40,60 +42,73 @@ def window(pieces: Sequence[str], at: int) -> list[str]:
 
 
 def clues(pieces: Sequence[str], at: int) -> list[str]:
-    """The facts about its context for which a sense may have a weight."""
+    """The facts about its context for which a sense may have a weight: patterns, then the other words."""
     around = window(pieces, at)[REACH - 2 : REACH + 3]
     far_left, left, _, right, far_right = (piece.lower() for piece in around)
-    shapes = [shape_of(piece) for piece in around[1:4]] if at else ["start"] * 3
+    before, own, after = (shape_of(piece) if at else "first" for piece in around[1:4])
     return [
         *(f"{left} _", f"_ {right}", f"{far_left} {left} _", f"_ {right} {far_right}", f"{far_left} * _"),
-        *(f"<{shapes[1]}>", f"<{shapes[0]}{shapes[1]}{shapes[2]}>"),
-        *sorted({piece.lower() for near, piece in enumerate(pieces) if near != at}),
+        *(f"shape {own}", f"shapes {before}{own}{after}", f"spelled {around[2].lower()}"),
+        *dict.fromkeys(piece.lower() for near, piece in enumerate(pieces) if near != at),
     ]
 
 
-def fingerprints(texts: Iterable[str]) -> NDArray[np.uint32]:
-    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.uint32)
+def closeness(pieces: Sequence[str], at: int) -> list[float]:
+    """How much each piece counts towards the topic."""
+    scale = (len(pieces) + 3) ** -0.5
+    return [
+        scale * (1 + 2 / abs(near - at)) if near != at and len(piece) > 2 else 0.0 for near, piece in enumerate(pieces)
+    ]
 
 
-def _find(keys: NDArray[np.uint32], texts: Iterable[str]) -> NDArray[np.intp]:
-    """Where each text's fingerprint is among the sorted keys, or -1."""
-    wanted = fingerprints(texts)
-    places = np.minimum(keys.searchsorted(wanted), len(keys) - 1)
-    return np.where(keys[places] == wanted, places, -1)
+def fingerprint(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _find(keys: Sequence[int], text: str) -> int | None:
+    """Where the text's fingerprint is among the sorted keys."""
+    key = fingerprint(text)
+    place = bisect.bisect_left(keys, key)
+    return place if place < len(keys) and keys[place] == key else None
 
 
 class HomographModel:
     def __init__(self, path: Path) -> None:
-        self._weights = read_weights(path)
-        self._readers = Lstm.of(self._weights, "from_left.{}_l0", "from_right.{}_l0")
-        self._row = functools.lru_cache(8192)(self._find_row)
-        self._gap = self._row(GAP)
+        self._weights = weights = read_weights(path)
+        self._readers = Lstm.of(weights, "from_left.{}_l0", "from_right.{}_l0")
+        self._word_keys, self._clue_keys, self._clues = (
+            weights[name].data for name in ("word_keys", "clue_keys", "clues")
+        )
 
-    def _find_row(self, piece: str) -> int:
-        return next(row for row in _find(self._weights["word_keys"], stand_ins(piece)).tolist() if row >= 0)
+    def _row(self, piece: str) -> int:
+        return next(row for name in stand_ins(piece) if (row := _find(self._word_keys, name)) is not None)
 
     def scores(self, senses: range, pieces: Sequence[str], at: int) -> Array:
         """How well each of these senses fits the piece at `at`."""
         weights = self._weights
         around = window(pieces, at)
-        shapes = weights["shapes.weight"][[shape_of(piece) for piece in around]]
-        vectors = weights["words"][[*map(self._row, around), self._gap]] * weights["word_scale"]
-        inputs, gap = vectors[:-1] + shapes, vectors[-1] + shapes[REACH]
-        read = self._readers.run(np.stack([inputs[:REACH], inputs[:REACH:-1]]))[:, -1]
+        rows = {piece: self._row(piece) for piece in {*pieces, EDGE, GAP}}
+        vectors = weights["words"][[rows[piece] for piece in (*around, GAP, *pieces)]] * weights["word_scale"]
+        inputs = vectors[: len(around) + 1] + weights["shapes.weight"][[*map(shape_of, around), shape_of(pieces[at])]]
+        read = self._readers.run(np.stack([inputs[:REACH], inputs[-2:REACH:-1]]))[:, -1]
         context = np.concatenate([read.ravel(), inputs[REACH - 1], inputs[REACH + 1]])
 
         # Twice: knowing the word, and from the context alone, which is free of the word's usual habits.
-        hidden = np.stack([inputs[REACH], gap]) @ weights["word.weight"].T
+        hidden = inputs[[REACH, -1]] @ weights["word.weight"].T
         hidden = np.maximum(hidden + weights["context.weight"] @ context + weights["context.bias"], 0)
         hidden = np.maximum(hidden @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
-        odds = np.exp(hidden @ weights["tags.weight"].T + weights["tags.bias"])
-        rows = slice(senses.start, senses.stop)
-        grammar = np.log(weights["sense_tags"][rows] @ odds.T) @ weights["trust"]
+        tags = hidden @ weights["tags.weight"].T + weights["tags.bias"]
+        odds = np.exp(tags - tags.max(1, keepdims=True))
+        topic = np.array(closeness(pieces, at), np.float32) @ vectors[-len(pieces) :, -TOPIC:]
 
+        own = slice(senses.start, senses.stop)
+        scores = np.log(weights["sense_tags"][own] @ odds.T) @ weights["trust"] + weights["sense_bias"][own]
+        scores += weights["sense_features"][own] @ np.concatenate([hidden.ravel(), topic])
         facts = clues(pieces, at)
-        found = _find(weights["clue_keys"], [f"{sense} {fact}" for sense in senses for fact in facts])
-        words = (weights["clues"][found] * (found >= 0)).reshape(len(senses), -1).sum(1) * weights["clue_scale"]
-        return grammar + weights["sense_hidden"][rows] @ hidden[0] + weights["sense_bias"][rows] + words
+        for choice, sense in enumerate(senses):
+            places = (_find(self._clue_keys, f"{sense} {fact}") for fact in facts)
+            scores[choice] += sum(self._clues[place] for place in places if place is not None) * weights["clue_scale"]
+        return scores
 
 
 @functools.cache
