@@ -107,7 +107,8 @@ def test_never_overwrites_or_removes_a_chapter_that_the_user_edited(run, folder)
 def test_refuses_the_folder_of_another_book(run):
     run()
     with pytest.raises(OutputError, match="another book, 'Birds'"):
-        run("# Wren\nOther words.", name="other.md")
+        run("---\ntitle: Birds\n---\n# Wren\nOther words, under the same title and file name.")
+    assert run(name="renamed.md") == []
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,11 @@ class Book(NamedTuple):
     """What spans point into. For an EPUB, its pages one after another in reading order."""
     chapters: Sequence[Chapter]
 
+    @property
+    def text(self) -> str:
+        """What is read, without markup."""
+        return " ".join(cue.text for chapter in self.chapters for cue in chapter.script if isinstance(cue, Passage))
+
     def sentences(
         self, *, language: str | None = None, prefer: str = "en", lexicon: Lexicon | None = None
     ) -> Iterator[Sentence]:

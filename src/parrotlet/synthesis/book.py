@@ -85,7 +85,7 @@ def record_book(
     settings = repr((digest_of(voice.file.path), tuple(delivery)))
     tracks = _plan(book, read, settings, [audio_format, *subtitles])
     try:
-        shelf = BookFolder(Path(folder), book.title, book.name)
+        shelf = BookFolder(Path(folder), book.title, book.text)
         due = [track for track in tracks if not all(shelf.holds(name, track.recipe) for name in track.names)]
         for name in [PLAYLIST, *(name for track in due for name in track.names)]:
             shelf.check_free(name)

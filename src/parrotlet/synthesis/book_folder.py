@@ -2,10 +2,13 @@
 
 import contextlib
 import hashlib
+import heapq
 import json
+import re
 import shutil
 import tempfile
 import warnings
+import zlib
 from collections.abc import Container, Iterator
 from pathlib import Path
 
@@ -14,18 +17,21 @@ from parrotlet.files import read_text, replacing
 
 STATE_NAME = ".parrotlet-book.json"
 STATE_FORMAT = 1
+_SAMPLE_SIZE = 64
 _DRAFTS = ".parrotlet-drafts-"
 
 
 class BookFolder:
     """A file is parrotlet's only while its content has a digest noted in the state.
 
-    A recipe is any string that changes when a file should be made again.
+    A recipe is any string that changes when a file should be made again. The book is known by its text, since
+    titles and file names such as "book.epub" recur.
     """
 
-    def __init__(self, path: Path, title: str, source_name: str) -> None:
+    def __init__(self, path: Path, title: str, text: str) -> None:
         self.path = path
-        self._identity = {"title": title, "source": source_name}
+        self._title, self._phrases = title, _phrases_of(text)
+        self._sample = heapq.nsmallest(_SAMPLE_SIZE, self._phrases)
         self._recipes: dict[str, dict[str, str]] = {}  # by name, then by digest
         if path.exists() and not path.is_dir():
             raise OutputError(f"{path} is a file, but a book needs a folder")
@@ -87,7 +93,7 @@ class BookFolder:
             state = json.loads(read_text(path))
             is_newer = state["format"] > STATE_FORMAT
             if not is_newer:
-                is_same_book = any(state[key] == value for key, value in self._identity.items())
+                is_same_book = 2 * len(self._phrases & set(state["sample"])) >= len(state["sample"])
                 self._recipes = {name: dict(each) for name, each in state["files"].items() if Path(name).name == name}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{path} is damaged: use another folder, or empty this one") from error
@@ -97,10 +103,15 @@ class BookFolder:
             raise OutputError(f"{self.path} holds another book, {state['title']!r}: use another folder")
 
     def _save(self) -> None:
+        state = {"format": STATE_FORMAT, "title": self._title, "sample": self._sample, "files": self._recipes}
         with replacing(self.path / STATE_NAME) as file:
-            file.write(
-                json.dumps({"format": STATE_FORMAT, **self._identity, "files": self._recipes}, indent=1).encode()
-            )
+            file.write(json.dumps(state, indent=1).encode())
+
+
+def _phrases_of(text: str) -> set[int]:
+    """A checksum of each run of three words. Two editions of a book share most of them, and two books hardly any."""
+    words = re.findall(r"[^\W\u3400-\u9fff]+|\w", text.lower())
+    return {zlib.crc32(" ".join(words[start : start + 3]).encode()) for start in range(len(words))}
 
 
 def digest_of(path: Path) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from parrotlet.errors import InputError
+
 
 class Graph:
     """Call it with arrays in the order of the graph's inputs. Threads may share it."""
@@ -32,4 +34,7 @@ class Graph:
         self.outputs: list[str] = [value.name for value in self._session.get_outputs()]
 
     def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
-        return self._session.run(self.outputs, dict(zip(self.inputs, arrays, strict=True)))
+        try:
+            return self._session.run(self.outputs, dict(zip(self.inputs, arrays, strict=True)))
+        except Exception as error:
+            raise InputError(f"the voice is damaged: a graph failed to run ({str(error).splitlines()[0]})") from error

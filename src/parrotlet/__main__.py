@@ -1,0 +1,3 @@
+from parrotlet.cli import main
+
+raise SystemExit(main())

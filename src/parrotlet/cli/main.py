@@ -1,0 +1,85 @@
+"""Choosing the subcommand, and turning failures into one line and an exit status."""
+
+import argparse
+import importlib
+import io
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+from parrotlet.errors import ParrotletError, ParrotletWarning
+
+_COMMANDS = {"say": "say", "read": "read", "voices": "voices", "import": "import_"}
+_TRAIN_EXTRA = {"msgspec", "onnx", "onnxscript", "safetensors", "torch", "yaml"}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Speech uses no BLAS, and starting its threads would add to every command's time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    arguments = _parser().parse_args(argv)
+    try:
+        with warnings.catch_warnings(action="always", category=ParrotletWarning):
+            warnings.showwarning = lambda message, *_: _tell(message)  # type: ignore[assignment]
+            arguments.run(arguments)
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader has all that it wants
+        _drop_output()
+    except KeyboardInterrupt:
+        return 130
+    except ParrotletError as error:
+        return _fail(error)
+    except OSError as error:
+        _drop_output()
+        return _fail(f"{error.filename or 'standard output'}: {error.strerror}")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAIN_EXTRA:
+            raise
+        return _fail(f'this command needs {error.name}: in parrotlet\'s folder, run pip install ".[train]"')
+    return 0
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"parrotlet: {message} (see {self.prog} --help)\n")
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"parrotlet {version('parrotlet')}")
+        parser.exit()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="parrotlet", description="Fast offline text-to-speech.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, module_name in _COMMANDS.items():
+        module = importlib.import_module(f"parrotlet.cli.{module_name}")
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _tell(message: object) -> None:
+    start = "\r\x1b[K" if sys.stderr.isatty() else ""  # over a progress bar
+    print(f"{start}parrotlet: {' '.join(str(message).splitlines())}", file=sys.stderr)
+
+
+def _fail(message: object) -> int:
+    _tell(message)
+    return 1
+
+
+def _drop_output() -> None:
+    """Python flushes standard output on exit, and would fail there a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

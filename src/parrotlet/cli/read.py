@@ -1,0 +1,45 @@
+"""Show how a text will be read, in lines that can be pasted into a lexicon."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable
+
+from parrotlet.cli.source import Source, add_source_options
+from parrotlet.text.skipped import reporting_skipped
+from parrotlet.text.words import Sentence, Word
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_source_options(parser)
+    parser.add_argument("--json", action="store_true", help="print a JSON array of the words, with their spans")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    sentences = reporting_skipped(Source(arguments).sentences("en"), need_words=True)
+    if arguments.json:
+        _print_json(sentences)
+        return
+    for index, sentence in enumerate(sentence for sentence in sentences if sentence.words):
+        rows = [_columns(word) for word in sentence.words]
+        if sys.stdout.isatty():
+            widths = [max(len(row[column]) for row in rows) for column in range(2)]
+            lines = [f"{written:{widths[0]}}  {sound:{widths[1]}}  {note}" for written, sound, note in rows]
+        else:
+            lines = ["\t".join(row) for row in rows]
+        print("\n" * bool(index) + "\n".join(line.rstrip() for line in lines))
+
+
+def _columns(word: Word) -> tuple[str, str, str]:
+    notes = [word.spoken] * (word.spoken.casefold() != word.written.casefold()) + ["(guessed)"] * word.guessed
+    return " ".join(word.written.split()), word.pronunciation, " ".join(["#", *notes]) if notes else ""
+
+
+def _print_json(sentences: Iterable[Sentence]) -> None:
+    fields = ("written", "span", "spoken", "pronunciation", "language", "punctuation", "guessed")
+    before = "[\n"
+    for sentence in sentences:
+        for word in sentence.words:
+            print(before, json.dumps({name: getattr(word, name) for name in fields}, ensure_ascii=False), end="")
+            before = ",\n"
+    print("\n]")

@@ -1,0 +1,75 @@
+"""The options that say what to read and how, which `say` and `read` share."""
+
+from __future__ import annotations
+
+import argparse
+import codecs
+import functools
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from parrotlet.documents import MARKUPS, markup_of, read_sentences
+from parrotlet.errors import InputError
+from parrotlet.files import read_text
+from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.words import Sentence
+
+if TYPE_CHECKING:
+    from parrotlet.documents.books import Book
+
+
+def add_source_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="the text; without it, standard input is read")
+    parser.add_argument("-f", "--file", help="read a .txt, .md, .html, .ssml or .epub file, or - for standard input")
+    parser.add_argument("--markup", type=str.lower, choices=MARKUPS, help="by default, from the file's name, or plain")
+    parser.add_argument("--language", type=str.lower, metavar="en|zh", help="by default, chosen for each sentence")
+    parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
+
+
+class Source:
+    """The text that the options name."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        if arguments.text and arguments.file:
+            raise InputError("give a text or -f FILE, not both")
+        self._given = " ".join(arguments.text)
+        self._path: str | None = None if arguments.file == "-" else arguments.file
+        self.is_piped = self._path is None and arguments.text in ([], ["-"])
+        if self.is_piped and not arguments.file and not arguments.text and (not sys.stdin or sys.stdin.isatty()):
+            raise InputError("nothing to say: give a text, or -f FILE, or pipe text in")
+        self.is_epub = self._path is not None and markup_of(self._path) == "epub"
+        self._markup: str = arguments.markup or (markup_of(self._path) if self._path else "plain")
+        self.language: str | None = arguments.language
+        self.lexicon = None if arguments.lexicon is None else Lexicon.of(arguments.lexicon)
+
+    @functools.cached_property
+    def text(self) -> str:
+        """What the spans point into."""
+        if self.is_epub:
+            return self.book.source
+        if self._path is not None:
+            return read_text(self._path)
+        return "".join(_standard_input()) if self.is_piped else self._given
+
+    @functools.cached_property
+    def book(self) -> Book:
+        from parrotlet.documents.books import book_of, open_book
+
+        return book_of(self.text, self._markup, "speech") if self._path is None else open_book(self._path, self._markup)
+
+    def sentences(self, prefer: str, *, live: bool = False) -> Iterator[Sentence]:
+        """With `live`, piped text is read as it arrives."""
+        if self.is_epub:
+            return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
+        text = _standard_input() if live and self.is_piped else self.text
+        return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)
+
+
+def _standard_input() -> Iterator[str]:
+    """Whatever has arrived, without waiting for a line to end."""
+    arrivals = iter(sys.stdin.buffer.read1, b"")  # type: ignore[union-attr]
+    try:
+        yield from codecs.iterdecode(arrivals, "utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError("standard input is not UTF-8 text") from error

@@ -1,0 +1,64 @@
+"""Making a graph take its matrices from the voice's float16 weights, so that the file holds them only once.
+
+ONNX Runtime folds the added nodes into constants when it opens the graph.
+"""
+
+import json
+from typing import Any
+
+import numpy as np
+import onnx
+import safetensors.torch
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from torch import Tensor
+
+from parrotlet.convert.int8 import quantized_rows
+
+_WORTH_SHARING = 16_384  # elements
+
+
+def share_weights(graph: onnx.GraphProto, weights: bytes, location: str) -> None:
+    """`weights` is a safetensors file, and `location` the name under which the graph will ask for it."""
+    header_end = 8 + int.from_bytes(weights[:8], "little")
+    header = json.loads(weights[8:header_end])
+    stored = {name: each for name, each in safetensors.torch.load(weights).items() if each.numel() >= _WORTH_SHARING}
+    nodes = []
+    for tensor in list(graph.initializer):
+        wanted = numpy_helper.to_array(tensor)
+        for name, candidate in stored.items():
+            if candidate.numel() == wanted.size and (found := _derivation(tensor.name, wanted, candidate)):
+                (source, *constants), steps = found
+                start, end = header[name]["data_offsets"]
+                source.data_location = TensorProto.EXTERNAL
+                for key, value in {"location": location, "offset": header_end + start, "length": end - start}.items():
+                    source.external_data.add(key=key, value=str(value))
+                graph.initializer.remove(tensor)
+                graph.initializer.extend([source, *constants])
+                nodes += steps
+                break
+    graph.CopyFrom(helper.make_graph([*nodes, *graph.node], graph.name, graph.input, graph.output, graph.initializer))
+
+
+def _derivation(
+    name: str, wanted: NDArray[Any], stored: Tensor
+) -> tuple[list[TensorProto], list[onnx.NodeProto]] | None:
+    """If `wanted` came from `stored`: the tensors to start from, the stored one first, and the nodes that follow."""
+    values, constants = stored.float().flatten(1), []
+    steps = [helper.make_node("Cast", [f"{name}.half"], [f"{name}.float"], to=TensorProto.FLOAT)]
+    if wanted.dtype == np.int8:
+        values, scale = quantized_rows(values)
+        constants = [numpy_helper.from_array(scale.numpy(), f"{name}.scale")]
+        inputs = [f"{name}.float", f"{name}.scale"]
+        steps.append(
+            helper.make_node("QuantizeLinear", inputs, [f"{name}.int8"], axis=0, output_dtype=TensorProto.INT8)
+        )
+    if len(wanted) == len(values) and np.array_equal(values.flatten(), wanted.ravel()):
+        shape = wanted.shape
+    elif np.array_equal(values.T, wanted):
+        shape = tuple(values.shape)
+        steps.append(helper.make_node("Transpose", steps[-1].output, [name]))
+    else:
+        return None
+    steps[-1].output[0] = name
+    return [TensorProto(name=f"{name}.half", data_type=TensorProto.FLOAT16, dims=shape), *constants], steps

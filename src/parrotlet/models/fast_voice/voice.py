@@ -1,0 +1,35 @@
+"""The acoustic model and the vocoder together."""
+
+import torch
+from torch import Tensor
+
+from parrotlet.models.fast_voice.acoustic import Acoustic, regulate_length
+from parrotlet.models.fast_voice.vocoder import Vocoder
+from parrotlet.models.layers import round_half_up
+from parrotlet.models.storage import Model, Size
+
+
+class FastVoice(Model):
+    def __init__(
+        self,
+        symbols: Size = 116,
+        width: Size = 256,
+        hidden: Size = 640,
+        pitch_width: Size = 128,
+        vocoder_width: Size = 192,
+        vocoder_hidden: Size = 512,
+    ) -> None:
+        super().__init__()
+        self.acoustic = Acoustic(symbols, width, hidden, pitch_width)
+        self.vocoder = Vocoder(vocoder_width, vocoder_hidden)
+
+    def forward(
+        self, phones: Tensor, tones: Tensor, semitones: float = 0.0, noise: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """One sentence's ids, (tokens,), to its samples and to the steps that each token lasts."""
+        encoded = self.acoustic.encoder(phones[None], tones[None])
+        durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
+        steps = regulate_length(durations, torch.arange(int(durations.sum()), device=phones.device)[None])
+        pitch_hz = self.acoustic.pitch(encoded.for_pitch, steps) * 2 ** (semitones / 12)
+        mel = self.acoustic.mel(encoded.for_mel, steps, pitch_hz)
+        return self.vocoder(mel, pitch_hz, None if noise is None else noise[None])[0], durations[0]

@@ -1,0 +1,82 @@
+"""Deciding which voice says each stretch of a text, and after how long a pause."""
+
+import dataclasses
+import itertools
+import os
+import threading
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from parrotlet.synthesis.clauses import clauses_of
+from parrotlet.synthesis.delivery import Delivery
+from parrotlet.synthesis.engine import Engine
+from parrotlet.synthesis.engines import open_engine
+from parrotlet.synthesis.performance import Part
+from parrotlet.text.words import Gap, Sentence, Style, Word
+from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_voice
+from parrotlet.voices.file import VoiceFile
+
+# On top of the eighth of a second that the voices leave around a sentence.
+PAUSE_SECONDS = {Gap.WORD: 0.0, Gap.CLAUSE: 0.12, Gap.SENTENCE: 0.3, Gap.PARAGRAPH: 0.7, Gap.SECTION: 1.3}
+
+
+class Actor(NamedTuple):
+    engine: Engine
+    rate: int
+
+
+class Cast:
+    """A voice, and the bundled ones that stand in where the text names them or is in a language that it lacks."""
+
+    def __init__(self, file: VoiceFile, threads: int) -> None:
+        self._threads = threads
+        self.lead = self._opened(file)
+        self._stand_ins: dict[str, Actor] = {}
+        self._lead_path = file.path
+        self._lock = threading.Lock()
+
+    def parts(self, sentences: Iterable[Sentence], delivery: Delivery) -> Iterator[Part]:
+        first_seed = int.from_bytes(os.urandom(4)) if delivery.seed is None else int(delivery.seed)
+        seeds = itertools.count((first_seed % (1 << 32)) << 31)
+        begun = False
+        for sentence in sentences:
+            silence = sentence.silence_seconds
+            if silence is None:
+                silence = PAUSE_SECONDS[sentence.gap] / delivery.speed if begun else 0.0
+            begun = begun or bool(sentence.words)
+            marks, skipped = sentence.marks, sentence.skipped
+            stretches = list(self._stretches(sentence, delivery)) or [(self.lead, [])]
+            for (actor, words), (_, following) in itertools.pairwise([*stretches, (self.lead, [])]):
+                own = [mark for mark in marks if not following or mark.position <= words[-1].span[0]]
+                speaker = delivery.speaker if actor is self.lead else None
+                unfinished = bool(following) and following[0].span is words[-1].span
+                yield Part(silence, words, actor.engine, actor.rate, speaker, next(seeds), own, skipped, unfinished)
+                marks, skipped = marks[len(own) :], []
+                silence = PAUSE_SECONDS[Gap.CLAUSE] / delivery.speed if words and words[-1].punctuation else 0.0
+
+    def _stretches(self, sentence: Sentence, delivery: Delivery) -> Iterator[tuple[Actor, list[Word]]]:
+        words = sentence.words
+        if not words:
+            return
+        if delivery[:3] != Style() or any(word.style != Style() for word in words):
+            words = [dataclasses.replace(word, style=delivery.style_of(word.style)) for word in words]
+        main = self._able(self._stand_in(sentence.voice) if sentence.voice else self.lead, sentence.language)
+        for actor, run in itertools.groupby(words, lambda word: self._able(main, word.language)):
+            for clause in clauses_of(list(run), actor.engine.max_tokens):
+                yield actor, clause
+
+    def _able(self, actor: Actor, language: str) -> Actor:
+        if language in actor.engine.languages:
+            return actor
+        return self.lead if language in self.lead.engine.languages else self._stand_in(DEFAULT_VOICES[language])
+
+    def _stand_in(self, name: str) -> Actor:
+        name = name.lower()
+        with self._lock:
+            if name not in self._stand_ins:
+                file = bundled_voice(name)
+                self._stand_ins[name] = self.lead if file.path == self._lead_path else self._opened(file)
+            return self._stand_ins[name]
+
+    def _opened(self, file: VoiceFile) -> Actor:
+        return Actor(open_engine(file, self._threads), file.manifest.rate)

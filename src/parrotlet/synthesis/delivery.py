@@ -1,0 +1,35 @@
+"""How a whole text is to be spoken."""
+
+import numbers
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from parrotlet.errors import InputError
+from parrotlet.text.words import Style
+
+LIMITS = {"speed": (0.25, 4.0), "pitch": (-12.0, 12.0), "volume": (0.0, 4.0)}
+
+
+class Delivery(NamedTuple):
+    speed: float = 1.0
+    pitch: float = 0.0
+    """Semitones."""
+    volume: float = 1.0
+    seed: int | None = None
+    speaker: str | None = None
+
+    def check(self, speakers: Sequence[str]) -> None:
+        for name, (low, high) in LIMITS.items():
+            value = getattr(self, name)
+            if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
+                raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
+        if not isinstance(self.seed, numbers.Integral | None):
+            raise InputError(f"seed must be a whole number, not {self.seed!r}")
+        if self.speaker is not None and self.speaker not in speakers:
+            some = ", ".join(speakers[:8]) + f" and {len(speakers) - 8} more" * (len(speakers) > 8)
+            raise InputError(f"unknown speaker {self.speaker!r}: this voice has {some or 'only one'}")
+
+    def style_of(self, style: Style) -> Style:
+        """A word's own style on top of this one, held within the limits."""
+        values = (self.speed * style.speed, self.pitch + style.pitch, self.volume * style.volume)
+        return Style(*(min(max(value, low), high) for value, (low, high) in zip(values, LIMITS.values(), strict=True)))

@@ -1,0 +1,1 @@
+"""The engine of the bundled voices, on NumPy and ONNX Runtime."""

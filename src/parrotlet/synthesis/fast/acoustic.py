@@ -1,0 +1,101 @@
+"""Tokens to a mel and its pitch, at the speed and pitch that each word asks for."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.errors import InputError
+from parrotlet.synthesis.fast.durations import natural_steps, rounded, steps_at
+from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
+from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.fast.retiming import Frames, places_for
+from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast.tokens import Tokens, parse_tokens
+from parrotlet.synthesis.graphs import Graph
+from parrotlet.text.words import Phone, Style
+
+_PAUSE_RADIUS_FRAMES = 8
+_REPEAT_RADIUS_FRAMES = 1
+_LEAD_IN_CONTEXT_STEPS = 26  # as far back as the pitch and the mel can see
+_LEAD_IN_HEARD_STEPS = 2  # the end of its pause, in which the first sound may begin
+
+
+class _Encoded(NamedTuple):
+    predicted: Floats
+    """Steps for each token of the sentence."""
+    for_pitch: Floats
+    for_mel: Floats
+    unheard_steps: NDArray[np.int64]
+    """For each token of a lead-in that the features begin with."""
+
+
+class Acoustic:
+    def __init__(self, encoder: Graph, pitch: Graph, mel: Graph, settings: Settings) -> None:
+        self._encoder, self._pitch, self._mel, self._settings = encoder, pitch, mel, settings
+        self._ids = {symbol: index for index, symbol in enumerate(settings.symbols)}
+        self._lead_in = parse_tokens(settings.lead_in)
+
+    def frames(self, tokens: Tokens, styles: Sequence[Style]) -> Frames:
+        """`styles` has one for each word."""
+        encoded = self._encode(tokens.phones)
+        natural = natural_steps(encoded.predicted, tokens, self._settings, led_in=len(encoded.unheard_steps) > 0)
+        runs = tokens.runs([style.speed for style in styles])
+        steps = np.concatenate([steps_at(speed, natural[run], tokens.phones[run]) for run, speed in runs])
+        mel, pitch_hz, edges = self._decode(encoded, steps, tokens.runs([style.pitch for style in styles]))
+        frames = Frames(mel, pitch_hz, np.maximum(edges - self._settings.onset_frames, 0.0))
+        if any(speed != 1 for _, speed in runs):
+            places = []
+            for run, speed in runs:
+                own = mel[edges[run.start] : edges[run.stop]]
+                at_speed_one = len(own) + (rounded(natural[run]) - steps[run]).sum() * FRAMES_PER_STEP
+                places.append(edges[run.start] + places_for(max(round(at_speed_one / speed), 1), own))
+            frames = frames.sampled(np.concatenate(places))
+        return self._with_silences(frames, tokens, runs)
+
+    def _encode(self, phones: list[Phone]) -> _Encoded:
+        settings = self._settings
+        lead_in = self._lead_in if len(phones) <= (settings.lead_in_max_tokens or len(phones)) else []
+        read = [phones[0], *lead_in, *phones[1:]]
+        try:
+            ids = np.array([[self._ids[phone.symbol] for phone in read], [phone.tone for phone in read]], np.int64)
+        except KeyError as error:
+            raise InputError(f"the voice is damaged: it has no symbol {error}") from error
+        log_steps, for_pitch, for_mel = self._encoder(ids[:1], ids[1:])
+        predicted = np.expm1(log_steps[0])
+        if lead_in and settings.lead_in_pause_steps:  # the space after it takes the place of `^`
+            unheard = rounded(np.maximum(predicted[: len(lead_in)], 1, dtype=np.float64))
+            unheard[-1] += settings.lead_in_pause_steps
+            return _Encoded(predicted[len(lead_in) :], for_pitch, for_mel, unheard)
+        kept = [0, *range(len(lead_in) + 1, len(read))] if lead_in else slice(None)
+        return _Encoded(predicted[kept], for_pitch[:, kept], for_mel[:, kept], np.zeros(0, np.int64))
+
+    def _decode(
+        self, encoded: _Encoded, steps: NDArray[np.int64], semitones: Sequence[tuple[slice, float]]
+    ) -> tuple[Floats, Floats, NDArray[np.int64]]:
+        """The mel and the pitch that will be heard, and the frame at which each token starts or the last ends."""
+        unheard = int(encoded.unheard_steps.sum())
+        first = max(unheard - _LEAD_IN_CONTEXT_STEPS, 0)
+        durations = np.concatenate([encoded.unheard_steps, steps])
+        pitch_hz, token, place = self._pitch(
+            encoded.for_pitch, durations[None], np.arange(first, durations.sum())[None]
+        )
+        edges = np.concatenate([[0], unheard - first + steps.cumsum()]) * FRAMES_PER_STEP
+        for run, shift in semitones:  # before the mel is made, so that its harmonics move too
+            pitch_hz[0, edges[run.start] : edges[run.stop]] *= 2 ** (shift / 12)
+        (mel,) = self._mel(encoded.for_mel, token, place, pitch_hz)
+        cut = max(unheard - first - _LEAD_IN_HEARD_STEPS, 0) * FRAMES_PER_STEP
+        return mel[0, cut:], pitch_hz[0, cut:], np.maximum(edges - cut, 0)
+
+    def _with_silences(self, frames: Frames, tokens: Tokens, runs: Sequence[tuple[slice, float]]) -> Frames:
+        settings, wanted = self._settings, []
+        if settings.pause_silence_steps:
+            wanted += [(mark + 1, _PAUSE_RADIUS_FRAMES, settings.pause_silence_steps) for mark in tokens.inner_marks]
+        if settings.repeat_silence_steps:
+            wanted += [(vowel, _REPEAT_RADIUS_FRAMES, settings.repeat_silence_steps) for vowel in tokens.repeats]
+        for following, radius, steps in wanted:
+            speed = next(speed for run, speed in runs if following < run.stop)
+            near = frames.edges[following] - 0.5
+            frames = frames.with_silence(near, radius, round(steps * FRAMES_PER_STEP / speed))
+        return frames

@@ -1,0 +1,70 @@
+"""Editing a sentence's frames in time, between the acoustic model and the vocoder."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.synthesis.fast.framing import MEL_FLOOR, MEL_MEAN, MEL_SCALE
+from parrotlet.synthesis.fast.render import Floats
+
+Places = NDArray[np.float64]
+
+_SILENCE = (math.log(MEL_FLOOR) - MEL_MEAN) / MEL_SCALE
+_SYLLABLE_FRAMES = 24
+_AUDIBLE_RANGE = 1.6  # 35 dB, in the mel's units
+_FAINT = -0.6  # a change below this level of the mel does not count as one
+_LEAST_KEPT = 0.1  # of the average share, even where nothing changes
+
+
+class Frames(NamedTuple):
+    mel: Floats
+    """(frames, bands)."""
+    pitch_hz: Floats
+    edges: Places
+    """The frame at which each token starts, and at which the last ends."""
+
+    def sampled(self, places: Places) -> Self:
+        """New frames from the given fractional places among these, which must not fall."""
+        before, share = places.astype(int), (places % 1).astype(np.float32)
+        after = np.minimum(before + 1, len(self.mel) - 1)
+        return type(self)(
+            self.mel[before] + share[:, None] * (self.mel[after] - self.mel[before]),
+            self.pitch_hz[before] + share * (self.pitch_hz[after] - self.pitch_hz[before]),
+            np.searchsorted(places, self.edges - 0.5).astype(np.float64),
+        )
+
+    def with_silence(self, near: float, radius: int, count: int) -> Self:
+        """With `count` silent frames cut in at the quietest place within `radius` of the frame `near`."""
+        start = min(max(round(near) - radius, 0), len(self.mel) - 1)
+        at = start + int(self.mel[start : start + 2 * radius + 1].mean(1).argmin())
+        return type(self)(
+            np.insert(self.mel, [at] * count, _SILENCE, 0),
+            np.insert(self.pitch_hz, [at] * count, self.pitch_hz[at]),
+            self.edges + count * (self.edges > near),
+        )
+
+    def first_sound(self, token: int) -> float:
+        """The frame at which a word is first heard after a pause. Its first token may begin with more silence."""
+        start = min(int(self.edges[token]), len(self.mel) - 1)
+        level = self.mel[start : start + _SYLLABLE_FRAMES].max(1)
+        return start + int((level > level.max() - _AUDIBLE_RANGE).argmax()) + 0.5
+
+
+def places_for(count: int, mel: Floats) -> Places:
+    """Where to take `count` frames from these, for `Frames.sampled`.
+
+    Fewer frames are taken mostly where the spectrum changes, so that steady sounds shorten and transitions stay.
+    """
+    middles = np.arange(count) + 0.5
+    if count >= len(mel):
+        return (middles * len(mel) / count - 0.5).clip(0, len(mel) - 1)
+    change = np.sqrt(np.abs(np.gradient(np.maximum(mel, _FAINT), axis=0)).mean(1) + 1e-3)
+    low, high = 0.0, 32.0  # which keeps every frame
+    for _ in range(16):  # bisect for the factor at which the shares add up
+        factor = (low + high) / 2
+        kept = (change * factor).clip(_LEAST_KEPT * count / len(mel), 1)
+        low, high = (factor, high) if kept.sum() < count else (low, factor)
+    places = np.searchsorted(kept.cumsum(), middles).clip(0, len(mel) - 1)
+    return np.convolve(np.pad(places, 1, "edge"), [0.2, 0.6, 0.2], "valid")

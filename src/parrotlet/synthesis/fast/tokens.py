@@ -1,0 +1,64 @@
+"""Words to the token sequence that a fast voice was trained on."""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from parrotlet.text.words import Phone, Word
+
+START, END, SPACE = Phone("^"), Phone("$"), Phone(" ")
+MARKS = frozenset(",.!?;:—…")
+
+
+class Tokens(NamedTuple):
+    phones: list[Phone]
+    """From `^` to `$`, with spaces and marks."""
+    words: list[tuple[int, int]]
+    """Each word's slice of them, without its mark."""
+
+    @property
+    def inner_marks(self) -> list[int]:
+        return [end for _, end in self.words[:-1] if self.phones[end].symbol in MARKS]
+
+    @property
+    def repeats(self) -> list[int]:
+        """The vowels that make a syllable by themselves, and follow the same such vowel."""
+        sounds = [(index, phone) for index, phone in enumerate(self.phones) if phone != SPACE]
+        return [
+            second
+            for (first, one), (second, two) in itertools.pairwise(sounds)
+            if one.symbol == two.symbol and one.tone and two.tone and not _is_onset(self.phones[first - 1])
+        ]
+
+    def runs(self, values: Sequence[float]) -> list[tuple[slice, float]]:
+        """All the tokens in stretches, over each of which the words have one value. `values` has one for each word."""
+        changes = [index for index in range(1, len(values)) if values[index] != values[index - 1]]
+        edges = itertools.pairwise([0, *(self.words[index][0] for index in changes), len(self.phones)])
+        return [(slice(*edge), values[index]) for edge, index in zip(edges, [0, *changes], strict=True)]
+
+
+def _is_onset(phone: Phone) -> bool:
+    return not phone.tone and phone not in (START, SPACE)
+
+
+def tokens_of(words: Sequence[Word]) -> Tokens:
+    phones, slices = [START], []
+    for word in words:
+        if slices and phones[-1].symbol != "—":  # the training text set its dashes closed
+            phones.append(SPACE)
+        first = len(phones)
+        for spoken in word.phones:
+            phones += spoken
+            phones.append(SPACE)
+        phones.pop()
+        slices.append((first, len(phones)))
+        if word.punctuation:
+            phones.append(Phone(word.punctuation))
+    phones.append(END)
+    return Tokens(phones, slices)
+
+
+def parse_tokens(text: str) -> list[Phone]:
+    """From the form `^ h ɛ l O/1 | ð ɛ/1 ɹ . $`, where a bar is the space and a tone follows a slash."""
+    parts = (token.replace("|", " ").partition("/") for token in text.split())
+    return [Phone(symbol, int(tone or 0)) for symbol, _, tone in parts]

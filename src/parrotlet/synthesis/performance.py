@@ -1,0 +1,134 @@
+"""Running engines over the parts of a text, on several threads where that helps, and laying the results end to end."""
+
+import collections
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+
+from parrotlet.audio.limiter import limited
+from parrotlet.audio.resample import resampled
+from parrotlet.audio.samples import Samples
+from parrotlet.synthesis.engine import Engine, Take
+from parrotlet.synthesis.speech import Speech
+from parrotlet.synthesis.times import TimedMark, TimedWord
+from parrotlet.text.words import Mark, Skipped, Word
+
+_VOLUME_RAMP_SECONDS = 0.01
+
+
+class Part(NamedTuple):
+    """A silence, and then what one engine says in one call, which may be nothing."""
+
+    silence_seconds: float
+    words: Sequence[Word]
+    engine: Engine
+    engine_rate: int
+    speaker: str | None
+    seed: int
+    marks: Sequence[Mark] = ()
+    skipped: Sequence[Skipped] = ()
+    unfinished: bool = False
+    """Whether the last word goes on in the next part."""
+
+
+def perform(parts: Iterator[Part], rate: int, *, threads: int, hurry: bool) -> Iterator[Speech]:
+    """With `hurry`, the first audio is yielded before all else. With more threads, parts are read ahead."""
+    timeline = _Timeline(rate)
+    if hurry:
+        for part in parts:
+            yield from timeline.chunks(part, _take(part, rate, hurry=True, alone=True))
+            if part.words:
+                break
+    ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
+    parts = itertools.chain(ahead, parts)
+    if len(ahead) > 1:
+        takes = _in_parallel(parts, rate, threads)
+    else:
+        takes = ((part, _whole(part, rate, alone=True)) for part in parts)
+    for part, take in takes:
+        yield from timeline.chunks(part, take)
+
+
+def _in_parallel(parts: Iterable[Part], rate: int, threads: int) -> Iterator[tuple[Part, Take]]:
+    waiting: collections.deque[tuple[Part, Future[Take]]] = collections.deque()
+    workers = ThreadPoolExecutor(threads, "parrotlet")
+    try:
+        for part in parts:
+            waiting.append((part, workers.submit(_whole, part, rate, alone=False)))
+            # Twice the threads, so that none idles behind a long sentence.
+            while waiting and (len(waiting) > 2 * threads or waiting[0][1].done()):
+                done, take = waiting.popleft()
+                yield done, take.result()
+        for done, take in waiting:
+            yield done, take.result()
+    finally:
+        workers.shutdown(wait=False, cancel_futures=True)
+
+
+def _whole(part: Part, rate: int, *, alone: bool) -> Take:
+    take = _take(part, rate, hurry=False, alone=alone)
+    return take._replace(pieces=iter([np.concatenate(list(take.pieces))]))
+
+
+def _take(part: Part, rate: int, *, hurry: bool, alone: bool) -> Take:
+    """The part as it will be heard, with its silence."""
+    silence = np.zeros(round(part.silence_seconds * rate), np.float32)
+    if not part.words:
+        return Take([], iter([silence]))
+    word_seconds, pieces = part.engine.speak(part.words, seed=part.seed, speaker=part.speaker, hurry=hurry, alone=alone)
+    pieces = resampled(pieces, part.engine_rate, rate)
+    if any(word.style.volume != 1 for word in part.words):
+        pieces = _at_volume(pieces, part.words, word_seconds, rate)
+    return Take(
+        [(start + len(silence) / rate, end + len(silence) / rate) for start, end in word_seconds],
+        itertools.chain([silence] if len(silence) else [], limited(pieces)),
+    )
+
+
+def _at_volume(
+    pieces: Iterable[Samples], words: Sequence[Word], word_seconds: Sequence[tuple[float, float]], rate: int
+) -> Iterator[Samples]:
+    volumes = [word.style.volume for word in words]
+    if len(set(volumes)) == 1:
+        yield from (piece * np.float32(volumes[0]) for piece in pieces)
+        return
+    borders = [(end + start) / 2 for (_, end), (start, _) in itertools.pairwise(word_seconds)]
+    knots = np.add.outer(borders, [-_VOLUME_RAMP_SECONDS / 2, _VOLUME_RAMP_SECONDS / 2]).ravel() * rate
+    done = 0
+    for piece in pieces:
+        gain = np.interp(np.arange(done, done + len(piece)), np.sort(knots), np.repeat(volumes, 2)[1:-1])
+        yield piece * gain.astype(np.float32)
+        done += len(piece)
+
+
+class _Timeline:
+    def __init__(self, rate: int) -> None:
+        self._rate = rate
+        self._samples = 0
+        self._unfinished_since: float | None = None
+
+    def chunks(self, part: Part, take: Take) -> Iterator[Speech]:
+        began = self._samples / self._rate
+        words = [
+            TimedWord(word.written, word.span, began + start, began + end, word.spoken, word.punctuation)
+            for word, (start, end) in zip(part.words, take.word_seconds, strict=True)
+        ]
+        finished = words[-1].end if words else began + part.silence_seconds
+        marks = [
+            TimedMark(mark.name, next((word.start for word in words if word.span[0] >= mark.position), finished))
+            for mark in part.marks
+        ]
+        if self._unfinished_since is not None:
+            words[0] = words[0]._replace(start=self._unfinished_since)
+        self._unfinished_since = words.pop().start if part.unfinished else None
+        skipped = list(part.skipped)
+        for samples in take.pieces:
+            self._samples += len(samples)
+            started = sum(word.start * self._rate < self._samples for word in words)
+            yield Speech(samples, self._rate, words[:started], marks, skipped)
+            words, marks, skipped = words[started:], [], []
+        if words:
+            yield Speech(np.zeros(0, np.float32), self._rate, words)

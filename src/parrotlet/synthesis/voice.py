@@ -1,0 +1,84 @@
+"""A loaded voice."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from parrotlet.errors import InputError
+from parrotlet.synthesis.casting import Cast
+from parrotlet.synthesis.delivery import Delivery
+from parrotlet.synthesis.performance import perform
+from parrotlet.synthesis.reading import LexiconSource, fragments_of, sentences_of
+from parrotlet.synthesis.speech import Speech
+from parrotlet.text.skipped import reporting_skipped
+from parrotlet.text.words import Sentence
+from parrotlet.voices.file import VoiceFile
+
+MAX_THREADS = 256
+_DEFAULT_MAX_THREADS = 8  # beyond this, reading the text on one thread is what limits
+
+
+class Voice:
+    """Made by `parrotlet.load`. Threads may share one."""
+
+    def __init__(self, file: VoiceFile, threads: int | None = None) -> None:
+        if threads is None:
+            cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+            threads = min(cores or 1, _DEFAULT_MAX_THREADS)
+        if not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
+            raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
+        self.file, self.threads = file, threads
+        manifest = file.manifest
+        self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
+        self.speakers = manifest.speakers
+        self._cast = Cast(file, threads)
+
+    def __repr__(self) -> str:
+        return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
+
+    def say(
+        self,
+        text: str | Iterable[str],
+        *,
+        speed: float = 1.0,
+        pitch: float = 0.0,
+        volume: float = 1.0,
+        seed: int | None = None,
+        markup: str = "plain",
+        language: str | None = None,
+        lexicon: LexiconSource | None = None,
+        speaker: str | None = None,
+    ) -> Speech:
+        """All of the text at once: the chunks of `stream`, joined.
+
+        `speed` and `volume` are factors, and `pitch` is in semitones. Equal seeds give equal samples.
+        """
+        source = "".join(fragments_of(text))
+        sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
+        return Speech.joined(list(self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker))), source)
+
+    def stream(
+        self,
+        text: str | Iterable[str],
+        *,
+        speed: float = 1.0,
+        pitch: float = 0.0,
+        volume: float = 1.0,
+        seed: int | None = None,
+        markup: str = "plain",
+        language: str | None = None,
+        lexicon: LexiconSource | None = None,
+        speaker: str | None = None,
+    ) -> Iterator[Speech]:
+        """Chunks of speech as they are made. The text may be an iterable of fragments, cut anywhere."""
+        at_hand = isinstance(text, str | list | tuple)
+        sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
+        return self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker), hurry=True, read_ahead=at_hand)
+
+    def perform(
+        self, sentences: Iterable[Sentence], delivery: Delivery, *, hurry: bool = False, read_ahead: bool = True
+    ) -> Iterator[Speech]:
+        """Speak text that has been read. Reading ahead uses all threads, but would stall on text yet to arrive."""
+        delivery.check(self.speakers)
+        parts = self._cast.parts(reporting_skipped(sentences, need_words=True), delivery)
+        threads = self.threads if read_ahead and self._cast.lead.engine.parallel_sentences else 1
+        return perform(parts, self.rate, threads=threads, hurry=hurry)
