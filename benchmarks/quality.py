@@ -80,16 +80,20 @@ def score(folder, lines, say, listeners=(WAV2VEC2, WHISPER_BASE), language="en")
     print(f"{folder.name}:", ", ".join(report), flush=True)
 
 
-def sentences(lines, folder):
-    wren = load("wren")
-    model, symbols = model_of(wren.file), wren.file.manifest.settings["symbols"]
-
-    def in_float(line):
-        ids = torch.tensor([(symbols.index(symbol), tone) for symbol, tone in tokens_of(parrotlet.read(line)).phones])
-        return parrotlet.Speech(model(*ids.T)[0].numpy(), wren.rate)
-
+def in_float(voice):
+    """The PyTorch model as it was trained, with none of the engine's remedies or savings."""
+    model, symbols = model_of(voice.file), voice.file.manifest.settings["symbols"]
     torch.manual_seed(0)
-    score(folder / "wren-float", lines, in_float)
+
+    def say(line):
+        ids = torch.tensor([(symbols.index(symbol), tone) for symbol, tone in tokens_of(parrotlet.read(line)).phones])
+        return parrotlet.Speech(model(*ids.T)[0].numpy(), voice.rate)
+
+    return say
+
+
+def sentences(lines, folder):
+    score(folder / "wren-float", lines, in_float(load("wren")))
     for name in ENGLISH_VOICES:
         score(folder / name, lines, functools.partial(load(name).say, seed=0))
 
@@ -100,6 +104,7 @@ def fast(lines, folder):
 
 def mandarin(_, folder):
     lines = (Path(__file__).parent / "texts/mandarin.txt").read_text("utf-8").splitlines()
+    score(folder / "myna-float", lines, in_float(load("myna")), [])
     score(folder / "myna", lines, functools.partial(load("myna").say, seed=0), [WHISPER_SMALL], "zh")
 
 

@@ -81,7 +81,11 @@ def main() -> None:
             **fields.pop("settings"),
         )
         manifest = Manifest(name=name, rate=RATE, speakers=[], engine="fast", settings=settings._asdict(), **fields)
-        write_voice(BUNDLED / f"{name}.voice", manifest, export_parts(model, calibration(settings.languages)))
+        write_voice(
+            BUNDLED / f"{name}.voice",
+            manifest,
+            export_parts(model, calibration(settings.languages), settings.fft_samples),
+        )
         print("wrote", name)
 
 

@@ -6,6 +6,7 @@ import parrotlet
 from parrotlet.convert.fast_voice import export_parts, model_of
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
+from parrotlet.models.fast_voice.vocoder import FilterShaper
 from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.synthesis.fast.tokens import tokens_of
 from parrotlet.synthesis.graphs import Graph
@@ -28,15 +29,15 @@ def assert_graphs_follow_the_model(voice, text):
     encoded = model.acoustic.encoder(phones, tones)
     check("encoder", [phones, tones], encoded, 0.06)
     durations = encoded.log_durations.expm1().round().clamp(min=1).long()
-    wanted = torch.arange(int(durations.sum()))[None]
-    steps = regulate_length(durations, wanted)
+    steps = regulate_length(durations, torch.arange(int(durations.sum()))[None])
+    done = torch.cat([torch.arange(count) for count in durations[0]])[None].float()
     pitch_hz = model.acoustic.pitch(encoded.for_pitch, steps)
-    check("pitch", [encoded.for_pitch, durations, wanted], [pitch_hz], 0.06)
+    check("pitch", [encoded.for_pitch, steps.token, done, durations[0][steps.token].float()], [pitch_hz], 0.06)
     mel = model.acoustic.mel(encoded.for_mel, steps, pitch_hz)
     check("mel", [encoded.for_mel, steps.token, steps.place, pitch_hz], [mel], 0.04)
     controls = model.vocoder.controller(mel, pitch_hz)
     check("controls", [mel, pitch_hz], [controls], 0.03)
-    check("filters", [controls], model.vocoder.shaper(controls), 1e-4)
+    check("filters", [controls], FilterShaper(voice.file.manifest.settings["fft_samples"])(controls), 1e-4)
 
 
 def test_bundled_graphs_follow_their_weights(any_voice):
@@ -48,7 +49,7 @@ def test_a_model_of_other_sizes_exports_and_speaks(wren, tmp_path):
     torch.manual_seed(0)
     model = FastVoice(width=128, hidden=160, pitch_width=32, vocoder_width=48, vocoder_hidden=64).eval()
     text = "Quick zephyrs blow, vexing daft Jim."
-    parts = export_parts(model, [tuple(ids_of(wren, text))] * 6)
+    parts = export_parts(model, [tuple(ids_of(wren, text))] * 6, wren.file.manifest.settings["fft_samples"])
     write_voice(tmp_path / "new.voice", wren.file.manifest, parts)
     voice = parrotlet.load(tmp_path / "new.voice")
     assert_graphs_follow_the_model(voice, text)

@@ -1,3 +1,4 @@
+import gc
 import itertools
 import random
 import threading
@@ -109,6 +110,7 @@ def test_an_abandoned_stream_leaves_no_thread():
     assert len(list(itertools.islice(chunks, 8))) == 8
     started = set(threading.enumerate()) - before
     del chunks
+    gc.collect()
     for thread in started:
         thread.join(10)
     assert started

@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
     try:
         with warnings.catch_warnings(action="always", category=ParrotletWarning):
-            warnings.showwarning = lambda message, *_: _tell(message)  # type: ignore[assignment]
+            warnings.showwarning = lambda message, *_: _tell(message)
             arguments.run(arguments)
             sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wants

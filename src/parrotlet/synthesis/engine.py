@@ -26,10 +26,9 @@ class Engine(Protocol):
     parallel_sentences: bool
     """Whether to run several calls at once, which suits an engine that makes poor use of threads within one."""
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool, alone: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         """Say at least one word, each at its own `style.speed` and `style.pitch`.
 
         Volume, pauses between sentences and the guard against clipping are the caller's. With `hurry` someone is
-        waiting for the first piece, and with `alone` no other sentence is being spoken beside this one. Neither may
-        change the samples.
+        waiting for the first piece; the samples must be the same either way.
         """

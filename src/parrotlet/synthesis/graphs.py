@@ -12,14 +12,21 @@ from parrotlet.errors import InputError
 class Graph:
     """Call it with arrays in the order of the graph's inputs. Threads may share it."""
 
-    def __init__(self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None) -> None:
-        """`files` holds, by name, whatever the graph refers to as external data."""
+    def __init__(
+        self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None, pooled: bool = True
+    ) -> None:
+        """`files` holds, by name, whatever the graph refers to as external data.
+
+        Turn `pooled` off for a small graph that several threads call on inputs of ever new lengths.
+        """
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, when the library loads
         import onnxruntime
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        # Planned memory only pays when shapes recur, and a shared arena drags buffers between the cores' caches.
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = pooled
         options.log_severity_level = 4  # failures arrive as exceptions
         # A stranger's graph could otherwise name files in the working folder as its weights.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)

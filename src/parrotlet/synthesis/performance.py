@@ -39,16 +39,13 @@ def perform(parts: Iterator[Part], rate: int, *, threads: int, hurry: bool) -> I
     timeline = _Timeline(rate)
     if hurry:
         for part in parts:
-            yield from timeline.chunks(part, _take(part, rate, hurry=True, alone=True))
+            yield from timeline.chunks(part, _take(part, rate, hurry=True))
             if part.words:
                 break
     ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
     parts = itertools.chain(ahead, parts)
-    if len(ahead) > 1:
-        takes = _in_parallel(parts, rate, threads)
-    else:
-        takes = ((part, _whole(part, rate, alone=True)) for part in parts)
-    for part, take in takes:
+    in_turn = ((part, _whole(part, rate)) for part in parts)
+    for part, take in _in_parallel(parts, rate, threads) if len(ahead) > 1 else in_turn:
         yield from timeline.chunks(part, take)
 
 
@@ -57,7 +54,7 @@ def _in_parallel(parts: Iterable[Part], rate: int, threads: int) -> Iterator[tup
     workers = ThreadPoolExecutor(threads, "parrotlet")
     try:
         for part in parts:
-            waiting.append((part, workers.submit(_whole, part, rate, alone=False)))
+            waiting.append((part, workers.submit(_whole, part, rate)))
             # Twice the threads, so that none idles behind a long sentence.
             while waiting and (len(waiting) > 2 * threads or waiting[0][1].done()):
                 done, take = waiting.popleft()
@@ -68,17 +65,17 @@ def _in_parallel(parts: Iterable[Part], rate: int, threads: int) -> Iterator[tup
         workers.shutdown(wait=False, cancel_futures=True)
 
 
-def _whole(part: Part, rate: int, *, alone: bool) -> Take:
-    take = _take(part, rate, hurry=False, alone=alone)
+def _whole(part: Part, rate: int) -> Take:
+    take = _take(part, rate, hurry=False)
     return take._replace(pieces=iter([np.concatenate(list(take.pieces))]))
 
 
-def _take(part: Part, rate: int, *, hurry: bool, alone: bool) -> Take:
+def _take(part: Part, rate: int, *, hurry: bool) -> Take:
     """The part as it will be heard, with its silence."""
     silence = np.zeros(round(part.silence_seconds * rate), np.float32)
     if not part.words:
         return Take([], iter([silence]))
-    word_seconds, pieces = part.engine.speak(part.words, seed=part.seed, speaker=part.speaker, hurry=hurry, alone=alone)
+    word_seconds, pieces = part.engine.speak(part.words, seed=part.seed, speaker=part.speaker, hurry=hurry)
     pieces = resampled(pieces, part.engine_rate, rate)
     if any(word.style.volume != 1 for word in part.words):
         pieces = _at_volume(pieces, part.words, word_seconds, rate)

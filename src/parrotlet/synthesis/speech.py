@@ -1,6 +1,6 @@
 """Audio with its timed words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,15 +28,17 @@ class Speech:
     """The text that the spans point into. A chunk has none."""
 
     @classmethod
-    def joined(cls, chunks: Sequence["Speech"], source: str = "") -> "Speech":
-        return cls(
-            np.concatenate([chunk.samples for chunk in chunks]),
-            chunks[0].rate,
-            [word for chunk in chunks for word in chunk.words],
-            [mark for chunk in chunks for mark in chunk.marks],
-            [skipped for chunk in chunks for skipped in chunk.skipped],
-            source,
-        )
+    def joined(cls, chunks: Iterable["Speech"], source: str = "") -> "Speech":
+        # A buffer that grows in place: concatenating at the end would need the memory twice.
+        buffer, whole = bytearray(), cls(np.zeros(0, np.float32), 0, source=source)
+        for chunk in chunks:
+            buffer += chunk.samples.data
+            whole.rate = chunk.rate
+            whole.words += chunk.words
+            whole.marks += chunk.marks
+            whole.skipped += chunk.skipped
+        whole.samples = np.frombuffer(buffer, np.float32)
+        return whole
 
     @property
     def seconds(self) -> float:

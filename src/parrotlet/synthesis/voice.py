@@ -54,7 +54,7 @@ class Voice:
         """
         source = "".join(fragments_of(text))
         sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
-        return Speech.joined(list(self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker))), source)
+        return Speech.joined(self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker)), source)
 
     def stream(
         self,

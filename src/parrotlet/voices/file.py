@@ -6,7 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, get_origin
+from types import GenericAlias
+from typing import Any, NamedTuple
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, replacing
@@ -42,10 +43,8 @@ class VoiceFile:
                     f"{path} is a voice of format {fields['format']}, and this parrotlet reads up to format "
                     f"{FORMAT_VERSION}: upgrade parrotlet"
                 )
-            for name, kind in Manifest.__annotations__.items():
-                if not isinstance(fields[name], get_origin(kind) or kind):
-                    raise ValueError(f"its {name} has the wrong type")
             self.manifest = Manifest(*(fields[name] for name in Manifest._fields))
+            check_types(self.manifest)
             if not 4000 <= self.manifest.rate <= 192_000:
                 raise ValueError(f"its rate is {self.manifest.rate} Hz")
 
@@ -79,6 +78,14 @@ class VoiceFile:
         ) as error:
             cause = f"missing: {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
             raise InputError(f"{self.path} is damaged or is not a voice file ({cause})") from error
+
+
+def check_types(record: Any) -> None:
+    """Raises TypeError unless each field of a named tuple that came from JSON has its annotated type."""
+    for name, annotation in type(record).__annotations__.items():
+        kind: Any = annotation.__origin__ if isinstance(annotation, GenericAlias) else annotation
+        if not isinstance(getattr(record, name), int | float if kind is float else kind):
+            raise TypeError(f"its {name} has the wrong type")
 
 
 def write_voice(path: PathLike, manifest: Manifest, parts: Mapping[str, bytes]) -> None:

@@ -79,7 +79,7 @@ def test_level_speed_and_pitch(voices, name):
         words = parrotlet.read(PAIRS[name][1], language=voices[name].language)
         for word in words:
             word.style = word.style._replace(**style)
-        made = engine.speak(words, seed=1, speaker=None, hurry=False, alone=True)
+        made = engine.speak(words, seed=1, speaker=None, hurry=False)
         return np.concatenate(list(made.pieces)), made.word_seconds[-1][1] * voices[name].rate
 
     engine = open_engine(voices[name].file, 1)

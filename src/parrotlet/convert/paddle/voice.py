@@ -121,7 +121,7 @@ def _gains(manifest: Manifest, parts: Mapping[str, bytes], log_base: float) -> l
     engine = ImportedEngine(manifest, parts.__getitem__, threads=min(os.cpu_count() or 1, 4))
     words, _ = language_named(manifest.language).read(_CALIBRATION[manifest.language])
     with warnings.catch_warnings(action="ignore", category=ParrotletWarning):  # of a sentence that nobody asked for
-        samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, hurry=False, alone=True).pieces))
+        samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, hurry=False).pieces))
         tokens = engine.tokens(words)
     gain = TARGET_RMS / max(float(np.sqrt(np.mean(np.square(samples, dtype=np.float64)))), 1e-4)
     if not manifest.speakers:

@@ -16,14 +16,13 @@ from parrotlet.models.fast_voice.scales import (
     mel_spaced_hz,
 )
 from parrotlet.synthesis.fast.framing import (
-    BINS,
-    FFT_SAMPLES,
     HIGHEST_HARMONIC_HZ,
     HOP_SAMPLES,
     MEL_BANDS,
     MEL_MEAN,
     MEL_SCALE,
     RATE,
+    TRAINED_FFT_SAMPLES,
 )
 
 # A frame's controls, in order. The first three are knots spaced in mel, and the fourth is knots in time.
@@ -71,13 +70,13 @@ class ToBins(nn.Module):
     The matrix is nearly all zeros, so it is applied as a few blocks along its diagonal.
     """
 
-    _BIN_EDGES = (0, 48, 144, 336, BINS)
+    _BLOCK_STARTS = (0, 48, 128, 256)
 
-    def __init__(self, knots: int, scale: float = 1.0) -> None:
+    def __init__(self, knots: int, bins: int, scale: float = 1.0) -> None:
         super().__init__()
-        matrix = scale * interpolation(mel_spaced_hz(knots), torch.linspace(0, RATE / 2, BINS, device="cpu"))
+        matrix = scale * interpolation(mel_spaced_hz(knots), torch.linspace(0, RATE / 2, bins, device="cpu"))
         self.knots = []
-        for index, (low, high) in enumerate(itertools.pairwise(self._BIN_EDGES)):
+        for index, (low, high) in enumerate(itertools.pairwise([*self._BLOCK_STARTS, bins])):
             used = matrix[:, low:high].any(1).nonzero()
             self.knots.append(slice(int(used[0]), int(used[-1]) + 1))
             self.register_buffer(f"block{index}", matrix[self.knots[-1], low:high].contiguous(), persistent=False)
@@ -91,11 +90,12 @@ class FilterShaper(nn.Module):
 
     to_envelope: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, fft_samples: int = TRAINED_FFT_SAMPLES) -> None:
         super().__init__()
-        self.to_pulse_gain = ToBins(PULSE_GAIN)
-        self.to_pulse_phase = ToBins(PULSE_PHASE, scale=3)
-        self.to_noise_gain = ToBins(NOISE_GAIN)
+        bins = fft_samples // 2 + 1
+        self.to_pulse_gain = ToBins(PULSE_GAIN, bins)
+        self.to_pulse_phase = ToBins(PULSE_PHASE, bins, scale=3)
+        self.to_noise_gain = ToBins(NOISE_GAIN, bins)
         knots = torch.linspace(-HOP_SAMPLES, HOP_SAMPLES, ENVELOPE, device="cpu")
         self.register_buffer("to_envelope", interpolation(knots, _sample_offsets()), persistent=False)
 
@@ -140,15 +140,17 @@ def render(filters: Filters, pitch_hz: Tensor, noise: Tensor) -> Tensor:
     level = filters.log_envelope + filters.flutter[..., :1] * phase.cos() + filters.flutter[..., 1:] * phase.sin()
     breath = noise.unfold(1, 2 * HOP_SAMPLES, HOP_SAMPLES) * level.clamp(max=5).exp()
 
+    hops = 2 * (filters.pulse_gain.shape[-1] - 1) // HOP_SAMPLES
+    spare = (hops - 2) * HOP_SAMPLES // 2
     window = torch.cos(math.pi * offsets / (2 * HOP_SAMPLES)) ** 2
-    voiced, unvoiced = (torch.fft.rfft(F.pad(x * window, (HOP_SAMPLES, HOP_SAMPLES))) for x in (pulses, breath))
+    voiced, unvoiced = (torch.fft.rfft(F.pad(x * window, (spare, spare))) for x in (pulses, breath))
     spectrum = voiced * torch.polar(filters.pulse_gain, filters.pulse_phase) + unvoiced * filters.noise_gain
 
-    rise, fall = torch.hann_window(HOP_SAMPLES, device=noise.device).chunk(2)
-    taper = torch.cat([rise, rise.new_ones(FFT_SAMPLES - HOP_SAMPLES), fall])
-    quarters = (torch.fft.irfft(spectrum) * taper).chunk(4, -1)
-    audio = torch.stack([F.pad(quarter, (0, 0, i, 3 - i)) for i, quarter in enumerate(quarters)]).sum(0).flatten(1)
-    margin = 3 * HOP_SAMPLES // 2
+    rise, fall = torch.hann_window(spare, device=noise.device).chunk(2)
+    taper = torch.cat([rise, rise.new_ones(hops * HOP_SAMPLES - spare), fall])
+    parts = (torch.fft.irfft(spectrum) * taper).chunk(hops, -1)
+    audio = torch.stack([F.pad(part, (0, 0, i, hops - 1 - i)) for i, part in enumerate(parts)]).sum(0).flatten(1)
+    margin = spare + HOP_SAMPLES // 2
     return audio[:, margin:-margin]
 
 

@@ -78,8 +78,10 @@ class Acoustic:
         unheard = int(encoded.unheard_steps.sum())
         first = max(unheard - _LEAD_IN_CONTEXT_STEPS, 0)
         durations = np.concatenate([encoded.unheard_steps, steps])
-        pitch_hz, token, place = self._pitch(
-            encoded.for_pitch, durations[None], np.arange(first, durations.sum())[None]
+        token = np.repeat(np.arange(len(durations)), durations)[None, first:]
+        done = np.arange(first, durations.sum()) - (durations.cumsum() - durations)[token]
+        pitch_hz, place = self._pitch(
+            encoded.for_pitch, token, done.astype(np.float32), durations[token].astype(np.float32)
         )
         edges = np.concatenate([[0], unheard - first + steps.cumsum()]) * FRAMES_PER_STEP
         for run, shift in semitones:  # before the mel is made, so that its harmonics move too

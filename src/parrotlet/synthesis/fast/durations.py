@@ -25,7 +25,7 @@ def natural_steps(
     phones, last = tokens.phones, tokens.words[-1][1] - 1
     steps = np.maximum(predicted, 1, dtype=np.float64)
     steps[0] = min(steps[0], _START_STEPS)
-    if settings.first_consonant_max_steps and not led_in and phones[1].symbol in _CONSONANTS:
+    if settings.first_consonant_max_steps and not led_in and _is_consonant(phones[1]):
         steps[1] = min(steps[1], settings.first_consonant_max_steps)
     if settings.last_voiceless_max_steps and phones[last].symbol in _VOICELESS:
         steps[last] = min(steps[last], settings.last_voiceless_max_steps)
@@ -34,6 +34,10 @@ def natural_steps(
     for mark in tokens.inner_marks:
         steps[mark] += settings.pause_steps
     return steps
+
+
+def _is_consonant(phone: Phone) -> bool:
+    return phone.symbol in _CONSONANTS or (phone.symbol.startswith("zh:") and not phone.tone)
 
 
 def rounded(steps: NDArray[np.float64]) -> NDArray[np.int64]:

@@ -5,9 +5,8 @@ HOP_SAMPLES = 300
 FRAMES_PER_STEP = 2
 """Durations count steps."""
 STEP_SECONDS = FRAMES_PER_STEP * HOP_SAMPLES / RATE
-FFT_SAMPLES = 4 * HOP_SAMPLES
-"""A frame's source is two hops long, and its filter may ring for a hop to either side."""
-BINS = FFT_SAMPLES // 2 + 1
+TRAINED_FFT_SAMPLES = 4 * HOP_SAMPLES
+"""A frame's source is two hops long, and its filter may ring in what the FFT has to spare on either side."""
 HIGHEST_HARMONIC_HZ = 11_800
 MEL_BANDS = 80
 MEL_FLOOR, MEL_MEAN, MEL_SCALE = 2e-5, -6.0, 2.5

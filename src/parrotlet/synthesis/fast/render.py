@@ -5,6 +5,7 @@ differentiable; this one works in place and makes each source sample once, at a 
 """
 
 import functools
+import math
 import random
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,20 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.fast.framing import FFT_SAMPLES, HIGHEST_HARMONIC_HZ, RATE
+from parrotlet.synthesis.fast.framing import HIGHEST_HARMONIC_HZ, RATE
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES as HOP
 
 Floats = NDArray[np.float32]
 
 _NOISE_SAMPLES = 1 << 15
-_MARGIN = 3 * HOP // 2  # how far the first frame's output reaches before the audio's start
-_OVERLAP = FFT_SAMPLES // HOP - 1
 
 
 class _Tables(NamedTuple):
     before_centre: Floats
     window: Floats
-    taper: Floats
     loudest: Floats
     """A row, which NumPy compares several times faster than a scalar."""
     noise: Floats
@@ -36,14 +34,19 @@ class _Tables(NamedTuple):
 @functools.cache
 def _tables() -> _Tables:
     offsets = np.arange(-HOP, HOP, dtype=np.float32) + 0.5
-    rise, fall = np.split(np.sin(np.pi * np.arange(HOP, dtype=np.float32) / HOP) ** 2, 2)
-    taper = np.concatenate([rise, np.ones(FFT_SAMPLES - HOP, np.float32), fall])
     # By Box and Muller: numpy.random would add 8 ms to start-up, and fresh noise a quarter to rendering.
     radius, turn = (_random_integers(0, 2 * (_NOISE_SAMPLES + HOP)).reshape(2, -1) + np.float32(0.5)) / (1 << 16)
     noise = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
     runs = np.lib.stride_tricks.sliding_window_view(noise, HOP)
     window = np.cos(np.pi * offsets / (2 * HOP)) ** 2
-    return _Tables(offsets[:HOP], window, taper, np.full_like(window, 5), runs)
+    return _Tables(offsets[:HOP], window, np.full_like(window, 5), runs)
+
+
+@functools.cache
+def _taper(fft_samples: int) -> Floats:
+    spare = fft_samples // 2 - HOP
+    rise, fall = np.split(np.sin(np.pi * np.arange(spare, dtype=np.float32) / spare) ** 2, 2)
+    return np.concatenate([rise, np.ones(fft_samples - spare, np.float32), fall])
 
 
 def _random_integers(seed: int, count: int) -> NDArray[np.uint16]:
@@ -53,24 +56,25 @@ def _random_integers(seed: int, count: int) -> NDArray[np.uint16]:
 class Renderer:
     """One sentence. Its samples do not depend on how its frames are divided into blocks."""
 
-    def __init__(self, pitch_hz: Floats, seed: int, gain: float = 1.0) -> None:
+    def __init__(self, pitch_hz: Floats, fft_samples: int, seed: int, gain: float = 1.0) -> None:
         # Stretch i of the sources runs from the centre of frame i - 1 to that of frame i, at frame i's pitch.
         pitch_hz = np.append(pitch_hz, pitch_hz[-1])[:, None]
         self._cycles_per_sample = pitch_hz / RATE
         self._end_phase = (np.cumsum(pitch_hz.astype(np.float64) * (HOP / RATE), 0) % 1).astype(np.float32)
         self._harmonics = np.floor(HIGHEST_HARMONIC_HZ / pitch_hz)
         self._noise_runs = _random_integers(seed, len(pitch_hz)) % _NOISE_SAMPLES
-        self._taper = gain * _tables().taper
+        self._taper = gain * _taper(fft_samples)
         self._frames = len(pitch_hz) - 1
-        self._hops = np.zeros((self._frames + _OVERLAP, HOP), np.float32)
+        self._hops = np.zeros((self._frames + fft_samples // HOP - 1, HOP), np.float32)
         self._added = 0
-        self._taken = _MARGIN
+        self._margin = (fft_samples - HOP) // 2  # how far the first frame reaches before the audio's start
+        self._taken = self._margin
 
     def noise(self, stretches: slice) -> Floats:
         return _tables().noise[self._noise_runs[stretches]]
 
     def sounds(self, first: int, filters: Sequence[Floats]) -> Floats:
-        """What each frame from `first` on contributes, (frames, FFT_SAMPLES). Any thread may ask, in any order.
+        """What each frame from `first` on contributes, (frames, FFT size). Any thread may ask, in any order.
 
         `filters` are those of `models.fast_voice.vocoder.Filters`, each (frames, n), and are overwritten.
         """
@@ -85,34 +89,35 @@ class Renderer:
         np.multiply(np.sin(pulse_phase, out=noise_gain), pulse_gain, out=response.imag)
         voiced *= response
         voiced += unvoiced
-        sounds = np.fft.irfft(voiced, norm="ortho")
+        sounds: Floats = np.fft.irfft(voiced, norm="ortho")
         sounds *= self._taper
         return sounds
 
     def add(self, sounds: Floats) -> None:
         """The next frames."""
         count, first = len(sounds), self._added
-        for quarter in range(_OVERLAP, -1, -1):  # oldest frame first, so that every sum has one order
-            self._hops[first + quarter : first + quarter + count] += sounds[:, quarter * HOP : (quarter + 1) * HOP]
+        for hop in reversed(range(sounds.shape[1] // HOP)):  # oldest frame first, so that every sum has one order
+            self._hops[first + hop : first + hop + count] += sounds[:, hop * HOP : (hop + 1) * HOP]
         self._added += count
 
     def take(self) -> Samples:
-        """The samples that no later frame can change, since the last call."""
-        end = self._added * HOP + (_MARGIN if self._added == self._frames else 0)
+        """The whole hops that no later frame can change, since the last call."""
+        hops = self._added if self._added == self._frames else self._added - math.ceil(self._margin / HOP)
+        end = hops * HOP + self._margin
         start, self._taken = self._taken, max(end, self._taken)
         return self._hops.reshape(-1)[start:end]
 
     def _sources(self, stretches: slice, level: Floats, flutter: Floats) -> Floats:
-        """(2, frames, FFT_SAMPLES): windowed pulses and windowed noise."""
+        """(2, frames, FFT size): windowed pulses and windowed noise."""
         tables = _tables()
-        half_angle = self._cycles_per_sample[stretches] * tables.before_centre
+        half_angle: Floats = self._cycles_per_sample[stretches] * tables.before_centre
         half_angle += self._end_phase[stretches]
         half_angle -= np.rint(half_angle)
         half_angle *= np.pi
         half_angle += 1e-12  # never exactly zero, where the kernel is 0 / 0
 
         harmonics = self._harmonics[stretches]
-        pulses = np.sin(half_angle * (2 * harmonics + 1))
+        pulses: Floats = np.sin(half_angle * (2 * harmonics + 1))
         pulses /= np.sin(half_angle)
         pulses -= 1
         pulses *= np.sqrt(0.5 / harmonics)
@@ -125,9 +130,10 @@ class Renderer:
         np.exp(np.minimum(level, tables.loudest, out=level), out=level)
         level *= _by_frame(self.noise(stretches))
 
-        sources = np.zeros((2, len(level), FFT_SAMPLES), np.float32)
-        np.multiply(_by_frame(pulses), tables.window, out=sources[0, :, HOP:-HOP])
-        np.multiply(level, tables.window, out=sources[1, :, HOP:-HOP])
+        sources = np.zeros((2, len(level), len(self._taper)), np.float32)
+        middle = slice(len(self._taper) // 2 - HOP, len(self._taper) // 2 + HOP)
+        np.multiply(_by_frame(pulses), tables.window, out=sources[0, :, middle])
+        np.multiply(level, tables.window, out=sources[1, :, middle])
         return sources
 
 

@@ -12,6 +12,7 @@ from parrotlet.synthesis.fast.render import Floats
 Places = NDArray[np.float64]
 
 _SILENCE = (math.log(MEL_FLOOR) - MEL_MEAN) / MEL_SCALE
+_FADE_DEPTH, _FADE_FRAMES = 1.5, 4
 _SYLLABLE_FRAMES = 24
 _AUDIBLE_RANGE = 1.6  # 35 dB, in the mel's units
 _FAINT = -0.6  # a change below this level of the mel does not count as one
@@ -39,8 +40,12 @@ class Frames(NamedTuple):
         """With `count` silent frames cut in at the quietest place within `radius` of the frame `near`."""
         start = min(max(round(near) - radius, 0), len(self.mel) - 1)
         at = start + int(self.mel[start : start + 2 * radius + 1].mean(1).argmin())
+        mel = np.insert(self.mel, [at] * count, _SILENCE, 0)
+        # The sound fades into the silence and out of it.
+        distance = np.maximum(at - np.arange(len(mel)), np.arange(len(mel)) - (at + count - 1)).clip(0)
+        mel -= (_FADE_DEPTH * (1 - distance / _FADE_FRAMES).clip(0) ** 2)[:, None]
         return type(self)(
-            np.insert(self.mel, [at] * count, _SILENCE, 0),
+            np.maximum(mel, _SILENCE),
             np.insert(self.pitch_hz, [at] * count, self.pitch_hz[at]),
             self.edges + count * (self.edges > near),
         )

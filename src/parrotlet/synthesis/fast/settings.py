@@ -1,6 +1,11 @@
 """What a fast voice's file says besides its graphs."""
 
-from typing import NamedTuple, get_origin
+from typing import NamedTuple
+
+from parrotlet.synthesis.fast.framing import HOP_SAMPLES
+from parrotlet.voices.file import check_types
+
+_RANGES = {"max_tokens": (16, 2000), "fft_samples": (900, 1200), "silence_db": (-200, -40)}
 
 
 class Settings(NamedTuple):
@@ -8,6 +13,10 @@ class Settings(NamedTuple):
     languages: list[str]
     max_tokens: int
     vocoder_reach_frames: int
+    fft_samples: int
+    """What the graph of filters was exported for. 900 is faster than the 1,200 of training, and suits some voices."""
+    silence_db: float
+    """Frames under this level, of full scale, are not vocoded."""
     onset_frames: float = 0.0
     """How long before its token a sound is heard."""
 
@@ -33,10 +42,10 @@ class Settings(NamedTuple):
 
     def check(self) -> None:
         """Raises ValueError or TypeError for what a sound voice cannot have."""
-        for name, kind in type(self).__annotations__.items():
-            value = getattr(self, name)
-            if not isinstance(value, int | float if kind is float else get_origin(kind) if kind == list[str] else kind):
-                raise TypeError(f"the setting {name} has the wrong type")
-            low, high = (16, 2000) if name == "max_tokens" else (0, 200)
+        check_types(self)
+        for name, value in self._asdict().items():
+            low, high = _RANGES.get(name, (0, 200))
             if isinstance(value, int | float) and not low <= value <= high:
-                raise ValueError(f"the setting {name} is not from {low} to {high}")
+                raise ValueError(f"its {name} is not from {low} to {high}")
+        if self.fft_samples % HOP_SAMPLES:
+            raise ValueError("its fft_samples is not a whole number of hops")

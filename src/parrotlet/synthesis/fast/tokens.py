@@ -22,12 +22,16 @@ class Tokens(NamedTuple):
 
     @property
     def repeats(self) -> list[int]:
-        """The vowels that make a syllable by themselves, and follow the same such vowel."""
+        """The vowels that make a syllable by themselves, and follow the same such vowel.
+
+        Their tones may differ by one, as in 五五 after sandhi. A greater change parts them by itself.
+        """
         sounds = [(index, phone) for index, phone in enumerate(self.phones) if phone != SPACE]
         return [
             second
             for (first, one), (second, two) in itertools.pairwise(sounds)
-            if one.symbol == two.symbol and one.tone and two.tone and not _is_onset(self.phones[first - 1])
+            if one.symbol == two.symbol and min(one.tone, two.tone) > 0
+            if abs(one.tone - two.tone) <= 1 and not _is_onset(self.phones[first - 1])
         ]
 
     def runs(self, values: Sequence[float]) -> list[tuple[slice, float]]:
@@ -42,7 +46,8 @@ def _is_onset(phone: Phone) -> bool:
 
 
 def tokens_of(words: Sequence[Word]) -> Tokens:
-    phones, slices = [START], []
+    phones = [START]
+    slices: list[tuple[int, int]] = []
     for word in words:
         if slices and phones[-1].symbol != "—":  # the training text set its dashes closed
             phones.append(SPACE)

@@ -51,7 +51,7 @@ class ImportedEngine:
         self.embeddings = np.load(io.BytesIO(read(SPEAKERS_PART)), allow_pickle=False)
         self.gains = np.array(settings["gains"], np.float32).reshape(len(self.embeddings))
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool, alone: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         who = self.default_speaker if speaker is None else self.speakers.index(speaker)
         random = np.random.default_rng(seed)
         tokens = self.tokens(words)
