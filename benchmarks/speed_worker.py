@@ -46,6 +46,7 @@ def main():
     say, stream = engines[job["engine"]](job["threads"], job["piper_model"])
     for text in job["warm_up"]:
         say(text)
+    time.sleep(0.3)  # BLAS's threads spin for a while after NumPy is imported
     results = {}
     for name, texts in job["texts"].items():
         seconds, lengths = timed(say, texts)

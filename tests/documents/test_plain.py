@@ -94,3 +94,10 @@ def test_bytes_are_refused():
 def test_markup_of():
     names = ["a.txt", "README", "a.MD", "a.xhtml", "a.ssml", "a.b.Epub"]
     assert [markup_of(name) for name in names] == ["plain", "plain", "markdown", "html", "ssml", "epub"]
+
+
+@pytest.mark.parametrize(
+    ("text", "spoken"), [("X", "x"), ("V.", "v"), ("I.", "i"), ("V.\n\nIt rained.", "five"), ("X\n\nIt rained.", "ten")]
+)
+def test_a_lone_numeral_is_a_letter_unless_it_heads_more_text(text, spoken):
+    assert next(read_sentences(text)).words[0].spoken.lower() == spoken

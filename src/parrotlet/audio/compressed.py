@@ -16,7 +16,8 @@ _FORMATS: dict[str, tuple[dict[str, Any], tuple[int, ...]]] = {
         {"format": "MP3", "subtype": "MPEG_LAYER_III"},
         (8000, 11025, 12000, 16000, 22050, 24000, 32000, 44100, 48000),
     ),
-    "opus": ({"format": "OGG", "subtype": "OPUS"}, (8000, 12000, 16000, 24000, 48000)),
+    # About 53 kbit/s. Under 50, the encoder turns to a mode that is less than half as fast.
+    "opus": ({"format": "OGG", "subtype": "OPUS", "compression_level": 0.8}, (8000, 12000, 16000, 24000, 48000)),
 }
 
 

@@ -15,6 +15,7 @@ _SPACES = " \t\xa0\u3000"
 _NOT_SPACE = re.compile(f"[^{_SPACES}]")
 # No sentence can end before one of these, so looking that far ahead delays nothing.
 _STOP_OR_END = re.compile(f"[.!?。！？{LINE_ENDS}]")
+_LONE_NUMERALS = ("I", "V", "X", "I.", "V.", "X.")
 _BULLETS = "-*+•◦▪‣●○■"
 
 
@@ -42,6 +43,8 @@ def script(cursor: Cursor) -> Iterator[Cue]:
 
         start = cursor.position
         level = named_level(head) if not above or above.endswith((".", "”", '"')) or first == "第" else None
+        if not above and head in _LONE_NUMERALS and re.match(r"\S+(\r\n|\n){2}", cursor.peek(len(head) + 4)):
+            level = NUMBERED  # with no blank line after it, it is a letter
         is_item = False
         if first == "#" and (hashes := re.match(r"#{1,6} (?![a-z])", head)):
             level = len(cursor.take(hashes.end()).text) - 1

@@ -58,7 +58,7 @@ def _unlabelled(found: Found, value: int) -> str | None:
         return ordinal(value)
     if numeral in _OTHER_THINGS:
         return None
-    is_heading = not found.last and not found.right.strip(".: ") and (numeral != "I" or found.right != "")
+    is_heading = not found.last and not found.right.strip(".: ") and len(numeral) > 1
     in_a_range = (
         found.left_is(r"\b[IVX]+[-–]") or found.right_is(r"[-–][IVX]+\b") or found.left_is(r"\b(?:II+|IV) (?:and|to) ")
     )

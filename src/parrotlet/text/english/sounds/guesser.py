@@ -26,7 +26,7 @@ class Guesser:
         self._decoder = Lstm.of(weights, "decoder.{}_l0")
         labels = weights["labels.weight"]
         self._from_letter, from_label = np.split(self._decoder.input[0], [-labels.shape[1]])
-        self._from_label = labels @ from_label + self._decoder.bias[0]
+        self._from_label = np.vecmat(labels, from_label) + self._decoder.bias[0]
         self._output, self._output_bias = weights["output.weight"], weights["output.bias"]
         self._names: list[str] = weights["names"].tolist()
         self._is_primary = np.array(["1" in name for name in self._names])
@@ -39,7 +39,7 @@ class Guesser:
             encoded = np.concatenate([forward, backward[::-1]], axis=1)
         output, cell = self._decoder.rest()
         label, bias, names = 0, self._output_bias, []
-        for drive in encoded @ self._from_letter:
+        for drive in np.vecmat(encoded, self._from_letter):
             output, cell = self._decoder.step(drive + self._from_label[label], output, cell)
             label = int((self._output @ output[0, 0] + bias).argmax())
             names.append(self._names[label])

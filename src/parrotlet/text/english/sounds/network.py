@@ -57,7 +57,8 @@ class Lstm(NamedTuple):
 
     def run(self, inputs: Array) -> Array:
         """From (layers, steps, inputs) to (layers, steps, size)."""
-        drives = inputs @ self.input + self.bias
+        # Row by row: a whole product would wake BLAS's threads, which then spin on every core for 0.1 s.
+        drives = np.vecmat(inputs, self.input[:, None]) + self.bias
         output, cell = self.rest()
         outputs = []
         for at in range(drives.shape[1]):

@@ -21,7 +21,8 @@ def choose_readings(utterance: Utterance) -> None:
         if is_free_word and (reading := reading_in_context(utterance, place.start, place.stop)):
             syllables[place.start : place.stop] = reading
     leanings: dict[int, str] = {}
-    for position in [position for position, syllable in enumerate(syllables) if syllable == OPEN]:
+    open_positions = [position for position, syllable in enumerate(syllables) if syllable == OPEN]
+    for position in open_positions:
         ruled = surname_reading(utterance, position) or reading_in_context(utterance, position, position + 1)
         syllables[position] = ruled[0].rstrip("?") if ruled else _usual(text[position])
         if (not ruled or ruled[0].endswith("?")) and len(network.choices(text[position])) > 1:
@@ -32,6 +33,9 @@ def choose_readings(utterance: Utterance) -> None:
             if leaning in scores:
                 scores[leaning] += _LEANING
             syllables[position] = max(scores, key=scores.__getitem__)
+    for position in open_positions:  # a verb said twice is said alike: 数了数, 量了量
+        if text[position - 2 : position] == f"{text[position]}了" and utterance.word(position - 2) == text[position]:
+            syllables[position] = syllables[position - 2]
 
 
 def _usual(written: str) -> str:

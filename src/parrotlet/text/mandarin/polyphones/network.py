@@ -58,10 +58,11 @@ def scores(text: str, positions: Sequence[int]) -> list[dict[str, float]]:
     forward = [position + 1 for position in positions]
     backward = [len(text) - position for position in positions]
     steps = max(forward + backward) + 1
-    states = _lstm(np.hstack([embedded[:steps], embedded[::-1][:steps]]) @ network.input_weights + network.gate_biases)
+    both_ways = np.hstack([embedded[:steps], embedded[::-1][:steps]])
+    states = _lstm(np.vecmat(both_ways, network.input_weights) + network.gate_biases)  # `@` would wake BLAS's threads
     half = states.shape[1] // 2
     context = np.hstack([states[forward, :half], states[backward, half:]])
-    hidden = np.maximum(context @ network.hidden_weights[:-1] + network.hidden_weights[-1], 0)
+    hidden = np.maximum(np.vecmat(context, network.hidden_weights[:-1]) + network.hidden_weights[-1], 0)
     results = []
     for position, features in zip(positions, hidden, strict=True):
         outputs = _outputs(text[position])
