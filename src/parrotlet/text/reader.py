@@ -171,7 +171,7 @@ class _Reader:
         if self.lexicon is not None:
             found = [new for new in self.lexicon.find(line) if not any(_overlap(new.span, old.span) for old in given)]
             given = sorted(given + found, key=lambda each: each.span)
-        if self.gap is Gap.SECTION and not given and (numeral := re.match(r"[IVXL]+(?=$|[.:] [A-Z])", line)):
+        if self.gap is Gap.SECTION and not given and (numeral := re.match(r"[IVXL]+(?=[.:]?$|[.:] [A-Z])", line)):
             given = [Given(numeral.span(), kind="cardinal")]  # only its place shows that "I" numbers a chapter
         self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
         words, skipped = read_mixed(line, self.last_language, given)
