@@ -8,7 +8,7 @@ import functools
 import math
 import random
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,7 +89,7 @@ class Renderer:
         np.multiply(np.sin(pulse_phase, out=noise_gain), pulse_gain, out=response.imag)
         voiced *= response
         voiced += unvoiced
-        sounds: Floats = np.fft.irfft(voiced, norm="ortho")
+        sounds: NDArray[Any] = np.fft.irfft(voiced, norm="ortho")
         sounds *= self._taper
         return sounds
 
@@ -110,14 +110,14 @@ class Renderer:
     def _sources(self, stretches: slice, level: Floats, flutter: Floats) -> Floats:
         """(2, frames, FFT size): windowed pulses and windowed noise."""
         tables = _tables()
-        half_angle: Floats = self._cycles_per_sample[stretches] * tables.before_centre
+        half_angle: NDArray[Any] = self._cycles_per_sample[stretches] * tables.before_centre
         half_angle += self._end_phase[stretches]
         half_angle -= np.rint(half_angle)
         half_angle *= np.pi
         half_angle += 1e-12  # never exactly zero, where the kernel is 0 / 0
 
         harmonics = self._harmonics[stretches]
-        pulses: Floats = np.sin(half_angle * (2 * harmonics + 1))
+        pulses = np.sin(half_angle * (2 * harmonics + 1))
         pulses /= np.sin(half_angle)
         pulses -= 1
         pulses *= np.sqrt(0.5 / harmonics)
