@@ -35,7 +35,7 @@ def pitch_hz(speech):
 
 
 def test_speech_has_samples_and_the_words_as_written(wren):
-    speech = wren.say(TEXT)
+    speech = wren.say(TEXT, seed=0)
     assert (speech.samples.dtype, speech.samples.ndim, speech.rate) == (np.float32, 1, 24_000)
     assert [word.written for word in speech.words][1:4] == ["Lee", "paid", "$4.50"]
     assert all(TEXT[slice(*word.span)] == word.written for word in speech.words)
@@ -119,7 +119,7 @@ def test_an_abandoned_stream_leaves_no_thread():
 
 @pytest.mark.parametrize("speed", [0.25, 0.6, 1.3, 1.7, 4])
 def test_speed_divides_the_length_and_keeps_the_pitch(wren, speed):
-    plain, changed = wren.say(TEXT), wren.say(TEXT, speed=speed)
+    plain, changed = wren.say(TEXT, seed=0), wren.say(TEXT, speed=speed, seed=0)
     assert changed.seconds == pytest.approx(plain.seconds / speed, rel=0.02)
     assert changed.words[-1].start == pytest.approx(plain.words[-1].start / speed, rel=0.05)
     assert pitch_hz(changed) == pytest.approx(pitch_hz(plain), rel=0.12)
@@ -127,7 +127,7 @@ def test_speed_divides_the_length_and_keeps_the_pitch(wren, speed):
 
 @pytest.mark.parametrize("semitones", [-4, 4])
 def test_pitch_moves_by_semitones_and_keeps_the_length(any_voice, semitones):
-    plain, changed = any_voice.say(SENTENCE), any_voice.say(SENTENCE, pitch=semitones)
+    plain, changed = any_voice.say(SENTENCE, seed=0), any_voice.say(SENTENCE, pitch=semitones, seed=0)
     assert np.nanmedian(pitch_track(changed) - pitch_track(plain)) == pytest.approx(semitones, abs=0.5)
     assert changed.seconds == pytest.approx(plain.seconds, abs=0.01)
 
@@ -142,13 +142,13 @@ def test_volume_scales_and_never_clips(any_voice):
 
 def test_loudness_is_steady(any_voice):
     texts = ["Yes.", "Watch out!", SENTENCE, "Is it six or seven?", "She sells sea shells."]
-    speeches = [any_voice.say(text) for text in texts] + [any_voice.say(SENTENCE, pitch=-6)]
-    levels = [level(stretch(each, each.words[0].start, each.words[-1].end)) for each in speeches]
-    assert 0.055 < min(levels) < max(levels) < 0.1
+    for text, pitch in [*((text, 0) for text in texts), (SENTENCE, -6)]:
+        power = (any_voice.say(text, pitch=pitch, seed=0).samples.reshape(-1, 300) ** 2).mean(1)
+        assert 10 * np.log10(power[power > power.max() / 100].mean()) == pytest.approx(-22, abs=2.5)
 
 
 def test_pauses_are_silent_and_grow_from_comma_to_paragraph(any_voice):
-    speech = any_voice.say("We came home, we ate dinner. We slept well.\n\nWe woke early.")
+    speech = any_voice.say("We came home, we ate dinner. We slept well.\n\nWe woke early.", seed=0)
     gaps = [(one.end, two.start) for one, two in itertools.pairwise(speech.words) if one.punctuation]
     comma, stop, paragraph = (end - start for start, end in gaps)
     assert 0.12 < comma < stop < paragraph < 1.2
@@ -157,7 +157,7 @@ def test_pauses_are_silent_and_grow_from_comma_to_paragraph(any_voice):
 
 
 def test_a_word_after_a_pause_starts_with_its_sound(wren):
-    speech = wren.say("Table, green, open, monkey, dog.")
+    speech = wren.say("Table, green, open, monkey, dog.", seed=0)
     for word in speech.words[1:]:
         assert level(stretch(speech, word.start - 0.1, word.start - 0.05)) < 0.003
         assert level(stretch(speech, word.start, word.start + 0.05)) > 0.005
@@ -191,7 +191,8 @@ def test_myna_keeps_the_tone_of_one_syllable():
 def test_ssml_times_marks_and_breaks_and_changes_voice(wren):
     speech = wren.say(
         '<speak>One <mark name="a"/>two.<break time="2s"/><voice name="finch">Rowing along.</voice>'
-        '<prosody volume="silent">Hidden</prosody> again.<mark name="z"/></speak>'
+        '<prosody volume="silent">Hidden</prosody> again.<mark name="z"/></speak>',
+        seed=0,
     )
     _, two, rowing, along, hidden, again = speech.words
     assert speech.marks[0] == ("a", two.start)

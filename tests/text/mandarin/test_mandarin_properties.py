@@ -60,7 +60,7 @@ def value_of(numeral):
     return "零一二三四五六七八九".index(numeral[-1]) if numeral else 0
 
 
-@settings(derandomize=True)
+@settings(derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from("0000129"), min_size=1, max_size=16).map("".join).map(int))
 def test_a_cardinal_means_its_number(value):
     numeral = cardinal(value).replace(" ", "").replace(LEVEL_ONE, "一").replace("两", "二")

@@ -1,4 +1,4 @@
-"""Levels, from the mel, which foretells the audio's to within half a decibel before any audio is made."""
+"""Levels, from the mel, which foretells the audio's to about a decibel before any audio is made."""
 
 import functools
 import math
