@@ -210,6 +210,25 @@ def test_prosody_changes_only_its_own_words(wren):
     assert ratios[6] == pytest.approx(1, abs=0.1)
 
 
+@pytest.mark.filterwarnings("ignore::parrotlet.ParrotletWarning")
+@pytest.mark.parametrize("seed", range(12))
+def test_any_mixture_keeps_its_words_and_their_order_in_time(any_voice, seed):
+    pick = random.Random(seed)
+    bits = ["a", "I", "oh oh", "the", "sss", "42", "二二", "嗯", "哪儿", ",", "—", "…", "?", "(", "🎉", "\n\n", "$1.50"]
+    bits += ['<break time="0ms"/>', "<break/>", '<mark name="m"/>', '<voice name="finch">so</voice>']
+    bits += [
+        f"<prosody {style}>it</prosody>" for style in ('rate="400%"', 'rate="25%"', 'pitch="-9st"', 'volume="loud"')
+    ]
+    text = f"<speak>{' '.join(pick.choices(bits, k=pick.randint(1, 9)))} go</speak>"
+    options = {"speed": pick.choice([0.25, 0.9, 1, 2.5, 4]), "pitch": pick.choice([-12, 0, 12]), "seed": 0}
+    speech = any_voice.say(text, **options)
+    assert np.abs(speech.samples).max() < 1
+    assert [word.span for word in speech.words] == [word.span for word in parrotlet.read(text)]
+    times = [0, *(time for word in speech.words for time in (word.start, word.end)), speech.seconds]
+    assert np.diff(times).min() > -1e-9
+    np.testing.assert_allclose(Speech.joined(any_voice.stream(text, **options)).samples, speech.samples, atol=1e-6)
+
+
 def test_what_cannot_be_spoken_is_reported(wren):
     with pytest.warns(ParrotletWarning, match="🎉"):
         speech = wren.say("Well done 🎉 everyone.")

@@ -62,15 +62,17 @@ class _Feed:
     def __init__(self) -> None:
         self._pieces: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._unplayed = bytearray()
+        self._bytes_put = self._bytes_played = 0  # each written by one thread only
         self._asked = threading.Event()
 
     def put(self, data: bytes) -> None:
+        self._bytes_put += len(data)
         self._pieces.put(data)
         while self._pieces.qsize() > _PIECES_AHEAD:
             self._await_period()
 
     def finish(self) -> None:
-        while self._unplayed or not self._pieces.empty():
+        while self._bytes_played < self._bytes_put:
             self._await_period()
 
     def periods(self) -> Generator[bytes, int, None]:
@@ -79,6 +81,7 @@ class _Feed:
             while len(self._unplayed) < size and not self._pieces.empty():
                 self._unplayed += self._pieces.get()
             period = bytes(self._unplayed[:size]).ljust(size, b"\0")
+            self._bytes_played += min(size, len(self._unplayed))
             del self._unplayed[:size]
             self._asked.set()
             size = 2 * (yield period)
