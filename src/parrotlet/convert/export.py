@@ -23,7 +23,7 @@ def export_graph(
     An example must be longer than 1 on each free axis, or the exporter takes that length for fixed.
     """
     shapes = tuple(dict.fromkeys(free_axes.get(name, ()), torch.export.Dim.DYNAMIC) for name in inputs)
-    with torch.no_grad(), _hushed():
+    with torch.no_grad(), _hushed(), _lstm_of_any_length():
         program = torch.onnx.export(
             module.eval(),
             tuple(inputs.values()),
@@ -41,6 +41,15 @@ def export_graph(
     for item in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
         del item.metadata_props[:]
     return model
+
+
+def _lstm_of_any_length() -> contextlib.AbstractContextManager[None]:
+    """Before PyTorch 2.13 the exporter unrolls an LSTM to the length of the example, unless asked not to."""
+    if torch.__version__ >= "2.13":
+        return contextlib.nullcontext()
+    from torch.export._patches import register_lstm_while_loop_decomposition
+
+    return register_lstm_while_loop_decomposition()
 
 
 @contextlib.contextmanager
