@@ -6,10 +6,6 @@ from collections.abc import Iterable
 
 from parrotlet.text.words import Style
 
-SPEEDS = (0.25, 4.0)
-SEMITONES = (-12.0, 12.0)
-VOLUMES = (0.0, 4.0)
-
 _RATES = {"x-slow": 0.6, "slow": 0.8, "medium": 1.0, "default": 1.0, "fast": 1.25, "x-fast": 1.6}
 _PITCHES = {"x-low": -4.0, "low": -2.0, "medium": 0.0, "default": 0.0, "high": 2.0, "x-high": 4.0}
 _LOUDNESS = {"silent": 0.0, "x-soft": 0.25, "soft": 0.5, "medium": 1.0, "default": 1.0, "loud": 1.4, "x-loud": 2.0}
@@ -54,14 +50,7 @@ def with_volume(style: Style, value: str) -> Style:
 def with_emphasis(style: Style, value: str) -> Style:
     if value not in _EMPHASES:
         raise ValueError(_choices(_EMPHASES))
-    change = _EMPHASES[value]
-    return Style(style.speed * change.speed, style.pitch + change.pitch, style.volume * change.volume)
-
-
-def within_limits(style: Style) -> Style:
-    return Style(
-        *(min(max(value, low), high) for value, (low, high) in zip(style, (SPEEDS, SEMITONES, VOLUMES), strict=True))
-    )
+    return style.changed_by(_EMPHASES[value])
 
 
 def seconds_of_time(value: str) -> float:

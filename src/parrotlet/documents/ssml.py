@@ -207,8 +207,8 @@ class _Document:
             voice = attributes["name"]
             if not voice or re.search(r"[/\\.~]", voice):
                 raise self._error(f"name={voice[:60]!r} is not the name of a voice: SSML cannot name a file")
-        if style != prosody.within_limits(style):
-            style = prosody.within_limits(style)
+        if style != style.within_limits():
+            style = style.within_limits()
             self._warn(f"<{name}> asks for more than a voice can do, and is held at the limit")
         if code := attributes.get("xml:lang") or attributes.get("lang"):
             known = _LANGUAGES.get(re.split("[-_]", code.lower())[0])

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from parrotlet.errors import InputError
-from parrotlet.text.words import Style
-
-LIMITS = {"speed": (0.25, 4.0), "pitch": (-12.0, 12.0), "volume": (0.0, 4.0)}
+from parrotlet.text.words import STYLE_LIMITS, Style
 
 
 class Delivery(NamedTuple):
@@ -19,7 +17,7 @@ class Delivery(NamedTuple):
     speaker: str | None = None
 
     def check(self, speakers: Sequence[str]) -> None:
-        for name, (low, high) in LIMITS.items():
+        for name, (low, high) in STYLE_LIMITS.items():
             value = getattr(self, name)
             if not isinstance(value, numbers.Real) or not low <= float(value) <= high:
                 raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
@@ -31,5 +29,4 @@ class Delivery(NamedTuple):
 
     def style_of(self, style: Style) -> Style:
         """A word's own style on top of this one, held within the limits."""
-        values = (self.speed * style.speed, self.pitch + style.pitch, self.volume * style.volume)
-        return Style(*(min(max(value, low), high) for value, (low, high) in zip(values, LIMITS.values(), strict=True)))
+        return Style(self.speed, self.pitch, self.volume).changed_by(style).within_limits()

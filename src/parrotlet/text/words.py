@@ -30,6 +30,16 @@ class Style(NamedTuple):
     """Semitones."""
     volume: float = 1.0
 
+    def changed_by(self, change: "Style") -> "Style":
+        return Style(self.speed * change.speed, self.pitch + change.pitch, self.volume * change.volume)
+
+    def within_limits(self) -> "Style":
+        limits = STYLE_LIMITS.values()
+        return Style(*(min(max(value, low), high) for value, (low, high) in zip(self, limits, strict=True)))
+
+
+STYLE_LIMITS = {"speed": (0.25, 4.0), "pitch": (-12.0, 12.0), "volume": (0.0, 4.0)}
+
 
 @dataclass(slots=True)
 class Word:

@@ -4,7 +4,6 @@ RATE = 24_000
 HOP_SAMPLES = 300
 FRAMES_PER_STEP = 2
 """Durations count steps."""
-STEP_SECONDS = FRAMES_PER_STEP * HOP_SAMPLES / RATE
 TRAINED_FFT_SAMPLES = 4 * HOP_SAMPLES
 """A frame's source is two hops long, and its filter may ring in what the FFT has to spare on either side."""
 HIGHEST_HARMONIC_HZ = 11_800
