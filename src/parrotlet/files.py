@@ -23,8 +23,11 @@ def read_text(path: PathLike) -> str:
 
 
 @contextlib.contextmanager
-def replacing(path: PathLike) -> Iterator[BinaryIO]:
-    """A new file that takes the place of `path` only if the block ends without an exception."""
+def replacing(path: PathLike, *, durable: bool = False) -> Iterator[BinaryIO]:
+    """A new file that takes the place of `path` only if the block ends without an exception.
+
+    A `durable` one is on the disk first, so that it outlasts a power cut too.
+    """
     target = Path(path).resolve()  # write through a symbolic link, not over it
     draft = target.with_name(f".parrotlet-{os.urandom(6).hex()}.part")
     try:
@@ -38,6 +41,9 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except (ParrotletError, BrokenPipeError):
         raise

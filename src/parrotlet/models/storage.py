@@ -102,8 +102,7 @@ class Model(nn.Module):
     def from_bytes(cls, data: bytes, path: object = "the data") -> Self:
         try:
             weights = {name: tensor.float() for name, tensor in safetensors.torch.load(data).items()}
-            # The library gives the metadata only for a file on disk. The header is JSON, after its length.
-            metadata = json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
+            metadata = metadata_of(data)
             config = msgspec.json.decode(metadata.get("config", "{}"), type=dict[str, Any])
         except (safetensors.SafetensorError, KeyError, RuntimeError, ValueError) as error:
             raise InputError(f"{path} is damaged or is not a safetensors file: {error}") from error
@@ -116,6 +115,11 @@ class Model(nn.Module):
         model = cls.outline(config, path)
         check_weights(weights, {name: tensor.shape for name, tensor in model.state_dict().items()}, path)
         return model.fill(weights)
+
+
+def metadata_of(data: bytes) -> dict[str, str]:
+    """safetensors gives it only for a file on disk. The header is JSON, after its length."""
+    return json.loads(data[8 : 8 + int.from_bytes(data[:8], "little")]).get("__metadata__") or {}
 
 
 def check_weights(weights: Mapping[str, Tensor], shapes: Mapping[str, tuple[int, ...]], source: object) -> None:

@@ -2,11 +2,21 @@
 
 import os
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any
 
 from numpy.typing import NDArray
 
 from parrotlet.errors import InputError
+
+
+def quiet_runtime() -> ModuleType:
+    """ONNX Runtime, with its telemetry off. Call it before any library that would import it."""
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, when the library loads
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 class Graph:
@@ -19,10 +29,7 @@ class Graph:
 
         Turn `pooled` off for a small graph that several threads call on inputs of ever new lengths.
         """
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read once, when the library loads
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = quiet_runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         # Planned memory only pays when shapes recur, and a shared arena drags buffers between the cores' caches.

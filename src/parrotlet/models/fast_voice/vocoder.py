@@ -15,6 +15,7 @@ from parrotlet.models.fast_voice.scales import (
     mel_centres_hz,
     mel_spaced_hz,
 )
+from parrotlet.models.storage import Model, Size
 from parrotlet.synthesis.fast.framing import (
     HIGHEST_HARMONIC_HZ,
     HOP_SAMPLES,
@@ -110,8 +111,8 @@ class FilterShaper(nn.Module):
         )
 
 
-class Vocoder(nn.Module):
-    def __init__(self, width: int, hidden: int) -> None:
+class Vocoder(Model):
+    def __init__(self, width: Size = 192, hidden: Size = 512) -> None:
         super().__init__()
         self.controller = Controller(width, hidden)
         self.shaper = FilterShaper()
@@ -123,10 +124,19 @@ class Vocoder(nn.Module):
         return render(self.shaper(self.controller(mel, pitch_hz)), pitch_hz, noise)
 
 
-def render(filters: Filters, pitch_hz: Tensor, noise: Tensor) -> Tensor:
-    """Filter each frame's two sources and overlap-add. synthesis/fast/render.py is this, tuned, on NumPy."""
+def running_phase(pitch_hz: Tensor) -> Tensor:
+    """A pulse train's phase at the centre of each frame."""
+    return 2 * math.pi * (pitch_hz.double() * HOP_SAMPLES / RATE).cumsum(-1).frac().float()
+
+
+def render(filters: Filters, pitch_hz: Tensor, noise: Tensor, centre_phase: Tensor | None = None) -> Tensor:
+    """Filter each frame's two sources and overlap-add. synthesis/fast/render.py is this, tuned, on NumPy.
+
+    Training gives the `centre_phase` that keeps the pulses in step with a recording.
+    """
     offsets = _sample_offsets().to(noise.device)
-    centre_phase = 2 * math.pi * (pitch_hz.double() * HOP_SAMPLES / RATE).cumsum(1).frac().float()
+    if centre_phase is None:
+        centre_phase = running_phase(pitch_hz)
     next_hz = torch.cat([pitch_hz[:, 1:], pitch_hz[:, -1:]], 1)
     sample_hz = torch.where(offsets < 0, pitch_hz[..., None], next_hz[..., None])
     phase = centre_phase[..., None] + sample_hz * (2 * math.pi / RATE) * offsets

@@ -8,7 +8,7 @@ import numpy as np
 from parrotlet.synthesis.fast.framing import MEL_BANDS, MEL_MEAN, MEL_SCALE, RATE
 from parrotlet.synthesis.fast.render import Floats
 
-_TARGET_DB = -22.0  # of full scale, over the frames that sound
+TARGET_DB = -22.0  # of full scale, over the frames that sound
 _NATURAL_DB = 1.0  # a sentence this near the target is left as it is
 _MOST_DB = 12.0
 
@@ -19,7 +19,7 @@ def frame_power(mel: Floats) -> Floats:
 
 def gain_for(power: Floats) -> float:
     """Left alone, very short sentences and those at a shifted pitch come out 3 to 9 dB quiet."""
-    lacking_db = _TARGET_DB - 10 * math.log10(power[power >= power.max() / 100].mean())
+    lacking_db = TARGET_DB - 10 * math.log10(power[power >= power.max() / 100].mean())
     return 10 ** (math.copysign(min(max(abs(lacking_db) - _NATURAL_DB, 0), _MOST_DB), lacking_db) / 20)
 
 

@@ -1,0 +1,34 @@
+"""What a corpus says that it holds, and what can be wrong with that."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    """A recording that exists, with a transcript that is not empty."""
+
+    name: str
+    """Unique in the corpus: the audio file's stem, after its folders if stems repeat. Never has `..` or a root."""
+    audio: Path
+    text: str
+    speaker: str | None
+    place: str
+    """Where the transcript stands, as `metadata.csv:12` or `take3.txt`."""
+
+
+class Problem(NamedTuple):
+    place: str
+    """A file, relative to the corpus, with a line if it has lines. Empty for the corpus as a whole."""
+    message: str
+    left_out: bool = True
+    """Whether a clip is lost to it."""
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    problems: list[Problem]
+    layout: str
+    """How the files were understood, to tell the user: "metadata.csv, as name|speaker|text"."""

@@ -1,0 +1,1 @@
+"""Speech over HTTP, WebSocket and Wyoming."""

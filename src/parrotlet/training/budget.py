@@ -1,0 +1,50 @@
+"""How long a run may last, by the clock or in steps."""
+
+import time
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    minutes: float
+    """Wall time, for everything and over all the sittings of a run that was interrupted."""
+    steps: int | None = None
+    """Counts in place of the minutes, which makes a run repeatable."""
+
+
+class Clock:
+    """How much of a budget is used, from 0 to 1."""
+
+    def __init__(self, budget: Budget, began: float, reserve_seconds: float) -> None:
+        """`began` is by `time.monotonic`. The reserve is kept back for what follows the training."""
+        self._budget, self._began, self._reserve_seconds = budget, began, reserve_seconds
+        self.start(0, 0.0, 0.0)
+
+    def start(self, step: int, used: float, earlier_seconds: float) -> None:
+        """What is left of the run is spread over what is left of the time."""
+        self._earlier_seconds = earlier_seconds
+        self._first_step, self._first_used, self._first_seconds = step, used, self.seconds
+
+    @property
+    def seconds(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._began
+
+    def used(self, step: int) -> float:
+        if self._budget.steps:
+            return min(step / self._budget.steps, 1)
+        room = 60 * self._budget.minutes - self._reserve_seconds - self._first_seconds
+        share = min((self.seconds - self._first_seconds) / room, 1) if room > 0 else 1
+        return 1 - (1 - self._first_used) * (1 - share)
+
+    def seconds_left(self, step: int) -> float:
+        if not self._budget.steps:
+            return max(60 * self._budget.minutes - self.seconds, 0)
+        pace = (self.seconds - self._first_seconds) / max(step - self._first_step, 1)
+        return pace * (self._budget.steps - step) + self._reserve_seconds
+
+
+def slowness() -> float:
+    """How many times longer Python takes here and now than on the machine of the benchmarks."""
+    began = time.perf_counter()
+    for _ in range(200):
+        sorted({str(number): number for number in range(1000)})
+    return (time.perf_counter() - began) / 0.016

@@ -1,0 +1,87 @@
+"""Features kept on disk, a file for each example, so that memory does not grow with the corpus."""
+
+import shutil
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import msgspec
+import safetensors.numpy
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from parrotlet.errors import InputError, OutputError
+from parrotlet.files import replacing
+
+Arrays = Mapping[str, NDArray[Any]]
+
+_INDEX = "index.json"
+_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.05, 32
+
+
+class Label(NamedTuple):
+    text: str
+    speaker: str | None
+    seconds: float
+
+
+class _Index(msgspec.Struct):
+    identity: dict[str, Any]
+    labels: list[Label]
+
+
+class Examples:
+    def __init__(self, folder: Path, labels: Sequence[Label]) -> None:
+        self._folder, self.labels = folder, labels
+        # By text, since another take of a held-out sentence would give it away.
+        texts = sorted({label.text for label in labels}, key=lambda text: (zlib.crc32(text.encode()), text))
+        held_out = set(texts[: min(max(round(len(texts) * _HELD_OUT_SHARE), 2), _MOST_HELD_OUT, len(texts) - 1)])
+        self.training = [index for index, label in enumerate(labels) if label.text not in held_out]
+        self.held_out = [index for index, label in enumerate(labels) if label.text in held_out][:_MOST_HELD_OUT]
+        self.held_out = self.held_out or self.training[:_MOST_HELD_OUT]  # of one text, there is nothing to spare
+
+    @classmethod
+    def write(cls, folder: Path, identity: dict[str, Any], examples: Iterable[tuple[Label, Arrays]]) -> Self:
+        """Replaces whatever the folder held."""
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        labels: list[Label] = []
+        for label, arrays in examples:
+            data = safetensors.numpy.save({name: array.copy() for name, array in arrays.items()})
+            try:
+                (folder / f"{len(labels)}.safetensors").write_bytes(data)
+            except OSError as error:
+                raise OutputError(f"cannot write features to {folder}: {error.strerror}") from error
+            labels.append(label)
+        with replacing(folder / _INDEX) as file:
+            file.write(msgspec.json.encode(_Index(identity, labels)))
+        return cls(folder, labels)
+
+    @classmethod
+    def find(cls, folder: Path, identity: dict[str, Any]) -> Self | None:
+        """Those that `write` completed for this identity."""
+        try:
+            index = msgspec.json.decode((folder / _INDEX).read_bytes(), type=_Index)
+        except (OSError, msgspec.DecodeError):
+            return None
+        return cls(folder, index.labels) if index.identity == identity else None
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, index: int) -> dict[str, Tensor]:
+        path = self._folder / f"{index}.safetensors"
+        try:
+            return {name: torch.from_numpy(array) for name, array in safetensors.numpy.load(path.read_bytes()).items()}
+        except (OSError, safetensors.SafetensorError) as error:
+            raise InputError(f"{path} is missing or damaged: delete {self._folder}, and run again") from error
+
+
+def padded(tensors: Sequence[Tensor], multiple: int = 1, value: float = 0) -> Tensor:
+    """Stacked, and as long as a multiple. Each new shape is slow at first, so few shapes are better than tight ones."""
+    length = max(len(tensor) for tensor in tensors)
+    longest = tensors[0].new_empty(length + -length % multiple, *tensors[0].shape[1:])
+    return pad_sequence([*tensors, longest], batch_first=True, padding_value=value)[:-1]

@@ -1,0 +1,40 @@
+"""The devices and processes of a run. torchrun starts them, and Lightning Fabric joins them."""
+
+import logging
+import os
+
+import torch
+from lightning_fabric import Fabric
+from lightning_fabric.plugins.environments import LightningEnvironment, TorchElasticEnvironment
+from lightning_fabric.strategies import DDPStrategy
+
+from parrotlet.errors import InputError
+
+
+def joined(device: str = "auto", precision: str = "auto") -> Fabric:
+    """`device` is "auto", "cpu" or "cuda". `precision` is "auto", "bf16" or "32"."""
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
+    half = precision == "bf16" or (precision == "auto" and _has_bfloat16(device))
+    logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
+    everywhere, here = (int(os.environ.get(name, 1)) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
+    several = TorchElasticEnvironment.detect() and everywhere > 1
+    fabric = Fabric(
+        accelerator=device,
+        devices=here if several else 1,
+        num_nodes=everywhere // here if several else 1,
+        strategy=DDPStrategy(find_unused_parameters=True) if several else "auto",
+        precision="bf16-mixed" if half else "32-true",
+        plugins=[TorchElasticEnvironment() if several else LightningEnvironment()],
+    )
+    fabric.launch()
+    return fabric
+
+
+def _has_bfloat16(device: str) -> bool:
+    """In hardware. Emulated, it is slower than float32."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
