@@ -1,7 +1,6 @@
 """Features kept on disk, a file for each example, so that memory does not grow with the corpus."""
 
 import shutil
-import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -13,13 +12,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from parrotlet.corpus.held_out import MOST_HELD_OUT, held_out_texts
 from parrotlet.errors import InputError, OutputError
 from parrotlet.files import replacing
 
 Arrays = Mapping[str, NDArray[Any]]
 
 _INDEX = "index.json"
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.05, 32
 
 
 class Label(NamedTuple):
@@ -36,12 +35,10 @@ class _Index(msgspec.Struct):
 class Examples:
     def __init__(self, folder: Path, labels: Sequence[Label]) -> None:
         self._folder, self.labels = folder, labels
-        # By text, since another take of a held-out sentence would give it away.
-        texts = sorted({label.text for label in labels}, key=lambda text: (zlib.crc32(text.encode()), text))
-        held_out = set(texts[: min(max(round(len(texts) * _HELD_OUT_SHARE), 2), _MOST_HELD_OUT, len(texts) - 1)])
+        held_out = held_out_texts(label.text for label in labels)
         self.training = [index for index, label in enumerate(labels) if label.text not in held_out]
-        self.held_out = [index for index, label in enumerate(labels) if label.text in held_out][:_MOST_HELD_OUT]
-        self.held_out = self.held_out or self.training[:_MOST_HELD_OUT]  # of one text, there is nothing to spare
+        self.held_out = [index for index, label in enumerate(labels) if label.text in held_out][:MOST_HELD_OUT]
+        self.held_out = self.held_out or self.training[:MOST_HELD_OUT]  # of one text, there is nothing to spare
 
     @classmethod
     def write(cls, folder: Path, identity: dict[str, Any], examples: Iterable[tuple[Label, Arrays]]) -> Self:
