@@ -1,6 +1,6 @@
 """Tokens to a mel and its pitch, at the speed and pitch that each word asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +32,9 @@ class _Encoded(NamedTuple):
 
 
 class Acoustic:
-    def __init__(self, encoder: Graph, pitch: Graph, mel: Graph, settings: Settings) -> None:
-        self._encoder, self._pitch, self._mel, self._settings = encoder, pitch, mel, settings
+    def __init__(self, graph: Callable[[str], Graph], settings: Settings) -> None:
+        self._encoder, self._pitch, self._mel = map(graph, ("encoder", "pitch", "mel"))
+        self._settings = settings
         self._ids = {symbol: index for index, symbol in enumerate(settings.symbols)}
         self._lead_in = parse_tokens(settings.lead_in)
 

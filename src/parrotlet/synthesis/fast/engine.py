@@ -1,6 +1,6 @@
 """Speaking with a fast voice: a sentence's mel is made whole, and then vocoded piece by piece."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.engine import Take
@@ -31,12 +31,9 @@ class FastEngine:
         self.settings.check()
         self.languages: Sequence[str] = self.settings.languages
         self.max_tokens = self.settings.max_tokens
-        weights = {WEIGHTS_PART: file.read(WEIGHTS_PART)}
-        names = ("encoder", "pitch", "mel", "controls", "filters")
-        encoder, pitch, mel, self._controls, self._filters = (
-            Graph(file.read(f"{n}.onnx"), files=weights, pooled=False) for n in names
-        )
-        self._acoustic = Acoustic(encoder, pitch, mel, self.settings)
+        graph = graphs_of(file)
+        self._acoustic = Acoustic(graph, self.settings)
+        self._controls, self._filters = graph("controls"), graph("filters")
         self._cores = Cores(threads)
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
@@ -49,6 +46,10 @@ class FastEngine:
             mel, pitch_hz = frames.mel[silences.sounding], frames.pitch_hz[silences.sounding]
             renderer = Renderer(pitch_hz, self.settings.fft_samples, seed, gain)
             return Take(_word_seconds(frames, tokens), silences.restored(self._pieces(mel, pitch_hz, renderer, hurry)))
+
+    def vocode(self, mel: Floats, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
+        """The vocoder alone, on the mel and pitch of a recording."""
+        return self._pieces(mel, pitch_hz, Renderer(pitch_hz, self.settings.fft_samples, seed), hurry=False)
 
     def _pieces(self, mel: Floats, pitch_hz: Floats, renderer: Renderer, hurry: bool) -> Iterator[Samples]:
         def vocode(wanted: range) -> list[Floats]:
@@ -67,6 +68,12 @@ class FastEngine:
                 for sounds in self._cores.in_runs(vocode, piece, least=_LEAST_SHARE_FRAMES, most=len(piece)):
                     renderer.add(sounds)
             yield renderer.take()
+
+
+def graphs_of(file: VoiceFile) -> Callable[[str], Graph]:
+    """Opens a fast voice's graphs by name."""
+    weights = {WEIGHTS_PART: file.read(WEIGHTS_PART)}
+    return lambda name: Graph(file.read(f"{name}.onnx"), files=weights, pooled=False)
 
 
 def _word_seconds(frames: Frames, tokens: Tokens) -> list[tuple[float, float]]:
