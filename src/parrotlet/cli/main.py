@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from parrotlet.errors import ParrotletError, ParrotletWarning
 
-_COMMANDS = {"say": "say", "read": "read", "voices": "voices", "import": "import_"}
+_COMMANDS = {"say": "say", "read": "read", "voices": "voices", "vocode": "vocode", "import": "import_"}
 _TRAIN_EXTRA = {"msgspec", "onnx", "onnxscript", "safetensors", "torch", "yaml"}
 
 

@@ -13,36 +13,13 @@ import torch
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
+from parrotlet.audio.mel import LN_FLOOR, LOG10_FLOOR, Spectrogram, at_full_level, magnitudes, mel_filters
+from parrotlet.audio.mel import mel_edges_hz as mel_edges_hz
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
 from parrotlet.models.paddle.sources import File, as_file, read_array
-
-Spectrogram = NDArray[np.float32]
-
-# Slaney's mel scale is linear up to 1 kHz, which is 15 mel, and takes 27 steps from there to 6.4 kHz.
-_KNEE_HZ, _KNEE_MEL, _LOG_STEP = 1000, 15, math.log(6.4) / 27
-
-
-def mel_edges_hz(n_mels: int, fmin: float, fmax: float) -> NDArray[np.float64]:
-    """The centre of each band, after the lower edge of the first and before the upper edge of the last."""
-    low, high = (_KNEE_MEL * min(hz / _KNEE_HZ, 1) + math.log(max(hz / _KNEE_HZ, 1)) / _LOG_STEP for hz in (fmin, fmax))
-    mels = np.linspace(low, high, n_mels + 2)
-    return _KNEE_HZ * np.where(mels < _KNEE_MEL, mels / _KNEE_MEL, np.exp((mels - _KNEE_MEL) * _LOG_STEP))
-
-
-def mel_filters(rate: int, n_fft: int, n_mels: int, fmin: float, fmax: float) -> Spectrogram:
-    """Triangles of equal area, (n_mels, n_fft // 2 + 1)."""
-    edges, bins = mel_edges_hz(n_mels, fmin, fmax), np.fft.rfftfreq(n_fft, 1 / rate)
-    corners = np.lib.stride_tricks.sliding_window_view(edges, 3)
-    return np.array([np.interp(bins, hz, (0, 2 / (hz[2] - hz[0]), 0)) for hz in corners], np.float32)
-
-
-def at_full_level(wav: ArrayLike) -> Samples:
-    """Scaled to a peak of 0.999, as Parakeet's recipes scale each recording."""
-    samples = np.asarray(wav, np.float32)
-    return samples / (np.abs(samples).max(initial=0) or 1) * np.float32(0.999)
 
 
 class AudioProcessor:
@@ -64,11 +41,9 @@ class AudioProcessor:
     ) -> None:
         if window != "hann":
             raise InputError(f"only the Hann window is supported, not {window!r}")
-        self.sample_rate, self.n_fft, self.hop_length = sample_rate, n_fft, hop_length
+        self.sample_rate, self.n_fft, self.win_length, self.hop_length = sample_rate, n_fft, win_length, hop_length
         self.center, self.pad_mode, self.normalize = center, pad_mode, normalize
         self.mel_filter = mel_filters(sample_rate, n_fft, n_mels, fmin, fmax or sample_rate / 2)
-        spare = n_fft - win_length
-        self._window = np.pad(np.hanning(win_length + 1)[:-1], (spare // 2, spare - spare // 2))
 
     def read_wav(self, filename: PathLike) -> Samples:
         """Mono, at this sample rate, and at full level if `normalize` is set."""
@@ -95,12 +70,11 @@ class AudioProcessor:
         return padded[margin : margin + samples], LogMagnitude().transform(self.mel_filter @ self._magnitudes(padded))
 
     def _magnitudes(self, padded: NDArray[Any]) -> Spectrogram:
-        frames = np.lib.stride_tricks.sliding_window_view(padded, self.n_fft)[:: self.hop_length]
-        return np.abs(np.fft.rfft(frames * self._window)).T.astype(np.float32)
+        return magnitudes(padded, self.n_fft, self.win_length, self.hop_length)
 
 
 class LogMagnitude:
-    def __init__(self, min: float = 1e-5) -> None:
+    def __init__(self, min: float = LN_FLOOR) -> None:
         self.min = min
 
     def transform(self, x: Spectrogram) -> Spectrogram:
@@ -129,7 +103,7 @@ class LogMelFBank:
 
     def get_log_mel_fbank(self, wav: ArrayLike, base: Literal["10", "e"] = "10") -> Spectrogram:
         logarithm = np.log if base == "e" else np.log10
-        return logarithm(np.maximum(self._processor.mel_spectrogram(wav), 1e-10)).T
+        return logarithm(np.maximum(self._processor.mel_spectrogram(wav), LOG10_FLOOR)).T
 
 
 class ZScore(nn.Module):
