@@ -1,0 +1,137 @@
+"""Which column of a table is which: by the user's word, by its header, or by what it holds."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from parrotlet.corpus.listing.names import Finder
+from parrotlet.corpus.listing.rows import MAX_COLUMNS, Row
+from parrotlet.corpus.listing.tree import AUDIO, folded, suffix
+from parrotlet.errors import InputError
+
+# Headings, without spaces or marks. Of several in one table, the first here is taken.
+_NORMALISED = [
+    heading
+    for word in ("normalized", "normalised")
+    for heading in (word, f"{word}text", f"text{word}", f"{word}transcript", f"{word}transcription")
+]
+_TEXT = (
+    "text transcript transcription sentence rawtext originaltext textoriginal raw prompt script caption words content "
+    "line utterance 文本 文字 内容 句子 台词"
+).split()
+_SPEAKER = "speaker speakername speakerid spk spkid clientid voice reader narrator 说话人 发音人 角色".split()
+_NAME = "name id file filename path audio audiofile wav clip recording 文件 文件名 音频 编号".split()
+
+
+class Columns(NamedTuple):
+    name: int
+    text: int
+    speaker: int | None = None
+    raw: int | None = None
+    """The text before it was normalised, which stands in where `text` is empty."""
+
+    @property
+    def width(self) -> int:
+        return 1 + max(column for column in self if column is not None)
+
+    def __str__(self) -> str:
+        roles = dict(zip(self, self._fields, strict=True))
+        return "|".join(roles.get(column, "-") for column in range(self.width))
+
+
+def chosen_columns(option: str) -> Columns:
+    roles = [role.strip() for role in re.split(r"[,|;]", option.lower())]
+    named = [role for role in roles if role != "-"]
+    if not {"name", "text"} <= set(named) <= set(Columns._fields) or len(set(named)) < len(named):
+        raise InputError(
+            f"--columns cannot be {option!r}: list the columns in order, as in name,speaker,text, with - for one to "
+            "skip; or give speaker alone, to take speakers from folders"
+        )
+    return Columns(**{role: roles.index(role) for role in named})
+
+
+def header_among(rows: Sequence[Row]) -> Row | None:
+    for known in (_NORMALISED + _TEXT, _NAME):
+        for row in reversed(rows):
+            if row.width > 1 and _headed(row, known) is not None:
+                return row
+    return None
+
+
+def columns_of(header: Row | None, sample: Sequence[Row], finder: Finder) -> Columns | None:
+    """None if the rows leave it in doubt."""
+    normalised, text, speaker = (_headed(header, known) for known in (_NORMALISED, _TEXT, _SPEAKER))
+    width = min(header.width if header else usual_width(sample), MAX_COLUMNS)
+    free = [column for column in range(max(width, 2)) if column not in (normalised, text, speaker)]
+    if not free:
+        return None
+    name = max(free, key=lambda column: _naming([row.cell(column) for row in sample], finder))
+    if normalised is not None:
+        return Columns(name, normalised, speaker, text)
+    if text is not None:
+        return Columns(name, text, speaker)
+    others = {column: [row.cell(column) for row in sample] for column in free if column != name}
+    guess = _by_content(name, {column: cells for column, cells in others.items() if any(cells)} or others)
+    return guess._replace(speaker=speaker) if guess and speaker is not None else guess
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The greatest that a fair share of the rows have."""
+    widths = Counter(row.width for row in rows)
+    return max((width for width, count in widths.items() if 2 * count >= max(widths.values())), default=0)
+
+
+def alike(raw: str, normalised: str) -> bool:
+    words = _words(raw)
+    return raw == normalised or (bool(words) and 2 * len(words & _words(normalised)) >= len(words))
+
+
+def _headed(header: Row | None, known: Sequence[str]) -> int | None:
+    headings = [re.sub(r"\([^()]*\)|[\W_]", "", folded(cell)) for cell in header.cells] if header else []
+    return next((headings.index(heading) for heading in known if heading in headings), None)
+
+
+def _naming(cells: list[str], finder: Finder) -> tuple[int, int, int]:
+    """How well a column names clips. A column of row numbers may name as many, but less exactly."""
+    matches = {cell: match for cell in cells if (match := finder.find(cell)).clips}
+    return len(matches), sum(suffix(cell) in AUDIO for cell in matches), sum(match.firm for match in matches.values())
+
+
+def _by_content(name: int, others: dict[int, list[str]]) -> Columns | None:
+    if not others:
+        return None
+    *_, before, last = [None, *others]
+    assert last is not None
+    if before is not None and _mostly_alike(others[before], others[last]):
+        prose = [before, last]
+    else:
+        prose = [column for column, cells in others.items() if not _are_labels(cells)] or [last]
+    if len(prose) > 2 or (len(prose) == 2 and not _mostly_alike(*(others[column] for column in prose))):
+        return None
+    speakers = [column for column, cells in others.items() if column not in prose and _may_be_speakers(cells)]
+    if len(speakers) > 1 or any(not _are_labels(others[column]) for column in speakers):
+        return None
+    return Columns(name, prose[-1], speakers[0] if speakers else None, prose[0] if len(prose) == 2 else None)
+
+
+def _mostly_alike(raw: list[str], normalised: list[str]) -> bool:
+    pairs = [pair for pair in zip(raw, normalised, strict=True) if all(pair)]
+    return bool(pairs) and 2 * sum(alike(*pair) for pair in pairs) >= len(pairs) + (len(set(raw)) < len(raw) / 2)
+
+
+def _are_labels(cells: list[str]) -> bool:
+    sentences = sum(len(_words(cell)) > 4 or cell.endswith(tuple(".!?。！？")) for cell in cells if " " in cell)
+    sentences += sum(bool(re.search(r"[\u3400-\u9fff]{5}|[.!?。！？]$", cell)) for cell in cells if " " not in cell)
+    return 10 * sentences <= len(cells) or 0 < 4 * len(set(cells)) <= min(len(cells), 16)
+
+
+def _may_be_speakers(cells: list[str]) -> bool:
+    """Not lengths in seconds, and not a count of the rows."""
+    if any(re.fullmatch(r"\d+[.,:]\d+", cell) for cell in cells):
+        return False
+    return len(set(cells)) < len(cells) or len(cells) < 10
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+", text.lower()))

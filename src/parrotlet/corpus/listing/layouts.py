@@ -1,0 +1,168 @@
+"""Telling how a corpus is laid out."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from parrotlet.corpus.entries import Listing, Problem
+from parrotlet.corpus.listing.claims import Claim, settle
+from parrotlet.corpus.listing.columns import Columns, chosen_columns
+from parrotlet.corpus.listing.names import Finder
+from parrotlet.corpus.listing.rows import separator_of
+from parrotlet.corpus.listing.sidecars import pair_sidecars, read_sidecars
+from parrotlet.corpus.listing.speakers import folder_speakers, plain_speakers
+from parrotlet.corpus.listing.table import Table, read_table
+from parrotlet.corpus.listing.tree import AUDIO, Tree, base, folder_of, read_lines, suffix, walk
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike
+
+MAX_TABLE_MEGABYTES = 128
+
+_USUAL_NAMES = ("metadata.csv", "metadata.tsv", "metadata.txt", "metadata.csv.txt", "txt.done.data")
+_TABLE_SUFFIXES = {"csv", "tsv", "tab", "psv", "txt", "list", "data", ""}
+_WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
+_EXPORT = "is a workbook: save it as CSV UTF-8, named metadata.csv"
+_SHOWN = 3
+
+
+def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | None = None) -> Listing:
+    """`path` is a folder or a metadata file. Raises InputError only if no clip can be listed.
+
+    `columns` names a table's columns, as "name,speaker,text" or "name,-,text"; "speaker" alone takes speakers from
+    folders. `encoding` is that of text files with no byte order mark, if it is not UTF-8.
+    """
+    by_folder = columns is not None and columns.strip().lower() == "speaker"
+    chosen = None if columns is None or by_folder else chosen_columns(columns)
+    _check_encoding(encoding)
+    path = Path(path)
+    if path.is_dir():
+        tree = walk(path)
+        claims, layout = _Reader(tree, chosen, encoding).folder()
+    else:
+        _check_table(path)
+        tree = walk(path.parent)
+        claims, layout = _described(_Reader(tree, chosen, encoding).tables([path.name]))
+
+    clips = [claim.clip for claim in claims if claim.match.clips]
+    if by_folder or (not chosen and all(claim.speaker is None for claim in claims)):
+        speakers = plain_speakers(clips) or (folder_speakers(clips) if by_folder else [])
+        if any(speakers):
+            of_clip = dict(zip(clips, speakers, strict=True))
+            claims = [claim._replace(speaker=of_clip[claim.clip]) if claim.match.clips else claim for claim in claims]
+            layout += ", with a folder for each speaker"
+    entries, problems = settle(tree, claims)
+    if not entries:
+        raise InputError(_why_nothing(path, tree, claims, problems))
+    return Listing(entries, tree.problems + problems, layout)
+
+
+class _Reader:
+    """Finds the transcripts of a tree. A table that cannot be read is added to the tree's problems."""
+
+    def __init__(self, tree: Tree, chosen: Columns | None, encoding: str | None) -> None:
+        self._tree, self._chosen, self._encoding = tree, chosen, encoding
+        self._clips_under = defaultdict(list)
+        for clip in tree.clips:
+            folder = clip
+            while folder := folder_of(folder[:-1]):
+                self._clips_under[folder].append(clip)
+        self._finder = functools.cache(
+            lambda folder: Finder(tree.root, folder, self._clips_under.get(folder, tree.clips))
+        )
+
+    def folder(self) -> tuple[list[Claim], str]:
+        if usual := self._usual_tables():
+            return _described(self.tables(usual))
+        pairs = pair_sidecars(self._tree)
+        paired = sum(map(bool, pairs.values()))
+        if 3 * paired < len(self._tree.clips) and (tables := self._other_tables(pairs)):
+            return _described(tables)
+        return read_sidecars(self._tree, pairs, self._encoding), "a text file for each clip"
+
+    def tables(self, files: Sequence[str], *, only_if_naming_clips: bool = False) -> list[Table]:
+        tables = []
+        for file in files:
+            finder = self._finder(folder_of(file) if folder_of(file) in self._clips_under else "")
+            try:
+                lines = read_lines(self._tree.root / file, self._encoding, MAX_TABLE_MEGABYTES)
+                if not only_if_naming_clips or suffix(file) in ("csv", "tsv") or separator_of(lines, finder):
+                    tables.append(read_table(file, lines, finder, self._chosen))
+            except InputError as error:
+                self._tree.problems.append(Problem(file, str(error)))
+        return tables
+
+    def _usual_tables(self) -> list[str]:
+        """One for the whole corpus, or one for each of its folders."""
+        files = [file for file in self._tree.others if base(file).lower() in _USUAL_NAMES]
+        by_folder: dict[str, str] = {}
+        for file in sorted(files, key=lambda file: (file.count("/"), _USUAL_NAMES.index(base(file).lower()))):
+            folder = folder_of(file)
+            above = (folder[: index + 1] for index, mark in enumerate(folder) if mark == "/")
+            if used := next((by_folder[outer] for outer in ("", *above) if outer in by_folder), None):
+                note = f"is not read, since {used} is: to use it, give it in place of the folder"
+                self._tree.problems.append(Problem(file, note, left_out=False))
+            else:
+                by_folder[folder] = file
+        return sorted(by_folder.values())
+
+    def _other_tables(self, pairs: dict[str, list[str]]) -> list[Table]:
+        """Files of any name that list clips: a lone table, or parts of one, as train.txt and val.txt are."""
+        files = [file for file in self._tree.others if suffix(file) in _TABLE_SUFFIXES and not pairs.get(file)]
+        files = [file for file in files if suffix(file) or base(file).lower() in ("text", "metadata")]
+        tables = self.tables(files, only_if_naming_clips=True)
+        naming = [table for table in tables if any(claim.match.clips for claim in table.claims)]
+        listed_in: dict[str, str] = {}
+        for table in naming:
+            for claim in table.claims:
+                if claim.match.clips and (other := listed_in.setdefault(claim.clip, table.file)) != table.file:
+                    raise InputError(
+                        f"both {other} and {table.file} list {claim.clip}: give the one to use in place of the folder"
+                    )
+        return naming or ([] if any(pairs.values()) else tables)
+
+
+def _described(tables: list[Table]) -> tuple[list[Claim], str]:
+    forms = " or ".join(dict.fromkeys(table.form for table in tables))
+    return [claim for table in tables for claim in table.claims], f"{_some([t.file for t in tables], ', ')}, as {forms}"
+
+
+def _check_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as error:
+        raise InputError(f"--encoding cannot be {encoding!r}: give one such as cp1252, gbk or utf-16-le") from error
+
+
+def _check_table(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path} does not exist: give a folder of recordings, or its metadata file")
+    if suffix(path.name) in _WORKBOOKS:
+        raise InputError(f"{path} {_EXPORT}")
+    if suffix(path.name) in ("zip", "tar", "gz", "tgz", "bz2", "xz", "7z", "rar"):
+        raise InputError(f"{path} is an archive: unpack it, and give the folder")
+    if suffix(path.name) in AUDIO or not path.is_file():
+        raise InputError(f"{path} is not a corpus: give a folder of recordings, or its metadata file")
+
+
+def _why_nothing(path: Path, tree: Tree, claims: list[Claim], problems: list[Problem]) -> str:
+    causes = [str(problem) for problem in tree.problems if problem.left_out]
+    if claims:
+        causes += [str(problem) for problem in problems[: len(claims)]]
+    else:
+        causes += [f"{file} {_EXPORT}" for file in tree.others if suffix(file) in _WORKBOOKS]
+    if not tree.clips and not any(claim.match.clips for claim in claims):
+        advice = "it has no audio files: give the folder that holds both the recordings and their transcripts"
+        return f"no clip can be listed in {path}: {'; '.join([advice, *causes[:1]])}"
+    if not causes:
+        return (
+            f"{path} has recordings but no transcripts: write what is said in {tree.clips[0]} in a .txt file of the "
+            "same name, or list the clips in metadata.csv as name|text"
+        )
+    unmatched = claims and not any(claim.match.clips for claim in claims)
+    hint = f"; the clips that are there have names like {tree.clips[0]}" if unmatched else ""
+    return f"no clip can be listed in {path}: {_some(causes, '; ')}{hint}"
+
+
+def _some(items: list[str], separator: str) -> str:
+    return separator.join(items[:_SHOWN]) + (f" (and {len(items) - _SHOWN} more)" if len(items) > _SHOWN else "")

@@ -1,0 +1,135 @@
+"""From the lines of a table to its cells.
+
+The csv module will not do: after an unpaired quote it swallows the lines that follow, and transcripts are full of them.
+"""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from parrotlet.corpus.listing.names import Finder
+
+SEPARATORS = {"|": "pipes", "\t": "tabs", ";": "semicolons", ",": "commas", "(": "Festival's brackets", " ": "spaces"}
+MAX_COLUMNS = 64
+SAMPLE_ROWS = 200
+
+_QUOTED = r' *"(?:[^"]++|"")*+" *'
+_LINES_IN_A_CELL = 50
+_HAN = "\u3400-\u9fff"
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    """Without their quotes, but with their spaces."""
+
+    @property
+    def width(self) -> int:
+        """Not counting empty cells at the end."""
+        width = len(self.cells)
+        while width and not self.cells[width - 1].strip():
+            width -= 1
+        return width
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
+
+
+def separator_of(lines: list[str], finder: Finder) -> str | None:
+    """The one that sets the names of clips apart, if any does. Counting marks would be misled by prose."""
+
+    def evidence(line: str, separator: str) -> int:
+        cells = _plain_cells(line, separator) if separator in line else []
+        matches = (finder.find(cell.strip().strip('"')) for cell in cells[: 1 if separator in "( " else MAX_COLUMNS])
+        return max((1 + match.firm for match in matches if match.clips), default=0)
+
+    votes = ([evidence(line, separator) for separator in SEPARATORS] for line in lines)
+    scores = [sum(column) for column in zip(*itertools.islice(filter(any, votes), SAMPLE_ROWS), strict=True)]
+    return next((mark for mark, score in zip(SEPARATORS, scores, strict=False) if 2 * score > max(scores)), None)
+
+
+def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
+    """Those that are not empty."""
+
+    def starts_row(line: str) -> bool:
+        return separator in line and any(finder.find(cell.strip()).clips for cell in line.split(separator))
+
+    if separator == "|":
+        lines = _out_of_spreadsheet(lines)
+    if separator in "( " or (separator == "|" and not _quotes_its_cells(lines)):
+        rows = (Row(number, _plain_cells(line, separator)) for number, line in enumerate(lines, 1))
+        return [row for row in rows if row.width]
+    return [row for row in _csv_rows(lines, separator, starts_row) if row.width]
+
+
+def _plain_cells(line: str, separator: str) -> list[str]:
+    if separator == "(":
+        found = re.fullmatch(r'\(\s*([^\s"]+)\s*"(.*)"\s*\)', line.strip())
+        return [found[1], found[2].replace('\\"', '"')] if found else [line]
+    if separator == " ":  # Kaldi's transcripts have Mandarin cut into words
+        return [re.sub(f"(?<=[{_HAN}]) +(?=[{_HAN}])", "", cell) for cell in line.split(maxsplit=1)]
+    return line.split(separator)
+
+
+def _csv_rows(lines: list[str], separator: str, starts_row: Callable[[str], bool]) -> Iterator[Row]:
+    start = 0
+    while start < len(lines):
+        end = start + 1
+        cells = _written_cells(lines[start], separator)
+        if lines[start].count('"') % 2:  # a cell may hold line breaks
+            for last in range(end, min(start + _LINES_IN_A_CELL, len(lines))):
+                if lines[last].count('"') % 2:
+                    whole = " ".join(lines[start : last + 1])
+                    if _is_csv(whole, separator) and not any(map(starts_row, lines[end : last + 1])):
+                        cells, end = _written_cells(whole, separator), last + 1
+                    break
+        yield Row(start + 1, [_unquoted(cell) for cell in cells])
+        start = end
+
+
+def _written_cells(line: str, separator: str) -> list[str]:
+    """A quote that does not enclose a whole cell is text."""
+    if '"' not in line:
+        return line.split(separator)
+    return re.findall(f"({_QUOTED}|[^{separator}]*)[{separator}]", line + separator)
+
+
+def _unquoted(cell: str) -> str:
+    return cell.strip()[1:-1].replace('""', '"') if '"' in cell and re.fullmatch(_QUOTED, cell) else cell
+
+
+def _is_csv(line: str, separator: str) -> bool:
+    return all('"' not in cell or re.fullmatch(_QUOTED, cell) for cell in _written_cells(line, separator))
+
+
+def _quotes_its_cells(lines: list[str]) -> bool:
+    """Whether a CSV writer made this pipe file. In any other, a quote is just text."""
+    quoted = [line for line in lines if '"' in line]
+    return any('""' in line or line[0] == '"' for line in quoted) and all(_is_csv(line, "|") for line in quoted)
+
+
+def _out_of_spreadsheet(lines: list[str]) -> list[str]:
+    """A spreadsheet cuts a pipe file at its commas, and saves the pieces in quotes, padded to the longest row."""
+    filled = [line for line in lines if line.strip()]
+    padding = next((mark for mark in ",;\t" if _is_padded(filled, mark)), None)
+
+    def restored(line: str) -> str:
+        if not padding and not line.startswith('"'):
+            return line
+        for mark in padding or ",;\t":
+            cells = _written_cells(line.rstrip(mark), mark)
+            if _is_csv(line, mark) and (padding or "|" in cells[0]):
+                return mark.join(map(_unquoted, cells)).replace("\t ", ", ")
+        return line.rstrip(padding or "")
+
+    return [restored(line) for line in lines]
+
+
+def _is_padded(lines: list[str], mark: str) -> bool:
+    ends = [line for line in lines if line.endswith(mark)]
+    if len(lines) < 2 or not (ends or any(f'{mark}"' in line and '""' in line for line in lines)):
+        return False
+    if len(ends) == len(lines) or any(line.endswith(2 * mark) for line in ends):
+        return True
+    return len({len(_written_cells(line, mark)) for line in lines}) == 1
