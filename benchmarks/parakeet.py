@@ -21,7 +21,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from parrotlet.convert.paddle import graphs
+from parrotlet.convert.pairing import graphs
 from parrotlet.errors import ParrotletWarning
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore

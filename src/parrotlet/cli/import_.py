@@ -1,4 +1,4 @@
-"""Make a voice from a Parakeet or PaddleSpeech acoustic model and a vocoder."""
+"""Make a voice from an acoustic model and a vocoder: those of Parakeet, of PaddleSpeech or of other voices."""
 
 import argparse
 
@@ -6,9 +6,11 @@ import argparse
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
-        "acoustic", metavar="ACOUSTIC", help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint"
+        "acoustic",
+        metavar="ACOUSTIC",
+        help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint; or a voice",
     )
-    add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN, likewise")
+    add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN, or a voice, likewise")
     add("-o", "--output", required=True, metavar="FILE", help="the voice file to write")
     add("--speaker", metavar="NAME", help="who speaks by default, in a model with several speakers")
     add("--speaker-embedding", metavar="FILE.npy", help="who speaks, for a model that takes an embedding")
@@ -17,7 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from parrotlet.convert.paddle.voice import import_voice
+    from parrotlet.convert.importing import import_voice
 
     manifest = import_voice(
         arguments.acoustic,

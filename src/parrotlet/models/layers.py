@@ -62,6 +62,16 @@ def add_tones(symbols: Tensor, embedding: nn.Embedding | None, tones: Tensor | N
     return symbols + embedding(tones)
 
 
+def with_condition(tokens: Tensor, condition: Tensor | None, width: int) -> Tensor:
+    """Each token's features followed by the global condition, (batch, width), if the model takes one."""
+    given = 0 if condition is None else condition.shape[-1]
+    if given != width:
+        raise InputError(f"this model takes a global_condition of {width} numbers, not {given}")
+    if condition is None:
+        return tokens
+    return torch.cat([tokens, condition[:, None].expand(-1, tokens.shape[1], -1).to(tokens.dtype)], dim=-1)
+
+
 class Heads(nn.Module):
     """How multi-head attention shares out its features: a contiguous slice to each head."""
 

@@ -26,6 +26,7 @@ from parrotlet.models.layers import (
     glorot_linear,
     padding_mask,
     uniform_embedding,
+    with_condition,
     zero_padding,
 )
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
@@ -240,12 +241,8 @@ class Tacotron2(Model):
     def encode(
         self, text: Tensor, padding: Tensor | None, tones: Tensor | None, global_condition: Tensor | None
     ) -> Memory:
-        given = 0 if global_condition is None else global_condition.shape[-1]
-        if given != self.d_global_condition:
-            raise InputError(f"this model takes a global_condition of {self.d_global_condition} numbers, not {given}")
         values = self.encoder(add_tones(self.embedding(text), self.embedding_tones, tones), padding)
-        if global_condition is not None:
-            values = torch.cat([values, global_condition[:, None].expand(*text.shape, -1)], dim=-1)
+        values = with_condition(values, global_condition, self.d_global_condition)
         return Memory(values, self.decoder.attention_layer.key_layer(values), padding)
 
     def forward(

@@ -28,6 +28,7 @@ from parrotlet.models.layers import (
     postnet_widths,
     sinusoids,
     uniform_embedding,
+    with_condition,
     zero_padding,
 )
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
@@ -110,10 +111,10 @@ class EncoderLayer(nn.Module):
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self, width: int, n_heads: int, d_ffn: int, dropout: float, d_encoder: int) -> None:
+    def __init__(self, width: int, n_heads: int, d_ffn: int, dropout: float, d_memory: int) -> None:
         super().__init__()
         self.layer_norm1, self.self_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, width)
-        self.layer_norm2, self.cross_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, d_encoder)
+        self.layer_norm2, self.cross_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, d_memory)
         self.layer_norm3, self.ffn = nn.LayerNorm(width, eps=1e-6), FeedForward(width, d_ffn, dropout)
         self.dropout = nn.Dropout(dropout)
 
@@ -213,10 +214,13 @@ class TransformerTTS(Model):
         reduction_factor: Depth | None = None,
         drop_n_heads: Count = 0,
         padding_idx: Count = 0,
+        prenet_dropout: Rate | None = None,
+        d_global_condition: Count | None = None,
     ) -> None:
         """`frontend` may be just the size of its vocabulary.
 
         `decoder_prenet_dropout` has no effect: Parakeet's prenet used `dropout`, and its weights were trained so.
+        `prenet_dropout` does what that one was meant to. A global condition joins each token, as in Tacotron 2.
         """
         super().__init__()
         self.frontend = None if isinstance(frontend, int) else frontend
@@ -228,7 +232,8 @@ class TransformerTTS(Model):
             raise InputError(f"the padding id {padding_idx} is not among the {vocab_size} symbols")
         self.config.update(frontend=vocab_size, padding_idx=padding_idx)
         self.padding_idx, self.d_mel, self.n_heads, self.max_r = padding_idx, d_mel, n_heads, max_reduction_factor
-        self.d_encoder, self.d_decoder = d_encoder, d_decoder
+        self.d_encoder, self.d_decoder, self.d_global_condition = d_encoder, d_decoder, d_global_condition or 0
+        d_memory = d_encoder + self.d_global_condition
         self.set_constants(reduction_factor or max_reduction_factor, drop_n_heads)
 
         self.encoder_prenet = uniform_embedding(vocab_size, d_encoder, 0.05, padding_idx)
@@ -236,11 +241,11 @@ class TransformerTTS(Model):
         self.encoder_pe_scalar = nn.Parameter(torch.ones(1))
         self.encoder = nn.ModuleList(EncoderLayer(d_encoder, n_heads, d_ffn, dropout) for _ in range(encoder_layers))
 
-        self.decoder_prenet = Prenet(d_mel, d_prenet, dropout, bias=True)
+        self.decoder_prenet = Prenet(d_mel, d_prenet, dropout if prenet_dropout is None else prenet_dropout, bias=True)
         self.prenet_projection = glorot_linear(d_prenet, d_decoder)
         self.decoder_pe_scalar = nn.Parameter(torch.ones(1))
         self.decoder = nn.ModuleList(
-            DecoderLayer(d_decoder, n_heads, d_ffn, dropout, d_encoder) for _ in range(decoder_layers)
+            DecoderLayer(d_decoder, n_heads, d_ffn, dropout, d_memory) for _ in range(decoder_layers)
         )
         self.final_proj = glorot_linear(d_decoder, max_reduction_factor * d_mel)
         self.stop_conditioner = glorot_linear(d_mel, 3)
@@ -256,7 +261,9 @@ class TransformerTTS(Model):
         self.r, self.drop_n_heads = reduction_factor, drop_n_heads
         self.config.update(reduction_factor=reduction_factor, drop_n_heads=drop_n_heads)
 
-    def encode(self, text: Tensor, tones: Tensor | None = None) -> tuple[Tensor, list[Tensor], Tensor]:
+    def encode(
+        self, text: Tensor, tones: Tensor | None = None, global_condition: Tensor | None = None
+    ) -> tuple[Tensor, list[Tensor], Tensor]:
         """The encoded text, the attention weights, and a mask, (batch, 1, tokens), that is 0 at padding."""
         x = add_tones(self.encoder_prenet(text), self.tone_embed, tones) * math.sqrt(self.d_encoder)
         positions = sinusoids(torch.arange(text.shape[1], device=text.device), self.d_encoder)
@@ -265,7 +272,7 @@ class TransformerTTS(Model):
         for layer in self.encoder:
             x, weights = layer(x, padding[:, None], self.drop_n_heads)
             all_weights.append(weights)
-        return x, all_weights, (~padding).to(x.dtype)
+        return with_condition(x, global_condition, self.d_global_condition), all_weights, (~padding).to(x.dtype)
 
     def start(self, encoder_output: Tensor, encoder_padding_mask: Tensor | None) -> tuple[Memory, DecoderState]:
         layers = [cast(DecoderLayer, layer).cross_mha.remember(encoder_output) for layer in self.decoder]
@@ -321,18 +328,30 @@ class TransformerTTS(Model):
         return Step(mel, torch.stack(weights, dim=1).squeeze(3), lead_of_stop), state
 
     def forward(
-        self, text: Tensor, mel: Tensor, tones: Tensor | None = None, *, output_lens: Tensor | None = None
+        self,
+        text: Tensor,
+        mel: Tensor,
+        tones: Tensor | None = None,
+        *,
+        output_lens: Tensor | None = None,
+        global_condition: Tensor | None = None,
     ) -> dict[str, Any]:
         """Teacher forcing. `mel` is the decoder's input as it stands: the start frame, then every `r`-th true frame.
 
         `output_lens`, in output frames, keeps padding out of the postnet's statistics in training.
         """
-        encoded, encoder_weights, mask = self.encode(text, tones)
+        encoded, encoder_weights, mask = self.encode(text, tones, global_condition)
         return self.decode(encoded, mel, mask, output_lens)._asdict() | {"encoder_attention_weights": encoder_weights}
 
     @torch.no_grad()
     def infer(
-        self, input: Tensor, max_length: int = 1000, verbose: bool = True, tones: Tensor | None = None
+        self,
+        input: Tensor,
+        max_length: int = 1000,
+        verbose: bool = True,
+        tones: Tensor | None = None,
+        *,
+        global_condition: Tensor | None = None,
     ) -> dict[str, Any]:
         """Decode a padded batch until each item has stopped or has `max_length` frames. `verbose` shows progress.
 
@@ -341,7 +360,7 @@ class TransformerTTS(Model):
         """
         input = torch.atleast_2d(input)  # Parakeet documents a single text as having no batch axis
         check_request(input, max_length, "max_length")
-        encoded, encoder_weights, mask = self.encode(input, tones)
+        encoded, encoder_weights, mask = self.encode(input, tones, global_condition)
         memory, state = self.start(encoded, None if mask.all() else mask)
         with trange(math.ceil(max_length / self.r), desc="Decoding", unit="step", disable=not verbose) as budget:
             advance = functools.partial(self.step, memory)

@@ -1,15 +1,10 @@
 """Tells which model an archive holds, loads it, and checks that the files around it agree with it."""
 
-import functools
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-from parrotlet.convert.paddle import graphs
 from parrotlet.convert.paddle.archive import Archive, read_id_map
-from parrotlet.convert.paddle.audio_settings import AudioSettings
+from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.convert.pairing.halves import Half, Inputs
 from parrotlet.errors import InputError
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
@@ -20,6 +15,7 @@ from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
+from parrotlet.synthesis.imported.alphabet import Alphabet
 from parrotlet.text.parakeet import vocab
 
 # Each architecture, by the beginnings of parameter names that only it has. Any one will do, so that a checkpoint that
@@ -37,32 +33,9 @@ _VOCODERS: dict[type[Model], tuple[str, ...]] = {
 _CONFIG_NAMES = ("config.yaml", "default.yaml", "*.yaml", "*.yml")
 
 
-class Alphabet(NamedTuple):
-    """How a model's text is written."""
-
-    spelling: str
-    languages: Sequence[str]
-    symbols: Sequence[str]
-    tones: Sequence[str] = ()
-
-
-class Part(NamedTuple):
-    """One half of a voice."""
-
-    model: Model
-    audio: AudioSettings
-    export: Callable[[], graphs.Exported]
-    statistics: ZScore | None = None
-
-
-class Inputs(NamedTuple):
-    """What an acoustic model is told: the text, and who speaks."""
-
-    alphabet: Alphabet
-    embedding_width: int = 0
-    names: Sequence[str] = ()
-    embeddings: NDArray[np.float32] | None = None
-    """(names, embedding_width)"""
+def _half(archive: Archive, model: Model, audio: AudioSettings, statistics: ZScore | None = None) -> Half:
+    origin = f"{Path(archive.path).absolute().name} ({archive.checkpoint.name})"
+    return Half(model, audio, origin, statistics, "that of the imported checkpoints")
 
 
 def _recognise(archive: Archive, wanted: dict[type[Model], tuple[str, ...]]) -> tuple[type[Model], Checkpoint]:
@@ -85,13 +58,13 @@ def _statistics(archive: Archive, audio: AudioSettings, *names: str) -> ZScore:
     return statistics
 
 
-def load_vocoder(archive: Archive) -> Part:
+def load_vocoder(archive: Archive) -> Half:
     kind, checkpoint = _recognise(archive, _VOCODERS)
     model: ConditionalWaveFlow | HiFiGANGenerator | PWGGenerator
     if kind is ConditionalWaveFlow:
         config = Config.of(archive.find(*_CONFIG_NAMES))
         model = ConditionalWaveFlow.from_pretrained(config, checkpoint)
-        part = Part(model, AudioSettings.of_parakeet(config), functools.partial(graphs.export_waveflow, model))
+        half = _half(archive, model, AudioSettings.of_parakeet(config))
     else:
         config = Config.of(archive.need(*_CONFIG_NAMES[1:]))
         audio = AudioSettings.of_paddlespeech(config)
@@ -100,15 +73,15 @@ def load_vocoder(archive: Archive) -> Part:
         if bands != audio.n_mels or model.config["out_channels"] != 1:
             raise InputError(f"{config.source}: the generator does not turn {audio.n_mels} mel bands into mono audio")
         statistics = _statistics(archive, audio, "feats_stats.npy", "*stats.npy")
-        part = Part(model, audio, functools.partial(graphs.export_generator, model, statistics), statistics)
-    if model.hop_samples != part.audio.hop_length:
+        half = _half(archive, model, audio, statistics)
+    if model.hop_samples != half.audio.hop_length:
         raise InputError(
-            f"{config.source}: the hop is {part.audio.hop_length}, but upsampling gives {model.hop_samples}"
+            f"{config.source}: the hop is {half.audio.hop_length}, but upsampling gives {model.hop_samples}"
         )
-    return part
+    return half
 
 
-def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: int | None) -> tuple[Part, Inputs]:
+def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: int | None) -> tuple[Half, Inputs]:
     kind, checkpoint = _recognise(archive, _ACOUSTIC)
     if reduction_factor is not None and kind is not TransformerTTS:
         raise InputError(f"only a TransformerTTS can be given a reduction factor, and this is a {kind.__name__}")
@@ -120,13 +93,11 @@ def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: in
     if kind is Tacotron2:
         tacotron = Tacotron2.from_pretrained(config, checkpoint)
         alphabet = _parakeet_alphabet(archive, tacotron.config["vocab_size"], tacotron.config["n_tones"])
-        part = Part(
-            tacotron, audio._replace(n_mels=tacotron.d_mels), functools.partial(graphs.export_tacotron2, tacotron)
-        )
-        return part, Inputs(alphabet, tacotron.d_global_condition)
+        half = _half(archive, tacotron, audio._replace(n_mels=tacotron.d_mels))
+        return half, Inputs(alphabet, tacotron.d_global_condition)
     model = TransformerTTS.from_pretrained(None, config, checkpoint, reduction_factor=reduction_factor)
     alphabet = _parakeet_alphabet(archive, model.config["frontend"], model.config["n_tones"])
-    return Part(model, audio, functools.partial(graphs.export_transformer_tts, model)), Inputs(alphabet)
+    return _half(archive, model, audio), Inputs(alphabet)
 
 
 def _parakeet_alphabet(archive: Archive, symbols: int, tones: int | None) -> Alphabet:
@@ -146,7 +117,7 @@ def _parakeet_alphabet(archive: Archive, symbols: int, tones: int | None) -> Alp
     return alphabets[symbols, tones or 0]
 
 
-def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Part, Inputs]:
+def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Half, Inputs]:
     config = Config.of(archive.need(*_CONFIG_NAMES[1:]))
     audio, model = AudioSettings.of_paddlespeech(config), FastSpeech2.from_pretrained(config, checkpoint)
     statistics = _statistics(archive, audio, "speech_stats.npy")
@@ -165,4 +136,4 @@ def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Part, Inputs
     if model.spk_embedding_table is not None:
         embeddings = model.spk_embedding_table.weight.detach().numpy()
         inputs = inputs._replace(names=table("speaker_id_map.txt", len(embeddings)), embeddings=embeddings)
-    return Part(model, audio, functools.partial(graphs.export_fastspeech2, model, statistics), statistics), inputs
+    return _half(archive, model, audio, statistics), inputs

@@ -1,4 +1,4 @@
-"""The two kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
+"""The kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -6,10 +6,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.synthesis.fast import acoustic as fast
+from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast.tokens import Tokens, is_sound
 from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.imported.alignment import Fault, clearest, faults, monotonic_path
 from parrotlet.synthesis.imported.decoding import AttentionStop, Decoded, Step, decode, stop_token
-from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched
+from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched, with_pitch
+from parrotlet.text.words import Phone, Style
 
 Arrays = Mapping[str, NDArray[Any]]
 """By the names of a graph's inputs: `ids` and `tones`, (1, tokens), and `speaker`, (1, features)."""
@@ -17,6 +21,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 class Spoken(NamedTuple):
     mel: Mel
+    """With the pitch as one more channel, if the model gives that."""
     ends: Numbers
     """The frame at which each token ends, which need not be whole."""
     faults: Sequence[Fault] = ()
@@ -33,10 +38,34 @@ def run(graph: Graph, arrays: Arrays) -> dict[str, NDArray[Any]]:
     return dict(zip(graph.outputs, graph(*(arrays[name] for name in graph.inputs)), strict=True))
 
 
-def _ends(frames: NDArray[np.intp], total: int) -> Numbers:
+def _ends(frames: NDArray[Any], total: int) -> Numbers:
     """Even a token that got no frame gets an instant, so that every word has a time of its own."""
     ends = np.cumsum(frames + 0.01)
     return ends * (total / ends[-1])
+
+
+def _retimed(mel: Mel, frames: NDArray[Any], stretches: Numbers) -> tuple[Mel, Numbers]:
+    """The mel with the frames of each token stretched, and where the tokens then end."""
+    ends = _ends(frames, len(mel))
+    new_ends = np.cumsum(np.diff(ends, prepend=0) * stretches)
+    mel = stretched(mel, ends, new_ends)
+    return mel, new_ends * (len(mel) / new_ends[-1])
+
+
+class Fast:
+    """A fast voice's acoustic model, lent to another vocoder."""
+
+    def __init__(self, graph: Callable[[str], Graph], **settings: Any) -> None:
+        self.settings = Settings(**settings)
+        self.settings.check()
+        self.model = fast.Acoustic(graph, self.settings)
+
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+        pairs = zip(text["ids"][0].tolist(), text["tones"][0].tolist(), strict=True)
+        phones = [Phone(self.settings.symbols[index], tone) for index, tone in pairs]
+        words = np.flatnonzero(np.diff([is_sound(phone) for phone in phones], prepend=False)).reshape(-1, 2)
+        mel, pitch_hz, edges = self.model.frames(Tokens(phones, words.tolist()), [Style()] * len(words))
+        return Spoken(*_retimed(with_pitch(mel, pitch_hz), np.diff([0, *edges[1:-1], len(mel)]), stretches))
 
 
 class Parallel:
@@ -107,11 +136,12 @@ class Autoregressive:
         judged = slice(said if reached_limit or self.stop == "attention" else None)
 
         frames = np.bincount(path[: len(mel)], minlength=tokens)
-        ends = _ends(frames, len(mel))
-        new_ends = np.cumsum(np.diff(ends, prepend=0) * stretches)
-        mel = stretched(mel, ends, new_ends)
         found = list(faults(attention[judged], path[judged]))
-        return Spoken(mel, new_ends * (len(mel) / new_ends[-1]), found, reached_limit)
+        return Spoken(*_retimed(mel, frames, stretches), found, reached_limit)
 
 
-ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {"parallel": Parallel, "autoregressive": Autoregressive}
+ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {
+    "fast": Fast,
+    "parallel": Parallel,
+    "autoregressive": Autoregressive,
+}

@@ -1,52 +1,40 @@
 """Speaks an imported voice: words to the model's own tokens, to a log-mel, to samples."""
 
-import dataclasses
 import io
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.imported.acoustic import ACOUSTIC_KINDS, Spoken
-from parrotlet.synthesis.imported.prosody import Numbers, formants_lowered, played_faster
-from parrotlet.synthesis.imported.vocoders import VOCODER_KINDS
-from parrotlet.text.parakeet.spellings import SPELLINGS, Token
+from parrotlet.synthesis.imported.alphabet import Alphabet
+from parrotlet.synthesis.imported.parts import open_half
+from parrotlet.synthesis.imported.prosody import Numbers, formants_lowered, played_faster, split_pitch
+from parrotlet.synthesis.imported.vocoders import open_vocoder
+from parrotlet.text.parakeet.spellings import Token
 from parrotlet.text.words import Word
 from parrotlet.voices.file import Manifest, VoiceFile
 
 SPEAKERS_PART = "speakers.npy"
 """An embedding for each speaker, if the acoustic model takes one."""
+MAX_TOKENS = 130
+"""Parakeet's corpora have clips of up to ten seconds, and attention is apt to fail on longer texts than it has seen."""
 
 
 class ImportedEngine:
-    # The longest clips of the corpora are ten seconds, and attention is apt to fail on texts longer than it has seen.
-    max_tokens = 130
     parallel_sentences = False
 
     def __init__(self, manifest: Manifest, read: Callable[[str], bytes], threads: int) -> None:
         settings = manifest.settings
-
-        def model(role: str, kinds: dict[str, Any], *arguments: int) -> Any:
-            options = dict(settings[role])
-            kind = kinds[options.pop("kind")]
-            return kind(lambda name: Graph(read(f"{role}/{name}.onnx"), threads=threads), *arguments, **options)
-
-        self.languages: Sequence[str] = settings["languages"]
-        self.rate, self.hop_samples, self.band_hz = (
-            manifest.rate,
-            settings["hop_samples"],
-            np.array(settings["band_hz"]),
-        )
-        self.spell = SPELLINGS[settings["spelling"]]
-        self.ids = {symbol: index for index, symbol in enumerate(settings["symbols"])}
-        self.tone_ids = {tone: index for index, tone in enumerate(settings["tones"])}
-        self.acoustic = model("acoustic", ACOUSTIC_KINDS)
-        self.vocoder = model("vocoder", VOCODER_KINDS, self.hop_samples)
+        self.alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
+        self.languages, self.max_tokens = self.alphabet.languages, max(int(settings.get("max_tokens", MAX_TOKENS)), 16)
+        self.rate, self.hop_samples = manifest.rate, settings["hop_samples"]
+        self.band_hz = np.array(settings["band_hz"])
+        self.acoustic = open_half("acoustic", ACOUSTIC_KINDS, settings, read, threads)
+        self.vocoder = open_vocoder(settings, read, threads)
         self.speakers, self.default_speaker = manifest.speakers, settings["default_speaker"]
         self.embeddings = np.load(io.BytesIO(read(SPEAKERS_PART)), allow_pickle=False)
         self.gains = np.array(settings["gains"], np.float32).reshape(len(self.embeddings))
@@ -63,31 +51,26 @@ class ImportedEngine:
 
         frames = np.arange(len(spoken.mel) + 1)
         frame_ratios = ratios[np.searchsorted(spoken.ends, frames[:-1] + 0.5)]
+        mel, pitch_hz = split_pitch(spoken.mel, len(self.band_hz))
         if (frame_ratios == 1).all():
-            pieces = self.vocoder(spoken.mel, random)
+            pieces = self.vocoder(mel, random, pitch_hz)
         else:
-            mel = formants_lowered(spoken.mel, frame_ratios, self.band_hz)
-            pieces = played_faster(self.vocoder(mel, random), frame_ratios, self.hop_samples)
+            mel = formants_lowered(mel, frame_ratios, self.band_hz)
+            pieces = played_faster(self.vocoder(mel, random, pitch_hz), frame_ratios, self.hop_samples)
         frame_seconds = np.r_[0, np.cumsum(1 / frame_ratios)] * self.hop_samples / self.rate
         edges = np.interp(np.r_[0, spoken.ends], frames, frame_seconds).tolist()
         return Take(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
 
     def tokens(self, words: Sequence[Word]) -> list[Token]:
-        # Every training text ended in a mark, and without one a decoder is apt to run on.
-        ended = [*words[:-1], dataclasses.replace(words[-1], punctuation=words[-1].punctuation or ".")]
-        tokens = list(self.spell(ended, self.ids))
-        if unknown := [token for token in tokens if token.symbol not in self.ids]:
+        tokens, known = self.alphabet.spell(words), self.alphabet.symbols
+        if unknown := [token for token in tokens if token.symbol not in known]:
             symbols = " ".join(dict.fromkeys(token.symbol for token in unknown))
             _warn(f"this voice has no symbol for {symbols}, and left that out of {_quote(words, unknown)}")
-        return [token for token in tokens if token.symbol in self.ids] or [Token("sp" if "sp" in self.ids else "<unk>")]
+        return [token for token in tokens if token.symbol in known] or [Token("sp" if "sp" in known else "<unk>")]
 
     def predict(self, tokens: Sequence[Token], stretches: Numbers, who: int, random: np.random.Generator) -> Spoken:
-        text = {
-            "ids": np.array([[self.ids.get(token.symbol, 0) for token in tokens]], np.int64),
-            "tones": np.array([[self.tone_ids.get(token.tone, 0) for token in tokens]], np.int64),
-            "speaker": self.embeddings[who, None],
-        }
-        return self.acoustic(text, stretches, random)
+        text = self.alphabet.numbered(tokens) | {"speaker": self.embeddings[who]}
+        return self.acoustic({name: array[None] for name, array in text.items()}, stretches, random)
 
 
 def open_engine(file: VoiceFile, threads: int) -> ImportedEngine:

@@ -1,44 +1,74 @@
-"""The two kinds of vocoder, run from their graphs: a log-mel in; `hop_samples` for each of its frames out."""
+"""The kinds of vocoder, run from their graphs: a log-mel in; `hop_samples` for each of its frames out."""
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
 from parrotlet.audio.samples import Samples
+from parrotlet.errors import InputError
+from parrotlet.synthesis.fast.framing import TRAINED_FFT_SAMPLES
+from parrotlet.synthesis.fast.render import Floats, Renderer
 from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.imported.acoustic import run
+from parrotlet.synthesis.imported.parts import open_half
 from parrotlet.synthesis.imported.prosody import Mel
 from parrotlet.synthesis.imported.rows import fold, invert
 
+# A short first piece is heard soon. Later ones are longer, since each pays for its context.
+_FIRST_FRAMES, _MAX_FRAMES = 48, 384
+
 
 class Vocoder(Protocol):
-    def __call__(self, mel: Mel, random: np.random.Generator) -> Iterator[Samples]:
-        """Pieces of whole frames."""
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+        """Pieces of whole frames. Only the source-filter vocoder needs a pitch for each frame."""
+
+
+def _pieces(frames: int, context_frames: int) -> Iterator[tuple[slice, slice]]:
+    """The frames to give a network that sees only so far, and which of those to keep."""
+    start, size = 0, _FIRST_FRAMES
+    while start < frames:
+        first, last = max(start - context_frames, 0), start + size + context_frames
+        end = start + size if last < frames else frames
+        yield slice(first, last), slice(start - first, end - first)
+        start, size = end, min(3 * size, _MAX_FRAMES)
 
 
 class Convolutional:
     """HiFiGAN and Parallel WaveGAN. They see only so far, so pieces made with that much context join exactly."""
 
-    # A short first piece is heard soon. Later ones are longer, since each pays for its context.
-    FIRST_FRAMES, MAX_FRAMES = 48, 384
-
     def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
         self.generator, self.hop_samples, self.context_frames = graph("generator"), hop_samples, context_frames
 
-    def __call__(self, mel: Mel, random: np.random.Generator) -> Iterator[Samples]:
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
         return self.render(mel, random.standard_normal(len(mel) * self.hop_samples, np.float32))
 
     def render(self, mel: Mel, noise: Samples) -> Iterator[Samples]:
-        hop, start, size = self.hop_samples, 0, self.FIRST_FRAMES
-        while start < len(mel):
-            first, last = max(start - self.context_frames, 0), start + size + self.context_frames
-            end = start + size if last < len(mel) else len(mel)
-            made = run(self.generator, {"mel": mel[first:last], "noise": noise[None, None, first * hop : last * hop]})
-            yield made["audio"][(start - first) * hop : (end - first) * hop, 0]
-            start, size = end, min(3 * size, self.MAX_FRAMES)
+        hop = self.hop_samples
+        for seen, wanted in _pieces(len(mel), self.context_frames):
+            made = run(
+                self.generator, {"mel": mel[seen], "noise": noise[None, None, seen.start * hop : seen.stop * hop]}
+            )
+            yield made["audio"][wanted.start * hop : wanted.stop * hop, 0]
+
+
+class SourceFilter:
+    """The fast voices' vocoder, and the one for any speaker."""
+
+    def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
+        self.controls, self.filters, self.context_frames = graph("controls"), graph("filters"), context_frames
+
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+        if pitch_hz is None:
+            raise InputError("the voice is damaged: its vocoder needs a pitch, and its acoustic model gives none")
+        renderer = Renderer(pitch_hz, TRAINED_FFT_SAMPLES, int(random.integers(1 << 32)))
+        for seen, wanted in _pieces(len(mel), self.context_frames):
+            [controls] = self.controls(mel[None, seen], pitch_hz[None, seen])
+            filters = [each[0] for each in self.filters(controls[:, wanted])]
+            renderer.add(renderer.sounds(seen.start + wanted.start, filters))
+            yield renderer.take()
 
 
 class Flow:
@@ -59,7 +89,7 @@ class Flow:
         self.hop_samples, self.n_group, self.sigma = hop_samples, n_group, sigma
         self.channels, self.rows_above = channels, rows_above
 
-    def __call__(self, mel: Mel, random: np.random.Generator) -> Iterator[Samples]:
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
         # The upsampler trims up to two frames, and folding up to a column.
         padded = np.pad(mel, ((0, 2 + math.ceil(self.n_group / self.hop_samples)), (0, 0)), "edge")
         noise = self.sigma * random.standard_normal(len(padded) * self.hop_samples, np.float32)
@@ -79,4 +109,13 @@ class Flow:
         return log_scale, shift, history
 
 
-VOCODER_KINDS: dict[str, Callable[..., Vocoder]] = {"convolutional": Convolutional, "flow": Flow}
+_KINDS: dict[str, Callable[..., Vocoder]] = {
+    "convolutional": Convolutional,
+    "flow": Flow,
+    "source_filter": SourceFilter,
+}
+
+
+def open_vocoder(settings: Mapping[str, Any], read: Callable[[str], bytes], threads: int) -> Vocoder:
+    """From a voice's settings and parts."""
+    return open_half("vocoder", _KINDS, settings, read, threads, settings["hop_samples"])

@@ -5,9 +5,13 @@ from typing import Annotated, NamedTuple, Self
 
 import msgspec
 
+from parrotlet.corpus.features import FAST_AUDIO
 from parrotlet.errors import InputError
+from parrotlet.models.fast_voice.scales import mel_centres_hz
+from parrotlet.models.features import mel_edges_hz
 from parrotlet.models.paddle import Config
 from parrotlet.models.storage import Size
+from parrotlet.synthesis.fast.framing import MEL_SCALE
 
 _SampleRate = Annotated[int, msgspec.Meta(ge=4000, le=192_000)]
 _Hertz = Annotated[float, msgspec.Meta(ge=0, le=96_000)]
@@ -29,7 +33,21 @@ class AudioSettings(NamedTuple):
 
     @property
     def log_base(self) -> float:
-        return math.e if self.logarithm == "ln" else 10
+        return {"ln": math.e, "log10": 10, "fast": math.exp(MEL_SCALE)}[self.logarithm]
+
+    @property
+    def has_pitch(self) -> bool:
+        """Whether an acoustic model gives the pitch too, as one more channel after the bands."""
+        return self.logarithm == "fast"
+
+    @property
+    def band_hz(self) -> list[float]:
+        centres = mel_centres_hz().numpy() if self.has_pitch else mel_edges_hz(self.n_mels, self.fmin, self.fmax)[1:-1]
+        return centres.round(2).tolist()
+
+    @classmethod
+    def of_fast_voice(cls) -> Self:
+        return cls(**FAST_AUDIO)
 
     @classmethod
     def of_parakeet(cls, config: Config) -> Self:

@@ -7,15 +7,17 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import parrotlet
 from parrotlet.cli import import_
+from parrotlet.convert.importing import import_voice
 from parrotlet.convert.paddle.archive import open_archive
 from parrotlet.convert.paddle.recognition import load_vocoder
-from parrotlet.convert.paddle.voice import import_voice
+from parrotlet.corpus.recording import mel_of
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.tacotron2 import Tacotron2
@@ -275,3 +277,31 @@ def test_fuzzed_archives_are_read_or_refused(tmp_path):
         except InputError:
             refused += 1
     assert refused > 20
+
+
+def test_either_half_may_come_from_a_voice(voices, tmp_path):
+    mixed = voices["transformer_tts"].file.path, shutil.copy(voices["tacotron2_reduction"].file.path, tmp_path / "bare")
+    import_voice(*mixed, tmp_path / "mixed.voice")
+    said = parrotlet.load(tmp_path / "mixed.voice", threads=1).say(ENGLISH, seed=1).samples
+    np.testing.assert_allclose(said, voices["transformer_tts"].say(ENGLISH, seed=1).samples, atol=1e-5)
+
+    several = voices["fastspeech2_speakers"]
+    assert import_voice(several.file.path, ROOT / "hifigan", tmp_path / "gan.voice").speakers == several.speakers
+    with pytest.raises(InputError, match="logarithm ln against fast"):
+        import_voice(mixed[0], "wren", tmp_path / "new.voice")
+    with pytest.raises(InputError, match="among the files to import"):
+        import_voice(*mixed, mixed[0])
+
+
+def test_a_fast_voice_speaks_through_the_vocoder_of_another(wren, tmp_path):
+    import_voice("wren", "finch", tmp_path / "lent.voice")
+    lent, own = (voice.say(ENGLISH, seed=0) for voice in (parrotlet.load(tmp_path / "lent.voice", threads=1), wren))
+    assert len(lent.samples) == len(own.samples)
+    assert [word.end for word in lent.words] == pytest.approx([word.end for word in own.words], abs=0.05)
+    assert np.corrcoef(*(mel_of(speech.samples).clip(-1).ravel() for speech in (lent, own)))[0, 1] > 0.9
+
+
+def test_a_voice_of_format_1_says_what_it_said_when_it_was_written():
+    frozen = Path(__file__).parents[1] / "data" / "imported" / "format1"
+    speech = parrotlet.load(frozen.with_suffix(".voice"), threads=1).say("It costs four, I think.", seed=1, pitch=2)
+    np.testing.assert_allclose(speech.samples, np.load(frozen.with_suffix(".npy")), atol=1e-4)

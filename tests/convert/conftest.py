@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from parrotlet.convert.paddle import graphs
+from parrotlet.convert.pairing import graphs
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,7 +13,9 @@ def _export_each_model_once():
 
     def remembering(export):
         def remembered(*modules):
-            weights = b"".join(x.numpy().tobytes() for module in modules for x in module.state_dict().values())
+            weights = b"".join(
+                x.numpy().tobytes() for module in modules if module for x in module.state_dict().values()
+            )
             key = repr(modules[0].config), hashlib.sha256(weights).digest()
             if key not in done:
                 done[key] = export(*modules)

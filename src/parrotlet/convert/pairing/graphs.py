@@ -12,13 +12,17 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.convert.export import export_graph
+from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models import tacotron2, transformer_tts
+from parrotlet.models.fast_voice.vocoder import Filters, Vocoder
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
+from parrotlet.models.storage import Model
 from parrotlet.models.waveflow import ConditionalWaveFlow, Flow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
+from parrotlet.synthesis.fast.framing import MEL_BANDS, WEIGHTS_PART
 from parrotlet.synthesis.imported.decoding import Step
 
 # The lengths of the examples. Each differs from the other and from 1, so that the exporter ties none to another.
@@ -31,11 +35,30 @@ class Exported(NamedTuple):
     graphs: dict[str, bytes]
     settings: dict[str, Any]
     """The kind of runner, and its arguments."""
+    weights: bytes = b""
+    """The model as `to_bytes` gave it, if the graphs point into those very bytes."""
+
+
+def export(model: Model, statistics: ZScore | None) -> Exported:
+    match model, statistics:
+        case tacotron2.Tacotron2(), _:
+            return export_tacotron2(model, statistics)
+        case transformer_tts.TransformerTTS(), _:
+            return export_transformer_tts(model, statistics)
+        case FastSpeech2(), ZScore():
+            return export_fastspeech2(model, statistics)
+        case HiFiGANGenerator() | PWGGenerator(), ZScore():
+            return export_generator(model, statistics)
+        case ConditionalWaveFlow(), None:
+            return export_waveflow(model)
+        case Vocoder(), None:
+            return export_source_filter(model)
+    raise TypeError(f"no graphs for a {type(model).__name__} with {statistics}")
 
 
 def _graph(
     function: Callable[..., Any],
-    owners: Sequence[nn.Module],
+    owners: Sequence[nn.Module | None],
     inputs: Mapping[str, Tensor],
     outputs: Sequence[str],
     free_axes: Mapping[str, Sequence[int]],
@@ -48,7 +71,7 @@ def _graph(
     # The exporter takes only a module, finds weights only in its children, and wants a parameter for each input.
     parameters = [inspect.Parameter(name, inspect.Parameter.POSITIONAL_OR_KEYWORD) for name in inputs]
     vars(forward)["__signature__"] = inspect.Signature(parameters)
-    module = nn.ModuleList(owners)
+    module = nn.ModuleList(owner for owner in owners if owner is not None)
     module.forward = forward
     return export_graph(module, inputs, outputs, free_axes).SerializeToString()
 
@@ -67,7 +90,7 @@ def _folded(model: M) -> M:
     return model
 
 
-def export_tacotron2(model: tacotron2.Tacotron2) -> Exported:
+def export_tacotron2(model: tacotron2.Tacotron2, statistics: ZScore | None = None) -> Exported:
     decoder, fields = model.eval().decoder, tacotron2.DecoderState._fields
     names = ["values", "keys", *(f"state_{field}" for field in fields)]
 
@@ -79,6 +102,10 @@ def export_tacotron2(model: tacotron2.Tacotron2) -> Exported:
         made, after = decoder.step(tacotron2.Memory(values, keys, None), tacotron2.DecoderState(*state.values()), noise)
         return [*made, *after]
 
+    def refine(mel: Tensor) -> Tensor:
+        refined = model.postnet(mel)
+        return statistics.inverse(refined.unflatten(2, (-1, model.d_mels))).flatten(2) if statistics else refined
+
     text = _text(tones=model.embedding_tones is not None, speaker_width=model.d_global_condition)
     example = dict(zip(names, encode(**text), strict=True)) | {"noise": torch.ones(2, 1, decoder.prenet.width)}
     by_token = dict.fromkeys(["values", "keys", "state_alignment", "state_cumulative_alignment"], (1,))
@@ -86,14 +113,14 @@ def export_tacotron2(model: tacotron2.Tacotron2) -> Exported:
     graphs = {
         "encoder": _graph(encode, [model], text, names, _TEXT_AXES),
         "step": _graph(step, [decoder], example, [*Step._fields, *(f"next_{name}" for name in names[2:])], by_token),
-        "postnet": _graph(model.postnet.forward, [model.postnet], {"mel": mel}, ["refined"], {"mel": [1]}),
+        "postnet": _graph(refine, [model.postnet, statistics], {"mel": mel}, ["refined"], {"mel": [1]}),
     }
     stop = "token" if model.use_stop_token else "attention"
     settings = {"reduction_factor": model.reduction_factor, "prenet_width": decoder.prenet.width, "stop": stop}
     return Exported(graphs, {"kind": "autoregressive", "postnet": True, **settings})
 
 
-def export_transformer_tts(model: transformer_tts.TransformerTTS) -> Exported:
+def export_transformer_tts(model: transformer_tts.TransformerTTS, statistics: ZScore | None = None) -> Exported:
     layers, width = range(len(model.eval().decoder)), model.decoder_prenet.width
     text_names, past_names = (
         [f"{of}_{part}{i}" for i in layers for part in ("keys", "values")] for of in ("text", "past")
@@ -107,8 +134,8 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS) -> Exported:
     def flat_state(state: transformer_tts.DecoderState) -> list[Tensor]:
         return [state.frame, state.position, *flat(state.layers), *state.postnet]
 
-    def encode(ids: Tensor, tones: Tensor | None = None) -> list[Tensor]:
-        memory, state = model.start(model.encode(ids, tones)[0], None)
+    def encode(ids: Tensor, tones: Tensor | None = None, speaker: Tensor | None = None) -> list[Tensor]:
+        memory, state = model.start(model.encode(ids, tones, speaker)[0], None)
         return flat(memory.layers) + flat_state(state)
 
     def step(frame: Tensor, position: Tensor, noise: Tensor, **kept: Tensor) -> list[Tensor]:
@@ -118,15 +145,15 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS) -> Exported:
         )
         state = transformer_tts.DecoderState(frame, position, past, [kept[name] for name in postnet_names])
         made, after = model.step(transformer_tts.Memory(text, None), state, noise)
-        return [*made, *flat_state(after)]
+        return [statistics.inverse(made.frames) if statistics else made.frames, *made[1:], *flat_state(after)]
 
-    text = _text(tones=model.tone_embed is not None, speaker_width=0)
+    text = _text(tones=model.tone_embed is not None, speaker_width=model.d_global_condition)
     example = dict(zip(text_names + state_names, encode(**text), strict=True)) | {"noise": torch.ones(2, 1, width)}
     example |= {name: nn.functional.pad(example[name], (0, 0, 0, _FRAMES)) for name in past_names}
     step_outputs = [*Step._fields, *(f"next_{name}" for name in state_names)]
     graphs = {
         "encoder": _graph(encode, [model], text, text_names + state_names, _TEXT_AXES),
-        "step": _graph(step, [model], example, step_outputs, dict.fromkeys(text_names + past_names, (2,))),
+        "step": _graph(step, [model, statistics], example, step_outputs, dict.fromkeys(text_names + past_names, (2,))),
     }
     settings = {"reduction_factor": model.r, "prenet_width": width, "stop": "end_frame"}
     return Exported(graphs, {"kind": "autoregressive", "postnet": False, **settings})
@@ -159,6 +186,17 @@ def export_generator(model: HiFiGANGenerator | PWGGenerator, statistics: ZScore)
         inputs["noise"] = torch.zeros(1, 1, _FRAMES * model.hop_samples)
     graph = _graph(generate, [model, statistics], inputs, ["audio"], {"mel": [0], "noise": [2]})
     return Exported({"generator": graph}, {"kind": "convolutional", "context_frames": model.context_frames})
+
+
+def export_source_filter(model: Vocoder) -> Exported:
+    weights = model.to_bytes(half=True)
+    controller, shaper = (rounded := Vocoder.from_bytes(weights)).controller, rounded.shaper
+    frames = {"mel": torch.zeros(1, _FRAMES, MEL_BANDS), "pitch_hz": torch.ones(1, _FRAMES)}
+    controls = export_graph(controller, frames, ["controls"], dict.fromkeys(frames, (1,)))
+    share_weights(controls.graph, weights, WEIGHTS_PART)
+    filters = export_graph(shaper, {"controls": controller(**frames).detach()}, Filters._fields, {"controls": [1]})
+    graphs = {"controls": controls.SerializeToString(), "filters": filters.SerializeToString()}
+    return Exported(graphs, {"kind": "source_filter", "context_frames": controller.stack.reach}, weights)
 
 
 def export_waveflow(model: ConditionalWaveFlow) -> Exported:

@@ -1,0 +1,114 @@
+"""`parrotlet import`: an acoustic model and a vocoder, each from a Paddle archive or a voice, to one voice file."""
+
+import contextlib
+import difflib
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from parrotlet.convert.paddle.archive import Archive, open_archive
+from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
+from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, check_pair, vocoder_of
+from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.errors import InputError, OutputError
+from parrotlet.files import PathLike
+from parrotlet.models.paddle.sources import read_array
+from parrotlet.voices.catalogue import bundled_names, find_voice
+from parrotlet.voices.file import MANIFEST, Manifest, VoiceFile
+
+
+@contextlib.contextmanager
+def open_source(source: PathLike) -> Iterator[VoiceFile | Archive]:
+    """A voice by its name or file, or else a Paddle zip, folder or checkpoint."""
+    if _is_voice(source):
+        yield find_voice(source)
+    else:
+        with open_archive(source) as archive:
+            yield archive
+
+
+def vocoder_in(source: VoiceFile | Archive) -> Half:
+    return vocoder_of(source) if isinstance(source, VoiceFile) else load_vocoder(source)
+
+
+def acoustic_in(
+    source: VoiceFile | Archive, vocoder: AudioSettings, reduction_factor: int | None = None
+) -> tuple[Half, Inputs]:
+    """An archive with no config is taken to suit the vocoder."""
+    if isinstance(source, Archive):
+        return load_acoustic(source, vocoder, reduction_factor)
+    if reduction_factor is not None:
+        raise InputError(f"the voice {source.path} knows its reduction factor: leave out --reduction-factor")
+    return acoustic_of(source)
+
+
+def import_voice(
+    acoustic_path: PathLike,
+    vocoder_path: PathLike,
+    output: PathLike,
+    *,
+    speaker: str | None = None,
+    speaker_embedding: PathLike | None = None,
+    reduction_factor: int | None = None,
+    licence: str | None = None,
+) -> Manifest:
+    """A voice of several speakers keeps them all; `speaker` is the one who speaks when none is named."""
+    if Path(output).is_dir() or not Path(output).resolve().parent.is_dir():  # known now, and the export takes a while
+        raise OutputError(f"cannot write {output}: it is a folder, or in a folder that does not exist")
+    with open_source(acoustic_path) as first, open_source(vocoder_path) as second:
+        sources = [acoustic_path, vocoder_path, speaker_embedding]
+        sources += [str(file) for source in (first, second) if isinstance(source, Archive) for file in source.files]
+        among_sources = Path(output).resolve() in [Path(str(source)).resolve() for source in sources]
+        voices = [source.path.resolve() for source in (first, second) if isinstance(source, VoiceFile)]
+        if (among_sources and Path(output).suffix != ".voice") or Path(output).resolve() in voices:
+            raise InputError(f"{output} is among the files to import: choose another name for the voice")
+        vocoder = vocoder_in(second)
+        acoustic, inputs = acoustic_in(first, vocoder.audio, reduction_factor)
+    check_pair(acoustic, vocoder)
+    inputs = _with_embedding(inputs, speaker_embedding, acoustic.kind)
+    if speaker is not None:
+        inputs = inputs._replace(default_speaker=_index_of(speaker, inputs.names))
+    licence = licence or " and ".join(dict.fromkeys(half.licence for half in (acoustic, vocoder)))
+    provenance = f"Imported from {acoustic.origin} and {vocoder.origin}"
+    return write_pair(output, acoustic, inputs, vocoder, licence=licence, provenance=provenance)
+
+
+def _is_voice(source: PathLike) -> bool:
+    path = Path(source)
+    if path.is_dir():
+        return False
+    if path.suffix.lower() == ".voice" or str(source).lower() in bundled_names():
+        return True
+    try:
+        with zipfile.ZipFile(path) as packed:
+            return MANIFEST in packed.namelist()
+    except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError):
+        return False
+
+
+def _with_embedding(inputs: Inputs, embedding: PathLike | None, kind: str) -> Inputs:
+    width = inputs.embedding_width
+    if embedding is None:
+        if width and inputs.embeddings is None:
+            raise InputError(
+                f"this {kind} needs a speaker embedding of {width} numbers: add --speaker-embedding FILE.npy"
+            )
+        return inputs
+    if not width:
+        raise InputError(f"this {kind} takes no speaker embedding: leave out --speaker-embedding")
+    vector = read_array(Path(embedding))
+    if vector.size != width or width not in vector.shape:
+        raise InputError(
+            f"{embedding} has the shape {vector.shape}, but this {kind} takes an embedding of {width} numbers"
+        )
+    return inputs._replace(names=(), embeddings=vector.reshape(1, width), default_speaker=0)
+
+
+def _index_of(speaker: str, names: Sequence[str]) -> int:
+    if not names:
+        raise InputError("this voice has only one speaker: leave out --speaker")
+    if speaker not in names:
+        nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
+        raise InputError(f"there is no speaker {speaker!r}: the nearest of the {len(names)} names are {nearest}")
+    return names.index(speaker)

@@ -1,0 +1,145 @@
+"""The two halves of a voice, and taking either from a voice file."""
+
+import io
+import zipfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from parrotlet.convert.fast_voice import model_of
+from parrotlet.convert.pairing import graphs
+from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.errors import InputError
+from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.any_speaker import any_speaker_vocoder
+from parrotlet.models.fast_voice.vocoder import Vocoder
+from parrotlet.models.fastspeech2 import FastSpeech2
+from parrotlet.models.features import ZScore
+from parrotlet.models.hifigan import HiFiGANGenerator
+from parrotlet.models.parallel_wavegan import PWGGenerator
+from parrotlet.models.storage import Model, metadata_of
+from parrotlet.models.tacotron2 import Tacotron2
+from parrotlet.models.transformer_tts import TransformerTTS
+from parrotlet.models.waveflow import ConditionalWaveFlow
+from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.synthesis.imported.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
+from parrotlet.synthesis.imported.engine import MAX_TOKENS, SPEAKERS_PART
+from parrotlet.synthesis.imported.parts import MODEL_PART
+from parrotlet.voices.file import VoiceFile
+
+_STATISTICS_PART = "statistics.npy"
+_ARCHITECTURES = (
+    Tacotron2,
+    TransformerTTS,
+    FastSpeech2,
+    ConditionalWaveFlow,
+    HiFiGANGenerator,
+    PWGGenerator,
+    Vocoder,
+    FastVoice,
+)
+
+
+class Half(NamedTuple):
+    model: Model
+    audio: AudioSettings
+    origin: str
+    """Where it came from, in a few words."""
+    statistics: ZScore | None = None
+    """For a model that works on normalised frames."""
+    licence: str = ""
+    exported: graphs.Exported | None = None
+    """Its graphs, if a voice file held them already."""
+
+    @property
+    def kind(self) -> str:
+        return "source-filter vocoder" if isinstance(self.model, Vocoder) else type(self.model).__name__
+
+    def parts(self, role: str) -> tuple[dict[str, bytes], dict[str, object]]:
+        """What a voice file holds for it as its "acoustic" or "vocoder": the parts, and `settings[role]`."""
+        exported = self.exported or graphs.export(self.model, self.statistics)
+        parts = {f"{name}.onnx": graph for name, graph in exported.graphs.items()}
+        parts[MODEL_PART] = exported.weights or self.model.to_bytes(half=True)
+        if self.statistics:
+            parts[_STATISTICS_PART] = npy(np.stack([self.statistics.mu, self.statistics.sigma]))
+        return {f"{role}/{name}": data for name, data in parts.items()}, exported.settings
+
+
+class Inputs(NamedTuple):
+    """What an acoustic model is told: the text, and who speaks."""
+
+    alphabet: Alphabet
+    embedding_width: int = 0
+    names: Sequence[str] = ()
+    embeddings: NDArray[np.float32] | None = None
+    """A row for each name, or just one if there are none."""
+    default_speaker: int = 0
+    max_tokens: int = MAX_TOKENS
+
+
+def any_speaker_half() -> Half:
+    return Half(any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder")
+
+
+def vocoder_of(file: VoiceFile) -> Half:
+    if file.manifest.engine == "fast":
+        return _half(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
+    return _stored_half(file, "vocoder")
+
+
+def acoustic_of(file: VoiceFile) -> tuple[Half, Inputs]:
+    settings = file.manifest.settings
+    with file.blamed():
+        if file.manifest.engine == "fast":
+            stored = {name: file.read(f"{name}.onnx") for name in ("encoder", "pitch", "mel")}
+            exported = graphs.Exported(stored, {"kind": "fast", **settings}, file.read(WEIGHTS_PART))
+            half = _half(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
+            alphabet = Alphabet(OWN_SPELLING, settings["languages"], settings["symbols"], OWN_TONES)
+            return half, Inputs(alphabet, max_tokens=settings["max_tokens"])
+        half, embeddings = _stored_half(file, "acoustic"), _array(file, SPEAKERS_PART)
+        alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
+        speakers = embeddings.shape[1], file.manifest.speakers, embeddings, settings["default_speaker"]
+        return half, Inputs(alphabet, *speakers, settings.get("max_tokens", MAX_TOKENS))
+
+
+def check_pair(acoustic: Half, vocoder: Half) -> None:
+    if differences := acoustic.audio.differences(vocoder.audio):
+        raise InputError(
+            f"the audio settings of the {acoustic.kind} and the {vocoder.kind} differ: {', '.join(differences)}; "
+            "give a --vocoder that has the acoustic model's settings"
+        )
+
+
+def npy(array: NDArray[np.float32]) -> bytes:
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return file.getvalue()
+
+
+def _array(file: VoiceFile, part: str) -> NDArray[np.float32]:
+    return np.load(io.BytesIO(file.read(part)), allow_pickle=False).astype(np.float32)
+
+
+def _half(file: VoiceFile, model: Model, audio: AudioSettings) -> Half:
+    return Half(
+        model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
+    )
+
+
+def _stored_half(file: VoiceFile, role: str) -> Half:
+    settings = file.manifest.settings
+    if role not in settings:
+        raise InputError(f"{file.path} holds no {role} model of its own")
+    with file.blamed(), zipfile.ZipFile(file.path) as archive:
+        names = [name.removeprefix(f"{role}/") for name in archive.namelist() if name.startswith(f"{role}/")]
+        weights = file.read(f"{role}/{MODEL_PART}")
+        kinds: dict[str, type[Model]] = {kind.__name__: kind for kind in _ARCHITECTURES}
+        model = kinds[metadata_of(weights)["architecture"]].from_bytes(weights, file.path)
+        stored = {name.removesuffix(".onnx"): file.read(f"{role}/{name}") for name in names if name.endswith(".onnx")}
+        half = _half(file, model, AudioSettings(**settings["audio"]))
+        if _STATISTICS_PART in names:
+            half = half._replace(statistics=ZScore(*torch.from_numpy(_array(file, f"{role}/{_STATISTICS_PART}"))))
+        return half._replace(exported=graphs.Exported(stored, settings[role], weights))
