@@ -12,7 +12,15 @@ from typing import NoReturn
 
 from parrotlet.errors import ParrotletError, ParrotletWarning
 
-_COMMANDS = {"say": "say", "read": "read", "voices": "voices", "vocode": "vocode", "import": "import_"}
+_COMMANDS = {
+    "say": "say",
+    "read": "read",
+    "voices": "voices",
+    "check": "check",
+    "train": "train",
+    "vocode": "vocode",
+    "import": "import_",
+}
 _TRAIN_EXTRA = {"msgspec", "onnx", "onnxscript", "safetensors", "torch", "yaml"}
 
 

@@ -9,8 +9,8 @@ _JITTER = 0.08  # of an example's length, so that it meets other neighbours in e
 
 
 class Batches:
-    def __init__(self, items: Sequence[int], lengths: Sequence[int], total_length: int, seed: int) -> None:
-        """`lengths` is indexed by item. A batch holds about `total_length` in all, and each epoch has each item once."""
+    def __init__(self, items: Sequence[int], lengths: Sequence[float], total_length: float, seed: int) -> None:
+        """`lengths` is indexed by item. A batch holds about `total_length`, and an epoch each item once."""
         self._items, self._seed = np.array(items), seed
         self._lengths = np.array(lengths)[self._items]
         ends = np.sort(self._lengths).cumsum()

@@ -35,7 +35,7 @@ class _Index(msgspec.Struct):
 class Examples:
     def __init__(self, folder: Path, labels: Sequence[Label]) -> None:
         self._folder, self.labels = folder, labels
-        held_out = held_out_texts(label.text for label in labels)
+        held_out = set(held_out_texts(label.text for label in labels))
         self.training = [index for index, label in enumerate(labels) if label.text not in held_out]
         self.held_out = [index for index, label in enumerate(labels) if label.text in held_out][:MOST_HELD_OUT]
         self.held_out = self.held_out or self.training[:MOST_HELD_OUT]  # of one text, there is nothing to spare

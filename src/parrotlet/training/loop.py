@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lightning_fabric import Fabric
 from torch import nn
@@ -11,6 +11,7 @@ from torch import nn
 from parrotlet.errors import InputError, ParrotletError
 from parrotlet.training.budget import Clock
 from parrotlet.training.checkpoint import Checkpoint, Position
+from parrotlet.training.display import Display
 from parrotlet.training.learner import Learner, assign, tensors_of
 from parrotlet.training.log import Log
 from parrotlet.training.stage import Stage
@@ -19,12 +20,6 @@ _MOST_BAD_STEPS = 10  # in a row; a lone one is skipped
 _CHECKPOINT_SECONDS = 30.0
 _CHECKPOINT_SHARE = 0.02  # of the time at most, which spaces out those of large models
 _LOG_STEPS = 10
-
-
-class Progress(NamedTuple):
-    label: str
-    share: float
-    seconds_left: float | None = None
 
 
 class Loop:
@@ -37,7 +32,7 @@ class Loop:
         self._modules = nn.ModuleDict({stage.name: stage for stage in stages})
         self._position, self._next_save_seconds = Position(), 0.0
 
-    def run(self, resumed: Checkpoint | None, log: Log, report: Callable[[Progress], None]) -> Position:
+    def run(self, resumed: Checkpoint | None, log: Log, display: Display) -> Position:
         """Afterwards the stages' modules are on the CPU, in evaluation mode and with their best weights."""
         at = self._position = resumed.position if resumed else Position()
         if resumed:
@@ -49,7 +44,7 @@ class Loop:
             if resumed and at.step > at.stage_first_step:
                 self._restore(lambda: learner.restore(resumed.tensors))  # noqa: B023 (called at once)
             resumed = None
-            self._run_stage(learner, log, report)
+            self._run_stage(learner, log, display)
             learner.finish()
             at.stage, at.stage_first_step, at.stage_first_used = at.stage + 1, at.step, at.used
             at.scores, at.reviewed, at.finished = [], 0.0, at.stage == len(self._stages)
@@ -57,7 +52,7 @@ class Loop:
         self._modules.cpu().eval()
         return at
 
-    def _run_stage(self, learner: Learner, log: Log, report: Callable[[Progress], None]) -> None:
+    def _run_stage(self, learner: Learner, log: Log, display: Display) -> None:
         at, stage, bad_steps = self._position, learner.stage, 0
         span = (1 - at.stage_first_used) * stage.share / sum(each.share for each in self._stages[at.stage :])
         log.section = stage.name
@@ -75,7 +70,7 @@ class Loop:
                 self._review(learner, log, progress)
             if losses and self._clock.seconds >= self._next_save_seconds:
                 self._save(learner)
-            report(Progress(stage.name, at.used, self._clock.seconds_left(at.step)))
+            display.progress(stage.name, at.used, self._clock.seconds_left(at.step))
 
     def _progress(self, span: float) -> float:
         done = self._position.used - self._position.stage_first_used

@@ -96,7 +96,7 @@ class PitchPredictor(nn.Module):
     def forward(self, encoded: Tensor, steps: Steps) -> Tensor:
         """Hertz, (batch, frames). The contour runs on through unvoiced sounds."""
         x = self.stack(steps.spread(encoded) + self.place(steps.place), steps.padding)
-        return MIDDLE_PITCH_HZ * (self.out(x).flatten(1) / 3).exp()
+        return MIDDLE_PITCH_HZ * (self.out(x).float().flatten(1) / 3).exp()
 
 
 class MelDecoder(nn.Module):
@@ -111,7 +111,7 @@ class MelDecoder(nn.Module):
         """The normalised log-mel, (batch, frames, bands)."""
         pitch = self.pitch_features(pitch_hz).reshape(pitch_hz.shape[0], -1, FRAMES_PER_STEP * PitchFeatures.WIDTH)
         x = self.stack(steps.spread(encoded) + self.place(torch.cat([steps.place, pitch], -1)), steps.padding)
-        return self.out(x).reshape(x.shape[0], -1, MEL_BANDS)
+        return self.out(x).float().reshape(x.shape[0], -1, MEL_BANDS)
 
 
 class Acoustic(nn.Module):

@@ -61,8 +61,14 @@ class Controller(nn.Module):
 
     def forward(self, mel: Tensor, pitch_hz: Tensor, padding: Tensor | None = None) -> Tensor:
         """(batch, frames, bands) and (batch, frames) to (batch, frames, controls)."""
-        x = self.stack(self.start(torch.cat([mel, self.pitch_features(pitch_hz)], -1)), padding)
-        return self.head(x) + (mel * MEL_SCALE + (MEL_MEAN - 0.5)) @ self.prior
+        return self.controls(self.features(mel, pitch_hz, padding), mel)
+
+    def features(self, mel: Tensor, pitch_hz: Tensor, padding: Tensor | None = None) -> Tensor:
+        return self.stack(self.start(torch.cat([mel, self.pitch_features(pitch_hz)], -1)), padding)
+
+    def controls(self, features: Tensor, mel: Tensor) -> Tensor:
+        """Apart from `features`, because half precision is too coarse for it."""
+        return self.head(features) + (mel * MEL_SCALE + (MEL_MEAN - 0.5)) @ self.prior
 
 
 class ToBins(nn.Module):

@@ -41,6 +41,10 @@ class Tokens(NamedTuple):
         return [(slice(*edge), values[index]) for edge, index in zip(edges, [0, *changes], strict=True)]
 
 
+def is_sound(phone: Phone) -> bool:
+    return phone.symbol not in MARKS and phone not in (START, END, SPACE)
+
+
 def _is_onset(phone: Phone) -> bool:
     return not phone.tone and phone not in (START, SPACE)
 

@@ -1,0 +1,44 @@
+"""Find what is wrong with a folder of recordings."""
+
+import argparse
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from parrotlet.cli.corpus_options import add_corpus_options, source_of
+from parrotlet.cli.progress import progress_bar
+from parrotlet.errors import InputError
+
+if TYPE_CHECKING:
+    from parrotlet.corpus.aligned import Aligned
+    from parrotlet.corpus.source import Corpus
+    from parrotlet.corpus.survey import Survey
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_corpus_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from parrotlet.corpus.report import remarks, summary
+    from parrotlet.corpus.source import Corpus
+
+    survey = surveyed(Corpus(source_of(arguments)), arguments.threads, lambda aligned: None)
+    print(*remarks(survey), summary(survey), sep="\n")
+
+
+def surveyed(corpus: "Corpus", threads: int | None, use: "Callable[[Aligned], None]") -> "Survey":
+    """Gives each usable recording to `use`, and prints the problems."""
+    from parrotlet.corpus.report import problems_of
+    from parrotlet.corpus.survey import one_thread_each
+    from parrotlet.threads import thread_count
+
+    print(corpus, flush=True)
+    with progress_bar() as report, one_thread_each():
+        survey = corpus.survey(thread_count(threads))
+        for _ in survey.usable(lambda aligned, _: use(aligned)):
+            report(survey.examined, len(corpus.entries), "Aligning")
+    for problem in problems_of(survey):
+        print(problem)
+    if not survey.clips:
+        raise InputError("no recording is usable: mend the problems above")
+    return survey

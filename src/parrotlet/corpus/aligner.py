@@ -1,0 +1,115 @@
+"""Aligning a recording with its words, by warping it onto a bundled voice's reading of them.
+
+The reading gives each phone in its context, so there is no model to train. A linear map from that voice to the
+speaker, fitted on some of the corpus in turns with the warping, makes up for their difference.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from parrotlet.corpus.pairing import FEATURES, Indices, Pair
+from parrotlet.corpus.warping import Path, warp
+from parrotlet.synthesis.fast.render import Floats
+
+_ROUNDS, _TRUSTED_SHARE = 3, 0.8
+_PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
+_CODEBOOK_SIZE = 512
+_FOREIGN_FEE = 2.5  # for a frame of sound within a pause: more than the right word costs, and less than a wrong one
+
+
+class Alignment(NamedTuple):
+    """In frames of the recording."""
+
+    starts: Indices
+    """Of each token and of the end, as the fast voice counts them, which is a little after they are heard."""
+    heard_starts: Indices
+    """Likewise. The first space or mark after a word has the pause, if there is one."""
+    misfit: Floats
+    """For each frame, how much worse it matches its place in the text than it matches any speech. NaN in pauses."""
+    audible: NDArray[np.bool_]
+    complete: bool
+    """Whether the recording was long enough for the text."""
+
+
+class Aligner(NamedTuple):
+    mapping: Tensor
+    """From the features of the reading to those of the speaker."""
+    offsets: dict[str, Tensor]
+    """What to add for each symbol."""
+    whitening: Tensor
+    """Of what then remains."""
+    codebook: Tensor
+    """Whitened frames of all kinds, as they are expected."""
+
+    def align(self, pair: Pair) -> Alignment:
+        path, misfit = self.warped(pair)
+        starts, heard_starts = (np.searchsorted(path.states, states) for states in (pair.starts, pair.heard_starts))
+        return Alignment(starts, heard_starts, misfit, pair.audible, path.states[-1] >= len(pair.is_pause) - 2)
+
+    def warped(self, pair: Pair) -> tuple[Path, Floats]:
+        heard, expected = torch.from_numpy(pair.heard) @ self.whitening, self.expected(pair) @ self.whitening
+        nearest = torch.cat([torch.cdist(block, self.codebook).amin(1) for block in heard.split(4096)]).numpy()
+
+        def costs(frames: slice, states: slice) -> Floats:
+            matrix, pauses = torch.cdist(heard[frames], expected[states]).numpy(), pair.is_pause[states]
+            matrix[:, pauses] = np.minimum(matrix[:, pauses], nearest[frames, None] + _FOREIGN_FEE)
+            return matrix
+
+        path = warp(costs, len(heard), pair.is_pause)
+        return path, np.where(pair.is_pause[path.states], np.nan, path.costs - nearest)
+
+    def expected(self, pair: Pair) -> Tensor:
+        features = torch.from_numpy(pair.expected)
+        names, index = np.unique(pair.symbols, return_inverse=True)
+        offsets = torch.stack([self.offsets.get(name, torch.zeros(FEATURES)) for name in names])
+        return torch.where(torch.from_numpy(pair.is_pause)[:, None], features, features @ self.mapping + offsets[index])
+
+
+def fitted_aligner(pairs: Sequence[Pair]) -> Aligner:
+    spread = torch.from_numpy(np.concatenate([pair.heard for pair in pairs])).std(0) + 1e-3
+    # At first the broad features, which differ least between speakers, count for more.
+    weights = 1.6 / spread**0.7 / (spread**0.6).mean().sqrt()
+    aligner = _with_codebook(torch.eye(FEATURES), {}, weights.diag(), pairs)
+    for _ in range(_ROUNDS):
+        warped = [aligner.warped(pair) for pair in pairs]
+        ranked = sorted(range(len(pairs)), key=lambda index: mean_misfit(warped[index][1]))
+        trusted = ranked[: max(round(len(pairs) * _TRUSTED_SHARE), 1)]
+        aligner = _refitted(aligner, [pairs[index] for index in trusted], [warped[index][0] for index in trusted])
+    return aligner
+
+
+def mean_misfit(misfit: Floats) -> float:
+    return float(np.nansum(misfit) / max(np.isfinite(misfit).sum(), 1))
+
+
+def _refitted(aligner: Aligner, pairs: Sequence[Pair], paths: Sequence[Path]) -> Aligner:
+    """Each estimate leans on a prior, so that a corpus of a few seconds is still aligned."""
+    frames = [np.flatnonzero(~pair.is_pause[path.states]) for pair, path in zip(pairs, paths, strict=True)]
+    states = [path.states[spoken] for path, spoken in zip(paths, frames, strict=True)]
+    heard = torch.from_numpy(np.concatenate([pair.heard[at] for pair, at in zip(pairs, frames, strict=True)]))
+    read = torch.from_numpy(np.concatenate([pair.expected[at] for pair, at in zip(pairs, states, strict=True)]))
+    symbols = np.concatenate([np.array(pair.symbols)[at] for pair, at in zip(pairs, states, strict=True)])
+    if len(heard) < FEATURES:
+        return aligner
+    prior = torch.diag(_PRIOR_FRAMES * (read.square().mean(0) + 1e-3))
+    mapping = torch.linalg.solve(read.T @ read + prior, read.T @ heard + prior)
+    rest = heard - read @ mapping
+    offsets = {}
+    for name in np.unique(symbols):
+        own = torch.from_numpy(symbols == name)
+        offsets[str(name)] = offset = rest[own].sum(0) / (own.sum() + _PHONE_PRIOR_FRAMES)
+        rest[own] -= offset
+    scatter = rest.T @ rest + torch.diag(_PRIOR_FRAMES * (rest.square().mean(0) + 1e-4))
+    whitening = torch.linalg.cholesky((scatter / (len(rest) + _PRIOR_FRAMES)).inverse())
+    return _with_codebook(mapping, offsets, whitening, pairs)
+
+
+def _with_codebook(mapping: Tensor, offsets: dict[str, Tensor], whitening: Tensor, pairs: Sequence[Pair]) -> Aligner:
+    aligner = Aligner(mapping, offsets, whitening, torch.empty(0))
+    frames = torch.cat([aligner.expected(pair) for pair in pairs])
+    return aligner._replace(codebook=frames[torch.linspace(0, len(frames) - 1, _CODEBOOK_SIZE).long()] @ whitening)

@@ -1,0 +1,97 @@
+"""A survey in words."""
+
+import re
+import statistics
+from collections.abc import Iterator, Mapping
+
+from parrotlet.corpus.entries import Problem
+from parrotlet.corpus.prompts import prompts
+from parrotlet.corpus.survey import Survey
+from parrotlet.corpus.transcript import read_transcript
+from parrotlet.synthesis.fast.framing import RATE
+from parrotlet.text.languages import language_named
+from parrotlet.text.words import Phone
+
+_NOISY_DB, _NOISIER_DB = 25, 10
+_CLIPPED_SHARE = 0.001
+_RARE_COUNT = 3
+_MOST_NAMED = 0.2  # a fault of more of the recordings than this is the corpus's, and is told once
+_SHOWN_WORDS = 40
+
+
+def problems_of(survey: Survey) -> list[Problem]:
+    """Those that cost a clip come first: bad files in order of place, and then mismatches, the worst first."""
+    suspects = [problem for _, problem in sorted(survey.suspects, reverse=True)]
+    found = sorted([*survey.problems, *_sound_problems(survey)], key=_by_place)
+    return sorted([*found, *suspects], key=lambda problem: not problem.left_out)
+
+
+def summary(survey: Survey) -> str:
+    lost = sum(problem.left_out for problem in survey.problems) + len(survey.suspects)
+    return f"{survey.seconds / 60:.1f} minutes of usable speech in {survey.clips} clips; {lost or 'none'} left out"
+
+
+def remarks(survey: Survey) -> Iterator[str]:
+    """What is worth knowing of the corpus as a whole."""
+    if 2 * len(survey.suspects) > max(survey.examined, 4):
+        yield "Most texts do not match their audio: are the rows shifted, or is the wrong column taken for the text?"
+    if (noise_db := _typical_noise_db(survey)) is not None:
+        advice = ": a voice will learn it, so record somewhere quieter or nearer the microphone" * (
+            noise_db < _NOISY_DB
+        )
+        yield f"Noise is {noise_db:.0f} dB below the speech{advice}."
+    if survey.clips and (rare := rare_phones(survey)):
+        yield f"Phones that are missing, or heard under {_RARE_COUNT} times: {' '.join(rare)}"
+    if survey.expanded:
+        yield f"Read as: {_some(survey.expanded)}"
+    if survey.guessed:
+        yield f"Guessed pronunciations, which a --lexicon can mend: {_some(survey.guessed)}"
+
+
+def rare_phones(survey: Survey) -> list[str]:
+    """In the notation of lexicons for English, and as initials and finals for Mandarin."""
+    language = survey.hearing.language
+    words = read_transcript("\n\n".join(prompts(language)), language, None).words
+    symbols = {phone.symbol for word in words if word.language == language for group in word.phones for phone in group}
+    counts: dict[str, int] = {}
+    for symbol in symbols:
+        name = symbol.removeprefix("zh:") if language == "zh" else language_named(language).notate([(Phone(symbol),)])
+        counts[name.rstrip("0")] = counts.get(name.rstrip("0"), 0) + survey.phones[symbol]
+    return sorted(name for name, count in counts.items() if count < _RARE_COUNT)
+
+
+def _sound_problems(survey: Survey) -> Iterator[Problem]:
+    sounds, typical_db = survey.sounds, _typical_noise_db(survey) or 0
+    usual_rate = statistics.mode(sound.source_rate for sound in sounds) if sounds else RATE
+    if usual_rate < 22_050:
+        message = f"the recordings are at {usual_rate} Hz, so a voice will have nothing above {usual_rate // 2} Hz"
+        yield Problem("", message, left_out=False)
+    faults = {
+        "clipped: record at a lower level": [sound for sound in sounds if sound.clipped_share > _CLIPPED_SHARE],
+        "in channels that cancel, so only the louder is used": [sound for sound in sounds if sound.channels_cancel],
+        "at a lower sample rate than the rest": [each for each in sounds if each.source_rate < min(usual_rate, 22_050)],
+        "much noisier than the rest": [
+            sound
+            for sound in sounds
+            if sound.noise_db is not None and sound.noise_db < min(_NOISY_DB, typical_db - _NOISIER_DB)
+        ],
+    }
+    for fault, affected in faults.items():
+        if len(affected) > max(_MOST_NAMED * len(sounds), 5):
+            yield Problem("", f"{len(affected)} of {len(sounds)} recordings are {fault}", left_out=False)
+        else:
+            yield from (Problem(each.entry.place, f"{each.entry.name} is {fault}", left_out=False) for each in affected)
+
+
+def _typical_noise_db(survey: Survey) -> float | None:
+    known = [sound.noise_db for sound in survey.sounds if sound.noise_db is not None]
+    return statistics.median(known) if known else None
+
+
+def _by_place(problem: Problem) -> list[str]:
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", problem.place)]
+
+
+def _some(readings: Mapping[str, str]) -> str:
+    shown = [f"{written} = {reading}" for written, reading in sorted(readings.items())[:_SHOWN_WORDS]]
+    return "; ".join(shown) + "; and more" * (len(readings) > _SHOWN_WORDS)

@@ -1,0 +1,82 @@
+"""A corpus as a command names it."""
+
+import difflib
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from parrotlet.corpus.entries import Entry, Problem
+from parrotlet.corpus.hearing import Hearing
+from parrotlet.corpus.listing import list_corpus
+from parrotlet.corpus.survey import Survey
+from parrotlet.corpus.transcript import language_of
+from parrotlet.errors import InputError
+from parrotlet.files import read_text
+from parrotlet.text.languages import language_named
+from parrotlet.text.lexicon import Lexicon
+
+_SAMPLED_BYTES = 4096
+
+
+class Source(NamedTuple):
+    path: Path
+    columns: str | None = None
+    encoding: str | None = None
+    language: str | None = None
+    lexicon: Path | None = None
+    speaker: str | None = None
+    """To take only this one's recordings."""
+
+
+class Corpus:
+    """Opening one lists it, and decodes no audio."""
+
+    def __init__(self, source: Source) -> None:
+        listing = list_corpus(source.path, columns=source.columns, encoding=source.encoding)
+        self.source, self.layout = source, listing.layout
+        self.problems: list[Problem] = listing.problems
+        # In an order that depends only on their names, and of which any beginning is a fair sample.
+        self.entries = sorted(_of_speaker(listing.entries, source.speaker), key=_scrambled)
+        self.language = source.language or language_of(entry.text for entry in self.entries)
+        language_named(self.language)
+        speakers = {entry.speaker or "" for entry in self.entries}
+        self.speakers = sorted(speakers) if len(speakers) > 1 else []
+        self._lexicon = None if source.lexicon is None else Lexicon.of(source.lexicon)
+
+    def __str__(self) -> str:
+        speakers = f" of {len(self.speakers)} speakers" if self.speakers else ""
+        return f"{len(self.entries)} recordings{speakers}, in {self.language}, from {self.layout}"
+
+    def survey(self, threads: int) -> Survey:
+        return Survey(Hearing(self.entries, self.language, self._lexicon, threads), self.problems)
+
+    def fingerprint(self) -> str:
+        """Changes with a text or a recording, but not when the corpus is moved or copied."""
+        digest = hashlib.sha256(read_text(self.source.lexicon).encode() if self.source.lexicon else b"")
+        for entry in self.entries:
+            digest.update(repr((entry.name, entry.text, entry.speaker, _sampled(entry.audio))).encode())
+        return digest.hexdigest()[:16]
+
+
+def _of_speaker(entries: Sequence[Entry], speaker: str | None) -> Sequence[Entry]:
+    names = sorted({entry.speaker for entry in entries if entry.speaker})
+    if speaker is None:
+        return entries
+    if speaker not in names:
+        nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
+        advice = f"the nearest names are {nearest}" if names else "it names none, so leave out --speaker"
+        raise InputError(f"the corpus has no speaker {speaker!r}: {advice}")
+    return [entry for entry in entries if entry.speaker == speaker]
+
+
+def _scrambled(entry: Entry) -> bytes:
+    return hashlib.sha256(entry.name.encode(errors="backslashreplace")).digest()
+
+
+def _sampled(path: Path) -> tuple[int, bytes] | None:
+    try:
+        with path.open("rb") as file:
+            return file.seek(path.stat().st_size // 2), file.read(_SAMPLED_BYTES)
+    except OSError:  # the check reports it
+        return None

@@ -1,0 +1,42 @@
+"""A transcript as words, read just as it would be for speaking."""
+
+import dataclasses
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from xml.sax.saxutils import escape
+
+from parrotlet.documents import read_sentences
+from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.words import Word
+
+_HAN = "㐀-鿿"
+_GIVEN = re.compile(rf"([{_HAN}]|(?<![^\W{_HAN}])[^\W{_HAN}]+(?:['’][a-z]+)?)\{{([^{{}}\"]+)\}}")
+
+
+class Transcript(NamedTuple):
+    words: list[Word]
+    skipped: list[str]
+
+
+def read_transcript(text: str, language: str, lexicon: Lexicon | None) -> Transcript:
+    """In `read{R EH1 D}`, the braces give the pronunciation that the speaker used."""
+    markup = "plain"
+    if _GIVEN.search(text):
+        text, markup = "<speak>" + _GIVEN.sub(r'<phoneme ph="\2">\1</phoneme>', escape(text)) + "</speak>", "ssml"
+    words, skipped = [], []
+    for sentence in read_sentences(text, prefer=language, markup=markup, lexicon=lexicon):
+        words += ended(sentence.words, ".")
+        skipped += [each.written for each in sentence.skipped]
+    return Transcript(words, skipped)
+
+
+def ended(words: list[Word], mark: str) -> list[Word]:
+    """With `mark` at the end, unless there is one."""
+    return words[:-1] + [dataclasses.replace(last, punctuation=last.punctuation or mark) for last in words[-1:]]
+
+
+def language_of(texts: Iterable[str]) -> str:
+    """Mandarin if a third of the transcripts have Chinese characters."""
+    chinese = [bool(re.search(f"[{_HAN}]", text)) for text in texts]
+    return "zh" if 3 * sum(chinese) > len(chinese) else "en"

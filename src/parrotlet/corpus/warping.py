@@ -1,0 +1,68 @@
+"""Dynamic time warping of frames onto a row of states, among which are pauses that may last any time or none."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.synthesis.fast.render import Floats
+
+_PACE_FEES = np.array([0.3, 0, 0.3, 1.0, np.inf], np.float32)
+"""For moving on by so many states in one frame."""
+_PAUSE_FEE = 2.0  # for entering one
+_MOVES = 5  # from staying to passing three states and a pause
+
+# A long recording is warped window by window, keeping the part that later frames would not change.
+_WINDOW_FRAMES, _KEPT_FRAMES = 2400, 1600
+
+
+class Path(NamedTuple):
+    states: NDArray[np.intp]
+    """For each frame. It ends before the last state if the frames are too few to reach that."""
+    costs: Floats
+    """Of each frame, with its fee."""
+
+
+def warp(costs: Callable[[slice, slice], Floats], frames: int, is_pause: NDArray[np.bool_]) -> Path:
+    """`costs` gives the matrix for a range of frames and of states. The first and the last state are pauses."""
+    fees, parts, frame, state = _fees(is_pause), [], 0, 0
+    while frame < frames:
+        last = frames - frame <= _WINDOW_FRAMES
+        states = slice(state, state + (_MOVES - 1 if last else 2) * _WINDOW_FRAMES)
+        path = _cheapest(
+            costs(slice(frame, frame + _WINDOW_FRAMES), states),
+            fees[:, states],
+            to_end=last and states.stop >= len(is_pause),
+        )
+        kept = slice(None if last else _KEPT_FRAMES)
+        parts.append((state + path.states[kept], path.costs[kept]))
+        frame, state = frame + len(path.states[kept]), state + int(path.states[kept][-1])
+    return Path(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _fees(is_pause: NDArray[np.bool_]) -> Floats:
+    """(moves, states): for arriving at a state, from the farthest before it to staying in it."""
+    sounds = np.r_[np.zeros(_MOVES - 1, int), np.cumsum(~is_pause)]
+    pace = sounds[_MOVES - 1 :] - np.lib.stride_tricks.sliding_window_view(sounds, len(is_pause))
+    fees = _PACE_FEES[np.minimum(pace + is_pause, _MOVES - 1)]
+    fees[:-1, is_pause] += _PAUSE_FEE
+    return fees
+
+
+def _cheapest(costs: Floats, fees: Floats, *, to_end: bool) -> Path:
+    frames, states = costs.shape
+    totals = np.full((frames + 1, _MOVES - 1 + states), np.inf, np.float32)
+    totals[0, _MOVES - 1] = 0
+    origins = np.lib.stride_tricks.sliding_window_view(totals, states, axis=1)
+    options, least = np.empty_like(fees), np.minimum.reduce
+    for origin, cost, total in zip(origins, costs, totals[1:, _MOVES - 1 :], strict=False):
+        least(np.add(origin, fees, options), 0, None, total)
+        total += cost
+    final = totals[-1, _MOVES - 1 :]
+    state = states - 2 + int(final[-2:].argmin()) if to_end and final[-2:].min() < np.inf else int(final.argmin())
+    path = np.empty(frames, np.intp)
+    for frame in reversed(range(frames)):
+        path[frame] = state
+        state += int((origins[frame, :, state] + fees[:, state]).argmin()) - (_MOVES - 1)
+    return Path(path, np.diff(totals[np.arange(1, frames + 1), path + _MOVES - 1], prepend=np.float32(0)))

@@ -1,0 +1,99 @@
+"""Adapting a fast voice to one speaker."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from torch import Tensor
+
+from parrotlet.convert.fast_voice import export_parts, model_of
+from parrotlet.corpus.clip import Clip
+from parrotlet.corpus.prompts import prompts
+from parrotlet.corpus.transcript import read_transcript
+from parrotlet.errors import InputError
+from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
+from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast.tokens import MARKS, tokens_of
+from parrotlet.training.examples import Arrays, Examples
+from parrotlet.training.fast_voice.acoustic import AcousticStage
+from parrotlet.training.fast_voice.features import example_of, ids_of
+from parrotlet.training.fast_voice.rehearsal import move_to_speaker, rehearsal_of
+from parrotlet.training.fast_voice.settings import AdaptationSettings
+from parrotlet.training.fast_voice.vocoder import VocoderStage
+from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.settings import flattened, read_settings
+from parrotlet.training.stage import Stage
+from parrotlet.voices.catalogue import find_voice
+from parrotlet.voices.file import write_voice
+
+_SPEECH_PER_MINUTE = 6  # of the budget
+_CALIBRATION_SENTENCES = 60
+
+
+class Adaptation:
+    least_minutes = 0.5
+    export_seconds = 18.0
+
+    def __init__(self, request: Request) -> None:
+        if request.vocoder:
+            raise InputError("a fast voice has its own vocoder: leave out --vocoder")
+        if request.speakers:
+            names = ", ".join(request.speakers[:5]) + ", …" * bool(request.speakers[5:])
+            raise InputError(f"a fast voice has one speaker, and the corpus has {names}: choose one with --speaker")
+        self._request, self._base = request, find_voice(request.base or request.nearest_voice)
+        manifest = self._base.manifest
+        if manifest.engine != "fast":
+            raise InputError(f"{manifest.name} is not a fast voice: name its model with --model, or leave out --from")
+        if manifest.language != request.language:
+            raise InputError(
+                f"the recordings are in {request.language} and the voice {manifest.name} is for {manifest.language}: "
+                f"leave out --from to start from {request.nearest_voice}"
+            )
+        preset = request.preset or ("large" if request.on_gpu else "small")
+        self._settings = read_settings(AdaptationSettings, request.model, preset, request.config)
+        with self._base.blamed():
+            self._speaking, self._voice = Settings(**manifest.settings), model_of(self._base)
+        weights = hashlib.sha256(self._base.read(WEIGHTS_PART)).hexdigest()[:8]
+        self.identity = {"the base voice": f"{manifest.name} ({weights})", **flattened(self._settings)}
+        unbounded = request.on_gpu or request.budget.steps
+        self.most_minutes = None if unbounded else max(_SPEECH_PER_MINUTE * request.budget.minutes, 5)
+
+    def example(self, clip: Clip) -> Arrays:
+        return example_of(clip, self._speaking.symbols)
+
+    def stages(self, examples: Examples) -> Sequence[Stage]:
+        voice, settings, seed = self._voice, self._settings, self._request.seed
+        voice.vocoder = any_speaker_vocoder()
+        move_to_speaker(voice.acoustic, examples)
+        marks = [self._speaking.symbols.index(mark) for mark in MARKS]
+        rehearsal = rehearsal_of(voice.acoustic, examples, self._prompts(), marks)
+        return [
+            AcousticStage(voice, examples, rehearsal, settings, seed),
+            VocoderStage(voice, None, examples, settings.vocoder, seed),
+            VocoderStage(voice, any_speaker_critic(), examples, settings.critic, seed),
+        ]
+
+    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
+        base, speaking = self._base.manifest, self._speaking
+        manifest = base._replace(
+            name=credits.name,
+            description=f"Adapted from {base.name}",
+            licence=credits.licence or f"that of the recordings, and {base.licence} for the base voice",
+            provenance=f"{credits.provenance} It started from {base.name}: {base.provenance}",
+            settings=speaking._asdict(),
+        )
+        sentences = self._prompts()
+        calibration = [(phones, tones) for phones, tones in sentences[:: len(sentences) // _CALIBRATION_SENTENCES]]
+        write_voice(path, manifest, export_parts(self._voice, calibration, speaking.fft_samples))
+
+    def _prompts(self) -> list[Tensor]:
+        return [
+            ids_of(tokens_of(read_transcript(text, language, None).words).phones, self._speaking.symbols)
+            for language in self._speaking.languages
+            for text in prompts(language)
+        ]
+
+
+def open_recipe(request: Request) -> Adaptation:
+    return Adaptation(request)

@@ -1,0 +1,96 @@
+"""Starting near the speaker, and not forgetting what the corpus lacks."""
+
+import collections
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from parrotlet.models.fast_voice import Acoustic
+from parrotlet.models.fast_voice.acoustic import regulate_length
+from parrotlet.models.layers import round_half_up
+from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
+from parrotlet.training.examples import Examples
+from parrotlet.training.fast_voice.features import Example, Sentences
+from parrotlet.training.fast_voice.losses import predicted
+
+_FITTED_SECONDS = 240
+_RIDGE = 0.02
+_RARE_COUNT = 8
+_MOST_SENTENCES = 100
+
+
+@torch.no_grad()
+def move_to_speaker(model: Acoustic, examples: Examples) -> None:
+    """Fit the last layers by least squares. Gradients then start small, and spoil less of what the model knows."""
+    inputs: list[Tensor] = []
+    hook = model.mel.out.register_forward_pre_hook(lambda _, arguments: inputs.append(arguments[0][0]))
+    errors: dict[str, list[Tensor]] = collections.defaultdict(list)
+    seconds = 0.0
+    for item in examples.training:
+        example = examples[item]
+        batch, frames = Sentences.of([example], torch.device("cpu")), len(example["mel"])
+        made = predicted(model.eval(), batch)
+        inputs[-1] = inputs[-1][: frames // FRAMES_PER_STEP]
+        errors["mel"].append((batch.mel - made.mel)[0, :frames].reshape(len(inputs[-1]), -1))
+        errors["pitch"].append((batch.pitch_hz / made.pitch_hz).log()[0, :frames])
+        errors["duration"].append((batch.steps.log1p() - made.log_durations)[0, : len(example["steps"])])
+        if (seconds := seconds + examples.labels[item].seconds) > _FITTED_SECONDS:
+            break
+    hook.remove()
+    x, y = torch.cat(inputs), torch.cat(errors["mel"])
+    centred = x - x.mean(0)
+    scatter = centred.T @ centred
+    ridge = (_RIDGE + x.shape[1] / len(x)) * scatter.diag().mean() * torch.eye(x.shape[1])
+    change = torch.linalg.solve(scatter + ridge, centred.T @ y)
+    model.mel.out.weight += change.T
+    _shift(model.mel.out, y.mean(0) - x.mean(0) @ change)
+    _shift(model.pitch.out, 3 * torch.cat(errors["pitch"]).median())
+    _shift(model.encoder.duration.linear, torch.cat(errors["duration"]).mean())
+
+
+@torch.no_grad()
+def rehearsal_of(
+    model: Acoustic, examples: Examples, sentences: Sequence[Tensor], marks: Sequence[int]
+) -> list[Example]:
+    """The model's own readings of those `sentences`, as ids, that have a phone or a mark that is rare in the corpus.
+
+    Only such a phone counts, or the voice would be drawn back to its base. A rare mark counts for the timing and the
+    pitch of the whole sentence, since a question's rise begins well before it.
+    """
+    counts = torch.zeros(model.encoder.phones.num_embeddings)
+    for item in examples.training:
+        counts += examples[item]["phones"].bincount(minlength=len(counts))
+    rehearsal = []
+    for phones, tones in sentences:
+        rare = counts[phones] < _RARE_COUNT
+        if rare.any() and len(rehearsal) < _MOST_SENTENCES:
+            counts += 0.5 * phones.bincount(minlength=len(counts))
+            whole = bool((rare & torch.isin(phones, torch.tensor(marks))).any())
+            rehearsal.append(_reading(model.eval(), phones, tones, rare.float(), whole=whole))
+    return rehearsal
+
+
+def _reading(model: Acoustic, phones: Tensor, tones: Tensor, counted: Tensor, *, whole: bool) -> Example:
+    encoded = model.encoder(phones[None], tones[None])
+    durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
+    steps = regulate_length(durations, torch.arange(int(durations.sum()))[None])
+    pitch_hz = model.pitch(encoded.for_pitch, steps)
+    # A phone is heard from the middle of the one before it.
+    counted = torch.maximum(counted, counted.roll(-1))
+    frames = counted.repeat_interleave(FRAMES_PER_STEP * durations[0])
+    return {
+        "phones": phones,
+        "tones": tones,
+        "steps": durations[0],
+        "mel": model.mel(encoded.for_mel, steps, pitch_hz)[0],
+        "pitch_hz": pitch_hz[0],
+        "voiced": torch.ones_like(frames),
+        "mel_weight": frames,
+        "duration_weight": counted.clamp(min=0.5 * whole),
+        "pitch_weight": frames.clamp(min=0.5 * whole),
+    }
+
+
+def _shift(layer: nn.Module, by: Tensor) -> None:
+    layer.get_parameter("bias").add_(by)

@@ -1,0 +1,74 @@
+"""The later stages: the vocoder learns to make the speaker's recordings from the acoustic model's mels."""
+
+import functools
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
+from parrotlet.training.examples import Examples
+from parrotlet.training.fast_voice.features import Crops, Example, Sentences
+from parrotlet.training.fast_voice.losses import predicted, vocoder_losses
+from parrotlet.training.fast_voice.samples import log_sample
+from parrotlet.training.fast_voice.settings import VocoderSettings
+from parrotlet.training.log import Log
+from parrotlet.training.stage import Stage
+
+_CROP_FRAMES = 64
+_REMEMBERED_MELS = 2048
+_REVIEWED_CROPS = 16
+
+
+class VocoderStage(Stage):
+    """With a critic, the held-out loss does not tell the better weights, so the last are kept."""
+
+    averaging = 0.98
+    max_gradient_norm = 5.0
+    reviews = 4
+
+    def __init__(
+        self, voice: FastVoice, critic: Critic | None, examples: Examples, settings: VocoderSettings, seed: int
+    ) -> None:
+        super().__init__()
+        self.name = "vocoder and critic" if critic else "vocoder"
+        self.voice, self.critic = voice, critic
+        self._examples, self._settings, self._seed = examples, settings, seed
+        seconds = np.array([examples.labels[item].seconds for item in examples.training])
+        self._chances = seconds / seconds.sum()
+        self._mel = functools.lru_cache(_REMEMBERED_MELS)(self._predicted_mel)
+
+    def optimizers(self) -> Sequence[torch.optim.Optimizer]:
+        models = filter(None, (self.voice.vocoder, self.critic))
+        rate = self._settings.learning_rate
+        return [torch.optim.AdamW(model.parameters(), rate, betas=(0.8, 0.99), fused=True) for model in models]
+
+    def batch(self, step: int) -> Sequence[int]:
+        count = round(self._settings.batch_seconds * RATE / (_CROP_FRAMES * HOP_SAMPLES))
+        return (
+            np.random.default_rng([self._seed, step]).choice(self._examples.training, count, p=self._chances).tolist()
+        )
+
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        return vocoder_losses(self.voice.vocoder, self.critic, self._crops(items))
+
+    def review(self, log: Log, progress: float) -> float | None:
+        held_out = self._examples.held_out
+        log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
+        if self.critic:
+            return None
+        return float(self([held_out[index % len(held_out)] for index in range(_REVIEWED_CROPS)], progress)["loss"])
+
+    def _crops(self, items: Sequence[int]) -> Crops:
+        examples: list[Example] = [{**self._examples[item], "mel": self._mel(item)} for item in items]
+        return Crops.of(examples, _CROP_FRAMES, self.device)
+
+    @torch.no_grad()
+    def _predicted_mel(self, item: int) -> Tensor:
+        """With the recording's own durations and pitch, so that the two line up."""
+        example = self._examples[item]
+        mel = predicted(self.voice.acoustic.eval(), Sentences.of([example], self.device)).mel
+        return mel[0, : len(example["mel"])].half().cpu()

@@ -1,0 +1,140 @@
+"""`parrotlet train`, from a corpus to a voice file."""
+
+import contextlib
+import errno
+import importlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+
+from parrotlet.corpus.hearing import nearest_voice
+from parrotlet.corpus.source import Corpus, Source
+from parrotlet.errors import InputError, OutputError, ParrotletError
+from parrotlet.threads import thread_count
+from parrotlet.training.budget import Budget, Clock, slowness
+from parrotlet.training.display import Display, Silence
+from parrotlet.training.examples import Examples
+from parrotlet.training.learner import seed_torch
+from parrotlet.training.log import Log, open_log
+from parrotlet.training.loop import Loop
+from parrotlet.training.preparation import prepared
+from parrotlet.training.processes import joined
+from parrotlet.training.recipe import Credits, Recipe, Request
+from parrotlet.training.workplace import Workplace
+
+# Each module has `open_recipe(request)`, and is imported only for a model of its kind.
+_RECIPES = {
+    "fast": "parrotlet.training.fast_voice.recipe",
+    "tacotron2": "parrotlet.training.classic.tacotron2",
+    "transformer_tts": "parrotlet.training.classic.transformer_tts",
+    "waveflow": "parrotlet.training.waveflow",
+}
+_MARGIN = 1.3  # on the time that writing the voice should take
+
+
+class Options(NamedTuple):
+    """Those of the command."""
+
+    source: Source
+    output: Path
+    model: str = "fast"
+    preset: str | None = None
+    config: Path | None = None
+    base: str | None = None
+    vocoder: str | None = None
+    minutes: float | None = None
+    steps: int | None = None
+    seed: int = 0
+    device: str = "auto"
+    precision: str = "auto"
+    threads: int | None = None
+    licence: str | None = None
+    restart: bool = False
+
+
+def train(options: Options, display: Display, began: float) -> None:
+    """`began` is when the command did, by `time.monotonic`."""
+    if options.model not in _RECIPES:
+        raise InputError(f"unknown model {options.model!r}: choose from {', '.join(_RECIPES)}")
+    if options.minutes and options.steps:
+        raise InputError("give --minutes or --steps, not both")
+    workplace, threads = Workplace(options.output), thread_count(options.threads)
+    if options.threads or "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(threads)
+    fabric = joined(options.device, options.precision)
+    first = fabric.is_global_zero
+    display = display if first else Silence()
+    corpus = Corpus(options.source)
+    display.tell(str(corpus))
+    budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
+    recipe = _recipe_for(options, corpus, budget, on_gpu=fabric.device.type == "cuda")
+    features = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model, **recipe.identity}
+    identity = {**features, "seed": options.seed, "budget": list(budget)}
+
+    with _explained(), contextlib.ExitStack() as stack:
+        if first:
+            stack.enter_context(workplace.held())
+        resumed = workplace.resumed(identity, restart=options.restart)
+        # A resumed run keeps its share of the corpus, whatever its budget is now.
+        features["most_minutes"] = identity["most_minutes"] = (
+            resumed.identity["most_minutes"] if resumed else recipe.most_minutes
+        )
+        with fabric.rank_zero_first(local=True):
+            examples = Examples.find(workplace.features, features)
+            examples = examples or prepared(corpus, recipe, workplace.features, features, threads, display)
+        if resumed:
+            display.tell(f"Going on from step {resumed.position.step}, {resumed.position.used:.0%} through.")
+        elif first:
+            workplace.clear_run()
+        seed_torch(options.seed)
+        clock = Clock(budget, began, _MARGIN * recipe.export_seconds * slowness())
+        loop = Loop(recipe.stages(examples), fabric, clock, workplace.checkpoint, identity, options.seed)
+        step = resumed.position.step if resumed else 0
+        log = stack.enter_context(open_log(workplace.logs, step, display.tell)) if first else Log(None, display.tell)
+        position = loop.run(resumed, log, display)
+        if first:
+            display.progress("writing the voice", 1)
+            minutes = sum(label.seconds for label in examples.labels) / 60
+            provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
+            recipe.write(options.output, examples, Credits(options.output.stem, options.licence, provenance))
+            display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
+
+
+def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: bool) -> Recipe:
+    request = Request(
+        model=options.model,
+        preset=options.preset,
+        config=options.config,
+        base=options.base,
+        vocoder=options.vocoder,
+        budget=budget,
+        on_gpu=on_gpu,
+        seed=options.seed,
+        language=corpus.language,
+        speakers=corpus.speakers,
+        nearest_voice=nearest_voice(corpus.entries, corpus.language),
+    )
+    return importlib.import_module(_RECIPES[options.model]).open_recipe(request)
+
+
+@contextlib.contextmanager
+def _explained() -> Iterator[None]:
+    """Running out of disk or of memory, with the next step."""
+    try:
+        yield
+    except OSError as error:
+        cause = error.__cause__ if isinstance(error.__cause__, OSError) else error
+        if cause.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise OutputError(
+            "the disk is full: free some space, and run the same command to go on from the last checkpoint"
+        ) from error
+    except (MemoryError, RuntimeError) as error:
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "can't allocate memory" not in str(error):
+            raise
+        raise ParrotletError(
+            "out of memory: in a --config file, raise `pieces` to work on a batch in parts, or lower `batch_seconds`"
+        ) from error
