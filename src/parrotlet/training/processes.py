@@ -17,7 +17,7 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
-    half = precision == "bf16" or (precision == "auto" and _has_bfloat16(device))
+    half = precision == "bf16" or (precision == "auto" and has_bfloat16(device))
     logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
     everywhere, here = (int(os.environ.get(name, 1)) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
     several = TorchElasticEnvironment.detect() and everywhere > 1
@@ -33,7 +33,7 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
     return fabric
 
 
-def _has_bfloat16(device: str) -> bool:
+def has_bfloat16(device: str) -> bool:
     """In hardware. Emulated, it is slower than float32."""
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
