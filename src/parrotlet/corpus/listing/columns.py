@@ -1,5 +1,6 @@
 """Which column of a table is which: by the user's word, by its header, or by what it holds."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -83,8 +84,15 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def alike(raw: str, normalised: str) -> bool:
-    words = _words(raw)
-    return raw == normalised or (bool(words) and 2 * len(words & _words(normalised)) >= len(words))
+    words, others = _words(raw), _words(normalised)
+    lone_name = len(words) == 1 and len(others) > 2 and raw.isalpha()  # a speaker's, in their own sentence
+    return raw == normalised or (not lone_name and 0 < len(words) <= 2 * len(words & others))
+
+
+def are_labels(cells: list[str]) -> bool:
+    """Names or numbers, as against sentences."""
+    sentences = sum(len(_words(cell)) > 4 or cell.endswith(tuple(".!?。！？")) for cell in cells)
+    return 10 * sentences <= len(cells)
 
 
 def _headed(header: Row | None, known: Sequence[str]) -> int | None:
@@ -99,31 +107,19 @@ def _naming(cells: list[str], finder: Finder) -> tuple[int, int, int]:
 
 
 def _by_content(name: int, others: dict[int, list[str]]) -> Columns | None:
-    if not others:
-        return None
-    *_, before, last = [None, *others]
-    assert last is not None
-    if before is not None and _mostly_alike(others[before], others[last]):
-        prose = [before, last]
-    else:
-        prose = [column for column, cells in others.items() if not _are_labels(cells)] or [last]
-    if len(prose) > 2 or (len(prose) == 2 and not _mostly_alike(*(others[column] for column in prose))):
-        return None
+    worded = [column for column, cells in others.items() if _words("".join(cells))] or list(others)
+    sentences = [column for column in worded if not are_labels(others[column])]
+    twins = ([one, two] for one, two in itertools.pairwise(worded) if _mostly_alike(others[one], others[two]))
+    prose = next(twins, None) or sentences[:1] or worded[-1:]
     speakers = [column for column, cells in others.items() if column not in prose and _may_be_speakers(cells)]
-    if len(speakers) > 1 or any(not _are_labels(others[column]) for column in speakers):
+    if not prose or set(sentences) - set(prose) or len(speakers) > 1:
         return None
     return Columns(name, prose[-1], speakers[0] if speakers else None, prose[0] if len(prose) == 2 else None)
 
 
 def _mostly_alike(raw: list[str], normalised: list[str]) -> bool:
     pairs = [pair for pair in zip(raw, normalised, strict=True) if all(pair)]
-    return bool(pairs) and 2 * sum(alike(*pair) for pair in pairs) >= len(pairs) + (len(set(raw)) < len(raw) / 2)
-
-
-def _are_labels(cells: list[str]) -> bool:
-    sentences = sum(len(_words(cell)) > 4 or cell.endswith(tuple(".!?。！？")) for cell in cells if " " in cell)
-    sentences += sum(bool(re.search(r"[\u3400-\u9fff]{5}|[.!?。！？]$", cell)) for cell in cells if " " not in cell)
-    return 10 * sentences <= len(cells) or 0 < 4 * len(set(cells)) <= min(len(cells), 16)
+    return bool(pairs) and 2 * sum(itertools.starmap(alike, pairs)) >= len(pairs)
 
 
 def _may_be_speakers(cells: list[str]) -> bool:

@@ -89,7 +89,7 @@ class _Reader:
                 if not only_if_naming_clips or suffix(file) in ("csv", "tsv") or separator_of(lines, finder):
                     tables.append(read_table(file, lines, finder, self._chosen))
             except InputError as error:
-                self._tree.problems.append(Problem(file, str(error)))
+                self._tree.problems.append(Problem(file, str(error), left_out=False))  # its clips are each named
         return tables
 
     def _usual_tables(self) -> list[str]:
@@ -146,7 +146,7 @@ def _check_table(path: Path) -> None:
 
 
 def _why_nothing(path: Path, tree: Tree, claims: list[Claim], problems: list[Problem]) -> str:
-    causes = [str(problem) for problem in tree.problems if problem.left_out]
+    causes = [str(problem) for problem in reversed(tree.problems)]
     if claims:
         causes += [str(problem) for problem in problems[: len(claims)]]
     else:

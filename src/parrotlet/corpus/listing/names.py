@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.corpus.listing.tree import AUDIO, READABLE, bare, base, folded, suffix
+from parrotlet.corpus.listing.tree import AUDIO, MAX_DEPTH, READABLE, bare, base, folded, suffix
 
 _HOMES = ("", "wavs/", "wav/")  # where LJSpeech and Piper keep clips, from the table's folder
 _LONGEST_NAME = 1000
-_MOST_MATCHES = 20
+MOST_MATCHES = 20
 
 
 class Match(NamedTuple):
@@ -46,11 +46,8 @@ class Finder:
         name = name.replace("\\", "/")
         key = folded(bare(posixpath.normpath(name) if "/" in name else name))
         own = f"{folded(speaker)}/" if folded(speaker) in self._folders and "/" not in key else ""
-        found = [clip for home in _HOMES for clip in self._by_path.get(own + home + key, ())]
-        if clips := found or self._by_tail.get(own + key):
+        if clips := self._exact(key, own):
             return Match(_likeliest(name, clips))
-        if own and len(clips := self._by_tail.get(key, [])) == 1 and f"/{own}" in f"/{folded(clips[0])}":
-            return Match(clips)
         near = _likeliest(name, self._near(key, own))
         if (file := self._on_disk(name)) is None:
             return Match(near, firm=False)
@@ -63,12 +60,21 @@ class Finder:
         tried = [file] if re.search(r"[/\\]", name) else [self._folder + home + file for home in _HOMES]
         return f"no clip is named {name!r}: tried {', '.join(tried)} and the other folders"
 
+    def _exact(self, key: str, own: str) -> Sequence[str]:
+        """`own` is the speaker's folder, if there is one. A clip of this name in another speaker's will not do."""
+        at_home = [clip for home in _HOMES for clip in self._by_path.get(home + key, ())]
+        if not own:
+            return at_home or self._by_tail.get(key, ())
+        owned = [clip for home in _HOMES for clip in self._by_tail.get(own + home + key, ())[:MOST_MATCHES]]
+        anywhere = self._by_tail.get(key, ())[:MOST_MATCHES]
+        return owned or [clip for clip in anywhere if f"/{own}" in f"/{folded(clip)}"] or at_home
+
     def _near(self, key: str, own: str) -> Sequence[str]:
         if number := re.fullmatch(r"(\d+)(?:[.,]0+)?", key):  # a spreadsheet took the name for a number
             digits = number[1].lstrip("0")
             return self._by_number.get(f"{own}{digits}/" if own else digits, ())
         parts = key.split("/")
-        for start in range(1, len(parts)):  # the corpus was moved, or its folder renamed
+        for start in range(max(1, len(parts) - MAX_DEPTH - 1), len(parts)):  # the corpus was moved or renamed
             if clips := self._by_tail.get(tail := "/".join(parts[start:])):
                 return self._by_path.get(tail, ()) if parts[start - 1] in self._folders else clips
         return ()
@@ -79,13 +85,15 @@ class Finder:
             return None
         name = name if suffix(name) in AUDIO else f"{name}.wav"
         folder = (self._root / self._folder).absolute()
-        files = (file for file in (folder / name, folder.parent / name) if os.path.isfile(file))  # noqa: PTH113
-        return next((file.resolve() for file in files), None)  # Path.is_file would raise on a name that is too long
+        for start in [folder] if self._by_path else [folder, folder.parent]:
+            if os.path.isfile(start / name):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+                return (start / name).resolve()
+        return None
 
 
 def _likeliest(name: str, clips: Sequence[str]) -> Sequence[str]:
-    if not 1 < len(clips) <= _MOST_MATCHES:
-        return clips[:_MOST_MATCHES]
+    if not 1 < len(clips) <= MOST_MATCHES:
+        return clips[:MOST_MATCHES]
     clips = [clip for clip in clips if suffix(clip) in READABLE] or clips
     clips = [clip for clip in clips if suffix(clip) == suffix(name)] or clips
     return [clip for clip in clips if base(bare(clip)) == base(bare(name))] or clips

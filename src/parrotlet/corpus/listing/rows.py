@@ -49,11 +49,15 @@ def separator_of(lines: list[str], finder: Finder) -> str | None:
     return next((mark for mark, score in zip(SEPARATORS, scores, strict=False) if 2 * score > max(scores)), None)
 
 
+def names_clip(cells: list[str], finder: Finder) -> bool:
+    return any(finder.find(cell.strip()).clips for cell in cells[:MAX_COLUMNS])
+
+
 def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     """Those that are not empty."""
 
     def starts_row(line: str) -> bool:
-        return separator in line and any(finder.find(cell.strip()).clips for cell in line.split(separator))
+        return separator in line and names_clip(line.split(separator), finder)
 
     if separator == "|":
         lines = _out_of_spreadsheet(lines)
@@ -118,9 +122,9 @@ def _out_of_spreadsheet(lines: list[str]) -> list[str]:
         if not padding and not line.startswith('"'):
             return line
         for mark in padding or ",;\t":
-            cells = _written_cells(line.rstrip(mark), mark)
+            cells = _written_cells(line, mark)
             if _is_csv(line, mark) and (padding or "|" in cells[0]):
-                return mark.join(map(_unquoted, cells)).replace("\t ", ", ")
+                return mark.join(map(_unquoted, cells)).rstrip(mark).replace("\t ", ", ")
         return line.rstrip(padding or "")
 
     return [restored(line) for line in lines]

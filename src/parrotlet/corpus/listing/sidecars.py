@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from parrotlet.corpus.listing.claims import Claim
-from parrotlet.corpus.listing.names import Match
+from parrotlet.corpus.listing.names import MOST_MATCHES, Match
 from parrotlet.corpus.listing.tree import Tree, bare, base, folded, folder_of, read_lines
 from parrotlet.errors import InputError
 
@@ -13,7 +13,6 @@ MAX_MEGABYTES = 1
 
 _ENDINGS = (".normalized.txt", ".txt", ".lab", ".original.txt")  # of several for one clip, the first is taken
 _NOT_TRANSCRIPTS = ("readme", "license", "licence", "copying", "notes")
-_MOST_MATCHES = 20
 
 
 def pair_sidecars(tree: Tree) -> dict[str, list[str]]:
@@ -38,7 +37,7 @@ def pair_sidecars(tree: Tree) -> dict[str, list[str]]:
         parallel[parallel_key(key)] += clips[key]
     pairs = {}
     for stem, files in texts.items():
-        found = (clips.get(folded(stem)) or parallel.get(parallel_key(folded(stem)), []))[:_MOST_MATCHES]
+        found = (clips.get(folded(stem)) or parallel.get(parallel_key(folded(stem)), []))[:MOST_MATCHES]
         pairs[files[0]] = [clip for clip in found if base(bare(clip)) == base(stem)] or found
     return dict(sorted(pairs.items()))
 

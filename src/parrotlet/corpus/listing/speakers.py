@@ -1,10 +1,8 @@
 """Speakers by the folders that their clips are in."""
 
-import os
+import itertools
 import re
 from collections.abc import Sequence
-
-from parrotlet.corpus.listing.tree import folder_of
 
 # People also sort takes by day or by chapter, so only these layouts speak for themselves.
 _PLAIN_LAYOUTS = (
@@ -25,8 +23,6 @@ def plain_speakers(clips: Sequence[str]) -> list[str] | None:
 
 def folder_speakers(clips: Sequence[str]) -> list[str]:
     """By the first folder in which the clips' paths differ. Empty for a clip that lies above those folders."""
-    folders = [folder_of(clip) for clip in clips]
-    common = folder_of(os.path.commonprefix(folders))
-    if all(folder == common for folder in folders):
-        return [common.partition("/")[0]] * len(clips)
-    return [folder.removeprefix(common).partition("/")[0] for folder in folders]
+    folders = [clip.split("/")[:-1] for clip in clips]
+    depth = next((depth for depth, names in enumerate(itertools.zip_longest(*folders)) if len(set(names)) > 1), 0)
+    return ["".join(parts[depth : depth + 1]) for parts in folders]

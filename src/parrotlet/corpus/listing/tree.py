@@ -87,7 +87,7 @@ def read_lines(path: Path, encoding: str | None, max_megabytes: int) -> list[str
         whole = not nul
     except UnicodeDecodeError as error:
         text, whole = data[: error.start].decode(encoding, "replace"), False
-    lines = re.split(r"\r\n?|\n", text.replace("\ufeff", ""))
+    lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", text).replace("\ufeff", ""))
     if not whole:
         raise InputError(
             f"line {len(lines)} is not {encoding.upper()} text: save the file as UTF-8, "
