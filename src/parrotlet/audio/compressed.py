@@ -10,7 +10,7 @@ from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 
 # Each format's arguments, and the only rates that it takes.
-_FORMATS: dict[str, tuple[dict[str, Any], tuple[int, ...]]] = {
+CODECS: dict[str, tuple[dict[str, Any], tuple[int, ...]]] = {
     "flac": ({"format": "FLAC", "subtype": "PCM_16"}, ()),
     "mp3": (
         {"format": "MP3", "subtype": "MPEG_LAYER_III"},
@@ -26,7 +26,7 @@ def write_compressed(file: BinaryIO, pieces: Iterable[Samples], rate: int, kind:
 
     That also keeps Ctrl-C out of libsndfile's callbacks, where an exception would be printed and lost.
     """
-    arguments, rates = _FORMATS[kind]
+    arguments, rates = CODECS[kind]
     file_rate = next((allowed for allowed in rates if allowed >= rate), max(rates, default=rate))
     sink = _Sink(file)
     with ThreadPoolExecutor(1) as encoder:

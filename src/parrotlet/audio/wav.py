@@ -19,7 +19,7 @@ def pcm16(samples: Samples) -> bytes:
 
 def stream_wav(file: BinaryIO, pieces: Iterable[Samples], rate: int) -> None:
     """Each piece is passed on at once. Nothing is written before the first one exists."""
-    header = _header(rate, None, {})
+    header = wav_header(rate, None, {})
     for piece in pieces:
         file.write(header + pcm16(piece))
         file.flush()
@@ -29,17 +29,18 @@ def stream_wav(file: BinaryIO, pieces: Iterable[Samples], rate: int) -> None:
 def write_wav(file: BinaryIO, pieces: Iterable[Samples], rate: int, tags: Mapping[str, str]) -> None:
     if not file.seekable():
         return stream_wav(file, pieces, rate)
-    start, size = file.write(_header(rate, 0, tags)), 0
+    start, size = file.write(wav_header(rate, 0, tags)), 0
     for piece in pieces:
         size += file.write(pcm16(piece))
         if start + size >= _UNKNOWN_SIZE:
             raise OutputError("a WAV file holds at most 4 GiB: write FLAC, MP3 or Opus instead")
     file.seek(0)
-    file.write(_header(rate, size, tags))
+    file.write(wav_header(rate, size, tags))
     return None
 
 
-def _header(rate: int, data_bytes: int | None, tags: Mapping[str, str]) -> bytes:
+def wav_header(rate: int, data_bytes: int | None, tags: Mapping[str, str]) -> bytes:
+    """With no `data_bytes`, it is for a stream."""
     body = b"WAVE" + _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, rate, 2 * rate, 2, 16))
     if tags:
         entries = (_chunk(_INFO_IDS[name], text.encode() + b"\0") for name, text in tags.items())

@@ -16,12 +16,17 @@ _COMMANDS = {
     "say": "say",
     "read": "read",
     "voices": "voices",
+    "serve": "serve",
     "check": "check",
     "train": "train",
     "vocode": "vocode",
+    "evaluate": "evaluate",
     "import": "import_",
 }
-_TRAIN_EXTRA = {"msgspec", "onnx", "onnxscript", "safetensors", "torch", "yaml"}
+_OPTIONAL_MODULES = (
+    "filelock lightning_fabric matplotlib msgspec onnx onnxscript safetensors scipy swift_f0 tensorboardX torch yaml "
+    "distillmos huggingface_hub pypinyin rapidfuzz transformers"
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -47,9 +52,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         _drop_output()
         return _fail(f"{error.filename or 'standard output'}: {error.strerror}")
     except ModuleNotFoundError as error:
-        if error.name not in _TRAIN_EXTRA:
+        if error.name not in _OPTIONAL_MODULES.split():
             raise
-        return _fail(f'this command needs {error.name}: in parrotlet\'s folder, run pip install ".[train]"')
+        extra = "evaluate" if arguments.command == "evaluate" else "train"  # the first holds the second
+        return _fail(f'this command needs {error.name}: in parrotlet\'s folder, run pip install ".[{extra}]"')
     return 0
 
 
@@ -69,7 +75,7 @@ class _Version(argparse.Action):
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="parrotlet", description="Fast offline text-to-speech.")
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
     for name, module_name in _COMMANDS.items():
         module = importlib.import_module(f"parrotlet.cli.{module_name}")
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

@@ -64,7 +64,7 @@ def markup_of(path: PathLike) -> str:
 def _script(cursor: Cursor, markup: str) -> Iterator[Cue]:
     if cursor.peek() == "\ufeff":
         cursor.take(1)
-    if markup == "plain" and _opens_ssml(cursor):
+    if markup in ("plain", "markdown") and _opens_ssml(cursor):
         markup = "ssml"
     yield from importlib.import_module(f"{__name__}.{markup}").script(cursor)
 

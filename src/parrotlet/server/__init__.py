@@ -1,1 +1,1 @@
-"""Speech over HTTP, WebSocket and Wyoming."""
+"""Speech as a service: OpenAI's endpoint, a WebSocket for agents, Wyoming, and a web page."""

@@ -28,10 +28,11 @@ class Actor(NamedTuple):
 class Cast:
     """A voice, and the bundled ones that stand in where the text names them or is in a language that it lacks."""
 
-    def __init__(self, file: VoiceFile, threads: int) -> None:
+    def __init__(self, file: VoiceFile, threads: int, stand_ins: dict[str, Actor] | None = None) -> None:
+        """Casts that are given the same `stand_ins` open each bundled voice only once."""
         self._threads = threads
         self.lead = self._opened(file)
-        self._stand_ins: dict[str, Actor] = {}
+        self._stand_ins = {} if stand_ins is None else stand_ins
         self._lead_path = file.path
         self._lock = threading.Lock()
 

@@ -36,10 +36,10 @@ class Part(NamedTuple):
 
 def perform(parts: Iterator[Part], rate: int, *, threads: int, hurry: bool) -> Iterator[Speech]:
     """With `hurry`, the first audio is yielded before all else. With more threads, parts are read ahead."""
-    timeline = _Timeline(rate)
+    timeline = Timeline(rate)
     if hurry:
         for part in parts:
-            yield from timeline.chunks(part, _take(part, rate, hurry=True))
+            yield from timeline.perform(part, hurry=True)
             if part.words:
                 break
     ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
@@ -101,11 +101,17 @@ def _at_volume(
         done += len(piece)
 
 
-class _Timeline:
+class Timeline:
+    """Lays one text's parts end to end."""
+
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._samples = 0
         self._unfinished_since: float | None = None
+
+    def perform(self, part: Part, *, hurry: bool) -> Iterator[Speech]:
+        """The next part, made on this thread: in one chunk, or with `hurry` in several, of which the first is short."""
+        return self.chunks(part, _take(part, self._rate, hurry=True) if hurry else _whole(part, self._rate))
 
     def chunks(self, part: Part, take: Take) -> Iterator[Speech]:
         began = self._samples / self._rate

@@ -31,11 +31,15 @@ class _Shown(NamedTuple):
 
 
 def save_subtitles(path: PathLike, words: Sequence[TimedWord], marks: Sequence[TimedMark], source: str) -> None:
-    """In the format of the file's suffix. `source`, which may be empty, gives the punctuation as it was written."""
-    kind = Path(path).suffix[1:].lower()
-    text = _json(words, marks) if kind == "json" else _cue_file(words, source, kind)
+    """In the format of the file's suffix."""
+    text = subtitles_of(Path(path).suffix[1:].lower(), words, marks, source)
     with replacing(path) as file:
         file.write(text.encode(errors="replace"))
+
+
+def subtitles_of(kind: str, words: Sequence[TimedWord], marks: Sequence[TimedMark], source: str) -> str:
+    """`source`, which may be empty, gives the punctuation as it was written."""
+    return _json(words, marks) if kind == "json" else _cue_file(words, source, kind)
 
 
 def _json(words: Sequence[TimedWord], marks: Sequence[TimedMark]) -> str:

@@ -17,20 +17,25 @@ MAX_THREADS = 256
 _DEFAULT_MAX_THREADS = 8  # beyond this, reading the text on one thread is what limits
 
 
+def thread_count(threads: int | None) -> int:
+    """What was asked for, checked, or else the default for this machine."""
+    if threads is None:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, _DEFAULT_MAX_THREADS)
+    if not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
+    return threads
+
+
 class Voice:
     """Made by `parrotlet.load`. Threads may share one."""
 
     def __init__(self, file: VoiceFile, threads: int | None = None) -> None:
-        if threads is None:
-            cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-            threads = min(cores or 1, _DEFAULT_MAX_THREADS)
-        if not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
-            raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
-        self.file, self.threads = file, threads
+        self.file, self.threads = file, thread_count(threads)
         manifest = file.manifest
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
-        self._cast = Cast(file, threads)
+        self._cast = Cast(file, self.threads)
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"

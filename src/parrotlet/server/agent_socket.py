@@ -1,0 +1,151 @@
+"""The WebSocket for agents: text fragments in, audio and word times out. docs/server.md gives the messages."""
+
+import asyncio
+import contextlib
+import functools
+import json
+
+from starlette.types import Message
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from parrotlet.server.fields import Fields, choice, fields_of, optional, required
+from parrotlet.server.incoming import IncomingText
+from parrotlet.server.order import Order, order_of
+from parrotlet.server.refusal import RefusalError, stopping
+from parrotlet.server.settings import RATE
+from parrotlet.server.studio import Studio
+from parrotlet.server.utterance import Piece
+from parrotlet.synthesis.subtitles import subtitles_of
+from parrotlet.synthesis.times import TimedWord
+from parrotlet.text.words import Word
+
+SUBPROTOCOL = "parrotlet"
+
+
+async def serve_agent(studio: Studio, socket: WebSocket) -> None:
+    with contextlib.suppress(ConnectionError, WebSocketDisconnect):
+        await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
+        await _Conversation(studio, socket).run()
+
+
+class _Conversation:
+    def __init__(self, studio: Studio, socket: WebSocket) -> None:
+        self._studio, self._socket = studio, socket
+        self._order, self._wants_subtitles = order_of({}, studio.roster), False
+        self._count = 0
+        self._text: IncomingText | None = None
+        """Of the newest utterance, until the client ends it."""
+        self._replies: dict[int, asyncio.Task[None]] = {}
+        self._turn = asyncio.Lock()
+        self._listening = asyncio.timeout(None)
+
+    async def run(self) -> None:
+        try:
+            with contextlib.suppress(TimeoutError):
+                async with self._listening:
+                    while (message := await self._socket.receive())["type"] == "websocket.receive":
+                        try:
+                            await self._obey(fields_of(message.get("text") or message.get("bytes") or ""))
+                        except RefusalError as error:
+                            await self._report(error, None)
+        finally:
+            self._cancel()
+
+    async def _obey(self, fields: Fields) -> None:
+        required(fields, "type", str)
+        match choice(fields, "type", ("text", "end", "cancel", "options")):
+            case "text":
+                await self._add(required(fields, "text", str))
+            case "end":
+                await self._add("")
+                self._end()
+            case "cancel":
+                self._cancel()
+                await self._tell("cancelled", self._count)
+            case "options":
+                wants_subtitles = bool(optional(fields, "subtitles", bool))
+                self._order, self._wants_subtitles = order_of(fields, self._studio.roster), wants_subtitles
+
+    async def _add(self, fragment: str) -> None:
+        studio = self._studio
+        try:
+            if self._text is None:
+                self._count += 1
+                number = self._count
+                self._text = IncomingText(studio.settings.max_characters)
+                if studio.is_stopping:
+                    raise stopping()
+                reply = functools.partial(self._reply, number, self._order, self._text, self._wants_subtitles)
+                self._replies[number] = studio.admit(reply)
+                self._replies[number].add_done_callback(lambda _: self._replies.pop(number))
+            self._text.add(fragment)
+        except RefusalError as error:
+            if self._count in self._replies:
+                self._replies[self._count].cancel()
+            if self._text:
+                self._text.end()  # and so the rest of it is dropped
+            await self._report(error, self._count)
+
+    def _end(self) -> None:
+        if self._text:
+            self._text.end()
+        self._text = None
+
+    def _cancel(self) -> None:
+        for reply in self._replies.values():
+            reply.cancel()
+        self._end()
+
+    async def _reply(self, number: int, order: Order, text: IncomingText, wants_subtitles: bool) -> None:
+        words: list[TimedWord] = []
+        seconds = 0.0
+
+        async def deliver(piece: Piece) -> None:
+            nonlocal seconds
+            seconds += piece.seconds
+            words.extend(timed for timed, _ in piece.words)
+            if piece.words or piece.marks or piece.skipped:
+                await self._tell(
+                    "words",
+                    number,
+                    words=[_described(*word) for word in piece.words],
+                    marks=[mark._asdict() for mark in piece.marks],
+                    skipped=[each._asdict() for each in piece.skipped],
+                )
+            if piece.audio:
+                await self._send({"bytes": piece.audio})
+
+        try:
+            async with self._turn:
+                await self._tell("start", number, rate=RATE, voice=order.voice.name)
+                try:
+                    await self._studio.speak("websocket", order, text, deliver)
+                except ConnectionError:
+                    raise
+                except Exception as error:
+                    await self._report(error, number)
+                    return
+                more = {}
+                for kind in ("srt", "vtt") if wants_subtitles else ():
+                    more[kind] = await asyncio.to_thread(subtitles_of, kind, words, [], str(text))
+                await self._tell("done", number, seconds=round(seconds, 3), **more)
+        except ConnectionError:
+            with contextlib.suppress(RuntimeError):  # it may be ending already
+                self._listening.reschedule(0)
+
+    async def _report(self, error: Exception, number: int | None) -> None:
+        await self._tell("error", number, error=self._studio.refusal("websocket", error).in_openai_form())
+
+    async def _tell(self, kind: str, number: int | None, **fields: object) -> None:
+        await self._send({"text": json.dumps({"type": kind, "utterance": number, **fields})})
+
+    async def _send(self, content: Message) -> None:
+        try:
+            await self._socket.send({"type": "websocket.send", **content})
+        except (WebSocketDisconnect, RuntimeError):  # the second, once the socket is known to be closed
+            raise ConnectionResetError from None
+
+
+def _described(timed: TimedWord, word: Word) -> Fields:
+    times = {"start": round(timed.start, 3), "end": round(timed.end, 3)}
+    return timed._asdict() | times | {"pronunciation": word.pronunciation, "guessed": word.guessed}

@@ -1,0 +1,145 @@
+"""OpenAI's speech endpoint, its errors, and the listings that its clients ask for."""
+
+import asyncio
+import base64
+import json
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from parrotlet.audio.streaming import STREAM_FORMATS
+from parrotlet.server.fields import Fields, choice, fields_of, optional, required
+from parrotlet.server.order import order_of
+from parrotlet.server.refusal import RefusalError, too_large
+from parrotlet.server.roster import Roster
+from parrotlet.server.studio import Studio
+from parrotlet.server.utterance import Piece
+
+# Any name is accepted. Clients that filter the list look for OpenAI's.
+MODELS = [
+    {"id": name, "object": "model", "created": 0, "owned_by": "parrotlet"}
+    for name in ("parrotlet", "tts-1", "tts-1-hd", "gpt-4o-mini-tts")
+]
+
+_BODY_SECONDS = 30
+# libsndfile cannot open a FLAC of unknown length, valid though it is. This much takes a fast voice a tenth of a second.
+_HELD_FLAC_SECONDS = 60
+_HELD_UNSTREAMED_SECONDS = 600  # bounds the memory that a request may take
+_ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+
+
+def json_response(content: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    """In ASCII, since a message may quote half a surrogate pair."""
+    return Response(json.dumps(content), status, headers, "application/json")
+
+
+def error_response(refusal: RefusalError) -> Response:
+    return json_response({"error": refusal.in_openai_form()}, refusal.status, _ERROR_HEADERS.get(refusal.status))
+
+
+def voice_listing(roster: Roster) -> list[Fields]:
+    """Each speaker is listed as a voice too, for clients that know nothing of speakers."""
+    return [
+        {"id": name, "name": name, "language": voice.manifest.language, "description": voice.manifest.description}
+        for voice in roster.voices.values()
+        for name in (voice.name, *(f"{voice.name}:{speaker}" for speaker in voice.manifest.speakers))
+    ]
+
+
+class SpeechEndpoint:
+    """Plain ASGI, since the status waits for the first audio, and the client may leave before that."""
+
+    def __init__(self, studio: Studio) -> None:
+        self._studio = studio
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        studio = self._studio
+        try:
+            reply = _Reply(studio, fields_of(await self._body(Request(scope, receive))), scope, receive, send)
+            speaking = studio.admit(reply.run)
+        except ClientDisconnect:
+            return
+        except RefusalError as error:
+            await error_response(studio.refusal("http", error))(scope, receive, send)
+            return
+        leaving = asyncio.create_task(_disconnection(receive))
+        try:
+            await asyncio.wait([speaking, leaving], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            speaking.cancel()
+            leaving.cancel()
+
+    async def _body(self, request: Request) -> bytearray:
+        body, limit = bytearray(), self._studio.settings.max_message_bytes
+        if int(request.headers.get("content-length", 0)) > limit:
+            raise too_large(limit)
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                async for block in request.stream():
+                    body += block
+                    if len(body) > limit:
+                        raise too_large(limit)
+        except TimeoutError:
+            raise RefusalError(f"the body took over {_BODY_SECONDS} seconds to come", "timeout", status=408) from None
+        return body
+
+
+async def _disconnection(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
+class _Reply:
+    def __init__(self, studio: Studio, fields: Fields, scope: Scope, receive: Receive, send: Send) -> None:
+        self._studio, self._scope, self._receive, self._send = studio, scope, receive, send
+        self._text = studio.whole_text(required(fields, "input", str), "input")
+        self._order = order_of(fields, studio.roster)
+        self._kind = choice(fields, "response_format", STREAM_FORMATS)
+        self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
+        for ignored in ("model", "instructions"):
+            optional(fields, ignored, str)
+        self._held_seconds = _HELD_FLAC_SECONDS if self._kind == "flac" else 0
+        if optional(fields, "stream", bool) is False:
+            self._held_seconds = _HELD_UNSTREAMED_SECONDS
+        self._has_begun = False
+        self._words = 0
+
+    async def run(self) -> None:
+        try:
+            await self._studio.speak("http", self._order, self._text, self._deliver, self._kind, self._held_seconds)
+        except ConnectionError:
+            pass
+        except Exception as error:
+            refusal = self._studio.refusal("http", error)
+            if not self._has_begun:
+                await error_response(refusal)(self._scope, self._receive, self._send)
+            elif self._as_events:
+                await self._write(_event({"type": "error", "error": refusal.in_openai_form()}), is_last=True)
+            # Otherwise the reply is left without its last chunk, which clients take for a failure.
+
+    async def _deliver(self, piece: Piece) -> None:
+        body = piece.audio
+        self._words += len(piece.words)
+        if self._as_events and body:
+            body = b'data: {"type": "speech.audio.delta", "audio": "%b"}\n\n' % base64.b64encode(body)
+        if self._as_events and piece.is_last:
+            read, said = self._text.characters, self._words
+            usage = {"input_tokens": read, "output_tokens": said, "total_tokens": read + said}
+            body += _event({"type": "speech.audio.done", "usage": usage})
+        if body or piece.is_last:
+            await self._write(body, is_last=piece.is_last)
+
+    async def _write(self, body: bytes, *, is_last: bool) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            kind = "text/event-stream" if self._as_events else f"audio/{self._kind.replace('mp3', 'mpeg')}"
+            # The last asks nginx not to gather the reply before passing it on.
+            headers = [(b"content-type", kind.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
+            headers += [(b"content-length", b"%d" % len(body))] * is_last
+            await self._send({"type": "http.response.start", "status": 200, "headers": headers})
+        await self._send({"type": "http.response.body", "body": body, "more_body": not is_last})
+
+
+def _event(content: Fields) -> bytes:
+    return f"data: {json.dumps(content)}\n\n".encode()

@@ -1,0 +1,71 @@
+"""The voices that a server speaks with. All are opened at the start, and a request can only choose among them."""
+
+import reprlib
+from pathlib import Path
+from typing import NamedTuple
+
+from parrotlet.errors import InputError
+from parrotlet.server.refusal import RefusalError
+from parrotlet.synthesis.casting import Actor, Cast
+from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice, find_voice
+from parrotlet.voices.file import Manifest, VoiceFile
+
+_OPENAI_VOICES = frozenset("alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split())
+_NAMES_IN_A_MESSAGE = 20
+
+
+class ServedVoice(NamedTuple):
+    name: str
+    manifest: Manifest
+    cast: Cast
+    is_fast: bool
+
+
+class Roster:
+    def __init__(self, folder: str | None, default: str | None, threads: int) -> None:
+        files = {name: bundled_voice(name) for name in bundled_names()}
+        for path in [] if folder is None else _voice_paths(Path(folder)):
+            _add(files, VoiceFile(path))
+        default = default or DEFAULT_VOICES["en"]
+        default = default.lower() if default.lower() in files else _add(files, find_voice(default))
+
+        stand_ins: dict[str, Actor] = {}
+        self.voices: dict[str, ServedVoice] = {}
+        """By name, the default first."""
+        for name in sorted(files, key=lambda name: name != default):
+            # Fast voices spread requests over the cores. The others are slow enough to need them all for each.
+            is_fast = files[name].manifest.engine == "fast"
+            cast = Cast(files[name], 1 if is_fast else threads, stand_ins)
+            self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast)
+        stand_ins.update({name: self.voices[name].cast.lead for name in bundled_names()})
+        self.default = self.voices[default]
+
+    def named(self, name: str) -> ServedVoice:
+        key = name.strip().lower()
+        if key in self.voices:
+            return self.voices[key]
+        if not key or key in _OPENAI_VOICES:
+            return self.default
+        names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
+        raise RefusalError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
+
+    def speaking(self, language: str) -> ServedVoice:
+        return self.default if self.default.manifest.language == language else self.voices[DEFAULT_VOICES[language]]
+
+
+def _voice_paths(folder: Path) -> list[Path]:
+    try:
+        # macOS leaves a hidden `._name.voice` beside each file that it copies.
+        return sorted(path for path in folder.iterdir() if path.suffix.lower() == ".voice" and path.name[0] != ".")
+    except OSError as error:
+        raise InputError(f"cannot read the folder of voices {folder}: {error.strerror}") from error
+
+
+def _add(files: dict[str, VoiceFile], file: VoiceFile) -> str:
+    """A voice goes by the name of its file, which the user can change."""
+    name = file.path.stem.strip().lower()
+    if ":" in name:
+        raise InputError(f"{file.path} cannot be served, since a colon parts a voice from its speaker: rename it")
+    if not files.setdefault(name, file).path.samefile(file.path):
+        raise InputError(f"{file.path} cannot be served, since there is already a voice named {name}: rename it")
+    return name

@@ -1,0 +1,134 @@
+"""What the protocols share: admitting requests, and giving the workers to whoever will run out of audio first."""
+
+import asyncio
+import functools
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from parrotlet.errors import InputError, NothingToSayError
+from parrotlet.server.incoming import IncomingText
+from parrotlet.server.logs import log
+from parrotlet.server.metrics import Metrics
+from parrotlet.server.order import Order, order_of
+from parrotlet.server.refusal import RefusalError
+from parrotlet.server.roster import Roster
+from parrotlet.server.settings import Settings
+from parrotlet.server.utterance import Piece, Utterance
+from parrotlet.server.workers import Workers
+from parrotlet.synthesis.voice import thread_count
+from parrotlet.text.lexicon import Lexicon
+
+STALL_SECONDS = 60
+"""How long a client may leave its audio unread, beyond the time that playing it would have taken."""
+# However far ahead a request is, it gets a step this often. Else a download would crawl at the pace of playback.
+_LONGEST_WAIT_SECONDS = 1.0
+# These load what each language loads on demand.
+_WARM_UP = "On May 4, 1999, at 3 p.m., Dr. Zorblatt read **12%** of it for $5. 他在2020年还了3.5元。"
+
+
+class Studio:
+    def __init__(self, settings: Settings) -> None:
+        threads = thread_count(settings.threads)
+        self.settings = settings
+        self.roster = Roster(settings.voices, settings.voice, threads)
+        self.is_stopping = False
+        self.under_way: set[asyncio.Task[None]] = set()
+        self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon)
+        # A slow voice's step takes seconds, so those have a worker apart.
+        self._fast_workers, self._slow_worker = Workers(threads), Workers(1)
+        self.metrics = Metrics()
+        self.metrics.under_way.set_function(lambda: len(self.under_way))
+        self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_worker.waiting)
+
+    def warm_up(self) -> None:
+        for voice in self.roster.voices.values():
+            if voice.is_fast:
+                order = order_of({"voice": voice.name}, self.roster)
+                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0)
+                while not utterance.step(0).is_last:
+                    pass
+
+    def close(self) -> None:
+        self._fast_workers.close()
+        self._slow_worker.close()
+
+    def whole_text(self, written: str, param: str = "text") -> IncomingText:
+        text = IncomingText(self.settings.max_characters, param)
+        text.add(written)
+        text.end()
+        return text
+
+    def admit(self, reply: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
+        """Starts a reply, if there is room. Cancelling the task stops its work."""
+        if len(self.under_way) >= self.settings.max_requests:
+            message = f"the server is busy with {len(self.under_way):,} requests: try again in a second"
+            raise RefusalError(message, "rate_limit_exceeded", status=429)
+        task = asyncio.create_task(reply())
+        self.under_way.add(task)
+        task.add_done_callback(self.under_way.discard)
+        return task
+
+    async def speak(
+        self,
+        protocol: str,
+        order: Order,
+        text: IncomingText,
+        deliver: Callable[[Piece], Awaitable[None]],
+        kind: str = "pcm",
+        held_seconds: float = 0,
+    ) -> None:
+        """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
+        loop = asyncio.get_running_loop()
+        workers = self._fast_workers if order.voice.is_fast else self._slow_worker
+        utterance = Utterance(order, text, self._lexicon, kind, held_seconds)
+        # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
+        reader = ThreadPoolExecutor(1, "parrotlet-reader")
+        began = runs_dry = loop.time()
+        first_audio, skipped, outcome = None, 0, None
+        try:
+            while outcome is None:
+                if utterance.must_wait:
+                    await loop.run_in_executor(reader, utterance.read)
+                    began = loop.time()
+                now = loop.time()
+                due = min(max(runs_dry, began), now + _LONGEST_WAIT_SECONDS)
+                piece = await workers.run(due, functools.partial(utterance.step, runs_dry - now))
+                runs_dry = max(runs_dry, loop.time()) + piece.seconds
+                skipped += len(piece.skipped)
+                self.metrics.audio.labels(order.voice.name).inc(piece.seconds)
+                if first_audio is None and piece.audio:
+                    self.metrics.first_audio.observe(first_audio := loop.time() - began)
+                async with asyncio.timeout_at(runs_dry + STALL_SECONDS):
+                    await deliver(piece)
+                outcome = "done" if piece.is_last else None
+        except TimeoutError:
+            outcome = "stalled"
+            raise ConnectionAbortedError from None
+        except (asyncio.CancelledError, ConnectionError):
+            outcome = "cancelled"
+            raise
+        finally:
+            text.end()
+            reader.shutdown(wait=False)
+            if outcome:  # any other failure is recorded when it becomes a refusal
+                self.metrics.requests.labels(protocol, outcome).inc()
+                log.info(
+                    f"{protocol} {outcome} voice={order.voice.name} format={kind} characters={text.characters} "
+                    f"skipped={skipped} audio={utterance.seconds:.1f}s first={1000 * (first_audio or 0):.0f}ms"
+                )
+
+    def refusal(self, protocol: str, error: Exception) -> RefusalError:
+        """Records a failure, and gives what to tell the client."""
+        if isinstance(error, RefusalError):
+            refusal = error
+        elif isinstance(error, InputError):
+            code = "nothing_to_say" if isinstance(error, NothingToSayError) else "invalid_value"
+            refusal = RefusalError(str(error), code, "input" if protocol == "http" else "text")
+        else:
+            log.error(f"{protocol} failed", exc_info=error)
+            self.metrics.requests.labels(protocol, "failed").inc()
+            return RefusalError("the server failed: its log says where", "internal_error", status=500)
+        self.metrics.requests.labels(protocol, "busy" if refusal.status == 429 else "refused").inc()
+        log.info(f"{protocol} refused status={refusal.status} code={refusal.code} param={refusal.param or '-'}")
+        return refusal
