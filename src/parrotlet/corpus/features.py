@@ -34,12 +34,12 @@ class Features(NamedTuple):
     """For a vocoder that needs it."""
 
 
-def features_of(samples: Samples, rate: int, audio: Mapping[str, Any]) -> Features:
+def features_of(samples: Samples, rate: int, audio: Mapping[str, Any], *, with_pitch: bool = True) -> Features:
     """`audio` holds the settings, as a voice file does."""
     samples = at_rate(samples, rate, audio["sample_rate"])
     length = len(samples) + -len(samples) % audio["hop_length"]
     samples = np.pad(samples, (0, length - len(samples) + -length % STEP_SAMPLES))
     samples = (at_full_level if audio["logarithm"] == "ln" else levelled)(samples)[:length]
     if audio["logarithm"] == "fast":
-        return Features(samples, mel_of(samples), pitch_of(samples))
+        return Features(samples, mel_of(samples), pitch_of(samples) if with_pitch else None)
     return Features(samples, log_mel(samples, audio))

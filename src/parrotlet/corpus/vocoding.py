@@ -1,16 +1,19 @@
 """Rebuilding a recording through a voice's vocoder, which shows what the vocoder alone can do."""
 
-import itertools
-from collections.abc import Callable, Iterable, Iterator
+import functools
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
-from parrotlet.corpus.features import FAST_AUDIO, Features, features_of
+from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.errors import InputError
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.fast.engine import FastEngine
+from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
+from parrotlet.synthesis.relay import at_level
 from parrotlet.voices.file import VoiceFile
 
 _STRETCH_SECONDS = 10  # at most; each is brought to the vocoder's level, as a clip of its training was
@@ -28,40 +31,45 @@ class Rebuilder:
 
     def __init__(self, file: VoiceFile, threads: int = 1) -> None:
         self._file, self.rate = file, file.manifest.rate
-        engine = open_engine(file, threads)
-        self._vocoder: Callable[[Features, int], Iterator[Samples]]
-        if isinstance(engine, FastEngine):
-            self._audio = FAST_AUDIO
-            self._vocoder = lambda heard, seed: engine.vocode(heard.mel, heard.pitch.hz, seed)
-        else:
+        settings = file.manifest.settings
+        self._vocoder: Vocoder
+        if "vocoder" in settings:
             with file.blamed():
-                self._audio = file.manifest.settings["audio"]
-            self._vocoder = lambda heard, seed: engine.vocoder(heard.mel, np.random.default_rng(seed))
+                self._audio, self._vocoder = settings["audio"], open_vocoder(settings, file.read, threads)
+        elif isinstance(engine := open_engine(file, threads), FastEngine):
+            self._audio, self._vocoder = FAST_AUDIO, functools.partial(_through_fast_voice, engine)
+        else:
+            raise InputError(f"{file.path} has no vocoder that can run alone")
 
     def __call__(self, pieces: Iterable[Samples], rate: int, seed: int = 0) -> Iterator[Samples]:
         """It works in stretches that meet at quiet moments, so memory does not grow with the recording."""
         context = round(_CONTEXT_SECONDS * self.rate)
         fade = (np.arange(-context, context, dtype=np.float32) / (_FADE_SECONDS * self.rate) + 0.5).clip(0, 1)
-        seeds, overlap = itertools.count((seed % (1 << 32)) << 31), np.zeros(0, np.float32)
+        random, overlap = np.random.default_rng(seed % (1 << 32)), np.zeros(0, np.float32)
         for stretch in _stretches(resampled(pieces, rate, self.rate), _STRETCH_SECONDS * self.rate, context):
-            made, shared = self._rebuilt(stretch, next(seeds)), slice(len(overlap))
+            made, shared = self._rebuilt(stretch, random), slice(len(overlap))
             made[shared] = overlap + fade[shared] * (made[shared] - overlap)
             yield made[: -2 * context]
             overlap = made[-2 * context :]
         yield overlap
 
-    def _rebuilt(self, samples: Samples, seed: int) -> Samples:
+    def _rebuilt(self, samples: Samples, random: np.random.Generator) -> Samples:
         if not np.isfinite(samples).all():
             raise InputError("the recording holds samples that are not numbers")
         if not len(samples) or not (level := samples.std(dtype=np.float64)):
             return np.zeros_like(samples)
         heard = np.pad((samples - samples.mean()) / np.float32(level), (0, round(_CONTEXT_SECONDS * self.rate)))
         with self._file.blamed():
-            features = features_of(heard, self.rate, self._audio)
-            made = np.concatenate(list(self._vocoder(features, seed)))[: len(samples)]
-        if not np.isfinite(made).all():
-            raise InputError(f"{self._file.path} made samples that are not finite numbers: its weights are unsound")
-        return made * np.float32(level / (made.std(dtype=np.float64) or 1))
+            _, mel, pitch = features_of(heard, self.rate, self._audio)
+            made = np.concatenate(list(self._vocoder(mel, random, pitch.hz if pitch else None)))
+        return at_level(made[: len(samples)], samples)
+
+
+def _through_fast_voice(
+    engine: FastEngine, mel: Floats, random: np.random.Generator, pitch_hz: Floats | None = None
+) -> Iterator[Samples]:
+    assert pitch_hz is not None
+    return engine.vocode(mel, pitch_hz, int(random.integers(1 << 32)))
 
 
 def _stretches(pieces: Iterable[Samples], most: int, context: int) -> Iterator[Samples]:

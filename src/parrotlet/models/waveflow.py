@@ -18,7 +18,6 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import weight_norm
 
 from parrotlet.errors import InputError
-from parrotlet.models.layers import gated
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Depth, Model, Positive, Size
 from parrotlet.synthesis.imported.rows import fold, invert, permutation, unfold
@@ -68,7 +67,9 @@ class ResidualBlock(nn.Module):
         """The output, the skip, and the rows of input that the next call needs as `above`."""
         seen = F.pad(x, (0, 0, self.rows_above, 0)) if above is None else torch.cat([above, x], dim=2)
         y = self.conv(seen)[..., :-1] if self.one_too_many else self.conv(seen)
-        residual, skip = self.out_proj(gated(y + self.condition_proj(condition))).chunk(2, dim=1)
+        # Copied, since a processor takes the sigmoid of a narrow slice one number at a time.
+        content, gate = map(_channels_last, (y + self.condition_proj(condition)).chunk(2, dim=1))
+        residual, skip = self.out_proj(content.tanh() * gate.sigmoid()).chunk(2, dim=1)
         return x + residual, skip, seen[:, :, x.shape[2] :]
 
 
@@ -91,13 +92,14 @@ class Flow(nn.Module):
         self, x: Tensor, condition: Tensor, history: Sequence[Tensor] | None = None
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """The log scale and the shift for the row below each row of `x`, and the history for the rows after these."""
+        signal_type = x.dtype  # mixed precision is for the network alone
         x = self.input_proj(x).contiguous(memory_format=torch.channels_last)
         skips, kept = None, []
         for layer, block in enumerate(self.resnet):
             x, skip, rows = block(x, condition, None if history is None else history[layer])
             skips = skip if skips is None else skips + skip
             kept.append(rows)
-        log_scale, shift = self.output_proj(skips).chunk(2, dim=1)
+        log_scale, shift = self.output_proj(skips).to(signal_type).chunk(2, dim=1)
         return log_scale, shift, kept
 
     def forward(self, x: Tensor, condition: Tensor) -> tuple[Tensor, Tensor]:

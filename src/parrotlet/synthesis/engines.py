@@ -7,7 +7,11 @@ from parrotlet.synthesis.engine import Engine
 from parrotlet.voices.file import VoiceFile
 
 # Each module has `open_engine(file, threads)`, and is imported only for a voice of its kind.
-_MODULES = {"fast": "parrotlet.synthesis.fast.engine", "imported": "parrotlet.synthesis.imported.engine"}
+_MODULES = {
+    "fast": "parrotlet.synthesis.fast.engine",
+    "imported": "parrotlet.synthesis.imported.engine",
+    "relay": "parrotlet.synthesis.relay",
+}
 
 
 def open_engine(file: VoiceFile, threads: int) -> Engine:

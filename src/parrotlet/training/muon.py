@@ -1,0 +1,51 @@
+"""Muon (Jordan et al., 2024): momentum, with each matrix's step made orthogonal.
+
+PyTorch's own takes no convolution, and works one matrix at a time in bfloat16, which most processors only emulate.
+"""
+
+import collections
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+_MOMENTUM = 0.95
+_QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it bring nearly every singular value near 1
+
+
+class Muon(torch.optim.Optimizer):
+    def __init__(self, matrices: Iterable[nn.Parameter], lr: float) -> None:
+        """A weight counts as a matrix with a row for each output. Steps are as large as Adam's at the same rate."""
+        super().__init__(matrices, {"lr": lr})
+
+    @torch.no_grad()
+    def step(self, closure: Any = None) -> Any:
+        for group in self.param_groups:
+            by_shape = collections.defaultdict(list)
+            for weight in group["params"]:
+                if weight.grad is not None:
+                    by_shape[weight.shape].append(weight)
+            for weights in by_shape.values():
+                steps = _orthogonal(torch.stack([self._direction(weight) for weight in weights]))
+                size = group["lr"] * 0.2 * max(steps.shape[1:]) ** 0.5
+                for weight, step in zip(weights, steps, strict=True):
+                    weight.sub_(step.reshape(weight.shape), alpha=size)
+
+    def _direction(self, weight: Any) -> Tensor:
+        gradient, state = weight.grad.flatten(1), self.state[weight]
+        if not state:
+            state["momentum"] = torch.zeros_like(gradient)
+        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
+
+
+def _orthogonal(x: Tensor) -> Tensor:
+    """Of (matrices, rows, columns), by Newton and Schulz's iteration."""
+    if x.shape[1] > x.shape[2]:
+        return _orthogonal(x.mT).mT
+    a, b, c = _QUINTIC
+    x = nn.functional.normalize(x, dim=(1, 2))  # type: ignore[arg-type]
+    for _ in range(5):
+        square = x @ x.mT
+        x = torch.baddbmm(x, torch.baddbmm(square, square, square, beta=b, alpha=c), x, beta=a)
+    return x

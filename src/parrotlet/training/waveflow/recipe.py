@@ -1,0 +1,152 @@
+"""A WaveFlow from a corpus, new or continued, and the voice that it ends in."""
+
+import hashlib
+import math
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+
+from parrotlet.convert.importing import open_source, vocoder_in
+from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of
+from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.corpus.clip import Clip
+from parrotlet.corpus.features import features_of
+from parrotlet.errors import InputError
+from parrotlet.files import read_text
+from parrotlet.models.waveflow import ConditionalWaveFlow
+from parrotlet.synthesis.fast.framing import RATE
+from parrotlet.training.examples import Arrays, Examples
+from parrotlet.training.memory import check_batch, check_model
+from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.settings import flattened, read_settings
+from parrotlet.training.stage import Stage
+from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
+from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Likelihood
+from parrotlet.training.waveflow.start import suit_to
+from parrotlet.voices.catalogue import bundled_voice
+from parrotlet.voices.file import Manifest, VoiceFile, write_voice
+
+_FREE_ON_RESUME = ("pieces", "model.sigma")  # neither changes what is learned
+_CPU_MINUTES_HEARD = 3  # in each minute of training
+_SAMPLED_EXAMPLES = 32
+
+
+class WaveFlowRecipe:
+    least_minutes = 0.25
+
+    def __init__(self, request: Request) -> None:
+        if request.vocoder:
+            raise InputError("a WaveFlow is itself a vocoder: to continue one, give it as --from")
+        preset = request.preset or ("paper" if request.on_gpu else "small")
+        self._request, self._settings = request, read_settings(Settings, "waveflow", preset, request.config)
+        self._acoustic: tuple[Half, Inputs] | None = None
+        self._base: Half | None = None
+        """The WaveFlow to continue."""
+        if request.base:
+            self._start_from(request.base)
+        else:
+            try:
+                self._audio = self._settings.audio.checked()
+            except ValueError as error:
+                raise InputError(f"{request.config}: {error}") from error
+        if not self._acoustic and self._audio == AudioSettings.of_fast_voice():
+            self._acoustic = acoustic_of(bundled_voice(request.nearest_voice))
+        settings, budget = self._settings, request.budget
+        check_model(ConditionalWaveFlow.outline(self._arguments(), request.config), on_gpu=request.on_gpu)
+        if settings.crop_frames * self._audio.hop_length < settings.model.n_group:
+            raise InputError(f"{request.config}: a crop is shorter than model.n_group samples: raise crop_frames")
+
+        own = flattened(settings) | flattened({"audio": self._audio._asdict()})
+        self.identity: Mapping[str, Any] = {key: value for key, value in own.items() if key not in _FREE_ON_RESUME} | {
+            "the WaveFlow of --from": self._base and _fingerprint(self._base)
+        }
+        heard = budget.steps * settings.batch_seconds / 60 if budget.steps else budget.minutes * _CPU_MINUTES_HEARD
+        self.most_minutes = None if request.on_gpu else max(heard, 5.0)
+        self.export_seconds = 3 + 0.4 * settings.model.n_flows * settings.model.n_layers
+
+    def example(self, clip: Clip) -> Arrays:
+        least_frames = self._settings.crop_frames + 2 * MARGIN_FRAMES
+        lacking = math.ceil(least_frames * self._audio.hop_length * RATE / self._audio.sample_rate) - len(clip.samples)
+        features = features_of(
+            np.pad(clip.samples, (0, max(lacking, 0))), RATE, self._audio._asdict(), with_pitch=False
+        )
+        return {"samples": features.samples, "mel": features.mel}
+
+    def stages(self, examples: Examples) -> Sequence[Stage]:
+        if self._base:
+            assert isinstance(self._base.model, ConditionalWaveFlow)
+            self._model = self._base.model
+        else:
+            self._model = ConditionalWaveFlow(**self._arguments())
+            some = [examples[index] for index in examples.training[:_SAMPLED_EXAMPLES]]
+            suit_to(self._model, *(torch.cat([example[name] for example in some]) for name in ("samples", "mel")))
+        stage = Likelihood(self._model, self._audio, self._settings, examples, self._request.seed)
+        if not self._request.on_gpu:
+            check_batch(stage, stage.batch(0), 0)
+        return [stage]
+
+    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
+        vocoder, acoustic = Half(self._model, self._audio, credits.provenance), self._acoustic
+        borrowed = [half for half in (self._base, acoustic and acoustic[0]) if half]
+        licences = [credits.licence or "that of the recordings", *(half.licence for half in borrowed)]
+        licence = " and ".join(dict.fromkeys(filter(None, licences)))
+        provenance = f"WaveFlow: {credits.provenance}" + (f" It began as {self._base.origin}." if self._base else "")
+        if acoustic:
+            provenance += f" The acoustic model is that of {acoustic[0].origin}."
+            write_pair(path, *acoustic, vocoder, licence=licence, provenance=provenance, name=credits.name)
+            return
+        reader, audio = self._request.nearest_voice, self._audio
+        parts, own = vocoder.parts("vocoder")
+        manifest = Manifest(
+            name=credits.name,
+            description=f"{reader} through {vocoder.kind}",
+            language=self._request.language,
+            licence=licence,
+            provenance=provenance,
+            rate=audio.sample_rate,
+            speakers=[],
+            engine="relay",
+            settings={"reader": reader, "audio": audio._asdict(), "hop_samples": audio.hop_length, "vocoder": own},
+        )
+        write_voice(path, manifest, parts)
+
+    def _start_from(self, base: str) -> None:
+        """Takes its audio settings, its acoustic model if it has one, and its vocoder if that is a WaveFlow."""
+        with open_source(base) as source:
+            vocoder = vocoder_in(source)
+            if isinstance(source, VoiceFile) and source.manifest.engine != "relay":
+                self._acoustic = acoustic_of(source)
+        self._audio, settings = vocoder.audio, self._settings
+        fixed = {"audio": vocoder.audio._asdict()}
+        if isinstance(vocoder.model, ConditionalWaveFlow):
+            self._base, fixed["model"] = vocoder, vocoder.model.config
+            settings.learning_rate *= settings.continued_rate
+        elif not self._acoustic:
+            raise InputError(f"{base} holds a {vocoder.kind}: --from takes a WaveFlow, or a voice to make one for")
+        asked = tomllib.loads(read_text(self._request.config)) if self._request.config else {}
+        if self._base:
+            sigma = asked.get("model", {}).pop("sigma", fixed["model"]["sigma"])
+            vocoder.model.sigma = fixed["model"]["sigma"] = float(sigma)
+            settings.model = Architecture(*(fixed["model"][name] for name in Architecture.__struct_fields__))
+        for table, values in fixed.items():
+            for key, value in asked.get(table, {}).items():
+                if value != values[key]:
+                    raise InputError(
+                        f"{self._request.config} sets {table}.{key} to {value}, but {base} has {values[key]}: "
+                        "leave out that key, or --from"
+                    )
+
+    def _arguments(self) -> dict[str, Any]:
+        sizes = {"upsample_factors": upsample_factors(self._audio.hop_length), "n_mels": self._audio.n_mels}
+        return sizes | msgspec.structs.asdict(self._settings.model)
+
+
+def _fingerprint(half: Half) -> str:
+    weights = b"".join(tensor.numpy().tobytes() for tensor in half.model.state_dict().values())
+    return hashlib.sha256(weights).hexdigest()[:8]

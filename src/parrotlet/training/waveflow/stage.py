@@ -1,0 +1,91 @@
+"""WaveFlow's one objective: the likelihood of short crops of audio, given their mels."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.corpus.features import features_of
+from parrotlet.evaluation.pictures import spectrogram_figure
+from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
+from parrotlet.training.examples import Examples
+from parrotlet.training.log import Log
+from parrotlet.training.muon import Muon
+from parrotlet.training.stage import Stage
+from parrotlet.training.waveflow.settings import Settings
+
+MARGIN_FRAMES = 1
+"""Of mel on either side of a crop, which the upsampler sees."""
+
+_REVIEWED_SECONDS, _REBUILT_SECONDS = 6, 2
+
+
+class Likelihood(Stage):
+    """An item is the number of a crop, from which alone the crop follows: how a batch is shared out changes nothing."""
+
+    name = "waveflow"
+    averaging = 0.995
+
+    def __init__(
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+    ) -> None:
+        super().__init__()
+        self.model, self.pieces = model, settings.pieces
+        self._audio, self._settings, self._examples, self._seed = audio, settings, examples, seed
+        self._loss = WaveFlowLoss()
+        crop_seconds = settings.crop_frames * audio.hop_length / audio.sample_rate
+        self._batch_crops, self._reviewed_crops = (
+            max(round(seconds / crop_seconds), 1) for seconds in (settings.batch_seconds, _REVIEWED_SECONDS)
+        )
+        self._seconds = np.array([label.seconds for label in examples.labels])
+
+    def optimizers(self) -> Sequence[torch.optim.Optimizer]:
+        settings = self._settings
+        learning = dict((self.model if settings.learn_upsampler else self.model.decoder).named_parameters())
+        # The direction of a single number is its sign, which has no gradient but rounding errors.
+        weights = [
+            each for name, each in learning.items() if not name.endswith("input_proj.parametrizations.weight.original1")
+        ]
+        matrices = [each for each in weights if settings.optimizer == "muon" and 1 < len(each) < each.numel()]
+        others = [each for each in weights if not any(each is matrix for matrix in matrices)]
+        adam = torch.optim.Adam(others, settings.learning_rate, (0.9, 0.99), fused=True)
+        return [adam, Muon(matrices, settings.learning_rate)] if matrices else [adam]
+
+    def rate(self, progress: float) -> float:
+        return min(1.5 * (1 - progress), 1)
+
+    def batch(self, step: int) -> Sequence[int]:
+        return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))
+
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        return {"loss": self._loss_on(items, self._examples.training)}
+
+    def review(self, log: Log, progress: float) -> float:
+        held_out, hop, rate = self._examples.held_out, self._audio.hop_length, self._audio.sample_rate
+        mel = self._examples[held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop]
+        padded = torch.nn.functional.pad(mel.T, (0, 2 + self.model.decoder.n_group // hop + 1), "replicate")
+        rebuilt = np.nan_to_num(self.model.predict(padded)[: len(mel) * hop]).clip(-1, 1)
+        log.audio("rebuilt", rebuilt, rate)
+        heard = features_of(rebuilt, rate, self._audio._asdict(), with_pitch=False).mel
+        log.picture("spectrograms", spectrogram_figure({"held out": mel.numpy(), "rebuilt": heard}))
+        crops, size = range(self._reviewed_crops), max(self._batch_crops // self.pieces, 1)
+        pieces = [crops[first : first + size] for first in crops[::size]]
+        return sum(float(self._loss_on(piece, held_out)) * len(piece) for piece in pieces) / len(crops)
+
+    def _loss_on(self, items: Sequence[int], pool: Sequence[int]) -> Tensor:
+        ends = self._seconds[pool].cumsum()
+        crops = [self._crop(np.random.default_rng([self._seed, item]), pool, ends) for item in items]
+        samples, mel = (torch.stack(each).to(self.device) for each in zip(*crops, strict=True))
+        condition = self.model.encoder(mel.mT)[..., MARGIN_FRAMES * self._audio.hop_length :]
+        return self._loss(*self.model.decoder(samples, condition))[0]
+
+    def _crop(self, random: np.random.Generator, pool: Sequence[int], ends: np.ndarray) -> tuple[Tensor, Tensor]:
+        example = self._examples[pool[np.searchsorted(ends, random.uniform(0, ends[-1]))]]
+        frames, hop = self._settings.crop_frames, self._audio.hop_length
+        first = random.integers(MARGIN_FRAMES, len(example["mel"]) - frames - MARGIN_FRAMES, endpoint=True)
+        # Without noise, digital silence has no end of likelihood, and would take the model over.
+        dither = 10 ** (self._settings.dither_db / 20) * random.standard_normal(frames * hop, np.float32)
+        samples = example["samples"][first * hop : (first + frames) * hop] + torch.from_numpy(dither)
+        return samples, example["mel"][first - MARGIN_FRAMES : first + frames + MARGIN_FRAMES]
