@@ -80,6 +80,8 @@ FORMS = {
     "row numbers": saved([("", "file", "text"), *((index + 1, *row) for index, row in enumerate(ROWS))]),
     "lengths": saved((name, text, 2.5) for name, text in ROWS),
     "line break in a cell": saved((name, text.replace(" else ", "\nelse\n")) for name, text in ROWS),
+    "line break in a pipe cell": saved(((name, text.replace(" else ", "\nelse ")) for name, text in ROWS), "|"),
+    "notes": saved((*row, note) for row, note in zip(ROWS, ["", "redo", "", "noisy", ""], strict=True)),
     "zeros lost": saved((int(name), text) for name, text in ROWS),
     "numbers with a point": saved((float(name), text) for name, text in ROWS),
     "moved": "".join(f"C:\\Users\\me\\voice\\wavs\\{name}.mp3|{text}\n" for name, text in ROWS),
@@ -206,6 +208,16 @@ def test_names(corpus, clips, name, found):
 def test_one_row_may_be_normalised_where_the_rest_are_not(corpus):
     listing = list_corpus(corpus(CLIPS, {"metadata.csv": CLEAN.replace("euros.", "euros.|He said no, and paid much.")}))
     assert (listing.entries[2].text, listing.problems) == ("He said no, and paid much.", [])
+
+
+@pytest.mark.parametrize("separator", "|\t,;")
+def test_unpaired_quotes_never_join_rows(corpus, separator):
+    table = 'a1|"Open\nb2|Between\nc3|Shut"\n'.replace("|", separator)
+    assert said(list_corpus(corpus(ABC, {"metadata.csv": table}))) == [
+        ("a1", '"Open'),
+        ("b2", "Between"),
+        ("c3", 'Shut"'),
+    ]
 
 
 def test_a_missing_first_clip_is_no_title(corpus):

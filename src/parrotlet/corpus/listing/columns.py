@@ -111,8 +111,14 @@ def _by_content(name: int, others: dict[int, list[str]]) -> Columns | None:
     sentences = [column for column in worded if not are_labels(others[column])]
     twins = ([one, two] for one, two in itertools.pairwise(worded) if _mostly_alike(others[one], others[two]))
     prose = next(twins, None) or sentences[:1] or worded[-1:]
-    speakers = [column for column, cells in others.items() if column not in prose and _may_be_speakers(cells)]
-    if not prose or set(sentences) - set(prose) or len(speakers) > 1:
+    if not prose or set(sentences) - set(prose):
+        return None
+    speakers = [
+        column
+        for column, cells in others.items()
+        if column not in prose and _may_be_speakers(cells, in_usual_place=name < column < prose[0])
+    ]
+    if len(speakers) > 1:
         return None
     return Columns(name, prose[-1], speakers[0] if speakers else None, prose[0] if len(prose) == 2 else None)
 
@@ -122,11 +128,11 @@ def _mostly_alike(raw: list[str], normalised: list[str]) -> bool:
     return bool(pairs) and 2 * sum(itertools.starmap(alike, pairs)) >= len(pairs)
 
 
-def _may_be_speakers(cells: list[str]) -> bool:
-    """Not lengths in seconds, and not a count of the rows."""
-    if any(re.fullmatch(r"\d+[.,:]\d+", cell) for cell in cells):
+def _may_be_speakers(cells: list[str], *, in_usual_place: bool) -> bool:
+    """Not notes on a few rows, not lengths in seconds, and not a count of the rows."""
+    if 2 * cells.count("") >= len(cells) or any(re.fullmatch(r"\d+[.,:]\d+", cell) for cell in cells):
         return False
-    return len(set(cells)) < len(cells) or len(cells) < 10
+    return len(set(cells)) < len(cells) or (in_usual_place and len(cells) < 10)
 
 
 def _words(text: str) -> set[str]:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from parrotlet.corpus.listing.names import Finder
 
 SEPARATORS = {"|": "pipes", "\t": "tabs", ";": "semicolons", ",": "commas", "(": "Festival's brackets", " ": "spaces"}
+IN_PROSE = ",;"
 MAX_COLUMNS = 64
 SAMPLE_ROWS = 200
 
@@ -57,7 +58,7 @@ def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     """Those that are not empty."""
 
     def starts_row(line: str) -> bool:
-        return separator in line and names_clip(line.split(separator), finder)
+        return separator in line and (separator not in IN_PROSE or names_clip(line.split(separator), finder))
 
     if separator == "|":
         lines = _out_of_spreadsheet(lines)
@@ -110,7 +111,9 @@ def _is_csv(line: str, separator: str) -> bool:
 def _quotes_its_cells(lines: list[str]) -> bool:
     """Whether a CSV writer made this pipe file. In any other, a quote is just text."""
     quoted = [line for line in lines if '"' in line]
-    return any('""' in line or line[0] == '"' for line in quoted) and all(_is_csv(line, "|") for line in quoted)
+    if not any(line[0] == '"' or ('|"' in line and '""' in line) for line in quoted):
+        return False
+    return all(_is_csv(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
 
 
 def _out_of_spreadsheet(lines: list[str]) -> list[str]:

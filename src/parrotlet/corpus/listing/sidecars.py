@@ -32,7 +32,7 @@ def pair_sidecars(tree: Tree) -> dict[str, list[str]]:
     def parallel_key(key: str) -> tuple[str, ...]:
         return (*(part for part in key.split("/")[:-1] if part in shared), base(key))
 
-    parallel = defaultdict(list)
+    parallel: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for key in sorted(clips.keys() - set(map(folded, texts))):
         parallel[parallel_key(key)] += clips[key]
     pairs = {}

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from parrotlet.corpus.listing.claims import Claim
 from parrotlet.corpus.listing.columns import Columns, alike, are_labels, columns_of, header_among, usual_width
 from parrotlet.corpus.listing.names import Finder
-from parrotlet.corpus.listing.rows import SAMPLE_ROWS, SEPARATORS, Row, names_clip, rows_of, separator_of
+from parrotlet.corpus.listing.rows import IN_PROSE, SAMPLE_ROWS, SEPARATORS, Row, names_clip, rows_of, separator_of
 from parrotlet.errors import InputError
 
 _MOST_ROWS_ABOVE = 50
 _SHOWN_CHARACTERS = 80
-_IN_PROSE = ",;"
 
 
 class Table(NamedTuple):
@@ -72,7 +71,7 @@ def _shape_of(
     separator: str, header: Row | None, sample: list[Row], finder: Finder, chosen: Columns | None
 ) -> _Shape | None:
     ragged = len({len(row.cells) for row in sample}) > 1
-    prose_may_be_cut = separator in _IN_PROSE and not header
+    prose_may_be_cut = separator in IN_PROSE and not header
     if prose_may_be_cut:
         sample = [_with_prose_whole(row, separator) for row in sample]
     if (columns := chosen or columns_of(header, sample, finder)) is None:
@@ -108,7 +107,7 @@ def _claim(file: str, row: Row, line: str, shape: _Shape, finder: Finder) -> Cla
     text, fault = row.cell(columns.text) or row.cell(columns.raw), ""
     rest = row.cells[width : row.width]
     runs_on = rest and columns.text == width - 1 and columns.raw is None
-    if runs_on and shape.separator in _IN_PROSE and (shape.ragged or rest[0].startswith(" ")):  # typed with no quotes
+    if runs_on and shape.separator in IN_PROSE and (shape.ragged or rest[0].startswith(" ")):  # typed with no quotes
         text = shape.separator.join([text, *rest])
     elif runs_on and shape.guessed and len(rest) == 1 and alike(text, rest[0]):  # one of few that are normalised
         text = rest[0]
