@@ -220,6 +220,15 @@ def test_unpaired_quotes_never_join_rows(corpus, separator):
     ]
 
 
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_lines_that_a_spreadsheet_took_into_one_cell_are_rows_again(corpus, delimiter):
+    rows = list(csv.reader(io.StringIO('a1|One, two, "three,"\nb2|Well, four.\nc3|Five.\n')))
+    table = saved([["z0|Zero.", "", "", ""], *rows], delimiter)
+    listing = list_corpus(corpus(f"{ABC} z0.wav", {"metadata.csv": table}))
+    assert (said(listing)[2:], listing.problems) == ([("b2", "Well, four."), ("c3", "Five.")], [])
+    assert listing.entries[1].text == 'One, two, "three'
+
+
 def test_a_missing_first_clip_is_no_title(corpus):
     listing = list_corpus(corpus(CLIPS, {"metadata.csv": "intro|Hello there.\n" + CLEAN}))
     assert "no clip is named 'intro'" in lost(listing)[0]

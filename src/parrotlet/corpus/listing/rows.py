@@ -61,7 +61,7 @@ def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
         return separator in line and (separator not in IN_PROSE or names_clip(line.split(separator), finder))
 
     if separator == "|":
-        lines = _out_of_spreadsheet(lines)
+        lines = list(_out_of_spreadsheet(lines))
     if separator in "( " or (separator == "|" and not _quotes_its_cells(lines)):
         rows = (Row(number, _plain_cells(line, separator)) for number, line in enumerate(lines, 1))
         return [row for row in rows if row.width]
@@ -116,21 +116,26 @@ def _quotes_its_cells(lines: list[str]) -> bool:
     return all(_is_csv(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
 
 
-def _out_of_spreadsheet(lines: list[str]) -> list[str]:
-    """A spreadsheet cuts a pipe file at its commas, and saves the pieces in quotes, padded to the longest row."""
+def _out_of_spreadsheet(lines: list[str]) -> Iterator[str]:
+    """A spreadsheet cuts a pipe file at its commas, and saves the pieces in quotes, padded to the longest row.
+
+    A quote after a comma, as in `"Yes,"`, makes it take the lines that follow into one cell.
+    """
     filled = [line for line in lines if line.strip()]
-    padding = next((mark for mark in ",;\t" if _is_padded(filled, mark)), None)
-
-    def restored(line: str) -> str:
-        if not padding and not line.startswith('"'):
-            return line
-        for mark in padding or ",;\t":
-            cells = _written_cells(line, mark)
-            if _is_csv(line, mark) and (padding or "|" in cells[0]):
-                return mark.join(map(_unquoted, cells)).rstrip(mark).replace("\t ", ", ")
-        return line.rstrip(padding or "")
-
-    return [restored(line) for line in lines]
+    padding = next((mark for mark in ",;\t" if _is_padded(filled, mark)), "")
+    opening = ""
+    for line in lines:
+        closing = '"' * ((opening + line).count('"') % 2)
+        whole = opening + line + closing
+        for mark in padding or (",;\t" if whole.startswith('"') else ""):
+            cells = _written_cells(whole, mark)
+            if _is_csv(whole, mark) and (padding or opening or "|" in cells[0]):
+                yield mark.join(map(_unquoted, cells)).rstrip(mark).replace("\t ", ", ")
+                opening = closing
+                break
+        else:
+            yield line.rstrip(padding)
+            opening = ""
 
 
 def _is_padded(lines: list[str], mark: str) -> bool:
