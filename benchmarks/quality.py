@@ -2,82 +2,45 @@
 
     python benchmarks/quality.py HARVARD.txt FOLDER [sentences] [fast] [words] [onsets] [mandarin]
 
-Every ninth line of HARVARD.txt is spoken. The clips stay in FOLDER, to be listened to. Needs the `train` extra, and
-scipy, transformers, jiwer, pypinyin and distillmos. It downloads three recognisers from huggingface.co.
+Every ninth line of HARVARD.txt is spoken. The clips stay in FOLDER, to be listened to. Needs the `evaluate` extra,
+and downloads three recognisers from huggingface.co.
 """
 
-import contextlib
 import functools
-import io
 import random
 import re
 import string
 import sys
-import types
 from pathlib import Path
-from unittest import mock
 
-import jiwer
 import numpy as np
 import torch
-import transformers
-from scipy.signal import butter, resample_poly, sosfiltfilt
+from scipy.signal import butter, sosfiltfilt
 
 import parrotlet
 from parrotlet.convert.fast_voice import model_of
+from parrotlet.evaluation import scores
+from parrotlet.evaluation.listeners import open_listeners
+from parrotlet.evaluation.sentences import sentences_for
 from parrotlet.synthesis.fast.tokens import tokens_of
 
-WAV2VEC2, WHISPER_BASE, WHISPER_SMALL = "facebook/wav2vec2-base-960h", "openai/whisper-base", "openai/whisper-small"
 ENGLISH_VOICES = ("wren", "finch")
 load = functools.cache(parrotlet.load)
 
 
 @functools.cache
-def recogniser(name):
-    return transformers.pipeline("automatic-speech-recognition", name)
+def listeners(language, names):
+    return open_listeners(language, names, print)
 
 
-@functools.cache
-def quality_model():
-    with mock.patch.dict(sys.modules, torchaudio=types.ModuleType("torchaudio")):  # only its command line uses that
-        import distillmos
-    with contextlib.redirect_stdout(io.StringIO()):
-        return distillmos.ConvTransformerSQAModel().eval()
-
-
-def for_listeners(speech):
-    """At 16 kHz, with the same silence around every clip, since its length sways the quality score."""
-    level = np.abs(speech.samples)
-    first, *_, last = np.flatnonzero(level > level.max() / 100)
-    margin = speech.rate // 20
-    return np.pad(resample_poly(speech.samples[max(first - margin, 0) : last + margin], 16_000, speech.rate), 3200)
-
-
-def heard(speech, name, language="en"):
-    options = {"generate_kwargs": {"language": language, "num_beams": 1}} if "whisper" in name else {}
-    return recogniser(name)(for_listeners(speech), **options)["text"]
-
-
-def units(text, language):
-    """Words, or for Mandarin toneless syllables."""
-    if language == "zh":
-        import pypinyin
-
-        return " ".join(pypinyin.lazy_pinyin("".join(filter(str.isalnum, text))))
-    return " ".join(re.findall("[a-z0-9]+", re.sub("['’]", "", text.lower())))
-
-
-def score(folder, lines, say, listeners=(WAV2VEC2, WHISPER_BASE), language="en"):
+def score(folder, lines, say, recognisers=None, language="en"):
     speeches = [say(line) for line in lines]
     folder.mkdir(parents=True, exist_ok=True)
     for index, speech in enumerate(speeches):
         speech.save(folder / f"{index}.wav")
-    quality = np.mean([float(quality_model()(torch.from_numpy(for_listeners(each))[None])) for each in speeches])
-    report = [f"Distill-MOS {quality:.2f}"]
-    for name in listeners:
-        transcripts = [units(heard(speech, name, language), language) for speech in speeches]
-        report.append(f"{name} {jiwer.wer([units(line, language) for line in lines], transcripts):.1%}")
-    print(f"{folder.name}:", ", ".join(report), flush=True)
+    scored = scores.score(speeches, language, listeners(language, recognisers))
+    errors = [f"{name} {rate:.1%}" for name, rate in scores.error_rates(scored).items()]
+    print(f"{folder.name}: Distill-MOS {scores.mean_quality(scored):.2f}", *errors, sep=", ", flush=True)
 
 
 def in_float(voice):
@@ -87,7 +50,7 @@ def in_float(voice):
 
     def say(line):
         ids = torch.tensor([(symbols.index(symbol), tone) for symbol, tone in tokens_of(parrotlet.read(line)).phones])
-        return parrotlet.Speech(model(*ids.T)[0].numpy(), voice.rate)
+        return parrotlet.Speech(model(*ids.T)[0].numpy(), voice.rate, source=line)
 
     return say
 
@@ -99,13 +62,13 @@ def sentences(lines, folder):
 
 
 def fast(lines, folder):
-    score(folder / "wren-1.7", lines, functools.partial(load("wren").say, seed=0, speed=1.7), [WHISPER_BASE])
+    score(folder / "wren-1.7", lines, functools.partial(load("wren").say, seed=0, speed=1.7), ("whisper-base",))
 
 
 def mandarin(_, folder):
-    lines = (Path(__file__).parent / "texts/mandarin.txt").read_text("utf-8").splitlines()
-    score(folder / "myna-float", lines, in_float(load("myna")), [])
-    score(folder / "myna", lines, functools.partial(load("myna").say, seed=0), [WHISPER_SMALL], "zh")
+    lines = sentences_for("zh")
+    score(folder / "myna-float", lines, in_float(load("myna")), (), "zh")
+    score(folder / "myna", lines, functools.partial(load("myna").say, seed=0), language="zh")
 
 
 def vocabulary(lines):
@@ -118,10 +81,11 @@ def words(lines, _):
     def sound(text):
         return re.sub(r"[\d ]", "", "".join(word.pronunciation for word in parrotlet.read(text)))
 
+    hear = listeners("en", ("whisper-base",)).recognisers["whisper-base"]
     sets = {"words": random.Random(0).sample(vocabulary(lines), 60), "letters": string.ascii_uppercase}
     for name in ENGLISH_VOICES:
         for kind, items in sets.items():
-            transcripts = {item: heard(load(name).say(item, seed=0), WHISPER_BASE).strip() for item in items}
+            transcripts = {item: hear([scores.for_listeners(load(name).say(item, seed=0))])[0] for item in items}
             wrong = {item: text for item, text in transcripts.items() if sound(item) != sound(text)}
             print(f"{name}, single {kind}: {len(items) - len(wrong)} of {len(items)} right; wrong: {wrong}", flush=True)
 
@@ -158,8 +122,6 @@ def onset_error(samples, rate, start, threshold):
 
 @torch.inference_mode()
 def main(harvard, folder, *names):
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     measures = {measure.__name__: measure for measure in (sentences, fast, words, onsets, mandarin)}
     for name in names or measures:
         measures[name](Path(harvard).read_text("utf-8").splitlines()[::9], Path(folder))

@@ -1,0 +1,143 @@
+"""Making a voice speak, and measuring the result."""
+
+import statistics
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from parrotlet.corpus.vocoding import Rebuilder
+from parrotlet.evaluation.likeness import Likeness, likeness, portrait_of
+from parrotlet.evaluation.recordings import Recordings
+from parrotlet.evaluation.scores import Listeners, Scored, score
+from parrotlet.synthesis.speech import Speech
+from parrotlet.synthesis.voice import Voice
+from parrotlet.text.lexicon import Lexicon
+from parrotlet.voices.catalogue import bundled_names, bundled_voice
+from parrotlet.voices.file import Manifest
+
+Progress = Callable[[int, int, str], None]
+"""Takes what is done, the total, and a label."""
+
+
+class Manner(NamedTuple):
+    """Arguments of `Voice.say`."""
+
+    speaker: str | None = None
+    seed: int = 0
+    lexicon: Lexicon | None = None
+
+
+class Speed(NamedTuple):
+    times_real_time: float
+    first_audio_seconds: float
+    """The median over the sentences."""
+    threads: int
+
+
+class Sound(NamedTuple):
+    """Of one rendering of the recordings' texts."""
+
+    pitch_hz: float | None
+    """The median."""
+    distances: Likeness
+    """From the recordings."""
+
+
+class Comparison(NamedTuple):
+    """The same texts three ways, each passing through more of the voice than the one before."""
+
+    recorded: list[Scored]
+    vocoded: list[Scored]
+    spoken: list[Scored]
+    held_out: bool
+    recorded_pitch_hz: float | None
+    vocoded_sound: Sound
+    spoken_sound: Sound
+    strangers: dict[str, Sound]
+    """The language's bundled voices, which give the distances a scale."""
+
+
+class Evaluation(NamedTuple):
+    voice: Manifest
+    manner: Manner
+    sentences: list[Scored]
+    speed: Speed
+    comparison: Comparison | None
+
+
+def evaluate(
+    voice: Voice,
+    sentences: Sequence[str],
+    listeners: Listeners,
+    recordings: Recordings | None,
+    manner: Manner,
+    progress: Progress = lambda done, total, label: None,
+) -> Evaluation:
+    done, total = 0, len(sentences) + (3 * len(recordings.clips) if recordings else 0)
+
+    def advance(count: int) -> None:
+        nonlocal done
+        progress(done := done + count, total, "listening")
+
+    def scored(speeches: Sequence[Speech]) -> list[Scored]:
+        return score(speeches, voice.language, listeners, advance)
+
+    speeches, speed = _timed(voice, sentences, manner, progress)
+    comparison = _compared(voice, recordings, manner, scored) if recordings else None
+    return Evaluation(voice.file.manifest, manner, scored(speeches), speed, comparison)
+
+
+def _timed(voice: Voice, sentences: Sequence[str], manner: Manner, progress: Progress) -> tuple[list[Speech], Speed]:
+    voice.say(min(sentences, key=len), **manner._asdict())  # the first call sets much up
+    speeches, waits, spent = [], [], 0.0
+    for text in sentences:
+        start = time.perf_counter()
+        stream = voice.stream(text, **manner._asdict())
+        first = next(stream)
+        waits.append(time.perf_counter() - start)
+        speeches.append(Speech.joined([first, *stream], text))
+        spent += time.perf_counter() - start
+        progress(len(speeches), len(sentences), "speaking")
+    seconds = sum(speech.seconds for speech in speeches)
+    return speeches, Speed(seconds / spent, statistics.median(waits), voice.threads)
+
+
+def _compared(
+    voice: Voice,
+    recordings: Recordings,
+    manner: Manner,
+    scored: Callable[[Sequence[Speech]], list[Scored]],
+) -> Comparison:
+    clips, rebuild = recordings.clips, Rebuilder(voice.file, voice.threads)
+    original = portrait_of(clips)
+
+    def said_by(reader: Voice, speaker: str | None = None) -> list[Speech]:
+        return [reader.say(clip.source, speaker=speaker, seed=manner.seed, lexicon=manner.lexicon) for clip in clips]
+
+    def sound_of(speeches: Sequence[Speech]) -> Sound:
+        portrait = portrait_of(speeches)
+        return Sound(portrait.median_pitch_hz, likeness(portrait, original))
+
+    spoken = said_by(voice, manner.speaker)
+    vocoded = [
+        replace(clip, samples=np.concatenate([*rebuild([clip.samples], clip.rate, manner.seed)]), rate=rebuild.rate)
+        for clip in clips
+    ]
+    strangers = {
+        file.manifest.name: sound_of(said_by(Voice(file, voice.threads)))
+        for file in map(bundled_voice, bundled_names())
+        if file.manifest.language == voice.language and file.path != voice.file.path
+    }
+    return Comparison(
+        scored(clips),
+        scored(vocoded),
+        scored(spoken),
+        recordings.held_out,
+        original.median_pitch_hz,
+        sound_of(vocoded),
+        sound_of(spoken),
+        strangers,
+    )

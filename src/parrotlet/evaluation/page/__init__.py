@@ -1,0 +1,5 @@
+"""An evaluation as one web page that needs no other file."""
+
+from parrotlet.evaluation.page.report import as_page
+
+__all__ = ["as_page"]

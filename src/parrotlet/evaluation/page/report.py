@@ -1,0 +1,145 @@
+"""The page's sections."""
+
+import base64
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
+
+from parrotlet.evaluation.diagnosis import Diagnosis, diagnose
+from parrotlet.evaluation.evaluation import Comparison, Evaluation
+from parrotlet.evaluation.page.elements import marked, tag
+from parrotlet.evaluation.page.player import misheard_spans, player
+from parrotlet.evaluation.scores import Scored
+from parrotlet.evaluation.summary import WAYS, Table, counted, likeness_table, results, scores_table, title_of
+from parrotlet.files import read_text
+
+_WORST, _SAMPLES, _COMPARED = 5, 3, 3
+_SHORTEST_SCALE_SECONDS = 3.0
+
+
+def as_page(evaluation: Evaluation) -> bytes:
+    voice, clips = evaluation.voice, evaluation.sentences
+    ranked = sorted(
+        range(len(clips)), key=lambda index: (-clips[index].errors / clips[index].units, clips[index].quality)
+    )
+    worst = ranked[: min(_WORST, max(len(clips) // 2, 1))]
+    samples = [index for index in range(len(clips)) if index not in worst][:_SAMPLES]
+    facts = (voice.description, f"{voice.rate} Hz", counted(len(clips), "sentence"), f"seed {evaluation.manner.seed}")
+    tiles = (
+        tag("div", tag("dt", label), tag("dd", value, tag("small", note))) for label, value, note in results(evaluation)
+    )
+
+    def cards(indices: Iterable[int]) -> list[Element]:
+        return [_card({"": clips[index]}, voice.language) for index in indices]
+
+    body = [
+        tag(
+            "header",
+            tag("p.kicker", "Evaluation of"),
+            tag("h1", title_of(evaluation)),
+            _note(" · ".join(filter(None, facts))),
+        ),
+        tag("dl.results", *tiles),
+        _diagnosis(diagnose(evaluation)),
+        *_section("Samples", "Click a word or a spectrogram to play from there.", cards(samples)),
+        *_section("The worst sentences", "By errors, and then by quality. Misheard words are marked.", cards(worst)),
+        *(_comparison(evaluation.comparison, voice.language) if evaluation.comparison else ()),
+        tag(
+            "details",
+            tag("summary", "Every sentence"),
+            _every_sentence([clips[index] for index in ranked], voice.language),
+        ),
+        tag("footer", "Models gave these scores, and they can miss a buzz or a lisp. Listen too."),
+    ]
+    return _document(f"{title_of(evaluation)}: parrotlet evaluation", body)
+
+
+def _document(title: str, body: Sequence[Element]) -> bytes:
+    style, script = (read_text(Path(__file__).with_name(name)).replace("\r", "") for name in ("page.css", "page.js"))
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = (
+        f"default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
+    )
+    head = [
+        tag("meta", charset="utf-8"),
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        Element("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", title),
+        tag("style", style),
+    ]
+    page = tag("html", tag("head", *head), tag("body", tag("main", *body), tag("script", script)), lang="en")
+    return f"<!doctype html>\n{tostring(page, 'unicode', 'html')}\n".encode(errors="replace")
+
+
+def _section(title: str, note: str, content: Sequence[Element]) -> list[Element]:
+    return [tag("section", tag("h2", title), _note(note), *content)] if content else []
+
+
+def _note(text: str) -> Element:
+    return tag("p.note", text)
+
+
+def _diagnosis(diagnosis: Diagnosis) -> Element:
+    def step(text: str) -> Element:
+        return tag("li", *(tag("code", part) if index % 2 else part for index, part in enumerate(text.split("`"))))
+
+    kind = "unknown" if diagnosis.at_fault is None else "faulty" if diagnosis.at_fault else "sound"
+    advice = [tag("h3", "What to do next"), tag("ul", *map(step, diagnosis.advice))] if diagnosis.advice else []
+    evidence = [tag("p", line) for line in diagnosis.evidence]
+    return tag(f"section.diagnosis.{kind}", tag("h2", diagnosis.verdict), *evidence, *advice)
+
+
+def _comparison(comparison: Comparison, language: str) -> list[Element]:
+    trios = list(zip(comparison.recorded, comparison.vocoded, comparison.spoken, strict=True))[:_COMPARED]
+    cards = [_card(dict(zip(WAYS, trio, strict=True)), language) for trio in trios]
+    likeness = (
+        "Smaller is nearer. The vocoder alone gives a floor, and the bundled voices are strangers. st is semitones."
+    )
+    faults = "The speaker; the recording rebuilt from its true mel; and the voice saying the same text."
+    return [
+        *_section("Likeness", likeness, [_table(likeness_table(comparison))]),
+        *_section("Beside the recordings", faults, [_table(scores_table(comparison)), *cards]),
+    ]
+
+
+def _table(table: Table) -> Element:
+    rows = (
+        tag("tr", tag("th", first, scope="row"), *(tag("td", cell) for cell in rest)) for first, *rest in table.rows
+    )
+    head = tag("thead", tag("tr", *(tag("th", cell) for cell in table.header)))
+    return tag("div.scroll.card", tag("table", head, tag("tbody", *rows)))
+
+
+def _card(clips: dict[str, Scored], language: str) -> Element:
+    """Renderings of one sentence, by their labels. Its marks are those of the last."""
+    scale = max(_SHORTEST_SCALE_SECONDS, *(clip.speech.seconds for clip in clips.values()))
+    figures = []
+    for label, clip in clips.items():
+        scores = tag("span.note", f"Quality {clip.quality:.2f} · {clip.speech.seconds:.1f} s")
+        caption = tag("figcaption", tag("b", label), " ", scores)
+        figures.append(tag("figure", caption, *player(clip, scale), *_transcripts(clip, language)))
+    return tag("article.card", _sentence(list(clips.values())[-1], language), *figures)
+
+
+def _sentence(clip: Scored, language: str) -> Element:
+    return tag("p.sentence", *marked(clip.speech.source, misheard_spans(clip)), lang=language)
+
+
+def _transcripts(clip: Scored, language: str) -> list[Element]:
+    """Only those with an error."""
+    lines = []
+    for name, hearing in clip.hearings.items():
+        if hearing.errors:
+            heard = tag("span", *marked(hearing.transcript, hearing.mistaken), lang=language)
+            lines.append(tag("p.heard", tag("span.note", f"{name} heard "), heard if hearing.transcript else "nothing"))
+    return lines
+
+
+def _every_sentence(clips: Sequence[Scored], language: str) -> Element:
+    rows = (
+        tag("tr", tag("td", _sentence(clip, language), *_transcripts(clip, language)), tag("td", f"{clip.quality:.2f}"))
+        for clip in clips
+    )
+    head = tag("thead", tag("tr", tag("th", "Worst first"), tag("th", "Quality")))
+    return tag("div.card", tag("table", head, tag("tbody", *rows)))

@@ -1,0 +1,45 @@
+"""The sentences that a voice is tested on."""
+
+from pathlib import Path
+
+from parrotlet.errors import InputError
+from parrotlet.evaluation.mishearing import units_said
+from parrotlet.files import PathLike, read_text
+from parrotlet.synthesis.reading import sentences_of
+
+MAX_SENTENCES = 1000
+MAX_UNITS = 80  # about the half minute that Whisper hears at once
+
+_MAX_CHARACTERS = 20 * MAX_UNITS
+_LANGUAGES = {"en": ("English", "words"), "zh": ("Mandarin", "syllables")}
+
+
+def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
+    """A file's lines that are not blank; by default, parrotlet's own."""
+    if language not in _LANGUAGES:
+        raise InputError(f"cannot evaluate a voice whose language is {language!r}: only en and zh have listeners")
+    path = Path(__file__).with_name("texts") / f"{language}.txt" if path is None else path
+    lines = [(number, " ".join(line.split())) for number, line in enumerate(read_text(path).splitlines(), 1)]
+    lines = [(number, line) for number, line in lines if line]
+    if not 0 < len(lines) <= MAX_SENTENCES:
+        raise InputError(f"{path} has {len(lines)} sentences: give from 1 to {MAX_SENTENCES}, one on each line")
+    for number, line in lines:
+        if fault := fault_of(line, language):
+            raise InputError(f"{path}:{number}: the sentence {fault}")
+    return [line for _, line in lines]
+
+
+def fault_of(text: str, language: str) -> str | None:
+    """Why a text cannot be scored, if it cannot."""
+    name, units = _LANGUAGES[language]
+    if len(text) > _MAX_CHARACTERS or (count := len(units_said(text, language))) > MAX_UNITS:
+        return f"is longer than {MAX_UNITS} {units}: split it"
+    # A bundled voice would stand in for another language, and be scored in this one's place.
+    sentences = sentences_of(text, language=None, prefer=language, markup="plain", lexicon=None)
+    if not count or not any(word.language == language for sentence in sentences for word in sentence.words):
+        return f"has no {name} word, and the voice speaks {name}"
+    return None
+
+
+def unit_name(language: str) -> str:
+    return _LANGUAGES[language][1][:-1]

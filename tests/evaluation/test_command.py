@@ -1,0 +1,142 @@
+import argparse
+import base64
+import html.parser
+import io
+import json
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+import soundfile
+
+from parrotlet.cli import evaluate
+from parrotlet.errors import ParrotletError
+from parrotlet.voices.file import MANIFEST, write_voice
+
+IMPORTED = Path(__file__).parents[1] / "data/imported/format1.voice"
+MARKUP = '</title><script>alert("x")</script>'
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def run(listeners, monkeypatch, capsys):
+    monkeypatch.setattr("parrotlet.evaluation.listeners.open_listeners", lambda *_: listeners)
+    monkeypatch.setattr("torch.set_num_threads", lambda count: None)
+
+    def run(*arguments, sentences="The boat is late.\nThe coat is late."):
+        Path("s.txt").write_text(sentences, "utf-8")
+        evaluate.configure(parser := argparse.ArgumentParser())
+        evaluate.run(parser.parse_args(["--sentences", "s.txt", "--threads", "1", *map(str, arguments)]))
+        return capsys.readouterr().out
+
+    return run
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.text = [], []
+        self.feed(Path(path).read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.text.append((self.tags[-1][0] if self.tags else "", data))
+
+    def all(self, name):
+        return [attributes for tag, attributes in self.tags if tag == name]
+
+
+def test_without_recordings(run, wren):
+    output = run("wren")
+    assert "62.5% by deaf" in output
+    assert "there is no telling" in output
+    page = Page("wren-evaluation.html")
+    assert ("mark", "coat") in page.text
+    assert all(attributes["src"].startswith("data:") for _, attributes in page.tags if "src" in attributes)
+    assert not any("href" in attributes for _, attributes in page.tags)
+    sample = wren.say("The boat is late.", seed=0)
+    samples, rate = soundfile.read(io.BytesIO(base64.b64decode(page.all("audio")[0]["src"].partition(",")[2])))
+    assert len(samples) / rate == pytest.approx(sample.seconds, abs=0.1)
+    starts = [float(button["data-start"]) for button in page.all("button")[:4]]
+    assert starts == pytest.approx([word.start for word in sample.words], abs=1e-3)
+
+
+def test_with_recordings_of_another_voice(run, wren_corpus):
+    data = json.loads(run("finch", "--recordings", wren_corpus, "--json", "-o", "page.html"))
+    recordings = data["recordings"]
+    for measure, far in recordings["spoken"]["distances"].items():
+        assert recordings["bundled"]["wren"]["distances"][measure] < far / 2
+        assert recordings["vocoded"]["distances"][measure] < far
+    assert "The voice is not clearly nearer to the speaker than wren is." in data["diagnosis"]["evidence"]
+    assert data["speed"]["times_real_time"] > 0
+    assert len(Page("page.html").all("audio")) == 2 + 3 * len(recordings["recorded"]["sentences"])
+
+
+def test_mandarin(run):
+    assert "Syllable errors" in run("myna", sentences="外面下雨了。")
+    assert any(tag == "mark" and "雨" in text for tag, text in Page("myna-evaluation.html").text)
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+def test_an_imported_voice(run, wren_corpus):
+    data = json.loads(run(IMPORTED, "--recordings", wren_corpus, "--json", "--clips", "1"))
+    assert data["recordings"]["spoken"]["distances"]["spectrum_db"] > 3
+    assert len(data["recordings"]["vocoded"]["sentences"]) == 1
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+def test_users_text_stays_text(run, wren):
+    with zipfile.ZipFile(wren.file.path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist() if name != MANIFEST}
+    write_voice("odd.voice", wren.file.manifest._replace(name=MARKUP + "\x1b[2J", description=MARKUP), parts)
+    assert "\x1b" not in run("odd.voice", sentences=f'Say {MARKUP} & " onclick="go <img src=x>.')
+    page = Page("odd-evaluation.html")
+    assert (len(page.all("script")), len(page.all("img"))) == (1, 1)
+    assert not any("onclick" in attributes for _, attributes in page.tags)
+    assert ("h1", MARKUP + "\x1b[2J") in page.text
+    assert ("b", "boat") not in page.text
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "s.txt"], "ends in .html"),
+        (["-o", "nowhere/page.html"], "folder is missing"),
+        (["--speaker", "ann"], "unknown speaker 'ann'"),
+        (["--clips", "0"], "at least 1"),
+        (["--recordings", "nowhere"], "nowhere"),
+    ],
+)
+def test_bad_options_write_nothing(run, tmp_path, arguments, message):
+    with pytest.raises(ParrotletError, match=message):
+        run("wren", *arguments)
+    assert [path.name for path in tmp_path.iterdir()] == ["s.txt"]
+
+
+@pytest.mark.parametrize(
+    ("module", "command", "extra"),
+    [("rapidfuzz", "evaluate wren", "evaluate"), ("torch", "evaluate wren", "evaluate"), ("scipy", "check .", "train")],
+)
+def test_a_missing_module_names_its_extra(module, command, extra):
+    code = f"""
+import sys
+class Lacking:
+    def find_spec(name, *_):
+        if name == {module!r}:
+            raise ModuleNotFoundError(name=name)
+sys.meta_path.insert(0, Lacking)
+from parrotlet.cli import main
+sys.exit(main({command.split()}))"""
+    result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (
+        result.stderr
+        == f'parrotlet: this command needs {module}: in parrotlet\'s folder, run pip install ".[{extra}]"\n'
+    )

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from parrotlet import Speech
+from parrotlet.evaluation.diagnosis import diagnose
+from parrotlet.evaluation.evaluation import Comparison, Evaluation, Manner, Sound, Speed
+from parrotlet.evaluation.likeness import Likeness
+from parrotlet.evaluation.mishearing import Hearing
+from parrotlet.evaluation.scores import Scored
+
+NEAR, FAR = Sound(200, Likeness(0.5, 1, 4)), Sound(120, Likeness(8, 5, 7))
+
+
+def diagnosis_of(voice, qualities, errors=(0, 0, 0), clips=8, sound=NEAR):
+    random, speech = np.random.default_rng(0), Speech(np.zeros(1, np.float32), 16_000)
+    ways = [
+        [
+            Scored(speech, quality + random.normal(0, 0.03), {"ear": Hearing("", count, 10, [], [])})
+            for _ in range(clips)
+        ]
+        for quality, count in zip(qualities, errors, strict=True)
+    ]
+    comparison = Comparison(*ways, True, 200, NEAR, sound, {"finch": FAR})
+    return diagnose(Evaluation(voice.file.manifest, Manner(), ways[2], Speed(1, 1, 1), comparison))
+
+
+@pytest.mark.parametrize(
+    ("qualities", "errors", "at_fault"),
+    [
+        ((4.3, 4.25, 4.2), (0, 0, 0), []),
+        ((4.3, 3.6, 3.55), (0, 0, 0), ["vocoder"]),
+        ((4.3, 4.25, 3.5), (0, 0, 0), ["acoustic model"]),
+        ((4.3, 3.9, 3.5), (0, 0, 0), ["acoustic model", "vocoder"]),
+        ((4.3, 4.3, 4.3), (1, 1, 3), ["acoustic model"]),
+        ((4.3, 4.3, 4.3), (0, 2, 2), ["vocoder"]),
+        ((4.3, 3.6, 3.6), (0, 0, 2), ["acoustic model", "vocoder"]),
+        ((4.3, 3.6, 4.3), (0, 0, 0), []),  # a vocoder tuned on the acoustic model's mels
+        ((4.0, 4.4, 3.6), (0, 0, 0), ["acoustic model"]),
+    ],
+)
+def test_the_part_that_loses_is_blamed(wren, qualities, errors, at_fault):
+    diagnosis = diagnosis_of(wren, qualities, errors)
+    assert diagnosis.at_fault == at_fault
+    assert [step.partition(":")[0] for step in diagnosis.advice] == [f"For the {part}" for part in at_fault]
+    assert "probably" not in diagnosis.verdict
+
+
+def test_two_clips_give_no_certainty(wren):
+    assert diagnosis_of(wren, (4.3, 3.6, 3.6), clips=2).verdict == "The vocoder is probably at fault."
+
+
+def test_poor_recordings_and_a_strangers_voice_are_named(wren):
+    diagnosis = diagnosis_of(wren, (3.0, 3.0, 3.0), (4, 4, 4), sound=FAR)
+    topics = [step.partition(":")[0] for step in diagnosis.advice]
+    assert topics == ["For likeness", "For the recordings", "For the transcripts"]
