@@ -16,8 +16,8 @@ from parrotlet.server.roster import Roster
 from parrotlet.server.settings import Settings
 from parrotlet.server.utterance import Piece, Utterance
 from parrotlet.server.workers import Workers
-from parrotlet.synthesis.voice import thread_count
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.threads import thread_count
 
 STALL_SECONDS = 60
 """How long a client may leave its audio unread, beyond the time that playing it would have taken."""
@@ -45,7 +45,7 @@ class Studio:
         for voice in self.roster.voices.values():
             if voice.is_fast:
                 order = order_of({"voice": voice.name}, self.roster)
-                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0)
+                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0, lambda: False)
                 while not utterance.step(0).is_last:
                     pass
 
@@ -81,7 +81,7 @@ class Studio:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
         workers = self._fast_workers if order.voice.is_fast else self._slow_worker
-        utterance = Utterance(order, text, self._lexicon, kind, held_seconds)
+        utterance = Utterance(order, text, self._lexicon, kind, held_seconds, workers.is_crowded)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()

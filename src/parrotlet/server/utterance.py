@@ -1,7 +1,8 @@
 """One request's speech, cut into steps of a few milliseconds that any worker can take, and that never wait."""
 
+import dataclasses
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,13 @@ from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.script import Passage
 from parrotlet.text.skipped import reporting_skipped
-from parrotlet.text.words import Skipped, Span, Word
+from parrotlet.text.words import Gap, Sentence, Skipped, Span, Word
 from parrotlet.voices.catalogue import bundled_voice
 
 _HURRY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
 _LEAST_SAMPLES = RATE // 8  # worth a step of its own
 _MOST_SECONDS = 10
+_LEAST_CLAUSE_WORDS = 4
 _COSTLY_FORMATS = ("mp3", "opus")
 _COSTLY_SECONDS = (0.4, 3.0)  # the least and the most to encode in one step
 
@@ -42,14 +44,20 @@ class Utterance:
     """Only one thread at a time may call it."""
 
     def __init__(
-        self, order: Order, text: IncomingText, lexicon: Lexicon | None, kind: str, held_seconds: float
+        self,
+        order: Order,
+        text: IncomingText,
+        lexicon: Lexicon | None,
+        kind: str,
+        held_seconds: float,
+        is_crowded: Callable[[], bool],
     ) -> None:
         """No bytes are given out until `held_seconds` are made, so that shorter audio has its length in its header."""
         self.seconds = 0.0
         self._text, self._kind, self._held_seconds = text, kind, held_seconds
         self._encoder = StreamEncoder(kind, RATE)
         self._timeline = Timeline(RATE)
-        self._parts = _parts(order, text, lexicon)
+        self._parts = _parts(order, text, lexicon, is_crowded)
         self._part: Part | None = None
         self._has_ended = False
         self._chunks: Iterator[Speech] | None = None
@@ -97,7 +105,7 @@ class Utterance:
         return chunk
 
 
-def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None) -> Iterator[Part]:
+def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None, is_crowded: Callable[[], bool]) -> Iterator[Part]:
     """What is wrong with a text that is all here comes out before the first part, while a reply can still say so."""
     if text.ended and (order.markup == "ssml" or str(text).lstrip("\ufeff \t\r\n").startswith("<")):
         named = {cue.manner.voice for cue in script_of(str(text), order.markup) if isinstance(cue, Passage)}
@@ -110,6 +118,8 @@ def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None) -> Iterato
         markup=order.markup,
         lexicon=order.lexicon(lexicon),
     )
+    if order.delivery.seed is None and is_crowded():  # a seed promises the same audio under any load
+        sentences = _first_clause_apart(sentences)
     parts = order.voice.cast.parts(reporting_skipped(sentences, need_words=True), order.delivery)
     opening = []
     for part in parts:  # silences alone are nothing to say
@@ -117,3 +127,16 @@ def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None) -> Iterato
         if part.words:
             break
     yield from itertools.chain(opening, parts)
+
+
+def _first_clause_apart(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """A sentence is planned whole before its first sample, so a crowd is all served sooner if each begins with less."""
+    for first in itertools.islice(sentences, 1):
+        cuts = range(_LEAST_CLAUSE_WORDS, len(first.words) - _LEAST_CLAUSE_WORDS + 1)
+        cut = next((cut for cut in cuts if first.words[cut - 1].punctuation), None)
+        if cut and not first.marks:
+            yield dataclasses.replace(first, words=first.words[:cut])
+            yield Sentence(first.words[cut:], first.language, Gap.CLAUSE, voice=first.voice)
+        else:
+            yield first
+    yield from sentences

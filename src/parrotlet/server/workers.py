@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 _Result = TypeVar("_Result")
+_CROWD = 20  # jobs waiting for each thread: about a tenth of a second
 
 
 class _Job(NamedTuple):
@@ -29,6 +30,9 @@ class Workers:
     @property
     def waiting(self) -> int:
         return self._jobs.qsize()
+
+    def is_crowded(self) -> bool:
+        return self.waiting > _CROWD * len(self._threads)
 
     def run(self, due: float, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
         """A job that is cancelled before its turn is never run."""

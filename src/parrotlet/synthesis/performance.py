@@ -1,9 +1,7 @@
 """Running engines over the parts of a text, on several threads where that helps, and laying the results end to end."""
 
-import collections
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +13,7 @@ from parrotlet.synthesis.engine import Engine, Take
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.words import Mark, Skipped, Word
+from parrotlet.threads import in_order
 
 _VOLUME_RAMP_SECONDS = 0.01
 
@@ -44,25 +43,12 @@ def perform(parts: Iterator[Part], rate: int, *, threads: int, hurry: bool) -> I
                 break
     ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
     parts = itertools.chain(ahead, parts)
-    in_turn = ((part, _whole(part, rate)) for part in parts)
-    for part, take in _in_parallel(parts, rate, threads) if len(ahead) > 1 else in_turn:
+
+    def made(part: Part) -> tuple[Part, Take]:
+        return part, _whole(part, rate)
+
+    for part, take in in_order(made, parts, threads) if len(ahead) > 1 else map(made, parts):
         yield from timeline.chunks(part, take)
-
-
-def _in_parallel(parts: Iterable[Part], rate: int, threads: int) -> Iterator[tuple[Part, Take]]:
-    waiting: collections.deque[tuple[Part, Future[Take]]] = collections.deque()
-    workers = ThreadPoolExecutor(threads, "parrotlet")
-    try:
-        for part in parts:
-            waiting.append((part, workers.submit(_whole, part, rate)))
-            # Twice the threads, so that none idles behind a long sentence.
-            while waiting and (len(waiting) > 2 * threads or waiting[0][1].done()):
-                done, take = waiting.popleft()
-                yield done, take.result()
-        for done, take in waiting:
-            yield done, take.result()
-    finally:
-        workers.shutdown(wait=False, cancel_futures=True)
 
 
 def _whole(part: Part, rate: int) -> Take:

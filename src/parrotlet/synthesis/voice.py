@@ -1,9 +1,7 @@
 """A loaded voice."""
 
-import os
 from collections.abc import Iterable, Iterator
 
-from parrotlet.errors import InputError
 from parrotlet.synthesis.casting import Cast
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.performance import perform
@@ -11,20 +9,8 @@ from parrotlet.synthesis.reading import LexiconSource, fragments_of, sentences_o
 from parrotlet.synthesis.speech import Speech
 from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Sentence
+from parrotlet.threads import thread_count
 from parrotlet.voices.file import VoiceFile
-
-MAX_THREADS = 256
-_DEFAULT_MAX_THREADS = 8  # beyond this, reading the text on one thread is what limits
-
-
-def thread_count(threads: int | None) -> int:
-    """What was asked for, checked, or else the default for this machine."""
-    if threads is None:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return min(cores or 1, _DEFAULT_MAX_THREADS)
-    if not isinstance(threads, int) or not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
-    return threads
 
 
 class Voice:

@@ -1,0 +1,269 @@
+"""Put `parrotlet serve` under load, beside Piper's HTTP server and hibari, and print the tables of docs/server.md.
+
+    python benchmarks/load.py PEERS_PYTHON PIPER_MODEL.onnx [throughput] [listeners] [fairness] [soak] [piper]
+
+PEERS_PYTHON is the interpreter of an environment with `hibari-tts[fast]` and `piper-tts[http]`. It needs Linux.
+"""
+
+import argparse
+import asyncio
+import contextlib
+import itertools
+import json
+import random
+import socket
+import statistics
+import subprocess
+import sys
+import time
+import urllib.request
+import zlib
+from pathlib import Path
+
+from load_client import Client
+from speed import ENVIRONMENT, HERE, WARM_UP
+
+TEXTS = {name: (HERE / f"texts/{name}.txt").read_text("utf-8").splitlines() for name in ("prompts", "paragraphs")}
+FORMATS = ("pcm", "wav", "flac", "mp3", "opus")
+CLIENTS, LISTENERS = 32, 100
+# Enough for two or three seconds of PCM. The costly formats get a third as many.
+REQUESTS = {"prompts": 960, "paragraphs": 120}
+
+
+class Server:
+    path = "/v1/audio/speech"
+
+    def __init__(self, *command):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        command = [*command, "--host", "127.0.0.1", "--port", str(self.port)]
+        self.process = subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.DEVNULL)
+
+    async def __aenter__(self):
+        while self.process.poll() is None:
+            with contextlib.suppress(ConnectionError):
+                self.seconds = {text: await self.measure(text) for text in self.measured_texts()}
+                return self
+            await asyncio.sleep(0.1)
+        raise SystemExit("the server did not start")
+
+    async def __aexit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+    def measured_texts(self):
+        return itertools.chain(*TEXTS.values())
+
+    async def measure(self, text):
+        return await self.size_of(text, "pcm") / 48_000
+
+    async def size_of(self, text, kind):
+        with contextlib.closing(Client(self.port, self.path)) as client:
+            return (await client.ask(self.fields(text, kind))).size
+
+    def fields(self, text, kind):
+        return {"model": "tts-1", "voice": "alloy", "input": text, "response_format": kind}
+
+    def metric(self, name):
+        with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/metrics") as page:
+            return sum(float(line.split()[-1]) for line in page.read().decode().splitlines() if line.startswith(name))
+
+    async def crowd(self, jobs, do):
+        """Each client takes the next job as soon as it has finished its last."""
+        jobs = iter(jobs)
+
+        async def one_client():
+            with contextlib.closing(Client(self.port, self.path)) as client:
+                return [await do(client, job) for job in jobs]
+
+        return list(itertools.chain(*await asyncio.gather(*(one_client() for _ in range(CLIENTS)))))
+
+
+class PiperServer(Server):
+    path = "/synthesize"
+
+    async def measure(self, text):
+        return await self.size_of(text, "wav") / 44_100
+
+    def fields(self, text, _):
+        return {"text": text}
+
+
+def cycled(name, count):
+    return list(itertools.islice(itertools.cycle(TEXTS[name]), count))
+
+
+def percentile(values, share):
+    return sorted(values)[round(share * len(values)) - 1]
+
+
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+async def rate_of(server, texts, kind):
+    """Seconds of audio a second, requests a second, and the generator's share of a core."""
+    began, spent = time.perf_counter(), time.process_time()
+    await server.crowd(texts, lambda client, text: client.ask(server.fields(text, kind)))
+    wall = time.perf_counter() - began
+    return sum(map(server.seconds.get, texts)) / wall, len(texts) / wall, (time.process_time() - spent) / wall
+
+
+def hibari_rates(arguments):
+    texts = {name: cycled(name, count // 8) for name, count in REQUESTS.items()}
+    job = {"engine": "hibari", "threads": 2, "piper_model": None, "warm_up": WARM_UP, "texts": texts}
+    output = subprocess.check_output(
+        [arguments.peers_python, HERE / "speed_worker.py"],
+        input=json.dumps(job).encode(),
+        env=ENVIRONMENT | {"OPENBLAS_NUM_THREADS": "2"},
+    )
+    return {
+        name: (run["audio"] / run["whole"], len(texts[name]) / run["whole"]) for name, run in json.loads(output).items()
+    }
+
+
+def rate_cells(rounds):
+    medians = [[statistics.median(each) for each in zip(*(run[name] for run in rounds), strict=True)] for name in TEXTS]
+    return [
+        f"{audio:,.0f}×, {requests:.1f}/s" + "".join(f" ({100 * s:.0f}%)" for s in share)
+        for audio, requests, *share in medians
+    ]
+
+
+async def throughput(server, arguments):
+    row(f"{CLIENTS} clients: times real time, requests a second (the generator's share of a core)", *TEXTS)
+    ours, hibari = [], []
+    for _ in range(arguments.rounds):
+        ours.append({name: await rate_of(server, cycled(name, count), "pcm") for name, count in REQUESTS.items()})
+        hibari.append(hibari_rates(arguments))
+    row("hibari, in process", *rate_cells(hibari))
+    row("pcm", *rate_cells(ours))
+    for kind in arguments.formats:
+        if kind != "pcm":
+            counts = {name: count // 3 if kind in ("mp3", "opus") else count for name, count in REQUESTS.items()}
+            row(kind, *rate_cells([{n: await rate_of(server, cycled(n, count), kind) for n, count in counts.items()}]))
+
+
+async def listen(server, name, kind, spread_seconds, heard_seconds=None):
+    """Bytes stand for time at each reply's mean rate, which for FLAC and Opus is only close."""
+    paces = {text: await server.size_of(text, kind) / server.seconds[text] for text in TEXTS[name]}
+
+    async def listener(index, text):
+        await asyncio.sleep(spread_seconds * index / LISTENERS)
+        with contextlib.closing(Client(server.port, server.path)) as client:
+            pace = paces[text]
+            reply = await client.ask(
+                server.fields(text, kind), pace=pace, leave_after=heard_seconds and heard_seconds * pace
+            )
+        return reply.first_seconds, reply.dry_seconds(pace)
+
+    firsts, gaps = zip(
+        *await asyncio.gather(*itertools.starmap(listener, enumerate(cycled(name, LISTENERS)))), strict=True
+    )
+    row(
+        f"{kind}, {name}, {f'over {spread_seconds} s' if spread_seconds else 'in one instant'}",
+        *(f"{1000 * percentile(firsts, share):,.0f} ms" for share in (0.5, 0.95)),
+        f"{sum(gap > 0 for gap in gaps)} (longest {1000 * max(gaps):.0f} ms)",
+    )
+
+
+async def listeners(server, arguments):
+    row(f"{LISTENERS} listeners", "first audio, median", "95th percentile", "ran dry")
+    for kind in arguments.formats:
+        if kind == "pcm":
+            await listen(server, "prompts", kind, 0)
+        await listen(server, "paragraphs", kind, 0, heard_seconds=4)
+        await listen(server, "paragraphs", kind, 1, heard_seconds=None if kind == "pcm" else 4)
+
+
+async def fairness(server, _):
+    async def short_times():
+        with contextlib.closing(Client(server.port, server.path)) as client:
+            replies = [await client.ask(server.fields(text, "pcm")) for text in cycled("prompts", 60)]
+        return [f"{1000 * percentile([reply.first_seconds for reply in replies], s):.0f} ms" for s in (0.5, 0.95)]
+
+    row("A short request's first audio", "median", "95th percentile")
+    row("alone", *await short_times())
+    long_text = "\n\n".join(cycled("paragraphs", 50))
+    for kind in ("pcm", "opus"):
+        long_ones = [asyncio.create_task(server.size_of(long_text, kind)) for _ in range(8)]
+        await asyncio.sleep(0.2)
+        row(f"beside 8 requests for {len(long_text):,} characters of {kind}", *await short_times())
+        assert not any(task.done() for task in long_ones)
+        for task in long_ones:
+            task.cancel()
+
+
+async def soak(server, arguments):
+    """Short requests in every format. PCM and WAV must equal the library's, and the rest a reply made alone."""
+    import parrotlet
+    from parrotlet.audio.wav import pcm16, wav_header
+
+    chance, cases = random.Random(0), []
+    voices = {name: parrotlet.load(name, threads=1) for name in ("wren", "finch", "myna")}
+    for seed in range(400):
+        name, kind = chance.choice(list(voices)), chance.choices(FORMATS, (10, 4, 2, 2, 1))[0]
+        text = f"{seed}号。" if name == "myna" else f"Gate {seed % 100}."
+        fields = server.fields(text, kind) | {"voice": name, "seed": seed}
+        if kind in ("pcm", "wav"):
+            audio = pcm16(voices[name].say(text, seed=seed).samples)
+            cases.append((fields, zlib.crc32(wav_header(24_000, None, {}) * (kind == "wav") + audio)))
+        else:
+            with contextlib.closing(Client(server.port, server.path)) as client:
+                reply = await client.ask(fields, checked=True)
+            # An Ogg stream has a random serial number, so only its size can be compared.
+            cases.append((fields, reply.size if kind == "opus" else reply.checksum))
+
+    async def do(client, _):
+        fields, expected = chance.choice(cases)
+        if chance.random() < 0.1:
+            longer = fields | {"input": f"{fields['input']} " * 30}
+            await client.ask(longer, leave_after=0 if fields["response_format"] == "flac" else chance.choice((0, 1)))
+            return "abandoned"
+        reply = await client.ask(fields, checked=True)
+        return (
+            "right" if expected == (reply.size if fields["response_format"] == "opus" else reply.checksum) else "wrong"
+        )
+
+    row("Requests", "right", "wrong", "abandoned", "memory", "open files", "threads")
+    outcomes = []
+    for _ in range(5):
+        outcomes += await server.crowd(range(arguments.requests // 5), do)
+        await asyncio.sleep(0.1)
+        assert server.metric("parrotlet_requests_under_way") == 0
+        row(
+            f"{len(outcomes):,}",
+            *(f"{outcomes.count(each):,}" for each in ("right", "wrong", "abandoned")),
+            f"{server.metric('process_resident_memory_bytes') / 1e6:.1f} MB",
+            f"{server.metric('process_open_fds'):.0f}",
+            str(len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))),
+        )
+
+
+async def piper(arguments):
+    async with PiperServer(arguments.peers_python, "-m", "piper.http_server", "-m", arguments.piper_model) as server:
+        counts = {"prompts": 2 * CLIENTS, "paragraphs": CLIENTS}
+        row("Piper's server", *rate_cells([{n: await rate_of(server, cycled(n, c), "wav") for n, c in counts.items()}]))
+        await listen(server, "prompts", "wav", 0)
+
+
+async def main():
+    parts = {part.__name__: part for part in (throughput, listeners, fairness, soak)}
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("peers_python")
+    parser.add_argument("piper_model")
+    parser.add_argument("parts", nargs="*", default=[*parts, "piper"])
+    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
+    parser.add_argument("--rounds", type=int, default=3, help="of PCM and of hibari, in turn")
+    parser.add_argument("--requests", type=int, default=20_000, help="of the soak")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        if name == "piper":
+            await piper(arguments)
+        else:
+            async with Server(sys.executable, "-m", "parrotlet", "serve") as server:
+                await parts[name](server, arguments)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,117 @@
+import contextlib
+import json
+
+import pytest
+from websockets.exceptions import ConnectionClosedError
+
+TEXT = "Sure! 🙂 The **first** train leaves at 6:15. Shall I book it?"
+
+
+def send(agent, kind, **fields):
+    agent.send(json.dumps({"type": kind, **fields}))
+
+
+def until(agent, kind):
+    """The audio and the messages, up to and with the first of a kind."""
+    audio, messages = b"", []
+    while not messages or messages[-1]["type"] != kind:
+        if isinstance(message := agent.recv(60), bytes):
+            audio += message
+        else:
+            messages.append(json.loads(message))
+            assert kind == "error" or messages[-1]["type"] != "error", message
+    return audio, messages
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_fragments_give_the_librarys_audio_and_times(server, wren, said, size):
+    with server.agent() as agent:
+        send(agent, "options", seed=1, speed=1.2, subtitles=True)
+        for start in range(0, len(TEXT), size):
+            send(agent, "text", text=TEXT[start : start + size])
+        send(agent, "end")
+        audio, (start, *middle, done) = until(agent, "done")
+    assert start == {"type": "start", "utterance": 1, "rate": 24_000, "voice": "wren"}
+    assert audio == said(TEXT, speed=1.2, markup="markdown")
+    words = [word for message in middle for word in message["words"]]
+    expected = wren.say(TEXT, speed=1.2, markup="markdown").words
+    assert [(TEXT[slice(*w["span"])], w["start"]) for w in words] == [(w.written, round(w.start, 3)) for w in expected]
+    assert words[3]["pronunciation"] == "T R EY1 N"
+    assert [each["written"] for message in middle for each in message["skipped"]] == ["🙂"]
+    assert done["seconds"] == pytest.approx(len(audio) / 48_000, abs=0.001)
+    assert "The first train leaves at 6:15." in done["srt"]
+    assert done["vtt"].startswith("WEBVTT")
+
+
+def test_a_sentence_is_heard_whole_while_agents_wait_and_hold_no_worker(server, said):
+    first = said("Let me look.")
+    with contextlib.ExitStack() as stack:
+        for agent in [stack.enter_context(server.agent()) for _ in range(5)]:
+            send(agent, "options", seed=1)
+            send(agent, "text", text="Let me look. It ")
+            audio = b""
+            while len(audio) < len(first):
+                audio += message if isinstance(message := agent.recv(60), bytes) else b""
+            assert audio == first
+        assert server.metric("requests_under_way") == 5
+        assert server.post(input="Hello.", seed=1).data == said("Hello.")
+    server.until_under_way(0)
+
+
+def test_utterances_are_spoken_in_turn_with_their_own_options(server, said):
+    with server.agent() as agent:
+        for text, speed in (("One. Two. Three.", 1), ('<speak>Four <mark name="m"/>five.</speak>', 2)):
+            send(agent, "options", seed=1, speed=speed)
+            send(agent, "text", text=text)
+            send(agent, "end")
+        assert until(agent, "done")[0] == said("One. Two. Three.")
+        audio, messages = until(agent, "done")
+    assert audio == said("Four five.", speed=2)
+    assert {message["utterance"] for message in messages} == {2}
+    assert [mark["name"] for message in messages for mark in message.get("marks", [])] == ["m"]
+
+
+def test_cancel_drops_all_that_is_waiting(server, said, long_text):
+    with server.agent(max_queue=1) as agent:
+        send(agent, "options", seed=1)
+        for _ in range(2):
+            send(agent, "text", text=long_text)
+            send(agent, "end")
+        send(agent, "text", text="And an unfinished")
+        until(agent, "words")
+        send(agent, "cancel")
+        server.until_under_way(0)  # although nothing is being read
+        audio, messages = until(agent, "cancelled")
+        assert len(audio) / 48_000 < 300
+        assert messages[-1]["utterance"] == 3
+        send(agent, "text", text="Yes?")
+        send(agent, "end")
+        audio, messages = until(agent, "done")
+    assert audio == said("Yes?")
+    assert {message["utterance"] for message in messages} == {4}
+
+
+def test_a_bad_message_gets_an_error_and_the_talk_goes_on(server, said):
+    bad = ["", "{", "[]", b"\xff", "{}", '{"type": 5}', '{"type": "sing"}', '{"type": "text", "text": 5}']
+    bad += ['{"type": "options", "voice": "nobody"}', '{"type": "options", "speed": 9}', '{"type": "end"}']
+    with server.agent() as agent:
+        for message in bad:
+            agent.send(message)
+            assert until(agent, "error")[1][-1]["error"]["type"] == "invalid_request_error"
+        for text, code in (("a" * 20_001, "string_above_max_length"), ("<speak>One</p>", "invalid_value")):
+            send(agent, "text", text=text)
+            assert until(agent, "error")[1][-1]["error"]["code"] == code
+            send(agent, "text", text="The rest of it is dropped.")
+            send(agent, "end")
+        send(agent, "options", seed=1)
+        send(agent, "text", text="Fine.")
+        send(agent, "end")
+        assert until(agent, "done")[0] == said("Fine.")
+
+
+def test_a_huge_message_ends_the_connection(server):
+    with server.agent() as agent, contextlib.suppress(ConnectionClosedError):
+        send(agent, "text", text="a" * (1 << 20))
+        agent.recv(60)
+    assert agent.close_code == 1009

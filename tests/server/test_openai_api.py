@@ -1,0 +1,172 @@
+import base64
+import io
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import miniaudio
+import numpy as np
+import openai
+import pytest
+import soundfile
+
+import parrotlet
+
+TEXT = "Dr. Lee paid $4.50 for the ticket. Then she took the 7:45 train home."
+
+
+@pytest.fixture(scope="module")
+def client(server):
+    with openai.OpenAI(base_url=f"{server.url}/v1", api_key="unused", max_retries=0) as client:
+        yield client
+
+
+def speak(client, text=TEXT, voice="alloy", kind="pcm", **more):
+    options = {"model": "tts-1", "voice": voice, "input": text, "response_format": kind}
+    return client.audio.speech.create(**options, extra_body={"seed": 1} | more).content
+
+
+@pytest.mark.parametrize("kind", ["mp3", "opus", "flac", "wav"])
+@pytest.mark.parametrize("stream", [True, False])
+def test_each_format_decodes_to_its_full_length(client, said, kind, stream):
+    expected = np.frombuffer(said(TEXT), "<i2") / 32768
+    samples, rate = soundfile.read(io.BytesIO(speak(client, kind=kind, stream=stream)))
+    assert rate == 24_000
+    # A streamed MP3 cannot say how much padding it has: an empty first frame, and the encoder's delay.
+    delay, spare = (576 + 1105, 3000) if kind == "mp3" and stream else (0, 0)
+    assert 0 <= len(samples) - len(expected) <= spare
+    assert np.std(samples[delay : delay + len(expected)] - expected) < 0.2 * np.std(expected)
+
+
+def test_a_long_flac_is_streamed_and_whole(server, said):
+    text = TEXT * 4
+    response = server.post(input=text, response_format="flac", speed=0.35, seed=1)
+    assert response.headers["Transfer-Encoding"] == "chunked"
+    blocks = miniaudio.stream_memory(response.data, nchannels=1, sample_rate=24_000)
+    samples, expected = np.concatenate(list(blocks)), np.frombuffer(said(text, speed=0.35), "<i2")
+    assert len(samples) == len(expected) > 60 * 24_000
+    assert np.abs(samples - expected).max() <= 1
+
+
+@pytest.mark.parametrize("kind", ["mp3", "opus", "flac", "wav", "pcm"])
+def test_audio_comes_before_the_rest_is_made(server, client, long_text, kind):
+    before = server.metric("audio_seconds_total")
+    options = {"model": "gpt-4o-mini-tts", "voice": "nova", "input": long_text, "instructions": "Be cheerful."}
+    with client.audio.speech.with_streaming_response.create(**options, response_format=kind) as response:
+        assert response.headers["content-type"] == f"audio/{'mpeg' if kind == 'mp3' else kind}"
+        assert len(next(response.iter_bytes(1000))) == 1000
+    server.until_under_way(0)
+    assert server.metric("audio_seconds_total") - before < 400
+
+
+def test_mp3_is_the_default(client):
+    reply = client.audio.speech.create(model="tts-1-hd", voice="echo", input="Hello.")
+    assert soundfile.info(io.BytesIO(reply.content)).format == "MP3"
+
+
+def test_events_carry_the_same_audio(client, said):
+    *deltas, done = [
+        json.loads(event.removeprefix(b"data: ")) for event in speak(client, stream_format="sse").split(b"\n\n")[:-1]
+    ]
+    assert len(deltas) > 1
+    assert {delta["type"] for delta in deltas} == {"speech.audio.delta"}
+    assert b"".join(base64.b64decode(delta["audio"]) for delta in deltas) == said(TEXT)
+    usage = {"input_tokens": len(TEXT), "output_tokens": 14, "total_tokens": len(TEXT) + 14}
+    assert done == {"type": "speech.audio.done", "usage": usage}
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "same_as", "options"),
+    [
+        ("**Bold** and [a link](https://example.com).", {}, "Bold and a link.", {}),
+        ("It is **so**.", {"markup": "plain"}, "It is **so**.", {}),
+        ('<speak>One<break time="1s"/><voice name="finch">two</voice></speak>', {}, None, {}),
+        ("Hello there.", {"speed": 2, "pitch": -1.5, "volume": None}, None, {"speed": 2, "pitch": -1.5}),
+        ("Hello there.", {"voice": {"id": "WREN"}, "lang_code": "a", "language": "en-US"}, None, {}),
+        ("你好，世界。", {}, None, {}),
+        ("A GIF of SQL.", {}, None, {"lexicon": {"GIF": "jiff", "SQL": "sequel"}}),
+        ("A GIF of SQL.", {"lexicon": {"GIF": "gift"}}, None, {"lexicon": {"GIF": "gift", "SQL": "sequel"}}),
+    ],
+)
+def test_it_says_what_the_library_says(server, said, text, fields, same_as, options):
+    assert server.post(input=text, seed=1, **fields).data == said(same_as or text, **options)
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+def test_a_users_voice_is_served_at_the_common_rate(server, client):
+    speech = parrotlet.load(server.folder / "Old.VOICE", threads=1).say("Hi.", seed=1)
+    audio = speak(client, "Hi.", "old:Ann")
+    assert speech.rate == 22_050
+    assert len(audio) / 48_000 == pytest.approx(speech.seconds, abs=0.001)
+    assert audio == speak(client, "Hi.", "old", speaker="Ann")
+
+
+def test_listings(server, client):
+    assert {"parrotlet", "tts-1"} <= {model.id for model in client.models.list()}
+    assert client.models.retrieve("tts-1").owned_by == "parrotlet"
+    assert json.loads(server.request("GET", "/v1/audio/models").data)["models"][0]["id"] == "parrotlet"
+    voices = json.loads(server.request("GET", "/v1/audio/voices").data)["voices"]
+    assert [voice["id"] for voice in voices] == ["wren", "finch", "myna", "old", "old:Ann"]
+    assert all(voice["name"] for voice in voices)
+
+
+def test_each_of_many_replies_at_once_is_its_own(server, said):
+    texts = [f"Gate {number}. Now." for number in random.Random(0).sample(range(1000), 60)]
+    with ThreadPoolExecutor(30) as clients:
+        assert list(clients.map(lambda text: server.post(input=text, seed=1).data, texts)) == list(map(said, texts))
+
+
+def test_the_client_raises_its_own_error(client):
+    with pytest.raises(openai.BadRequestError, match="mp3, opus, flac, wav, pcm") as caught:
+        speak(client, kind="aac")
+    assert (caught.value.type, caught.value.param) == ("invalid_request_error", "response_format")
+
+
+@pytest.mark.parametrize(
+    ("param", "values"),
+    [
+        ("input", [None, "", " \n", "🙂", "\ud800", "---", 5, ["a"], "a " * 10_001]),
+        ("input", ['<speak><break time="9s"/></speak>', "<speak>One. Two. <p>Three.</speak>"]),
+        (
+            "input",
+            [f'<speak>One. Two. <voice name="{name}">Three.</voice></speak>' for name in ("nobody", "./x.voice")],
+        ),
+        ("voice", ["nobody", "\ud800", "./wren", "../old.voice", "x" * 100_000, 5, ["wren"]]),
+        ("id", [{}, {"id": 5}]),
+        ("speaker", ["Ann", 0]),
+        ("speed", [0.2, 4.1, "1", True, float("nan"), float("inf"), 10**400]),
+        ("seed", [1.5, "1"]),
+        ("response_format", ["ogg", 5]),
+        ("stream_format", ["json"]),
+        ("stream", ["no"]),
+        ("model", [5]),
+        ("markup", ["epub"]),
+        ("language", ["fr", 5]),
+        ("lexicon", ["lexicon.txt", {"a": 5}, {"a": ""}, {"a": "b" * 201}, dict.fromkeys(map(str, range(1001)), "a")]),
+    ],
+)
+def test_bad_fields_are_named(server, param, values):
+    for value in values:
+        response = server.post(**{"input": "Hello.", "voice" if param == "id" else param: value})
+        error = json.loads(response.data)["error"]
+        assert (response.status, error["type"], error["param"]) == (400, "invalid_request_error", param), value
+        assert error["code"]
+        assert 0 < len(error["message"]) < 300
+
+
+@pytest.mark.parametrize("body", [b"", b"{", b"[]", b"null", b"\xff\xfe{", b"[" * 100_000, b"9" * 5000], ids=range(7))
+def test_malformed_json(server, body):
+    response = server.request("POST", "/v1/audio/speech", body)
+    assert (response.status, json.loads(response.data)["error"]["code"]) == (400, "invalid_json")
+
+
+def test_a_large_body_is_refused_declared_or_not(server):
+    for body, headers in ((b"", {"Content-Length": str(1 << 40)}), (iter([b" " * 65_536] * 40), {})):
+        response = server.request("POST", "/v1/audio/speech", body, headers)
+        assert (response.status, json.loads(response.data)["error"]["code"]) == (413, "request_too_large")
+
+
+def test_other_addresses_get_the_same_shape_of_error(server):
+    for path, status in (("/v1/chat/completions", 404), ("/v1/audio/speech", 405), ("/../app.py", 404)):
+        response = server.request("GET", path)
+        assert (response.status, json.loads(response.data)["error"]["code"]) == (status, "unknown_url")

@@ -1,0 +1,60 @@
+import asyncio
+import threading
+
+import pytest
+
+from parrotlet.server.incoming import IncomingText
+from parrotlet.server.order import order_of
+from parrotlet.server.roster import Roster
+from parrotlet.server.utterance import Utterance
+from parrotlet.server.workers import Workers
+
+
+def test_workers_take_the_most_urgent_job_and_skip_cancelled_ones():
+    async def order_of_work():
+        workers, gate, done = Workers(1), threading.Event(), []
+        workers.run(0, gate.wait)
+        jobs = {due: workers.run(due, lambda due=due: done.append(due)) for due in (4, 2, 3, 1)}
+        jobs[3].cancel()
+        gate.set()
+        await jobs[4]
+        workers.close()
+        return done
+
+    assert asyncio.run(order_of_work()) == [1, 2, 4]
+
+
+@pytest.fixture(scope="module")
+def pieces():
+    roster = Roster(None, None, 1)
+
+    def pieces(written, kind="pcm", crowded=False, **fields):
+        text = IncomingText(1000)
+        text.add(written)
+        text.end()
+        utterance = Utterance(order_of(fields, roster), text, None, kind, 0, lambda: crowded)
+        made = [utterance.step(0)]
+        while not made[-1].is_last:
+            made.append(utterance.step(0))
+        return made
+
+    return pieces
+
+
+@pytest.mark.parametrize(("kind", "most_seconds"), [("pcm", 10), ("mp3", 0.4)])
+def test_a_long_silence_is_made_in_short_steps(pieces, kind, most_seconds):
+    seconds = [piece.seconds for piece in pieces('<speak>Wait<break time="12s"/>now.</speak>', kind)]
+    assert max(seconds) <= most_seconds < 12 < sum(seconds)
+
+
+@pytest.mark.parametrize(("kind", "header_bytes"), [("mp3", 288), ("opus", 1000)])
+def test_the_first_piece_holds_audio_and_not_only_a_header(pieces, kind, header_bytes):
+    assert len(pieces("Hello there, how are you?", kind)[0].audio) > header_bytes + 300
+
+
+def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pieces):
+    text = "By the time she reached the door, the fog had hidden the path. She knocked."
+    calm, crowded = pieces(text, seed=1), pieces(text, crowded=True)
+    assert [piece.audio for piece in pieces(text, crowded=True, seed=1)] == [piece.audio for piece in calm]
+    assert (calm[1].words[-1][0].written, crowded[1].words[-1][0].written) == ("path", "door")
+    assert [word.span for piece in crowded for word, _ in piece.words] == [w.span for p in calm for w, _ in p.words]
