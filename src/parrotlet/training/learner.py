@@ -1,9 +1,9 @@
 """One stage at work: its optimisers, the running average of its weights, and the best weights so far."""
 
 import contextlib
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from lightning_fabric import Fabric
 from torch import Tensor, nn
 
 from parrotlet.training.log import Log
+from parrotlet.training.running_statistics import RunningStatistics
 from parrotlet.training.stage import Stage
 
 
@@ -35,7 +36,6 @@ class Learner:
         self.stage, self._fabric, self._seed = stage, fabric, seed
         fabric.to_device(stage).train().requires_grad_(False)
         self._optimizers = stage.optimizers()
-        self._groups = [group for optimizer in self._optimizers for group in optimizer.param_groups]
         self._highest_rates = [group["lr"] for group in self._groups]
         for group in self._groups:
             for parameter in group["params"]:
@@ -46,15 +46,19 @@ class Learner:
             for name, tensor in tensors_of(stage).items()
             if tensor.is_floating_point() and (tensor.requires_grad or not isinstance(tensor, nn.Parameter))
         }
+        self._statistics = RunningStatistics([each for each in self._changing.values() if not each.requires_grad])
         self._average = self._copy() if stage.averaging else {}
         self._best = self._copy()
 
     def learn(self, step: int, progress: float) -> dict[str, float] | None:
         """One step, counted within the stage. Returns its losses, or None if it was not finite and changed nothing."""
         stage, fabric = self.stage, self._fabric
-        items, pieces = stage.batch(step), math.ceil(stage.pieces / fabric.world_size) * fabric.world_size
+        items = stage.batch(step)
+        pieces = max(min(stage.pieces, len(items)), fabric.world_size)
         mine = range(fabric.global_rank, pieces, fabric.world_size)
         totals: Counter[str] = Counter()
+        own_items = sum(len(items[index::pieces]) for index in mine)
+        self._statistics.begin()
         for index in mine:
             piece = items[index::pieces]
             seed_torch(self._seed, step, index)
@@ -63,8 +67,10 @@ class Learner:
             with fabric.no_backward_sync(self._wrapped, enabled=index != mine[-1]):
                 losses = self._wrapped(piece or items[:1], progress)
                 fabric.backward(losses["loss"] * weight)
-            totals.update({name: float(loss.detach()) * weight for name, loss in losses.items()})
+            self._statistics.gather(weight)
+            totals.update({name: float(x.detach()) * len(piece) / (own_items or 1) for name, x in losses.items()})
         finite = self._descend(min((step + 1) / stage.warm_up_steps, 1) * stage.rate(progress))
+        self._statistics.update(fabric, keep=finite)
         if finite and self._average:
             # Early on the average is short, or it would lag behind for much of a brief run.
             share = max(1 - stage.averaging, 9 / (10 + step))
@@ -103,6 +109,11 @@ class Learner:
                     *_, index, name = path.split("/")
                     state.setdefault(int(index), {})[name] = tensor.clone()
             optimizer.load_state_dict({**optimizer.state_dict(), "state": state})
+
+    @property
+    def _groups(self) -> list[dict[str, Any]]:
+        """Looked up each time, since loading an optimiser's state replaces them."""
+        return [group for optimizer in self._optimizers for group in optimizer.param_groups]
 
     def _descend(self, rate: float) -> bool:
         for group, highest in zip(self._groups, self._highest_rates, strict=True):

@@ -9,6 +9,12 @@ from lightning_fabric.plugins.environments import LightningEnvironment, TorchEla
 from lightning_fabric.strategies import DDPStrategy
 
 from parrotlet.errors import InputError
+from parrotlet.training.team import is_several
+
+
+class _Torchrun(TorchElasticEnvironment):
+    def validate_settings(self, num_devices: int, num_nodes: int) -> None:
+        """Fabric would refuse machines with unequal numbers of processes, which torchrun and the loop allow."""
 
 
 def joined(device: str = "auto", precision: str = "auto") -> Fabric:
@@ -19,15 +25,17 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
         raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
     half = precision == "bf16" or (precision == "auto" and has_bfloat16(device))
     logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
-    everywhere, here = (int(os.environ.get(name, 1)) for name in ("WORLD_SIZE", "LOCAL_WORLD_SIZE"))
-    several = TorchElasticEnvironment.detect() and everywhere > 1
+    several = is_several()
+    here, machines = (int(os.environ[name]) if several else 1 for name in ("LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE"))
+    if device == "cuda" and here > torch.cuda.device_count():
+        raise InputError(f"there are {here} processes here and fewer GPUs: give torchrun --nproc-per-node gpu")
     fabric = Fabric(
         accelerator=device,
-        devices=here if several else 1,
-        num_nodes=everywhere // here if several else 1,
+        devices=here,
+        num_nodes=machines,
         strategy=DDPStrategy(find_unused_parameters=True) if several else "auto",
         precision="bf16-mixed" if half else "32-true",
-        plugins=[TorchElasticEnvironment() if several else LightningEnvironment()],
+        plugins=[_Torchrun() if several else LightningEnvironment()],
     )
     fabric.launch()
     return fabric

@@ -16,13 +16,14 @@ from parrotlet.errors import InputError, OutputError, ParrotletError
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock, slowness
 from parrotlet.training.display import Display, Silence
-from parrotlet.training.examples import Examples
 from parrotlet.training.learner import seed_torch
 from parrotlet.training.log import Log, open_log
 from parrotlet.training.loop import Loop
 from parrotlet.training.preparation import prepared
 from parrotlet.training.processes import joined
 from parrotlet.training.recipe import Credits, Recipe, Request
+from parrotlet.training.sharing import Sharing
+from parrotlet.training.team import Team, together
 from parrotlet.training.workplace import Workplace
 
 # Each module has `open_recipe(request)`, and is imported only for a model of its kind.
@@ -57,6 +58,11 @@ class Options(NamedTuple):
 
 def train(options: Options, display: Display, began: float) -> None:
     """`began` is when the command did, by `time.monotonic`."""
+    with together() as team:
+        _train(options, display if team.is_first else Silence(), began, team)
+
+
+def _train(options: Options, display: Display, began: float, team: Team) -> None:
     if options.model not in _RECIPES:
         raise InputError(f"unknown model {options.model!r}: choose from {', '.join(_RECIPES)}")
     if options.minutes and options.steps:
@@ -64,27 +70,24 @@ def train(options: Options, display: Display, began: float) -> None:
     workplace, threads = Workplace(options.output), thread_count(options.threads)
     if options.threads or "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(threads)
-    fabric = joined(options.device, options.precision)
-    first = fabric.is_global_zero
-    display = display if first else Silence()
+    fabric, sharing, first = joined(options.device, options.precision), Sharing(workplace, team), team.is_first
     corpus = Corpus(options.source)
     display.tell(str(corpus))
     budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
     recipe = _recipe_for(options, corpus, budget, on_gpu=fabric.device.type == "cuda")
     features = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model, **recipe.identity}
     identity = {**features, "seed": options.seed, "budget": list(budget)}
+    team.agree({"device": fabric.device.type, **identity})
 
-    with _explained(), contextlib.ExitStack() as stack:
-        if first:
-            stack.enter_context(workplace.held())
-        resumed = workplace.resumed(identity, restart=options.restart)
+    with _explained(), sharing.held(), contextlib.ExitStack() as stack:
+        resumed = sharing.resumed(identity, restart=options.restart)
         # A resumed run keeps its share of the corpus, whatever its budget is now.
         features["most_minutes"] = identity["most_minutes"] = (
             resumed.identity["most_minutes"] if resumed else recipe.most_minutes
         )
-        with fabric.rank_zero_first(local=True):
-            examples = Examples.find(workplace.features, features)
-            examples = examples or prepared(corpus, recipe, workplace.features, features, threads, display)
+        examples = sharing.examples(
+            features, lambda: prepared(corpus, recipe, workplace.features, features, threads, display)
+        )
         if resumed:
             display.tell(f"Going on from step {resumed.position.step}, {resumed.position.used:.0%} through.")
         elif first:
