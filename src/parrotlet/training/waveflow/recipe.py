@@ -59,8 +59,6 @@ class WaveFlowRecipe:
             self._acoustic = acoustic_of(bundled_voice(request.nearest_voice))
         settings, budget = self._settings, request.budget
         check_model(ConditionalWaveFlow.outline(self._arguments(), request.config), on_gpu=request.on_gpu)
-        if settings.crop_frames * self._audio.hop_length < settings.model.n_group:
-            raise InputError(f"{request.config}: a crop is shorter than model.n_group samples: raise crop_frames")
 
         own = flattened(settings) | flattened({"audio": self._audio._asdict()})
         self.identity: Mapping[str, Any] = {key: value for key, value in own.items() if key not in _FREE_ON_RESUME} | {
@@ -71,7 +69,7 @@ class WaveFlowRecipe:
         self.export_seconds = 3 + 0.4 * settings.model.n_flows * settings.model.n_layers
 
     def example(self, clip: Clip) -> Arrays:
-        least_frames = self._settings.crop_frames + 2 * MARGIN_FRAMES
+        least_frames = self._settings.crop_frames(self._audio) + 2 * MARGIN_FRAMES
         lacking = math.ceil(least_frames * self._audio.hop_length * RATE / self._audio.sample_rate) - len(clip.samples)
         features = features_of(
             np.pad(clip.samples, (0, max(lacking, 0))), RATE, self._audio._asdict(), with_pitch=False

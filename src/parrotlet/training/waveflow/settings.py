@@ -47,11 +47,16 @@ class Settings(msgspec.Struct):
     continued_rate: Positive
     batch_seconds: Annotated[float, Meta(gt=0, le=3600)]
     pieces: Size
-    crop_frames: Annotated[int, Meta(ge=1, le=1000)]
+    crop_seconds: Annotated[float, Meta(gt=0, le=10)]
     dither_db: Annotated[float, Meta(ge=-120, le=-20)]
     learn_upsampler: bool
     model: Architecture
     audio: Audio
+
+    def crop_frames(self, audio: AudioSettings) -> int:
+        """No fewer than a flow sees, up to a second: its widest layers would meet nothing but padding."""
+        seen = min(self.model.n_group << (self.model.n_layers + 1), audio.sample_rate)
+        return max(round(self.crop_seconds * audio.sample_rate / audio.hop_length), math.ceil(seen / audio.hop_length))
 
 
 def upsample_factors(hop_samples: int) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from parrotlet.convert.pairing.audio_settings import AudioSettings
@@ -35,7 +36,8 @@ class Likelihood(Stage):
         self.model, self.pieces = model, settings.pieces
         self._audio, self._settings, self._examples, self._seed = audio, settings, examples, seed
         self._loss = WaveFlowLoss()
-        crop_seconds = settings.crop_frames * audio.hop_length / audio.sample_rate
+        self._crop_frames = settings.crop_frames(audio)
+        crop_seconds = self._crop_frames * audio.hop_length / audio.sample_rate
         self._batch_crops, self._reviewed_crops = (
             max(round(seconds / crop_seconds), 1) for seconds in (settings.batch_seconds, _REVIEWED_SECONDS)
         )
@@ -64,9 +66,8 @@ class Likelihood(Stage):
 
     def review(self, log: Log, progress: float) -> float:
         held_out, hop, rate = self._examples.held_out, self._audio.hop_length, self._audio.sample_rate
-        mel = self._examples[held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop]
-        padded = torch.nn.functional.pad(mel.T, (0, 2 + self.model.decoder.n_group // hop + 1), "replicate")
-        rebuilt = np.nan_to_num(self.model.predict(padded)[: len(mel) * hop]).clip(-1, 1)
+        mel = self._examples[held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop + 2 * MARGIN_FRAMES]
+        rebuilt = np.nan_to_num(self.model.predict(mel.T)).clip(-1, 1)
         log.audio("rebuilt", rebuilt, rate)
         heard = features_of(rebuilt, rate, self._audio._asdict(), with_pitch=False).mel
         log.picture("spectrograms", spectrogram_figure({"held out": mel.numpy(), "rebuilt": heard}))
@@ -81,9 +82,11 @@ class Likelihood(Stage):
         condition = self.model.encoder(mel.mT)[..., MARGIN_FRAMES * self._audio.hop_length :]
         return self._loss(*self.model.decoder(samples, condition))[0]
 
-    def _crop(self, random: np.random.Generator, pool: Sequence[int], ends: np.ndarray) -> tuple[Tensor, Tensor]:
+    def _crop(
+        self, random: np.random.Generator, pool: Sequence[int], ends: NDArray[np.float64]
+    ) -> tuple[Tensor, Tensor]:
         example = self._examples[pool[np.searchsorted(ends, random.uniform(0, ends[-1]))]]
-        frames, hop = self._settings.crop_frames, self._audio.hop_length
+        frames, hop = self._crop_frames, self._audio.hop_length
         first = random.integers(MARGIN_FRAMES, len(example["mel"]) - frames - MARGIN_FRAMES, endpoint=True)
         # Without noise, digital silence has no end of likelihood, and would take the model over.
         dither = 10 ** (self._settings.dither_db / 20) * random.standard_normal(frames * hop, np.float32)
