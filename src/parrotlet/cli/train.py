@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import sys
 import time
 from pathlib import Path
@@ -31,6 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     began = time.monotonic()
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # or each process of torchrun remarks on its own internals
     from parrotlet.training.run import Options, train
 
     options = Options(source_of(arguments), *(getattr(arguments, name) for name in Options._fields[1:]))
