@@ -4,20 +4,24 @@ PyTorch's own takes no convolution, and works one matrix at a time in bfloat16, 
 """
 
 import collections
-from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.optimizer import ParamsT
 
 _MOMENTUM = 0.95
 _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it bring nearly every singular value near 1
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[nn.Parameter], lr: float) -> None:
-        """A weight counts as a matrix with a row for each output. Steps are as large as Adam's at the same rate."""
-        super().__init__(matrices, {"lr": lr})
+    def __init__(self, matrices: ParamsT, lr: float, weight_decay: float = 0.0, *, half: bool = False) -> None:
+        """A weight counts as a matrix with a row for each output. Steps are as large as Adam's at the same rate.
+
+        `half` makes them orthogonal in bfloat16, which large matrices need if they are not to take most of the time.
+        """
+        super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
+        self._half = half
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -27,10 +31,11 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is not None:
                     by_shape[weight.shape].append(weight)
             for weights in by_shape.values():
-                steps = _orthogonal(torch.stack([self._direction(weight) for weight in weights]))
+                directions = torch.stack([self._direction(weight) for weight in weights])
+                steps = _orthogonal(directions.bfloat16() if self._half else directions)
                 size = group["lr"] * 0.2 * max(steps.shape[1:]) ** 0.5
                 for weight, step in zip(weights, steps, strict=True):
-                    weight.sub_(step.reshape(weight.shape), alpha=size)
+                    weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step.reshape(weight.shape), alpha=size)
 
     def _direction(self, weight: Any) -> Tensor:
         gradient, state = weight.grad.flatten(1), self.state[weight]
