@@ -164,11 +164,15 @@ def run_paddle(python, folder, job, inputs):
         return float(result["seconds"]), result["output"].ravel()
 
 
-def run_torchaudio(folder, ids, steps):
+def torchaudio_tacotron2(folder):
     """Its Tacotron2 is one file of plain PyTorch, which spares installing the compiled rest."""
     spec = importlib.util.spec_from_file_location("peer", folder / "torchaudio" / "models" / "tacotron2.py")
     spec.loader.exec_module(peer := importlib.util.module_from_spec(spec))
-    model = peer.Tacotron2(decoder_early_stopping=False).eval()
+    return peer.Tacotron2
+
+
+def run_torchaudio(folder, ids, steps):
+    model = torchaudio_tacotron2(folder)(decoder_early_stopping=False).eval()
 
     def run(size):
         model.decoder.decoder_max_step = size

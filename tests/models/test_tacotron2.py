@@ -3,6 +3,8 @@ import torch
 import yaml
 
 from parrotlet.errors import InputError, ParrotletWarning
+from parrotlet.models.attention_loop import Operands, attend_throughout
+from parrotlet.models.layers import padding_mask
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from tests.reference import case, cases, close, corner, files, items, names, padded
 
@@ -89,6 +91,41 @@ def test_padding_changes_neither_the_training_loss_nor_its_gradient():
         results.append((loss.detach(), model.embedding.weight.grad))
     for plain, with_more in zip(*results, strict=True):
         close(with_more, plain)
+
+
+@pytest.mark.parametrize("kernel_size", [1, 4, 5])
+@pytest.mark.parametrize(("autocast", "tolerance"), [(False, 1e-4), (True, 0.1)])
+def test_teacher_forcing_has_the_gradients_of_plain_steps(kernel_size, autocast, tolerance):
+    torch.manual_seed(0)
+    dropouts = {f"p_{part}_dropout": 0 for part in ("encoder", "prenet", "attention", "decoder")}
+    model = Tacotron2(9, **SMALL, **dropouts, attention_kernel_size=kernel_size, use_stop_token=True)
+    text, targets, decoder = torch.randint(1, 9, (3, 7)), torch.randn(3, 6, 4), model.decoder
+
+    def stepped(memory, targets):
+        state, steps = decoder.start(memory), []
+        for target in targets.unbind(1):
+            step, state = decoder.step(memory, state)
+            steps.append(step)
+            state = state._replace(frames=target)
+        return [torch.stack(field, 1) for field in zip(*steps, strict=True)]
+
+    def results(decode, autocast):
+        memory = model.encode(text, padding_mask(torch.tensor([7, 3, 5]), 7), None, None)
+        with torch.autocast("cpu", enabled=autocast):
+            outputs = decode(memory, targets)
+        loss = sum((x.float() * torch.arange(x.numel()).view(x.shape).cos()).sum() for x in outputs)
+        return *outputs, *torch.autograd.grad(loss, [model.embedding.weight, *decoder.parameters()])
+
+    for found, expected in zip(results(decoder, autocast), results(stepped, False), strict=True):
+        assert (found - expected).norm() <= tolerance * (expected.norm() + 0.1)
+
+
+def test_the_attention_loops_gradient_allows_for_dropout():
+    torch.manual_seed(0)
+    shapes = (4, 2, 12), (12, 5), (4, 2, 3), (3, 3), (3, 3, 2), (3,), (2, 4, 3), (2, 4, 2), (2, 4)
+    operands = Operands(*(torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in shapes))
+    operands = operands._replace(keep=(operands.keep > 0) * 2.0, mask=operands.mask.detach())
+    assert torch.autograd.gradcheck(lambda *each: attend_throughout(Operands(*each)), tuple(operands), fast_mode=True)
 
 
 def test_reaching_the_limit_is_reported():

@@ -19,6 +19,11 @@ def zero_padding(x: Tensor, padding: Tensor | None) -> Tensor:
     return x if padding is None else x.masked_fill(padding[..., None], 0)
 
 
+def masked_mean(x: Tensor, padding: Tensor | None) -> Tensor:
+    """Of (batch, time, channels), without the padding. Indexing by the mask would be slower, and stall a GPU."""
+    return x.mean() if padding is None else x.mean(-1).masked_fill(padding, 0).sum() / (~padding).sum()
+
+
 def round_half_up(x: Tensor) -> Tensor:
     """Paddle's rounding, for x >= 0. PyTorch's sends halves to the even neighbour."""
     return torch.floor(x + 0.5).long()
@@ -132,11 +137,16 @@ class BatchNorm(nn.Module):
         if not self.training:
             statistics = self.running_mean, self.running_var
             return nn.functional.batch_norm(x.mT, *statistics, self.weight, self.bias, eps=self.eps).mT
-        valid = x.flatten(0, 1) if padding is None else x[~padding]
-        variance, mean = torch.var_mean(valid.to(self.running_mean.dtype), dim=0, correction=0)
+        rows = x.flatten(0, 1).to(self.running_mean.dtype)
+        counted = torch.ones_like(rows[:, 0]) if padding is None else (~padding).flatten().to(rows.dtype)
+        with torch.autocast(x.device.type, enabled=False):
+            shares = counted / counted.sum()
+            mean = shares @ rows
+            centred = rows - mean
+            variance = shares @ (centred * centred)
         self.running_mean.lerp_(mean.detach(), self.momentum)
         self.running_var.lerp_(variance.detach(), self.momentum)
-        return torch.addcmul(self.bias, x - mean, self.weight * torch.rsqrt(variance + self.eps))
+        return torch.addcmul(self.bias, centred, self.weight * torch.rsqrt(variance + self.eps)).view(x.shape)
 
 
 def postnet_widths(d_mel: int, d_hidden: int, n_layers: int) -> list[tuple[int, int]]:

@@ -15,6 +15,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from parrotlet.errors import InputError
+from parrotlet.models.attention_loop import Operands, attend_throughout
 from parrotlet.models.autoregressive import check_request, run_free, steps_for
 from parrotlet.models.few_rows import LSTMCell
 from parrotlet.models.layers import (
@@ -24,6 +25,7 @@ from parrotlet.models.layers import (
     SequenceConv,
     add_tones,
     glorot_linear,
+    masked_mean,
     padding_mask,
     uniform_embedding,
     with_condition,
@@ -32,6 +34,12 @@ from parrotlet.models.layers import (
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
 from parrotlet.synthesis.imported.decoding import AttentionStop, Step, stop_token
+
+
+def _lstm(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tensor:
+    """One layer in one direction, from a state of zeros, as one fused call."""
+    zeros = x.new_zeros(1, x.shape[0 if batch_first else 1], weights[1].shape[1])
+    return torch.lstm(x, (zeros, zeros), list(weights), True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
 
 
 class Encoder(nn.Module):
@@ -51,8 +59,23 @@ class Encoder(nn.Module):
             x = self.dropout(norm(conv(x, padding), padding).relu())
         if padding is None:
             return self.lstm(x)[0]
+        if x.is_cpu:
+            return self._each_way(x, padding)
         packed = pack_padded_sequence(x, (~padding).sum(1).cpu(), batch_first=True, enforce_sorted=False)
         return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=x.shape[1])[0]
+
+    def _each_way(self, x: Tensor, padding: Tensor) -> Tensor:
+        """A CPU has a fused LSTM, but not for packed sequences. So each text is turned round before its padding."""
+        places = torch.arange(x.shape[1])
+        mirror = torch.where(padding, places, (~padding).sum(1, keepdim=True) - 1 - places)
+        rows = (mirror + x.shape[1] * torch.arange(len(x))[:, None]).flatten()
+
+        def turned(x: Tensor) -> Tensor:
+            return x.flatten(0, 1).index_select(0, rows).view(x.shape)
+
+        weights = list(self.lstm.parameters())
+        both = _lstm(x, weights[:4], batch_first=True), turned(_lstm(turned(x), weights[4:], batch_first=True))
+        return zero_padding(torch.cat(both, dim=-1), padding)
 
 
 class Memory(NamedTuple):
@@ -128,16 +151,6 @@ class Decoder(nn.Module):
         widths = self.linear_projection.out_features, first, first, second, second, d_memory, tokens, tokens
         return DecoderState(*(memory.values.new_zeros(batch, width) for width in widths))
 
-    def attend(self, prenet_output: Tensor, memory: Memory, state: DecoderState) -> DecoderState:
-        """The recurrent part of a step. What comes before and after it, training does for all steps at once."""
-        x = torch.cat([prenet_output, state.context], dim=-1)
-        query, attention_cell = self.attention_rnn(x, (state.attention_hidden, state.attention_cell))
-        context, alignment = self.attention_layer(query, memory, state.alignment, state.cumulative_alignment)
-        x = torch.cat([query, context], dim=-1)
-        hidden, cell = self.decoder_rnn(x, (state.decoder_hidden, state.decoder_cell))
-        cumulative = state.cumulative_alignment + alignment
-        return DecoderState(state.frames, query, attention_cell, hidden, cell, context, alignment, cumulative)
-
     def project(self, hidden: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """Frames and stop logits, which are zero if there is no stop token."""
         x = torch.cat([hidden, context], dim=-1)
@@ -146,9 +159,14 @@ class Decoder(nn.Module):
 
     def step(self, memory: Memory, state: DecoderState, noise: Tensor | None = None) -> tuple[Step, DecoderState]:
         """Running free: the input is the last step's output."""
-        state = self.attend(self.prenet(state.frames, noise), memory, state)
-        frames, stop = self.project(state.decoder_hidden, state.context)
-        return Step(frames, state.alignment, stop), state._replace(frames=frames)
+        x = torch.cat([self.prenet(state.frames, noise), state.context], dim=-1)
+        query, attention_cell = self.attention_rnn(x, (state.attention_hidden, state.attention_cell))
+        context, alignment = self.attention_layer(query, memory, state.alignment, state.cumulative_alignment)
+        hidden, cell = self.decoder_rnn(torch.cat([query, context], dim=-1), (state.decoder_hidden, state.decoder_cell))
+        frames, stop = self.project(hidden, context)
+        cumulative = state.cumulative_alignment + alignment
+        after = DecoderState(frames, query, attention_cell, hidden, cell, context, alignment, cumulative)
+        return Step(frames, alignment, stop), after
 
     def tailored_to(self, memory: Memory, *, half_weights: bool) -> tuple[Self, Memory]:
         """An equivalent decoder and memory, for this one text, with fewer weights to read at each step.
@@ -170,14 +188,31 @@ class Decoder(nn.Module):
         return copy.deepcopy(self, weights), memory._replace(values=identity[None])
 
     def forward(self, memory: Memory, targets: Tensor) -> Step:
-        """Teacher forcing: the input of each step is the target of the one before. Time is axis 1 throughout."""
-        state, states = self.start(memory), []
-        for prenet_output in self.prenet(F.pad(targets[:, :-1], (0, 0, 1, 0))).unbind(1):
-            state = self.attend(prenet_output, memory, state)
-            states.append((state.decoder_hidden, state.context, state.alignment))
-        hidden, context, alignments = (torch.stack(field, dim=1) for field in zip(*states, strict=True))
-        frames, stop = self.project(hidden, context)
-        return Step(frames, alignments, stop)
+        """Teacher forcing: the input of each step is the target of the one before. Time is axis 1 throughout.
+
+        Nothing then feeds back from the second LSTM, which runs afterwards as one call. So its dropout acts only on
+        what it hands on, where Parakeet's also acts on what it carries to its next step.
+        """
+        first, attention, width = self.attention_rnn, self.attention_layer, self.prenet.width
+        inputs = self.prenet(F.pad(targets[:, :-1], (0, 0, 1, 0))).transpose(0, 1)
+        ones = first.weight_hh.new_ones(*inputs.shape[:2], first.hidden_size)
+        mask = ones.new_zeros(memory.keys.shape[:2])
+        operands = Operands(
+            gates=F.linear(inputs, first.weight_ih[:, :width], first.bias_ih + first.bias_hh),
+            recurrent=torch.cat([first.weight_ih[:, width:], first.weight_hh], dim=1),
+            keep=F.dropout(ones, first.dropout, self.training),
+            query=attention.query_layer.weight,
+            location=torch.einsum("af,fck->akc", attention.location_layer.weight, attention.location_conv.weight),
+            score=attention.value.weight[0],
+            keys=memory.keys,
+            values=memory.values,
+            mask=mask if memory.padding is None else mask.masked_fill(memory.padding, -math.inf),
+        )
+        outputs, alignments = attend_throughout(operands)
+        context, query = outputs.split([memory.values.shape[2], first.hidden_size], dim=-1)
+        hidden = _lstm(torch.cat([query, context], dim=-1), list(self.decoder_rnn.parameters()), batch_first=False)
+        frames, stop = self.project(F.dropout(hidden, self.decoder_rnn.dropout, self.training), context)
+        return Step(*(field.transpose(0, 1) for field in (frames, alignments, stop)))
 
 
 class Tacotron2(Model):
@@ -398,14 +433,14 @@ class Tacotron2Loss(nn.Module):
     ) -> dict[str, Tensor]:
         """The terms in use, and their sum as `loss`. `slens` counts each item's frames, and `plens` its tokens."""
         frames = mel_targets.shape[1]
-        valid = ... if slens is None else ~padding_mask(slens, frames)
+        padding = None if slens is None else padding_mask(slens, frames)
 
         def step_lens(slens: Tensor, steps: int) -> Tensor:
             return steps_for(slens, self.reduction_factor or math.ceil(frames / steps))
 
         terms = {
-            "mel_loss": F.mse_loss(mel_outputs[valid], mel_targets[valid]),
-            "post_mel_loss": F.mse_loss(mel_outputs_postnet[valid], mel_targets[valid]),
+            "mel_loss": masked_mean((mel_outputs - mel_targets).square(), padding),
+            "post_mel_loss": masked_mean((mel_outputs_postnet - mel_targets).square(), padding),
         }
         if self.use_guided_attention_loss:
             if attention_weights is None or slens is None or plens is None:

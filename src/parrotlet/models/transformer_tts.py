@@ -24,6 +24,7 @@ from parrotlet.models.layers import (
     SequenceConv,
     add_tones,
     glorot_linear,
+    masked_mean,
     padding_mask,
     postnet_widths,
     sinusoids,
@@ -460,8 +461,8 @@ class TransformerTTSLoss(nn.Module):
         weights = torch.where(is_last, self.stop_loss_scale, 1.0)[valid]
         entropies = F.cross_entropy(stop_logits[valid], stop_probs[valid].long(), reduction="none")
         terms = {
-            "mel_loss1": F.l1_loss(mel_output[valid], mel_target[valid]),
-            "mel_loss2": F.l1_loss(mel_intermediate[valid], mel_target[valid]),
+            "mel_loss1": masked_mean((mel_output - mel_target).abs(), ~valid),
+            "mel_loss2": masked_mean((mel_intermediate - mel_target).abs(), ~valid),
             "stop_loss": (weights * entropies).sum() / weights.sum(),
         }
         return {"loss": torch.stack(list(terms.values())).sum(), **terms}
