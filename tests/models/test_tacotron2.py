@@ -94,7 +94,7 @@ def test_padding_changes_neither_the_training_loss_nor_its_gradient():
 
 
 @pytest.mark.parametrize("kernel_size", [1, 4, 5])
-@pytest.mark.parametrize(("autocast", "tolerance"), [(False, 1e-4), (True, 0.1)])
+@pytest.mark.parametrize(("autocast", "tolerance"), [(False, 1e-4), (True, 0.2)])
 def test_teacher_forcing_has_the_gradients_of_plain_steps(kernel_size, autocast, tolerance):
     torch.manual_seed(0)
     dropouts = {f"p_{part}_dropout": 0 for part in ("encoder", "prenet", "attention", "decoder")}

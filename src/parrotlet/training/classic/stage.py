@@ -57,6 +57,7 @@ class Spoken(NamedTuple):
 
 
 class AttentionStage(Stage):
+    patience = 6
     architecture: ClassVar[type[Model]]
     settings_kind: ClassVar[type[Settings]] = Settings
     vocabulary_argument: ClassVar[str]
@@ -156,6 +157,7 @@ class AttentionStage(Stage):
         )
 
     def review(self, log: Log, progress: float) -> float | None:
+        last_r = self.frames_per_step(1)
         audio, held_out, r = self.start.vocoder.audio, self.examples.held_out, self.frames_per_step(progress)
         margin, total, on_course = _ON_COURSE_SECONDS * audio.sample_rate / audio.hop_length / r, 0.0, 0.0
         for first in range(0, len(held_out), _FREE_SENTENCES):
@@ -174,7 +176,7 @@ class AttentionStage(Stage):
         if on_course < _FORMED and (log.step >= _STEPS_TO_FORM[self.guide] or progress == 1):
             log.tell(f"Attention is not forming, and without it the voice will babble. {self._remedy(log.step)}")
         # Weights from before the last change of the reduction factor are of no use afterwards.
-        return total if r == self.frames_per_step(1) else None
+        return total if r == last_r else None
 
     def _run_free(self, log: Log, progress: float) -> float:
         """Logs one sentence, and returns the share that stopped."""
