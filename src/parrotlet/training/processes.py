@@ -2,11 +2,13 @@
 
 import logging
 import os
+import warnings
 
 import torch
 from lightning_fabric import Fabric
-from lightning_fabric.plugins.environments import LightningEnvironment, TorchElasticEnvironment
-from lightning_fabric.strategies import DDPStrategy
+from lightning_fabric.plugins.environments.lightning import LightningEnvironment
+from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvironment
+from lightning_fabric.strategies.ddp import DDPStrategy
 
 from parrotlet.errors import InputError
 from parrotlet.training.team import is_several
@@ -25,6 +27,7 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
         raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
     half = precision == "bf16" or (precision == "auto" and has_bfloat16(device))
     logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "Grad strides do not match")  # on an axis of length 1, which is harmless
     several = is_several()
     here, machines = (int(os.environ[name]) if several else 1 for name in ("LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE"))
     if device == "cuda" and here > torch.cuda.device_count():

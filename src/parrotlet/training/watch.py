@@ -24,7 +24,8 @@ _MOST_SILENT_BEATS = 60
 class Watch:
     def __init__(self, rank: int, size: int, run: str) -> None:
         """`run` is new for each start, since the store outlives torchrun's restarts."""
-        self._store = dist.PrefixStore(run, dist.TCPStore(os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"])))
+        address = os.environ["MASTER_ADDR"], int(os.environ["MASTER_PORT"])
+        self._store = dist.PrefixStore(run, dist.TCPStore(*address))  # type: ignore[attr-defined]
         self._rank, self._next, self._silent_beats = rank, (rank + 1) % size, 0
         self._stopped = threading.Event()
         self._ending = threading.Lock()  # taken for good by the thread that ends the run

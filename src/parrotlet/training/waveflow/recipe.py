@@ -121,17 +121,15 @@ class WaveFlowRecipe:
             if isinstance(source, VoiceFile) and source.manifest.engine != "relay":
                 self._acoustic = acoustic_of(source)
         self._audio, settings = vocoder.audio, self._settings
+        asked = tomllib.loads(read_text(self._request.config)) if self._request.config else {}
         fixed = {"audio": vocoder.audio._asdict()}
-        if isinstance(vocoder.model, ConditionalWaveFlow):
-            self._base, fixed["model"] = vocoder, vocoder.model.config
+        if isinstance(model := vocoder.model, ConditionalWaveFlow):
+            model.sigma = model.config["sigma"] = float(asked.get("model", {}).get("sigma", model.sigma))
+            self._base, fixed["model"] = vocoder, model.config
+            settings.model = Architecture(*(model.config[name] for name in Architecture.__struct_fields__))
             settings.learning_rate *= settings.continued_rate
         elif not self._acoustic:
             raise InputError(f"{base} holds a {vocoder.kind}: --from takes a WaveFlow, or a voice to make one for")
-        asked = tomllib.loads(read_text(self._request.config)) if self._request.config else {}
-        if self._base:
-            sigma = asked.get("model", {}).pop("sigma", fixed["model"]["sigma"])
-            vocoder.model.sigma = fixed["model"]["sigma"] = float(sigma)
-            settings.model = Architecture(*(fixed["model"][name] for name in Architecture.__struct_fields__))
         for table, values in fixed.items():
             for key, value in asked.get(table, {}).items():
                 if value != values[key]:
