@@ -21,7 +21,6 @@ def aim_at(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
     monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
-    monkeypatch.setattr("time.sleep", lambda seconds: None)  # between the client's retries
 
     def aim(port):
         hub = f"http://127.0.0.1:{port}"
@@ -74,12 +73,13 @@ def test_a_download_that_was_cut_short_is_finished(events):
     assert (folder / "weights").exists()
 
 
-def test_without_a_network(aim_at):
+def test_without_a_network(aim_at, caplog):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         aim_at(deaf.getsockname()[1])
         with pytest.raises(ParrotletError, match=r"^cannot download ears/12 \(12 MB\): .*Run this once while online"):
             folders_of([SMALL], print)
+    assert "Retrying" not in caplog.text
 
 
 def test_when_told_to_stay_offline(events, monkeypatch):

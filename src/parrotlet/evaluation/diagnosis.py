@@ -19,6 +19,7 @@ _QUALITY_TOLERANCE, _ERROR_TOLERANCE = 0.15, 0.03
 _BLAMED_SHARE = 1 / 3
 _FEWEST_SURE_CLIPS = 4
 _POOR_QUALITY, _POOR_ERRORS = 3.5, 0.25
+_NEW_TEXT_TOLERANCE = 0.1
 _CLEARLY_NEARER = 0.9
 
 _ADVICE = {
@@ -76,7 +77,10 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
     if errors:
         evidence.append(_shared(f"{unit.capitalize()} errors are {{:.1f}} points higher", errors, 100))
     advice = [_ADVICE[evaluation.voice.engine, part] for part in at_fault]
-    for remark, cure in (*_on_likeness(comparison), *_on_recordings(comparison, unit)):
+    if at_fault == [VOCODER]:
+        evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is mended.")
+    new_text = _on_new_text(evaluation.sentences, comparison.spoken, unit)
+    for remark, cure in (*new_text, *_on_likeness(comparison), *_on_recordings(comparison, unit)):
         evidence.append(remark)
         advice += [cure] if cure else []
     return Diagnosis(at_fault, _verdict(at_fault, all(loss.sure for loss in losses)), evidence, advice + reading)
@@ -108,6 +112,14 @@ def _verdict(at_fault: Sequence[str], sure: bool) -> str:
         )
     verb = ("are" if len(at_fault) > 1 else "is") + ("" if sure else " probably")
     return f"The {' and the '.join(at_fault)} {verb} at fault."
+
+
+def _on_new_text(sentences: Sequence[Scored], spoken: Sequence[Scored], unit: str) -> list[tuple[str, str]]:
+    new, familiar = (min(error_rates(clips).values()) for clips in (sentences, spoken))
+    if new - familiar <= _NEW_TEXT_TOLERANCE:
+        return []
+    cure = "For other kinds of text: record some, and the phones that `parrotlet check` finds missing."
+    return [(f"The sentences have {new:.0%} {unit} errors, and the corpus's own texts only {familiar:.0%}.", cure)]
 
 
 def _on_likeness(comparison: Comparison) -> list[tuple[str, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
 from parrotlet.errors import ParrotletError
 
@@ -14,7 +14,6 @@ class HubModel(NamedTuple):
     commit: str
     """Fixed, so that scores stay comparable and the cache never has to ask whether it is current."""
     files: Sequence[str]
-    """The weights come last, so that a hub that cannot be reached is found out early."""
     megabytes: int
     licence: str
 
@@ -37,6 +36,8 @@ def _cached(model: HubModel) -> Path | None:
 
 def _downloaded(model: HubModel) -> Path:
     try:
+        # This fails at once without a network, where a download would go on trying for half a minute.
+        get_hf_file_metadata(hf_hub_url(model.repository, model.files[0], revision=model.commit))
         paths = [hf_hub_download(model.repository, name, revision=model.commit) for name in model.files]
     except Exception as error:  # the hub's, its HTTP library's and the disk's share no narrower base
         cause = error.__cause__ or error

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -57,7 +58,7 @@ def _in_windows(recognise: Recogniser) -> Recogniser:
     return transcripts
 
 
-def _hastened(model: nn.Module) -> nn.Module:
+def _hastened(model: Any) -> Any:
     """PyTorch gives float32 products to MKL, and on AMD's processors oneDNN makes the same ones twice as fast."""
     if torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
         for layer in model.modules():

@@ -95,7 +95,7 @@ def _leave_out(problem: Problem, told: set[Problem]) -> None:
         warnings.warn(f"left out {problem}", ParrotletWarning, stacklevel=2)
 
 
-def _speech(samples: Samples, rate: int, words: Sequence[Word], seconds: NDArray[np.float64]) -> Speech:
+def _speech(samples: Samples, rate: int, words: Sequence[Word], seconds: NDArray[np.floating]) -> Speech:
     """The text is made from the words, since a transcript may be longer, or hold pronunciations in braces."""
     text, timed = "", []
     for word, (start, end) in zip(words, seconds.tolist(), strict=True):
