@@ -19,6 +19,7 @@ from parrotlet.audio.wav import pcm16
 from parrotlet.voices.file import MANIFEST, VoiceFile, write_voice
 
 IMPORTED = Path(__file__).parents[1] / "data/imported/format1.voice"
+WITHOUT_EXTRAS = "import sys; sys.modules.update(lameenc=None, msgspec=None, scipy=None, torch=None, websockets=None)"
 
 
 class Server:
@@ -101,7 +102,8 @@ def server(tmp_path_factory):
     write_voice(folder / "Old.VOICE", manifest, parts)
     (folder / "._Old.voice").write_bytes(b"left by macOS")
     (folder / "lexicon.txt").write_text("GIF = jiff\nSQL = sequel\n")
-    with running(folder, "--voices", folder, "--lexicon", folder / "lexicon.txt", "--threads", 1) as server:
+    options = ("--voices", folder, "--lexicon", folder / "lexicon.txt", "--threads", 1)
+    with running(folder, *options, before=WITHOUT_EXTRAS) as server:
         server.folder = folder
         yield server
         assert "Traceback" not in server.log

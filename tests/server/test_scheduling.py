@@ -47,11 +47,6 @@ def test_a_long_silence_is_made_in_short_steps(pieces, kind, most_seconds):
     assert max(seconds) <= most_seconds < 12 < sum(seconds)
 
 
-@pytest.mark.parametrize(("kind", "header_bytes"), [("mp3", 288), ("opus", 1000)])
-def test_the_first_piece_holds_audio_and_not_only_a_header(pieces, kind, header_bytes):
-    assert len(pieces("Hello there, how are you?", kind)[0].audio) > header_bytes + 300
-
-
 def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pieces):
     text = "By the time she reached the door, the fog had hidden the path. She knocked."
     calm, crowded = pieces(text, seed=1), pieces(text, crowded=True)

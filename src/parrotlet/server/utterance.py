@@ -55,6 +55,7 @@ class Utterance:
         """No bytes are given out until `held_seconds` are made, so that shorter audio has its length in its header."""
         self.seconds = 0.0
         self._text, self._kind, self._held_seconds = text, kind, held_seconds
+        self._is_fast = order.voice.is_fast
         self._encoder = StreamEncoder(kind, RATE)
         self._timeline = Timeline(RATE)
         self._parts = _parts(order, text, lexicon, is_crowded)
@@ -77,7 +78,7 @@ class Utterance:
     def step(self, seconds_in_hand: float) -> Piece:
         """The next piece, for a listener who has that much left to play."""
         words, marks, skipped = [], [], []
-        while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(seconds_in_hand < _HURRY_SECONDS)):
+        for chunk in self._enough(hurry=seconds_in_hand < _HURRY_SECONDS):
             self._unencoded = np.concatenate([self._unencoded, chunk.samples])
             words += [(word, self._readings[word.span]) for word in chunk.words]
             marks += chunk.marks
@@ -88,10 +89,19 @@ class Utterance:
         samples, self._unencoded = self._unencoded[: round(limit * RATE)], self._unencoded[round(limit * RATE) :]
         self._encoder.add(samples)
         self.seconds += len(samples) / RATE
-        if self._has_ended:
+        if is_last := self._has_ended and not len(self._unencoded):
             self._encoder.close()
-        audio = self._encoder.take() if self._has_ended or self.seconds >= self._held_seconds else b""
-        return Piece(audio, len(samples) / RATE, words, marks, skipped, self._has_ended)
+        audio = self._encoder.take() if is_last or self.seconds >= self._held_seconds else b""
+        return Piece(audio, len(samples) / RATE, words, marks, skipped, is_last)
+
+    def _enough(self, *, hurry: bool) -> Iterator[Speech]:
+        while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(hurry)):
+            yield chunk
+        if self._is_fast and self.seconds and self._chunks:  # what is left of a part, or the end, is not worth a step
+            yield from self._chunks
+            self._chunks = None
+            if self._text.ended:
+                self.read()
 
     def _chunk(self, hurry: bool) -> Speech | None:
         while not (chunk := self._chunks and next(self._chunks, None)):
