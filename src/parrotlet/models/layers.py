@@ -93,9 +93,11 @@ class Heads(nn.Module):
     def join(self, x: Tensor) -> Tensor:
         return x.transpose(1, 2).flatten(2)
 
-    def weigh(self, queries: Tensor, keys: Tensor, hidden: Tensor | None) -> Tensor:
+    def weigh(self, queries: Tensor, keys: Tensor, hidden: Tensor | None, bias: Tensor | None = None) -> Tensor:
         """Attention weights, (batch, heads, queries, keys). They are 0 where `hidden` is true."""
         scores = (queries * self.scale) @ keys.mT
+        if bias is not None:
+            scores = scores + bias
         if hidden is not None:
             scores = scores.masked_fill(hidden, torch.finfo(scores.dtype).min)
         return scores.softmax(-1)

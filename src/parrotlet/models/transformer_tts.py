@@ -3,13 +3,16 @@
 Parakeet departs from the paper in having no convolutions before the encoder, layer norms before each sub-layer, an
 attention output that also sees its query, a causal postnet inside the decoding loop, and a stop class for each frame.
 It trains with a reduction factor that falls over time, and drops whole attention heads.
+
+Two options, which Parakeet lacks, let a small model learn in minutes: the paper's convolutions, and `Bearings`.
 """
 
 import functools
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple, Self, cast
+from typing import Annotated, Any, ClassVar, NamedTuple, Self, cast
 
+import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -77,14 +80,34 @@ class Attention(nn.Module):
         return KeysAndValues(self.heads.split(self.affine_k(source)), self.heads.split(self.affine_v(source)))
 
     def forward(
-        self, x: Tensor, source: KeysAndValues, hidden: Tensor | None, drop_n_heads: int
+        self, x: Tensor, source: KeysAndValues, hidden: Tensor | None, drop_n_heads: int, bias: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        weights = self.heads.weigh(self.heads.split(self.affine_q(x)), source.keys, hidden)
+        weights = self.heads.weigh(self.heads.split(self.affine_q(x)), source.keys, hidden, bias)
         heard = weights @ source.values
         if self.training and drop_n_heads:
             kept = torch.rand(heard.shape[:2], device=x.device).argsort(dim=1) >= drop_n_heads
             heard = heard * kept[..., None, None] * (self.heads.count / (self.heads.count - drop_n_heads))
         return self.affine_o(torch.cat([x, self.heads.join(heard)], dim=-1)), weights
+
+
+class Bearings(nn.Module):
+    """Scores for the tokens by how far each lies from the last step's place in the text.
+
+    A plain decoder carries nothing from step to step but its frames, and must find its place anew from their sound.
+    Learning that is most of its training, and failing at it is what skips and repeats words.
+    """
+
+    def __init__(self, width: int, n_heads: int, reach: int) -> None:
+        super().__init__()
+        self.reach, self.heads = reach, Heads(width, n_heads)
+        self.linear = nn.Linear(width, n_heads * (2 * reach + 1))
+        nn.init.zeros_(self.linear.weight)
+        self.linear.bias.detach().copy_(-(torch.arange(-reach, reach + 1) - 1).abs().repeat(n_heads))
+
+    def forward(self, x: Tensor, places: Tensor, tokens: int) -> Tensor:
+        """`places` is (batch, steps), and the result (batch, heads, steps, tokens)."""
+        offsets = (torch.arange(tokens, device=x.device) - places[:, None, :, None]).clamp(-self.reach, self.reach)
+        return self.heads.split(self.linear(x)).gather(3, (offsets + self.reach).expand(-1, self.heads.count, -1, -1))
 
 
 class FeedForward(nn.Module):
@@ -112,10 +135,11 @@ class EncoderLayer(nn.Module):
 
 
 class DecoderLayer(nn.Module):
-    def __init__(self, width: int, n_heads: int, d_ffn: int, dropout: float, d_memory: int) -> None:
+    def __init__(self, width: int, n_heads: int, d_ffn: int, dropout: float, d_memory: int, reach: int) -> None:
         super().__init__()
         self.layer_norm1, self.self_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, width)
         self.layer_norm2, self.cross_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, d_memory)
+        self.bearings = Bearings(width, n_heads, reach) if reach else None
         self.layer_norm3, self.ffn = nn.LayerNorm(width, eps=1e-6), FeedForward(width, d_ffn, dropout)
         self.dropout = nn.Dropout(dropout)
 
@@ -126,13 +150,16 @@ class DecoderLayer(nn.Module):
         future: Tensor | None,
         text: KeysAndValues,
         text_padding: Tensor | None,
+        places: Tensor,
         drop_n_heads: int,
     ) -> tuple[Tensor, KeysAndValues, Tensor]:
         """The output, the past with these steps added, and the weights of attention to the text."""
         normed = self.layer_norm1(x)
         past = KeysAndValues(*map(_extended, past, self.self_mha.remember(normed)))
         x = x + self.dropout(self.self_mha(normed, past, future, drop_n_heads)[0])
-        attended, weights = self.cross_mha(self.layer_norm2(x), text, text_padding, drop_n_heads)
+        normed = self.layer_norm2(x)
+        bias = None if self.bearings is None else self.bearings(normed, places, text.keys.shape[2])
+        attended, weights = self.cross_mha(normed, text, text_padding, drop_n_heads, bias)
         x = x + self.dropout(attended)
         return x + self.dropout(self.ffn(self.layer_norm3(x))), past, weights
 
@@ -174,6 +201,8 @@ class DecoderState(NamedTuple):
     """(batch, 1, d_mel): the last one made."""
     position: Tensor
     """(1,): how many frames have been made."""
+    place: Tensor
+    """(batch, 1): the token that the last step was on. Only a model with `Bearings` keeps it up."""
     layers: list[KeysAndValues]
     postnet: list[Tensor]
 
@@ -217,11 +246,15 @@ class TransformerTTS(Model):
         padding_idx: Count = 0,
         prenet_dropout: Rate | None = None,
         d_global_condition: Count | None = None,
+        encoder_conv_layers: Annotated[int, msgspec.Meta(ge=0, le=128)] = 0,
+        attention_reach: Count = 0,
     ) -> None:
         """`frontend` may be just the size of its vocabulary.
 
         `decoder_prenet_dropout` has no effect: Parakeet's prenet used `dropout`, and its weights were trained so.
         `prenet_dropout` does what that one was meant to. A global condition joins each token, as in Tacotron 2.
+        With an `attention_reach`, in tokens, the decoder has `Bearings`, and the first head of its last layer must be
+        taught to follow the text.
         """
         super().__init__()
         self.frontend = None if isinstance(frontend, int) else frontend
@@ -233,12 +266,14 @@ class TransformerTTS(Model):
             raise InputError(f"the padding id {padding_idx} is not among the {vocab_size} symbols")
         self.config.update(frontend=vocab_size, padding_idx=padding_idx)
         self.padding_idx, self.d_mel, self.n_heads, self.max_r = padding_idx, d_mel, n_heads, max_reduction_factor
+        self.attention_reach = attention_reach
         self.d_encoder, self.d_decoder, self.d_global_condition = d_encoder, d_decoder, d_global_condition or 0
         d_memory = d_encoder + self.d_global_condition
         self.set_constants(reduction_factor or max_reduction_factor, drop_n_heads)
 
         self.encoder_prenet = uniform_embedding(vocab_size, d_encoder, 0.05, padding_idx)
         self.tone_embed = uniform_embedding(n_tones, d_encoder, 0.005, padding_idx=0) if n_tones else None
+        self.encoder_convs = nn.ModuleList(SequenceConv(d_encoder, d_encoder, 5) for _ in range(encoder_conv_layers))
         self.encoder_pe_scalar = nn.Parameter(torch.ones(1))
         self.encoder = nn.ModuleList(EncoderLayer(d_encoder, n_heads, d_ffn, dropout) for _ in range(encoder_layers))
 
@@ -246,7 +281,7 @@ class TransformerTTS(Model):
         self.prenet_projection = glorot_linear(d_prenet, d_decoder)
         self.decoder_pe_scalar = nn.Parameter(torch.ones(1))
         self.decoder = nn.ModuleList(
-            DecoderLayer(d_decoder, n_heads, d_ffn, dropout, d_memory) for _ in range(decoder_layers)
+            DecoderLayer(d_decoder, n_heads, d_ffn, dropout, d_memory, attention_reach) for _ in range(decoder_layers)
         )
         self.final_proj = glorot_linear(d_decoder, max_reduction_factor * d_mel)
         self.stop_conditioner = glorot_linear(d_mel, 3)
@@ -267,6 +302,8 @@ class TransformerTTS(Model):
     ) -> tuple[Tensor, list[Tensor], Tensor]:
         """The encoded text, the attention weights, and a mask, (batch, 1, tokens), that is 0 at padding."""
         x = add_tones(self.encoder_prenet(text), self.tone_embed, tones) * math.sqrt(self.d_encoder)
+        for conv in self.encoder_convs:
+            x = x + conv(x, text == self.padding_idx).relu()
         positions = sinusoids(torch.arange(text.shape[1], device=text.device), self.d_encoder)
         x = self.dropout(x + self.encoder_pe_scalar * positions.to(x.dtype))
         padding, all_weights = (text == self.padding_idx)[:, None], []
@@ -283,6 +320,7 @@ class TransformerTTS(Model):
         return Memory(layers, padding), DecoderState(
             frame=zeros(batch, 1, self.d_mel) + START_VALUE,
             position=zeros(1, dtype=torch.long),
+            place=zeros(batch, 1, dtype=torch.long),
             layers=[KeysAndValues(nothing, nothing) for _ in layers],
             postnet=[zeros(batch, *shape) for shape in self.decoder_postnet.history_shapes],
         )
@@ -306,25 +344,37 @@ class TransformerTTS(Model):
         x = self.dropout(x + self.decoder_pe_scalar * positions.to(x.dtype))
         pasts, all_weights = [], []
         for layer, past, text in zip(self.decoder, state.layers, memory.layers, strict=True):
-            x, past, weights = layer(x, past, future, text, memory.padding, self.drop_n_heads)
+            x, past, weights = layer(x, past, future, text, memory.padding, state.place, self.drop_n_heads)
             pasts.append(past)
             all_weights.append(weights)
 
         in_use = slice(self.r * self.d_mel)
         rough = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use]).view(batch, -1, self.d_mel)
         mel, history = self.decoder_postnet(rough, state.postnet, padding)
-        after = DecoderState(mel[:, -1:], state.position + steps * self.r, pasts, history)
+        after = DecoderState(mel[:, -1:], state.position + steps * self.r, state.place, pasts, history)
         return Prediction(mel, rough, all_weights, self.stop_conditioner(rough)), after
 
     def decode(
-        self, encoder_output: Tensor, input: Tensor, encoder_padding_mask: Tensor, output_lens: Tensor | None = None
+        self,
+        encoder_output: Tensor,
+        input: Tensor,
+        encoder_padding_mask: Tensor,
+        output_lens: Tensor | None = None,
+        places: Tensor | None = None,
     ) -> Prediction:
         padding = None if output_lens is None else padding_mask(output_lens, input.shape[1] * self.r)
-        return self._predict(input, *self.start(encoder_output, encoder_padding_mask), padding=padding)[0]
+        memory, state = self.start(encoder_output, encoder_padding_mask)
+        if self.attention_reach:
+            if places is None:
+                raise InputError("this model was built with an attention_reach: pass `places`, one for each step")
+            state = state._replace(place=places)
+        return self._predict(input, memory, state, padding=padding)[0]
 
     def step(self, memory: Memory, state: DecoderState, noise: Tensor | None = None) -> tuple[Step, DecoderState]:
         """Running free. The attention is (batch, layers, heads, tokens); any one of the frames can call the stop."""
         (mel, _, weights, logits), state = self._predict(state.frame, memory, state, noise=noise)
+        if self.attention_reach:  # the median of the head that follows the text, and never back
+            state = state._replace(place=(weights[-1][:, 0].cumsum(-1) < 0.5).sum(-1).maximum(state.place))
         lead_of_stop = logits[..., STOP] - logits[..., :STOP].amax(-1)
         return Step(mel, torch.stack(weights, dim=1).squeeze(3), lead_of_stop), state
 
@@ -336,13 +386,17 @@ class TransformerTTS(Model):
         *,
         output_lens: Tensor | None = None,
         global_condition: Tensor | None = None,
+        places: Tensor | None = None,
     ) -> dict[str, Any]:
         """Teacher forcing. `mel` is the decoder's input as it stands: the start frame, then every `r`-th true frame.
 
-        `output_lens`, in output frames, keeps padding out of the postnet's statistics in training.
+        `output_lens`, in output frames, keeps padding out of the postnet's statistics in training. `places`,
+        (batch, steps), is for `Bearings`: the token that was being said in the step before each.
         """
         encoded, encoder_weights, mask = self.encode(text, tones, global_condition)
-        return self.decode(encoded, mel, mask, output_lens)._asdict() | {"encoder_attention_weights": encoder_weights}
+        return self.decode(encoded, mel, mask, output_lens, places)._asdict() | {
+            "encoder_attention_weights": encoder_weights
+        }
 
     @torch.no_grad()
     def infer(

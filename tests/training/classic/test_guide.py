@@ -16,6 +16,10 @@ def test_each_step_is_taught_the_tokens_that_it_covers():
     assert COURSE.cross_entropy(BACKWARDS) > 5
 
 
+def test_a_steps_place_is_the_token_of_the_step_before():
+    assert COURSE.places(5, 0).tolist() == [[0, 0, 2, 2, 2]]
+
+
 def test_each_head_is_scored():
     assert COURSE.kept_to(torch.cat([RIGHT, BACKWARDS], 1), 0).tolist() == [1, 0.25]
 

@@ -209,6 +209,7 @@ def test_a_batch_that_cannot_fit_is_refused_with_a_number_of_pieces_that_can(cli
         ("tacotron2", "", {"vocoder": "tacotron2_stop"}, "where a vocoder belongs"),
         ("transformer_tts", "reduction_factor = [[0, 9]]", {}, "max_reduction_factor, which is"),
         ("transformer_tts", "reduction_factor = [[80000, 2]]", {}, "<= 1.0.*reduction_factor"),
+        ("transformer_tts", "guide = 'diagonal'", {}, "set model.attention_reach = 0"),
         ("transformer_tts", "drop_n_heads = [[0, 4]]", {}, "below the model's n_heads"),
         ("transformer_tts", "model.n_heads = 7", {}, "cannot be shared among 7"),
     ],

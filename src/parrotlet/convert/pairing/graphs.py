@@ -126,24 +126,24 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS, statistics: ZS
         [f"{of}_{part}{i}" for i in layers for part in ("keys", "values")] for of in ("text", "past")
     )
     postnet_names = [f"postnet{layer}" for layer in range(len(model.decoder_postnet.convs))]
-    state_names = ["frame", "position", *past_names, *postnet_names]
+    state_names = ["frame", "position", "place", *past_names, *postnet_names]
 
     def flat(pairs: list[transformer_tts.KeysAndValues]) -> list[Tensor]:
         return [tensor for pair in pairs for tensor in pair]
 
     def flat_state(state: transformer_tts.DecoderState) -> list[Tensor]:
-        return [state.frame, state.position, *flat(state.layers), *state.postnet]
+        return [state.frame, state.position, state.place, *flat(state.layers), *state.postnet]
 
     def encode(ids: Tensor, tones: Tensor | None = None, speaker: Tensor | None = None) -> list[Tensor]:
         memory, state = model.start(model.encode(ids, tones, speaker)[0], None)
         return flat(memory.layers) + flat_state(state)
 
-    def step(frame: Tensor, position: Tensor, noise: Tensor, **kept: Tensor) -> list[Tensor]:
+    def step(frame: Tensor, position: Tensor, place: Tensor, noise: Tensor, **kept: Tensor) -> list[Tensor]:
         text, past = (
             [transformer_tts.KeysAndValues(kept[f"{of}_keys{i}"], kept[f"{of}_values{i}"]) for i in layers]
             for of in ("text", "past")
         )
-        state = transformer_tts.DecoderState(frame, position, past, [kept[name] for name in postnet_names])
+        state = transformer_tts.DecoderState(frame, position, place, past, [kept[name] for name in postnet_names])
         made, after = model.step(transformer_tts.Memory(text, None), state, noise)
         return [statistics.inverse(made.frames) if statistics else made.frames, *made[1:], *flat_state(after)]
 

@@ -34,6 +34,12 @@ class Course(NamedTuple):
         """For each head, the share of its attention that is on tokens heard within the margin."""
         return self._over_steps((attention * (self._overlap(attention.shape[2], margin) > 0)).sum(3))
 
+    def places(self, steps: int, jitter: float) -> Tensor:
+        """(batch, steps): the token heard in the middle of the step before each, give or take the jitter."""
+        noise = jitter * (2 * torch.rand(len(self.edges), steps, device=self.edges.device) - 1)
+        times = torch.arange(steps, device=noise.device) - 0.5 + noise
+        return (torch.searchsorted(self.edges, times, right=True) - 1).clamp(min=0)
+
     def _overlap(self, steps: int, margin: float) -> Tensor:
         start, edges = torch.arange(steps, device=self.edges.device)[:, None], self.edges[:, None, None]
         return (edges[..., 1:].minimum(start + 1 + margin) - edges[..., :-1].maximum(start - margin)).clamp(min=0)

@@ -25,6 +25,7 @@ from parrotlet.training.recipe import Recipe, Request
 # The stop class is read off the frame, so the end needs frames like no others. Parakeet's are loud. Among normalised
 # frames these are quieter than any silence, and a frame that is part of the way there cannot be heard.
 _NORMALISED_END = -4.0
+_JITTER_STEPS = 0.25  # running free, the model knows its place only roughly
 
 
 class TransformerStage(AttentionStage):
@@ -42,6 +43,8 @@ class TransformerStage(AttentionStage):
 
     @classmethod
     def check(cls, model: TransformerTTS, settings: TransformerSettings) -> None:
+        if model.attention_reach and (settings.guide != "durations" or not settings.guide_weight):
+            raise InputError('a model with an attention_reach needs guide = "durations": set model.attention_reach = 0')
         if max(heads for _, heads in settings.drop_n_heads) >= model.n_heads:
             raise InputError(f"drop_n_heads must stay below the model's n_heads, which is {model.n_heads}")
         if max(r for _, r in settings.reduction_factor) > (most := settings.model["max_reduction_factor"]):
@@ -63,7 +66,10 @@ class TransformerStage(AttentionStage):
         targets = batch.frames.masked_fill(over[..., None], _NORMALISED_END if self.statistics else END_VALUE)
         classes = torch.where(over, STOP, GO_ON).masked_fill(padding_mask(lengths, length), PADDING)
         inputs = nn.functional.pad(targets[:, r - 1 : -1 : r], (0, 0, 1, 0), value=START_VALUE)
-        made = self.model(batch.ids, inputs, batch.tones, output_lens=lengths, global_condition=batch.speakers)
+        places = batch.course.places(inputs.shape[1], _JITTER_STEPS * self.training)
+        made = self.model(
+            batch.ids, inputs, batch.tones, output_lens=lengths, global_condition=batch.speakers, places=places
+        )
         # With a whole step of end frames, the stop needs no more weight.
         losses = TransformerTTSLoss(1)(
             made["mel_output"], made["mel_intermediate"], targets, made["stop_logits"], classes
