@@ -10,18 +10,19 @@ import torch
 from torch import Tensor, nn
 from torch.optim.optimizer import ParamsT
 
-_MOMENTUM = 0.95
 _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it bring nearly every singular value near 1
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: ParamsT, lr: float, weight_decay: float = 0.0, *, half: bool = False) -> None:
+    def __init__(
+        self, matrices: ParamsT, lr: float, weight_decay: float = 0.0, *, momentum: float = 0.95, half: bool = False
+    ) -> None:
         """A weight counts as a matrix with a row for each output. Steps are as large as Adam's at the same rate.
 
         `half` makes them orthogonal in bfloat16, which large matrices need if they are not to take most of the time.
         """
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
-        self._half = half
+        self._momentum, self._half = momentum, half
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -41,7 +42,7 @@ class Muon(torch.optim.Optimizer):
         gradient, state = weight.grad.flatten(1), self.state[weight]
         if not state:
             state["momentum"] = torch.zeros_like(gradient)
-        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - _MOMENTUM), _MOMENTUM)
+        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - self._momentum), self._momentum)
 
 
 def _orthogonal(x: Tensor) -> Tensor:

@@ -4,17 +4,19 @@ import contextlib
 import errno
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
+from lightning_fabric import Fabric
 
 from parrotlet.corpus.hearing import nearest_voice
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.errors import InputError, OutputError, ParrotletError
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock, slowness
+from parrotlet.training.checkpoint import Checkpoint, Position
 from parrotlet.training.display import Display, Silence
 from parrotlet.training.learner import seed_torch
 from parrotlet.training.log import Log, open_log
@@ -23,6 +25,7 @@ from parrotlet.training.preparation import prepared
 from parrotlet.training.processes import joined
 from parrotlet.training.recipe import Credits, Recipe, Request
 from parrotlet.training.sharing import Sharing
+from parrotlet.training.stage import Stage
 from parrotlet.training.team import Team, together
 from parrotlet.training.workplace import Workplace
 
@@ -33,6 +36,7 @@ _RECIPES = {
     "transformer_tts": "parrotlet.training.classic.transformer_tts",
     "waveflow": "parrotlet.training.waveflow",
 }
+_NOT_OF_FEATURES = ("learning_rate", "batch_seconds", "pieces")  # what error messages advise changing
 _MARGIN = 1.3  # on the time that writing the voice should take
 
 
@@ -75,11 +79,12 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
     display.tell(str(corpus))
     budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
     recipe = _recipe_for(options, corpus, budget, on_gpu=fabric.device.type == "cuda")
-    features = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model, **recipe.identity}
-    identity = {**features, "seed": options.seed, "budget": list(budget)}
+    identity = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model, **recipe.identity}
+    features = {key: value for key, value in identity.items() if not key.endswith(_NOT_OF_FEATURES)}
+    identity |= {"seed": options.seed, "budget": list(budget)}
     team.agree({"device": fabric.device.type, **identity})
 
-    with _explained(), sharing.held(), contextlib.ExitStack() as stack:
+    with explained(), sharing.held():
         resumed = sharing.resumed(identity, restart=options.restart)
         # A resumed run keeps its share of the corpus, whatever its budget is now.
         features["most_minutes"] = identity["most_minutes"] = (
@@ -88,22 +93,36 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
         examples = sharing.examples(
             features, lambda: prepared(corpus, recipe, workplace.features, features, threads, display)
         )
-        if resumed:
-            display.tell(f"Going on from step {resumed.position.step}, {resumed.position.used:.0%} through.")
-        elif first:
-            workplace.clear_run()
-        seed_torch(options.seed)
         clock = Clock(budget, began, _MARGIN * recipe.export_seconds * slowness())
-        loop = Loop(recipe.stages(examples), fabric, clock, workplace.checkpoint, identity, options.seed)
-        step = resumed.position.step if resumed else 0
-        log = stack.enter_context(open_log(workplace.logs, step, display.tell)) if first else Log(None, display.tell)
-        position = loop.run(resumed, log, display)
+        position = run_stages(lambda: recipe.stages(examples), fabric, clock, workplace, identity, resumed, display)
         if first:
             display.progress("writing the voice", 1)
             minutes = sum(label.seconds for label in examples.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
             recipe.write(options.output, examples, Credits(options.output.stem, options.licence, provenance))
             display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
+
+
+def run_stages(
+    stages: Callable[[], Sequence[Stage]],
+    fabric: Fabric,
+    clock: Clock,
+    workplace: Workplace,
+    identity: dict[str, Any],
+    resumed: Checkpoint | None,
+    display: Display,
+) -> Position:
+    """In a workplace that is held, and whatever the stages learn from. `identity` holds the `seed`."""
+    first, step = fabric.is_global_zero, resumed.position.step if resumed else 0
+    if resumed:
+        display.tell(f"Going on from step {step}, {resumed.position.used:.0%} through.")
+    elif first:
+        workplace.clear_run()
+    seed_torch(identity["seed"])
+    loop = Loop(stages(), fabric, clock, workplace.checkpoint, identity, identity["seed"])
+    with contextlib.ExitStack() as stack:
+        log = stack.enter_context(open_log(workplace.logs, step, display.tell)) if first else Log(None, display.tell)
+        return loop.run(resumed, log, display)
 
 
 def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: bool) -> Recipe:
@@ -124,7 +143,7 @@ def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: boo
 
 
 @contextlib.contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     """Running out of disk or of memory, with the next step."""
     try:
         yield
