@@ -10,6 +10,7 @@ from parrotlet.errors import InputError
 
 if TYPE_CHECKING:
     from parrotlet.corpus.aligned import Aligned
+    from parrotlet.corpus.hearing import Hearing
     from parrotlet.corpus.source import Corpus
     from parrotlet.corpus.survey import Survey
 
@@ -22,12 +23,12 @@ def run(arguments: argparse.Namespace) -> None:
     from parrotlet.corpus.report import remarks, summary
     from parrotlet.corpus.source import Corpus
 
-    survey = surveyed(Corpus(source_of(arguments)), arguments.threads, lambda aligned: None)
+    survey = surveyed(Corpus(source_of(arguments)), arguments.threads, lambda hearing: lambda aligned: None)
     print(*remarks(survey), summary(survey), sep="\n")
 
 
-def surveyed(corpus: "Corpus", threads: int | None, use: "Callable[[Aligned], None]") -> "Survey":
-    """Gives each usable recording to `use`, and prints the problems."""
+def surveyed(corpus: "Corpus", threads: int | None, user: "Callable[[Hearing], Callable[[Aligned], None]]") -> "Survey":
+    """Prints the problems. `user` makes what each usable recording is given to."""
     from parrotlet.corpus.report import problems_of
     from parrotlet.corpus.survey import one_thread_each
     from parrotlet.threads import thread_count
@@ -35,6 +36,7 @@ def surveyed(corpus: "Corpus", threads: int | None, use: "Callable[[Aligned], No
     print(corpus, flush=True)
     with progress_bar() as report, one_thread_each():
         survey = corpus.survey(thread_count(threads))
+        use = user(survey.hearing)
         for _ in survey.usable(lambda aligned, _: use(aligned)):
             report(survey.examined, len(corpus.entries), "Aligning")
     for problem in problems_of(survey):

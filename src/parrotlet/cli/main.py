@@ -18,6 +18,7 @@ _COMMANDS = {
     "voices": "voices",
     "serve": "serve",
     "check": "check",
+    "align": "align",
     "train": "train",
     "vocode": "vocode",
     "evaluate": "evaluate",

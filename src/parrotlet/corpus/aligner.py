@@ -18,7 +18,8 @@ from parrotlet.synthesis.fast.render import Floats
 
 _ROUNDS, _TRUSTED_SHARE = 3, 0.8
 _PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
-_CODEBOOK_SIZE = 512
+_CODEBOOK_SIZE, _DECOYS = 512, 25
+_PACE_FEES = (0.3, 0.0, 0.3, 1.0)
 _FOREIGN_FEE = 2.5  # for a frame of sound within a pause: more than the right word costs, and less than a wrong one
 
 
@@ -30,7 +31,10 @@ class Alignment(NamedTuple):
     heard_starts: Indices
     """Likewise. The first space or mark after a word has the pause, if there is one."""
     misfit: Floats
-    """For each frame, how much worse it matches its place in the text than it matches any speech. NaN in pauses."""
+    """For each frame, how much worse it matches its place in the text than it matches any speech. NaN in pauses.
+
+    It is near 0 for the right text, and near 1 for a wrong one.
+    """
     audible: NDArray[np.bool_]
     complete: bool
     """Whether the recording was long enough for the text."""
@@ -45,6 +49,8 @@ class Aligner(NamedTuple):
     """Of what then remains."""
     codebook: Tensor
     """Whitened frames of all kinds, as they are expected."""
+    wrong_cost: float = 1.0
+    """What a frame costs, beyond its nearest in the codebook, when the text is wrong."""
 
     def align(self, pair: Pair) -> Alignment:
         path, misfit = self.warped(pair)
@@ -60,8 +66,8 @@ class Aligner(NamedTuple):
             matrix[:, pauses] = np.minimum(matrix[:, pauses], nearest[frames, None] + _FOREIGN_FEE)
             return matrix
 
-        path = warp(costs, len(heard), pair.is_pause)
-        return path, np.where(pair.is_pause[path.states], np.nan, path.costs - nearest)
+        path = warp(costs, len(heard), pair.is_pause, _PACE_FEES)
+        return path, np.where(pair.is_pause[path.states], np.nan, (path.costs - nearest) / self.wrong_cost)
 
     def expected(self, pair: Pair) -> Tensor:
         features = torch.from_numpy(pair.expected)
@@ -80,11 +86,26 @@ def fitted_aligner(pairs: Sequence[Pair]) -> Aligner:
         ranked = sorted(range(len(pairs)), key=lambda index: mean_misfit(warped[index][1]))
         trusted = ranked[: max(round(len(pairs) * _TRUSTED_SHARE), 1)]
         aligner = _refitted(aligner, [pairs[index] for index in trusted], [warped[index][0] for index in trusted])
-    return aligner
+    # If most texts are wrong, the fit grows so loose that anything passes. Decoys tell how loose it is.
+    decoys = [mean_misfit(aligner.warped(_decoy(pair))[1]) for pair in pairs[:_DECOYS]]
+    return aligner._replace(wrong_cost=max(float(np.median(decoys)), 0.1))
 
 
 def mean_misfit(misfit: Floats) -> float:
     return float(np.nansum(misfit) / max(np.isfinite(misfit).sum(), 1))
+
+
+def whitening_of(errors: Tensor) -> Tensor:
+    scatter = errors.T @ errors + torch.diag(_PRIOR_FRAMES * (errors.square().mean(0) + 1e-4))
+    return torch.linalg.cholesky((scatter / (len(errors) + _PRIOR_FRAMES)).inverse())
+
+
+def _decoy(pair: Pair) -> Pair:
+    """With the two halves of the text exchanged."""
+    last = len(pair.is_pause) - 1
+    order = np.r_[0, np.roll(np.arange(1, last), last // 2), last]
+    symbols = [pair.symbols[state] for state in order]
+    return pair._replace(expected=pair.expected[order], is_pause=pair.is_pause[order], symbols=symbols)
 
 
 def _refitted(aligner: Aligner, pairs: Sequence[Pair], paths: Sequence[Path]) -> Aligner:
@@ -104,9 +125,7 @@ def _refitted(aligner: Aligner, pairs: Sequence[Pair], paths: Sequence[Path]) ->
         own = torch.from_numpy(symbols == name)
         offsets[str(name)] = offset = rest[own].sum(0) / (own.sum() + _PHONE_PRIOR_FRAMES)
         rest[own] -= offset
-    scatter = rest.T @ rest + torch.diag(_PRIOR_FRAMES * (rest.square().mean(0) + 1e-4))
-    whitening = torch.linalg.cholesky((scatter / (len(rest) + _PRIOR_FRAMES)).inverse())
-    return _with_codebook(mapping, offsets, whitening, pairs)
+    return _with_codebook(mapping, offsets, whitening_of(rest), pairs)
 
 
 def _with_codebook(mapping: Tensor, offsets: dict[str, Tensor], whitening: Tensor, pairs: Sequence[Pair]) -> Aligner:

@@ -12,6 +12,7 @@ from parrotlet.corpus.pairing import pair_of
 from parrotlet.corpus.pitch import pitch_of
 from parrotlet.corpus.recording import mel_of, read_recording
 from parrotlet.corpus.reference import Reader
+from parrotlet.corpus.suspicion import judged
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.synthesis.fast.framing import RATE
@@ -55,12 +56,19 @@ class Hearing:
 
     def aligned(self, entry: Entry) -> Aligned | Problem:
         """Threads may call it at once."""
-        heard = self._first.pop(entry, None) or self._heard(entry)
+        return self._aligned(self._first.pop(entry, None) or self._heard(entry))
+
+    def sample(self) -> list[Aligned]:
+        """Those that it was fitted on, and that match their texts. Ask before aligning any."""
+        results = map(self._aligned, self._first.values())
+        return [each for each in results if isinstance(each, Aligned) and not judged(each).suspects]
+
+    def _aligned(self, heard: Heard | Problem) -> Aligned | Problem:
         if isinstance(heard, Problem):
             return heard
         assert self._aligner
         alignment = self._aligner.align(heard.pair)
-        return Aligned(heard, alignment) if alignment.complete else _too_much_text(entry, len(heard.power))
+        return Aligned(heard, alignment) if alignment.complete else _too_much_text(heard.entry, len(heard.power))
 
     def _heard(self, entry: Entry) -> Heard | Problem:
         try:

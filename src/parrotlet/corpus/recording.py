@@ -29,6 +29,7 @@ _FLAT_RUN = 3  # samples at the peak in a row, which a rounded wave hardly has
 class Recording(NamedTuple):
     samples: Samples
     """A whole number of steps."""
+    seconds: float
     source_rate: int
     clipped_share: float
     """Of its samples."""
@@ -63,7 +64,7 @@ def read_recording(path: Path) -> Recording:
     samples = np.pad(samples, (0, -len(samples) % STEP_SAMPLES))
     if step_power(samples).max() < 1e-9:
         raise InputError("is silent")
-    return Recording(levelled(samples), rate, _clipped_share(loudest), cancel)
+    return Recording(levelled(samples), len(channels) / rate, rate, _clipped_share(loudest), cancel)
 
 
 def at_rate(samples: Samples, rate: int, new_rate: int) -> Samples:

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping
 from parrotlet.corpus.entries import Problem
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.survey import Survey
-from parrotlet.corpus.transcript import read_transcript
+from parrotlet.corpus.transcript import phone_name, read_transcript
 from parrotlet.synthesis.fast.framing import RATE
-from parrotlet.text.languages import language_named
 from parrotlet.text.words import Phone
 
 _NOISY_DB, _NOISIER_DB = 25, 10
@@ -27,8 +26,8 @@ def problems_of(survey: Survey) -> list[Problem]:
 
 
 def summary(survey: Survey) -> str:
-    lost = sum(problem.left_out for problem in survey.problems) + len(survey.suspects)
-    return f"{survey.seconds / 60:.1f} minutes of usable speech in {survey.clips} clips; {lost or 'none'} left out"
+    used = f"{len(survey.sounds)} of {survey.examined} recordings"
+    return f"{survey.seconds / 60:.1f} minutes of usable speech, from {used}"
 
 
 def remarks(survey: Survey) -> Iterator[str]:
@@ -49,14 +48,13 @@ def remarks(survey: Survey) -> Iterator[str]:
 
 
 def rare_phones(survey: Survey) -> list[str]:
-    """In the notation of lexicons for English, and as initials and finals for Mandarin."""
     language = survey.hearing.language
     words = read_transcript("\n\n".join(prompts(language)), language, None).words
     symbols = {phone.symbol for word in words if word.language == language for group in word.phones for phone in group}
     counts: dict[str, int] = {}
     for symbol in symbols:
-        name = symbol.removeprefix("zh:") if language == "zh" else language_named(language).notate([(Phone(symbol),)])
-        counts[name.rstrip("0")] = counts.get(name.rstrip("0"), 0) + survey.phones[symbol]
+        name = phone_name(Phone(symbol)).rstrip("0")
+        counts[name] = counts.get(name, 0) + survey.phones[symbol]
     return sorted(name for name, count in counts.items() if count < _RARE_COUNT)
 
 

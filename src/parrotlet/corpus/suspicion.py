@@ -10,8 +10,7 @@ from parrotlet.corpus.aligner import mean_misfit
 from parrotlet.corpus.cutting import Stretch, stretches_of
 from parrotlet.corpus.entries import Problem
 
-# The misfit is in the aligner's whitened units, so these hold for any speaker and any noise.
-_WRONG_TEXT, _WRONG_WORDS = 1.05, 2.3
+_WRONG_TEXT, _WRONG_WORDS = 0.55, 1.2  # mean misfits: over a stretch, and over a word or two
 _WORDS_FRAMES = 40
 _UNWRITTEN_FRAMES, _AROUND_FRAMES = 28, 120
 _SPEECH_RANGE = 10 ** (-15 / 10)  # a breath is fainter than this, beside the loud frames of speech

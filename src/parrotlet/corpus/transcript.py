@@ -7,8 +7,9 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from parrotlet.documents import read_sentences
+from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
-from parrotlet.text.words import Word
+from parrotlet.text.words import Phone, Word
 
 _HAN = "㐀-鿿"
 _GIVEN = re.compile(rf"([{_HAN}]|(?<![^\W{_HAN}])[^\W{_HAN}]+(?:['’][a-z]+)?)\{{([^{{}}\"]+)\}}")
@@ -34,6 +35,13 @@ def read_transcript(text: str, language: str, lexicon: Lexicon | None) -> Transc
 def ended(words: list[Word], mark: str) -> list[Word]:
     """With `mark` at the end, unless there is one."""
     return words[:-1] + [dataclasses.replace(last, punctuation=last.punctuation or mark) for last in words[-1:]]
+
+
+def phone_name(phone: Phone) -> str:
+    """ARPAbet for English; for Mandarin an initial, or a final with its tone."""
+    if phone.symbol.startswith("zh:"):
+        return phone.symbol.removeprefix("zh:") + (str(phone.tone - 2) if phone.tone else "")
+    return language_named("en").notate([(phone,)])
 
 
 def language_of(texts: Iterable[str]) -> str:

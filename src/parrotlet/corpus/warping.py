@@ -1,6 +1,6 @@
 """Dynamic time warping of frames onto a row of states, among which are pauses that may last any time or none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 
 from parrotlet.synthesis.fast.render import Floats
 
-_PACE_FEES = np.array([0.3, 0, 0.3, 1.0, np.inf], np.float32)
-"""For moving on by so many states in one frame."""
 _PAUSE_FEE = 2.0  # for entering one
 _MOVES = 5  # from staying to passing three states and a pause
 
@@ -24,9 +22,14 @@ class Path(NamedTuple):
     """Of each frame, with its fee."""
 
 
-def warp(costs: Callable[[slice, slice], Floats], frames: int, is_pause: NDArray[np.bool_]) -> Path:
-    """`costs` gives the matrix for a range of frames and of states. The first and the last state are pauses."""
-    fees, parts, frame, state = _fees(is_pause), [], 0, 0
+def warp(
+    costs: Callable[[slice, slice], Floats], frames: int, is_pause: NDArray[np.bool_], pace_fees: Sequence[float]
+) -> Path:
+    """`costs` gives the matrix for a range of frames and of states. The first and the last state are pauses.
+
+    `pace_fees` are for moving on by 0, 1, 2 and at most 3 states in one frame.
+    """
+    fees, parts, frame, state = _fees(is_pause, pace_fees), [], 0, 0
     while frame < frames:
         last = frames - frame <= _WINDOW_FRAMES
         states = slice(state, state + (_MOVES - 1 if last else 2) * _WINDOW_FRAMES)
@@ -41,11 +44,11 @@ def warp(costs: Callable[[slice, slice], Floats], frames: int, is_pause: NDArray
     return Path(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _fees(is_pause: NDArray[np.bool_]) -> Floats:
+def _fees(is_pause: NDArray[np.bool_], pace_fees: Sequence[float]) -> Floats:
     """(moves, states): for arriving at a state, from the farthest before it to staying in it."""
     sounds = np.r_[np.zeros(_MOVES - 1, int), np.cumsum(~is_pause)]
     pace = sounds[_MOVES - 1 :] - np.lib.stride_tricks.sliding_window_view(sounds, len(is_pause))
-    fees = _PACE_FEES[np.minimum(pace + is_pause, _MOVES - 1)]
+    fees = np.array([*pace_fees, np.inf], np.float32)[np.minimum(pace + is_pause, len(pace_fees))]
     fees[:-1, is_pause] += _PAUSE_FEE
     return fees
 

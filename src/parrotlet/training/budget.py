@@ -3,6 +3,8 @@
 import time
 from typing import NamedTuple
 
+_SLOW_STEPS = 20  # the first, which say little of the pace
+
 
 class Budget(NamedTuple):
     minutes: float
@@ -35,9 +37,11 @@ class Clock:
         share = min((self.seconds - self._first_seconds) / room, 1) if room > 0 else 1
         return 1 - (1 - self._first_used) * (1 - share)
 
-    def seconds_left(self, step: int) -> float:
+    def seconds_left(self, step: int) -> float | None:
         if not self._budget.steps:
             return max(60 * self._budget.minutes - self.seconds, 0)
+        if step - self._first_step < _SLOW_STEPS:
+            return None
         pace = (self.seconds - self._first_seconds) / max(step - self._first_step, 1)
         return pace * (self._budget.steps - step) + self._reserve_seconds
 

@@ -73,8 +73,9 @@ class Loop:
             display.progress(stage.name, at.used, self._clock.seconds_left(at.step))
 
     def _progress(self, span: float) -> float:
-        done = self._position.used - self._position.stage_first_used
-        return 1.0 if done >= span - 1e-9 else done / span
+        at = self._position
+        done, most_steps = at.used - at.stage_first_used, self._stages[at.stage].most_steps or math.inf
+        return 1.0 if done >= span - 1e-9 else max(done / span, (at.step - at.stage_first_step) / most_steps)
 
     def _review(self, learner: Learner, log: Log, progress: float) -> None:
         at, score = self._position, None

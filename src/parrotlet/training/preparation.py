@@ -6,6 +6,7 @@ from typing import Any
 
 from parrotlet.corpus.aligned import Aligned
 from parrotlet.corpus.cutting import Stretch, clip_of
+from parrotlet.corpus.held_out import texts_of
 from parrotlet.corpus.report import problems_of, remarks, summary
 from parrotlet.corpus.source import Corpus
 from parrotlet.corpus.survey import one_thread_each
@@ -15,6 +16,8 @@ from parrotlet.training.display import Display
 from parrotlet.training.examples import Arrays, Examples, Label
 from parrotlet.training.recipe import Recipe
 
+_SHOWN_PROBLEMS = 100
+
 
 def prepared(
     corpus: Corpus, recipe: Recipe, folder: Path, identity: dict[str, Any], threads: int, display: Display
@@ -23,10 +26,9 @@ def prepared(
 
     def examples_of(aligned: Aligned, stretches: list[Stretch]) -> list[tuple[Label, Arrays]]:
         entry, clips = aligned.heard.entry, [clip_of(aligned, stretch) for stretch in stretches]
-        texts = [" ".join(word.written for word in clip.words) for clip in clips] if clips[2:] else [entry.text] * 2
         return [
             (Label(text, entry.speaker, len(clip.samples) / RATE), recipe.example(clip))
-            for clip, text in zip(clips, texts, strict=False)
+            for clip, text in zip(clips, texts_of(clips), strict=True)
         ]
 
     def examples() -> Iterator[tuple[Label, Arrays]]:
@@ -36,7 +38,10 @@ def prepared(
             display.progress("checking", max(survey.examined / len(corpus.entries), survey.seconds / most_seconds))
             if survey.seconds >= most_seconds:
                 break
-        for line in [*problems_of(survey), *remarks(survey), summary(survey)]:
+        problems = problems_of(survey)
+        more = [f"There are {len(problems) - _SHOWN_PROBLEMS} more, which parrotlet check lists."]
+        shown = problems if len(problems) <= _SHOWN_PROBLEMS else [*problems[:_SHOWN_PROBLEMS], *more]
+        for line in [*shown, *remarks(survey), summary(survey)]:
             display.tell(str(line))
         if spare := len(corpus.entries) - survey.examined:
             display.tell(f"That is all that this much time can use: more --minutes would take in the other {spare}.")

@@ -19,6 +19,8 @@ class Stage(nn.Module, abc.ABC):
     name: str
     share: float = 1.0
     """Its part of the budget, relative to the other stages."""
+    most_steps: int | None = None
+    """It runs its whole course within so many, however much of the budget it could have."""
     pieces: int = 1
     """A batch is worked in at least this many pieces, which saves memory. Processes share them out."""
     max_gradient_norm: float = 1.0

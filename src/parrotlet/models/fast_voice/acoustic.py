@@ -106,12 +106,14 @@ class MelDecoder(nn.Module):
         self.place = nn.Linear(PLACE_FEATURES + FRAMES_PER_STEP * PitchFeatures.WIDTH, width)
         self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(6)))
         self.out = nn.Linear(width, FRAMES_PER_STEP * MEL_BANDS)
+        self.sharpener: nn.Module | None = None
 
     def forward(self, encoded: Tensor, steps: Steps, pitch_hz: Tensor) -> Tensor:
         """The normalised log-mel, (batch, frames, bands)."""
         pitch = self.pitch_features(pitch_hz).reshape(pitch_hz.shape[0], -1, FRAMES_PER_STEP * PitchFeatures.WIDTH)
         x = self.stack(steps.spread(encoded) + self.place(torch.cat([steps.place, pitch], -1)), steps.padding)
-        return self.out(x).float().reshape(x.shape[0], -1, MEL_BANDS)
+        mel = self.out(x).float().reshape(x.shape[0], -1, MEL_BANDS)
+        return self.sharpener(mel) if self.sharpener else mel
 
 
 class Acoustic(nn.Module):

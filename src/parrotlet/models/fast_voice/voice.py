@@ -4,6 +4,7 @@ import torch
 from torch import Tensor
 
 from parrotlet.models.fast_voice.acoustic import Acoustic, regulate_length
+from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.layers import round_half_up
 from parrotlet.models.storage import Model, Size
@@ -18,10 +19,15 @@ class FastVoice(Model):
         pitch_width: Size = 128,
         vocoder_width: Size = 192,
         vocoder_hidden: Size = 512,
+        sharpened: bool = False,
     ) -> None:
         super().__init__()
         self.acoustic = Acoustic(symbols, width, hidden, pitch_width)
         self.vocoder = Vocoder(vocoder_width, vocoder_hidden)
+        self.set_sharpener(Sharpener() if sharpened else None)
+
+    def set_sharpener(self, sharpener: Sharpener | None) -> None:
+        self.acoustic.mel.sharpener, self.config["sharpened"] = sharpener, sharpener is not None
 
     def forward(
         self, phones: Tensor, tones: Tensor, semitones: float = 0.0, noise: Tensor | None = None

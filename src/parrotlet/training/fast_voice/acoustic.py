@@ -1,5 +1,6 @@
 """The first stage: the acoustic model learns the speaker's timing, pitch and spectrum."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import torch
@@ -11,11 +12,13 @@ from parrotlet.training.examples import Examples
 from parrotlet.training.fast_voice.features import Example, Sentences
 from parrotlet.training.fast_voice.losses import acoustic_losses, predicted
 from parrotlet.training.fast_voice.samples import log_sample
-from parrotlet.training.fast_voice.settings import AdaptationSettings
+from parrotlet.training.fast_voice.settings import StageSettings
 from parrotlet.training.log import Log
 from parrotlet.training.stage import Stage
 
 _WEIGHTS = {"mel": 1.0, "duration": 0.3, "pitch": 0.5}
+# What reads the text learned from far more of it than a corpus has, and so changes slowly.
+_READING, _READING_RATE = ("encoder.phones", "encoder.tones", "encoder.place", "encoder.stack"), 0.3
 _REHEARSAL_STEPS = 3  # a batch in so many has a rehearsed sentence
 
 
@@ -29,7 +32,7 @@ class AcousticStage(Stage):
         voice: FastVoice,
         examples: Examples,
         rehearsal: Sequence[Example],
-        settings: AdaptationSettings,
+        settings: StageSettings,
         seed: int,
     ) -> None:
         super().__init__()
@@ -37,19 +40,14 @@ class AcousticStage(Stage):
         self._examples, self._rehearsal, self._settings = examples, rehearsal, settings
         self._lengths = [label.seconds for label in examples.labels]
         self._batches = Batches(examples.training, self._lengths, settings.batch_seconds, seed)
-        for module in voice.acoustic.modules():
-            if isinstance(module, torch.nn.Dropout) and not module.p:
-                module.p = settings.dropout
+        self.share, self.most_steps = settings.share, math.ceil(settings.most_epochs * len(self._batches))
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
-        model, settings = self.voice.acoustic, self._settings
-        reading = ("encoder.phones", "encoder.tones", "encoder.place", "encoder.stack")
-        slow = [weight for name, weight in model.named_parameters() if name.startswith(reading)]
-        rest = [weight for name, weight in model.named_parameters() if not name.startswith(reading)]
-        groups = [{"params": rest}]
-        if settings.encoder_share:
-            groups.append({"params": slow, "lr": settings.learning_rate * settings.encoder_share})
-        return [torch.optim.AdamW(groups, settings.learning_rate, betas=(0.9, 0.98), fused=True)]
+        rate, slow, rest = self._settings.learning_rate, [], []
+        for name, weight in self.voice.acoustic.named_parameters():
+            (slow if name.startswith(_READING) else rest).append(weight)
+        groups = [{"params": rest}, {"params": slow, "lr": rate * _READING_RATE}]
+        return [torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)]
 
     def batch(self, step: int) -> Sequence[int]:
         """Rehearsed sentences are numbered after the corpus's."""
@@ -73,4 +71,4 @@ class AcousticStage(Stage):
         }
         log.scalars({f"held_out_{name}": means[name] for name in _WEIGHTS})
         log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
-        return means["loss"]
+        return means["mel"]

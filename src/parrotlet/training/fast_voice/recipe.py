@@ -1,5 +1,6 @@
 """Adapting a fast voice to one speaker."""
 
+import copy
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,7 +19,8 @@ from parrotlet.synthesis.fast.tokens import MARKS, tokens_of
 from parrotlet.training.examples import Arrays, Examples
 from parrotlet.training.fast_voice.acoustic import AcousticStage
 from parrotlet.training.fast_voice.features import example_of, ids_of
-from parrotlet.training.fast_voice.rehearsal import move_to_speaker, rehearsal_of
+from parrotlet.training.fast_voice.likening import finished, recolour
+from parrotlet.training.fast_voice.rehearsal import rehearsal_of
 from parrotlet.training.fast_voice.settings import AdaptationSettings
 from parrotlet.training.fast_voice.vocoder import VocoderStage
 from parrotlet.training.recipe import Credits, Request
@@ -28,7 +30,8 @@ from parrotlet.voices.catalogue import find_voice
 from parrotlet.voices.file import write_voice
 
 _SPEECH_PER_MINUTE = 6  # of the budget
-_CALIBRATION_SENTENCES = 60
+_CALIBRATION_SENTENCES = 50
+_LONE_WORD_TOKENS = 12
 
 
 class Adaptation:
@@ -64,28 +67,35 @@ class Adaptation:
 
     def stages(self, examples: Examples) -> Sequence[Stage]:
         voice, settings, seed = self._voice, self._settings, self._request.seed
-        voice.vocoder = any_speaker_vocoder()
-        move_to_speaker(voice.acoustic, examples)
+        if not voice.config["sharpened"]:  # else it was adapted before, and its vocoder knows real speech
+            voice.vocoder = any_speaker_vocoder()
+            voice.config |= {f"vocoder_{name}": size for name, size in voice.vocoder.config.items()}
+        voice.set_sharpener(None)
+        recolour(voice, examples)
+        self._start = copy.deepcopy(voice)
         marks = [self._speaking.symbols.index(mark) for mark in MARKS]
         rehearsal = rehearsal_of(voice.acoustic, examples, self._prompts(), marks)
+        critic = any_speaker_critic() if settings.vocoder.critic else None
         return [
-            AcousticStage(voice, examples, rehearsal, settings, seed),
-            VocoderStage(voice, None, examples, settings.vocoder, seed),
-            VocoderStage(voice, any_speaker_critic(), examples, settings.critic, seed),
+            AcousticStage(voice, examples, rehearsal, settings.acoustic, seed),
+            VocoderStage(voice, critic, examples, settings.vocoder, seed),
         ]
 
     def write(self, path: Path, examples: Examples, credits: Credits) -> None:
-        base, speaking = self._base.manifest, self._speaking
+        minutes = sum(examples.labels[item].seconds for item in examples.training) / 60
+        trust = minutes / (minutes + self._settings.half_trust_minutes)
+        voice, base = finished(self._voice, self._start, trust, examples), self._base.manifest
+        speaking = _with_fewer_remedies(self._speaking, trust)
         manifest = base._replace(
             name=credits.name,
             description=f"Adapted from {base.name}",
-            licence=credits.licence or f"that of the recordings, and {base.licence} for the base voice",
+            licence=credits.licence or f"that of the recordings, and of the base voice: {base.licence}",
             provenance=f"{credits.provenance} It started from {base.name}: {base.provenance}",
             settings=speaking._asdict(),
         )
         sentences = self._prompts()
         calibration = [(phones, tones) for phones, tones in sentences[:: len(sentences) // _CALIBRATION_SENTENCES]]
-        write_voice(path, manifest, export_parts(self._voice, calibration, speaking.fft_samples))
+        write_voice(path, manifest, export_parts(voice, calibration, speaking.fft_samples))
 
     def _prompts(self) -> list[Tensor]:
         return [
@@ -93,6 +103,17 @@ class Adaptation:
             for language in self._speaking.languages
             for text in prompts(language)
         ]
+
+
+def _with_fewer_remedies(settings: Settings, trust: float) -> Settings:
+    """Recordings teach how to begin and how to pause, but seldom how to say a word alone."""
+    return settings._replace(
+        lead_in_max_tokens=settings.lead_in_max_tokens or _LONE_WORD_TOKENS,
+        first_consonant_max_steps=None,
+        last_voiceless_max_steps=None,
+        pause_steps=round(settings.pause_steps * (1 - trust)),
+        pause_silence_steps=round(settings.pause_silence_steps * (1 - trust)),
+    )
 
 
 def open_recipe(request: Request) -> Adaptation:

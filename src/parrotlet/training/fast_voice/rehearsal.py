@@ -1,52 +1,19 @@
-"""Starting near the speaker, and not forgetting what the corpus lacks."""
+"""Sentences that keep a voice from forgetting what its corpus lacks."""
 
-import collections
 from collections.abc import Sequence
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from parrotlet.models.fast_voice import Acoustic
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.layers import round_half_up
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.training.examples import Examples
-from parrotlet.training.fast_voice.features import Example, Sentences
-from parrotlet.training.fast_voice.losses import predicted
+from parrotlet.training.fast_voice.features import Example
 
-_FITTED_SECONDS = 240
-_RIDGE = 0.02
 _RARE_COUNT = 8
 _MOST_SENTENCES = 100
-
-
-@torch.no_grad()
-def move_to_speaker(model: Acoustic, examples: Examples) -> None:
-    """Fit the last layers by least squares. Gradients then start small, and spoil less of what the model knows."""
-    inputs: list[Tensor] = []
-    hook = model.mel.out.register_forward_pre_hook(lambda _, arguments: inputs.append(arguments[0][0]))
-    errors: dict[str, list[Tensor]] = collections.defaultdict(list)
-    seconds = 0.0
-    for item in examples.training:
-        example = examples[item]
-        batch, frames = Sentences.of([example], torch.device("cpu")), len(example["mel"])
-        made = predicted(model.eval(), batch)
-        inputs[-1] = inputs[-1][: frames // FRAMES_PER_STEP]
-        errors["mel"].append((batch.mel - made.mel)[0, :frames].reshape(len(inputs[-1]), -1))
-        errors["pitch"].append((batch.pitch_hz / made.pitch_hz).log()[0, :frames])
-        errors["duration"].append((batch.steps.log1p() - made.log_durations)[0, : len(example["steps"])])
-        if (seconds := seconds + examples.labels[item].seconds) > _FITTED_SECONDS:
-            break
-    hook.remove()
-    x, y = torch.cat(inputs), torch.cat(errors["mel"])
-    centred = x - x.mean(0)
-    scatter = centred.T @ centred
-    ridge = (_RIDGE + x.shape[1] / len(x)) * scatter.diag().mean() * torch.eye(x.shape[1])
-    change = torch.linalg.solve(scatter + ridge, centred.T @ y)
-    model.mel.out.weight += change.T
-    _shift(model.mel.out, y.mean(0) - x.mean(0) @ change)
-    _shift(model.pitch.out, 3 * torch.cat(errors["pitch"]).median())
-    _shift(model.encoder.duration.linear, torch.cat(errors["duration"]).mean())
 
 
 @torch.no_grad()
@@ -90,7 +57,3 @@ def _reading(model: Acoustic, phones: Tensor, tones: Tensor, counted: Tensor, *,
         "duration_weight": counted.clamp(min=0.5 * whole),
         "pitch_weight": frames.clamp(min=0.5 * whole),
     }
-
-
-def _shift(layer: nn.Module, by: Tensor) -> None:
-    layer.get_parameter("bias").add_(by)

@@ -6,20 +6,22 @@ import msgspec
 
 from parrotlet.models.storage import Depth, Positive
 
-Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Seconds = Annotated[float, msgspec.Meta(ge=1, le=10_000)]
 
 
-class VocoderSettings(msgspec.Struct):
-    batch_seconds: Seconds
-    learning_rate: Positive
-
-
-class AdaptationSettings(msgspec.Struct):
+class StageSettings(msgspec.Struct):
     batch_seconds: Seconds
     pieces: Depth
     learning_rate: Positive
-    encoder_share: Share
-    dropout: Share
+    share: Positive
+    most_epochs: Positive
+
+
+class VocoderSettings(StageSettings):
+    critic: bool
+
+
+class AdaptationSettings(msgspec.Struct):
+    half_trust_minutes: Annotated[float, msgspec.Meta(ge=0, le=1e6)]
+    acoustic: StageSettings
     vocoder: VocoderSettings
-    critic: VocoderSettings

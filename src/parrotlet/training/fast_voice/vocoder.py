@@ -1,26 +1,30 @@
-"""The later stages: the vocoder learns to make the speaker's recordings from the acoustic model's mels."""
+"""The second stage: the vocoder learns to make the speaker's recordings, from the acoustic model's mels."""
 
 import functools
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.critic import Critic
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.training.examples import Examples
-from parrotlet.training.fast_voice.features import Crops, Example, Sentences
+from parrotlet.training.fast_voice.features import Crops, Sentences
 from parrotlet.training.fast_voice.losses import predicted, vocoder_losses
 from parrotlet.training.fast_voice.samples import log_sample
-from parrotlet.training.fast_voice.settings import VocoderSettings
+from parrotlet.training.fast_voice.settings import StageSettings
 from parrotlet.training.log import Log
+from parrotlet.training.muon import Muon
+from parrotlet.training.processes import has_bfloat16
 from parrotlet.training.stage import Stage
 
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
 _REVIEWED_CROPS = 16
+_LEAST_MATRIX = 32
 
 
 class VocoderStage(Stage):
@@ -31,20 +35,21 @@ class VocoderStage(Stage):
     reviews = 4
 
     def __init__(
-        self, voice: FastVoice, critic: Critic | None, examples: Examples, settings: VocoderSettings, seed: int
+        self, voice: FastVoice, critic: Critic | None, examples: Examples, settings: StageSettings, seed: int
     ) -> None:
         super().__init__()
         self.name = "vocoder and critic" if critic else "vocoder"
-        self.voice, self.critic = voice, critic
+        self.voice, self.critic, self.pieces = voice, critic, settings.pieces
+        self.share = settings.share
         self._examples, self._settings, self._seed = examples, settings, seed
         seconds = np.array([examples.labels[item].seconds for item in examples.training])
         self._chances = seconds / seconds.sum()
+        self.most_steps = math.ceil(settings.most_epochs * seconds.sum() / settings.batch_seconds)
         self._mel = functools.lru_cache(_REMEMBERED_MELS)(self._predicted_mel)
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
-        models = filter(None, (self.voice.vocoder, self.critic))
-        rate = self._settings.learning_rate
-        return [torch.optim.AdamW(model.parameters(), rate, betas=(0.8, 0.99), fused=True) for model in models]
+        models = [self.voice.vocoder, *filter(None, [self.critic])]
+        return [optimizer for model in models for optimizer in _optimizers(model, self._settings.learning_rate)]
 
     def batch(self, step: int) -> Sequence[int]:
         count = round(self._settings.batch_seconds * RATE / (_CROP_FRAMES * HOP_SAMPLES))
@@ -63,7 +68,11 @@ class VocoderStage(Stage):
         return float(self([held_out[index % len(held_out)] for index in range(_REVIEWED_CROPS)], progress)["loss"])
 
     def _crops(self, items: Sequence[int]) -> Crops:
-        examples: list[Example] = [{**self._examples[item], "mel": self._mel(item)} for item in items]
+        """Half have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
+        examples = [self._examples[item] for item in items]
+        for item, example in zip(items, examples, strict=True):
+            if torch.rand(()) < 0.5:
+                example["mel"] = self._mel(item)
         return Crops.of(examples, _CROP_FRAMES, self.device)
 
     @torch.no_grad()
@@ -72,3 +81,13 @@ class VocoderStage(Stage):
         example = self._examples[item]
         mel = predicted(self.voice.acoustic.eval(), Sentences.of([example], self.device)).mel
         return mel[0, : len(example["mel"])].half().cpu()
+
+
+def _optimizers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden matrices, as when the two were first trained, and Adam for the rest."""
+    hidden, rest = [], []
+    for name, weight in model.named_parameters():
+        is_hidden = min(len(weight), weight[0].numel()) >= _LEAST_MATRIX and ".head." not in name
+        (hidden if is_hidden else rest).append(weight)
+    half = has_bfloat16(hidden[0].device.type)
+    return [Muon(hidden, rate, half=half), torch.optim.AdamW(rest, rate, betas=(0.8, 0.99), fused=True)]

@@ -1,0 +1,22 @@
+"""Write the time of each word and phone in a folder of recordings, as TextGrid and JSON."""
+
+import argparse
+from pathlib import Path
+
+from parrotlet.cli.check import surveyed
+from parrotlet.cli.corpus_options import add_corpus_options, source_of
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_corpus_options(parser)
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FOLDER", help="where the files go")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from parrotlet.corpus.source import Corpus
+    from parrotlet.corpus.times import TimesFolder
+
+    corpus = Corpus(source_of(arguments))
+    folder = TimesFolder(arguments.output, corpus.entries)
+    survey = surveyed(corpus, arguments.threads, folder.writer)
+    print(f"Wrote the times of {len(survey.sounds)} of {len(corpus.entries)} recordings to {arguments.output}")

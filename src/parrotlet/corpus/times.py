@@ -1,0 +1,95 @@
+"""An alignment as files: Praat's TextGrid, and JSON."""
+
+import itertools
+import json
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned
+from parrotlet.corpus.entries import Entry
+from parrotlet.corpus.hearing import Hearing
+from parrotlet.corpus.phones import fitted_phone_model
+from parrotlet.corpus.textgrid import textgrid
+from parrotlet.corpus.transcript import phone_name
+from parrotlet.errors import OutputError
+from parrotlet.files import replacing
+from parrotlet.synthesis.fast.tokens import is_sound
+
+FORMAT_VERSION = 1
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    label: str
+
+
+def files_of(aligned: Aligned) -> dict[str, str]:
+    """The text of each, by its suffix."""
+    heard, seconds = aligned.heard, aligned.heard.recording.seconds
+    edges = (aligned.alignment.heard_starts * FRAME_SECONDS).clip(0, seconds).round(4).tolist()
+    words: list[Interval] = []
+    phones: list[list[Interval]] = []
+    for word, (first, stop) in zip(heard.words, heard.tokens.words, strict=True):
+        words.append(Interval(edges[first], edges[stop], word.written))
+        sounds = [index for index in range(first, stop) if is_sound(heard.tokens.phones[index])]
+        phones.append([Interval(edges[at], edges[at + 1], phone_name(heard.tokens.phones[at])) for at in sounds])
+    grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
+    described: dict[str, Any] = {
+        "format": FORMAT_VERSION,
+        "name": heard.entry.name,
+        "text": heard.entry.text,
+        "seconds": seconds,
+        "textgrid_crc32": zlib.crc32(grid.encode()),
+        "words": [
+            {
+                "written": word.written,
+                "spoken": word.spoken,
+                "start": interval.start,
+                "end": interval.end,
+                "phones": [{"phone": label, "start": start, "end": end} for start, end, label in own],
+            }
+            for word, interval, own in zip(heard.words, words, phones, strict=True)
+        ],
+    }
+    return {".json": json.dumps(described, ensure_ascii=False, indent=1) + "\n", ".TextGrid": grid}
+
+
+class TimesFolder:
+    def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
+        """Refuses a folder in which a file would be replaced that is not an untouched one of ours.
+
+        People correct TextGrids by hand, so each JSON file has the checksum of the TextGrid beside it.
+        """
+        self._folder = folder
+        for entry in entries:
+            grid, described = self._path(entry, ".TextGrid"), self._path(entry, ".json")
+            if (grid.exists() or described.exists()) and not _is_untouched(grid, described):
+                path = grid if grid.exists() else described
+                raise OutputError(f"{path} was edited, or is not from parrotlet align: choose another folder")
+
+    def writer(self, hearing: Hearing) -> Callable[[Aligned], None]:
+        sample = hearing.sample()
+        model = fitted_phone_model(sample) if sample else None
+
+        def write(aligned: Aligned) -> None:
+            for suffix, text in files_of(model.refined(aligned) if model else aligned).items():
+                path = self._path(aligned.heard.entry, suffix)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(path) as file:
+                    file.write(text.encode())
+
+        return write
+
+    def _path(self, entry: Entry, suffix: str) -> Path:
+        return self._folder / f"{entry.name}{suffix}"
+
+
+def _is_untouched(grid: Path, described: Path) -> bool:
+    try:
+        checksum = json.loads(described.read_bytes())["textgrid_crc32"]
+        return not grid.exists() or zlib.crc32(grid.read_bytes()) == checksum
+    except (OSError, ValueError, LookupError, TypeError):
+        return False

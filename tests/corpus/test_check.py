@@ -1,0 +1,178 @@
+import hashlib
+import json
+import shutil
+
+import numpy as np
+import praatio.textgrid
+import pytest
+import soundfile
+
+import parrotlet
+from parrotlet.cli import main
+from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus.prompts import prompts
+from parrotlet.corpus.source import Corpus, Source
+from parrotlet.corpus.transcript import read_transcript
+
+
+@pytest.fixture
+def corpus(strangers_corpus, tmp_path):
+    return shutil.copytree(strangers_corpus, tmp_path / "corpus")
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, status=0):
+        assert main([*map(str, arguments), "--threads", "2"]) == status
+        return "".join(capsys.readouterr())
+
+    return run
+
+
+def rows_of(corpus):
+    return dict(line.split("|") for line in (corpus / "metadata.csv").read_text("utf-8").splitlines())
+
+
+def write_rows(corpus, rows):
+    (corpus / "metadata.csv").write_text("".join(f"{name}|{text}\n" for name, text in rows.items()), "utf-8")
+
+
+def add(corpus, name, text, *parts):
+    soundfile.write(corpus / f"{name}.wav", np.concatenate(parts), 22_050)
+    write_rows(corpus, rows_of(corpus) | {name: text})
+
+
+def hiss(seconds):
+    return np.random.default_rng(1).normal(0, 4e-4, round(22_050 * seconds))
+
+
+def clips_of(corpus, name):
+    survey = Corpus(Source(corpus)).survey(2)
+    made = survey.usable(lambda aligned, stretches: [clip_of(aligned, each) for each in stretches])
+    return [clip for clips in made for clip in clips if name in (None, clip.entry.name)], survey
+
+
+def named(report):
+    return {line.split(":")[1] for line in report.splitlines() if line.startswith("metadata.csv:")}
+
+
+def test_a_clean_corpus_has_no_clip_named_and_is_not_changed(corpus, run):
+    def digest():
+        return {path: hashlib.sha256(path.read_bytes()).digest() for path in corpus.iterdir()}
+
+    before, report = digest(), run("check", corpus)
+    assert "take" not in report
+    assert "from 20 of 20 recordings" in report
+    assert digest() == before
+
+
+def test_all_problems_are_told_at_once_by_line(corpus, run, stranger):
+    rows = rows_of(corpus)
+    rows["take1"], rows["take8"] = rows["take8"], rows["take1"]
+    rows["take2"] = " ".join(rows["take2"].split()[:3])
+    rows["take3"] = " ".join([rows["take3"]] * 5)
+    rows["take9"] = "?!"
+    rows["take10"] = "Say it{X9 Q} now."
+    write_rows(corpus, rows)
+    (corpus / "take4.wav").unlink()
+    (corpus / "take5.wav").write_bytes(b"")
+    soundfile.write(corpus / "take6.wav", (9 * stranger(rows["take6"]).samples).clip(-1, 1), 22_050)
+    report = run("check", corpus)
+    assert named(report) == {"2", "3", "4", "5", "6", "7", "9", "10", "11"}
+    for cause in ("does not match", "too long to say", "empty", "clipped", "no word", "X9", "from 12 of 18"):
+        assert cause in report
+
+
+def test_shifted_rows_leave_nothing_usable(corpus, run):
+    rows = rows_of(corpus)
+    write_rows(corpus, dict(zip(rows, np.roll(list(rows.values()), 1), strict=True)))
+    assert "no recording is usable" in run("check", corpus, status=1)
+
+
+def test_it_shows_readings_guesses_and_missing_phones(corpus, run, stranger):
+    text = "Dr. Zorblatt paid $4 in 1999."
+    add(corpus, "figures", text, stranger(text).samples)
+    report = run("check", corpus)
+    for line in ("1999 = nineteen ninety", "Zorblatt = Z", "Phones that are missing", "dB below the speech"):
+        assert line in report
+
+
+def test_mandarin_is_recognised_and_checked(tmp_path, run, stranger):
+    myna, lines = parrotlet.load("myna", threads=1), [*prompts("zh")[40:51], "我每天用 WiFi 看新闻。"]
+    for index, line in enumerate(lines):
+        stranger(line, myna).save(tmp_path / f"{index}.flac")
+    write_rows(tmp_path, dict(enumerate([lines[5], *lines[1:]])))
+    report = run("check", tmp_path)
+    assert "in zh" in report
+    assert named(report) == {"1"}
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "index", "pronunciation"),
+    [("I read{R EH1 D} A & B <daily>.", "en", 1, "R EH1 D"), ("好，行{hang2}。", "zh", 1, "hang2")],
+)
+def test_braces_give_the_speakers_pronunciation(text, language, index, pronunciation):
+    assert read_transcript(text, language, None).words[index].pronunciation == pronunciation
+
+
+def test_clips_are_trimmed_and_filled_by_their_tokens(corpus):
+    clips, _ = clips_of(corpus, None)
+    for clip in clips:
+        assert clip.steps.min() >= 1
+        assert len(clip.steps) == len(clip.tokens.phones) == len(clip.heard_seconds) - 1
+        assert clip.steps.sum() * 600 == len(clip.samples) == len(clip.mel) * 300
+        assert abs(clip.samples[[0, -1]]).max() < 1e-4
+
+
+def test_silence_is_trimmed_and_an_unmarked_pause_gets_a_comma(corpus, stranger):
+    one, two = stranger("The kettle on the stove").samples, stranger("began to sing at noon.").samples
+    add(corpus, "paused", "The kettle on the stove began to sing at noon", hiss(3), one, hiss(0.5), two, hiss(4))
+    [clip], _ = clips_of(corpus, "paused")
+    assert [(word.written, word.punctuation) for word in clip.words if word.punctuation] == [
+        ("stove", ","),
+        ("noon", "."),
+    ]
+    assert clip.start_seconds == pytest.approx(3, abs=0.1)
+    assert len(clip.samples) / 24_000 == pytest.approx(0.5 + (len(one) + len(two)) / 22_050, abs=0.2)
+    assert clip.steps[clip.tokens.words[4][1]] * 0.025 == pytest.approx(0.7, abs=0.2)
+
+
+def test_a_long_recording_is_cut_at_pauses_and_loses_only_what_is_wrong(corpus, stranger):
+    lines = prompts("en")[60:80]
+    parts = [
+        part
+        for line in ["This reading is in the public domain.", *lines]
+        for part in (stranger(line).samples, hiss(0.4))
+    ]
+    add(corpus, "chapter", " ".join(lines), *parts)
+    clips, survey = clips_of(corpus, "chapter")
+    assert max(len(clip.samples) for clip in clips) < 12.5 * 24_000
+    assert all(clip.words[-1].punctuation in ".?!…" for clip in clips)
+    written = [word.written for word in parrotlet.read(" ".join(lines))]
+    kept = [word.written for clip in clips for word in clip.words]
+    assert len(kept) > 0.75 * len(written)
+    assert kept == written[-len(kept) :]
+    assert [problem.message[:10] for _, problem in survey.suspects] == ["chapter at"]
+
+
+def test_align_finds_each_word_and_writes_what_praat_reads(corpus, run, stranger, tmp_path):
+    run("align", corpus, "-o", tmp_path / "times")
+    errors = []
+    for name, text in rows_of(corpus).items():
+        words = json.loads((tmp_path / f"times/{name}.json").read_bytes())["words"]
+        errors += [found["start"] - true.start for found, true in zip(words, stranger(text).words, strict=True)]
+        grid = praatio.textgrid.openTextgrid(tmp_path / f"times/{name}.TextGrid", includeEmptyIntervals=False)
+        assert [tuple(each) for each in grid.getTier("words").entries] == [
+            (word["start"], word["end"], word["written"]) for word in words
+        ]
+        assert all(phone["end"] > phone["start"] for word in words for phone in word["phones"])
+    assert np.mean(np.abs(errors) < 0.06) > 0.9
+
+
+def test_align_replaces_its_own_files_but_not_corrected_ones(corpus, run, tmp_path):
+    for _ in range(2):
+        run("align", corpus, "-o", tmp_path / "times")
+    grid = tmp_path / "times/take3.TextGrid"
+    grid.write_bytes(corrected := grid.read_bytes().replace(b"0.", b"0.0", 1))
+    assert "take3.TextGrid was edited" in run("align", corpus, "-o", tmp_path / "times", status=1)
+    assert grid.read_bytes() == corrected
