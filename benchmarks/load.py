@@ -10,6 +10,7 @@ import asyncio
 import contextlib
 import itertools
 import json
+import os
 import random
 import socket
 import statistics
@@ -37,7 +38,7 @@ class Server:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         command = [*command, "--host", "127.0.0.1", "--port", str(self.port)]
-        self.process = subprocess.Popen(command, env=ENVIRONMENT, stderr=subprocess.DEVNULL)
+        self.process = subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
     async def __aenter__(self):
         while self.process.poll() is None:
@@ -67,6 +68,14 @@ class Server:
     def metric(self, name):
         with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/metrics") as page:
             return sum(float(line.split()[-1]) for line in page.read().decode().splitlines() if line.startswith(name))
+
+    def threads(self):
+        return sorted(int(task.name) for task in Path(f"/proc/{self.process.pid}/task").iterdir())
+
+    def pin_workers(self):
+        """Beside other jobs, Linux is apt to leave both workers on one core. They follow the main thread."""
+        for core, worker in zip(os.sched_getaffinity(0), self.threads()[1:], strict=False):
+            os.sched_setaffinity(worker, {core})
 
     async def crowd(self, jobs, do):
         """Each client takes the next job as soon as it has finished its last."""
@@ -236,7 +245,7 @@ async def soak(server, arguments):
             *(f"{outcomes.count(each):,}" for each in ("right", "wrong", "abandoned")),
             f"{server.metric('process_resident_memory_bytes') / 1e6:.1f} MB",
             f"{server.metric('process_open_fds'):.0f}",
-            str(len(list(Path(f"/proc/{server.process.pid}/task").iterdir()))),
+            str(len(server.threads())),
         )
 
 
@@ -256,12 +265,15 @@ async def main():
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     parser.add_argument("--rounds", type=int, default=3, help="of PCM and of hibari, in turn")
     parser.add_argument("--requests", type=int, default=20_000, help="of the soak")
+    parser.add_argument("--pin", action="store_true", help="give each worker a core, on a machine that is not idle")
     arguments = parser.parse_args()
     for name in arguments.parts:
         if name == "piper":
             await piper(arguments)
         else:
             async with Server(sys.executable, "-m", "parrotlet", "serve") as server:
+                if arguments.pin:
+                    server.pin_workers()
                 await parts[name](server, arguments)
 
 

@@ -1,5 +1,7 @@
 import contextlib
 import json
+import re
+from pathlib import Path
 
 import pytest
 from websockets.exceptions import ConnectionClosedError
@@ -115,3 +117,11 @@ def test_a_huge_message_ends_the_connection(server):
         send(agent, "text", text="a" * (1 << 20))
         agent.recv(60)
     assert agent.close_code == 1009
+
+
+def test_the_manuals_example_runs(server, capsys):
+    (example,) = re.findall(
+        r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/server.md").read_text("utf-8"), re.S
+    )
+    exec(example.replace("8880", str(server.port)), {})
+    assert "seconds of PCM" in capsys.readouterr().out

@@ -170,3 +170,8 @@ def test_other_addresses_get_the_same_shape_of_error(server):
     for path, status in (("/v1/chat/completions", 404), ("/v1/audio/speech", 405), ("/../app.py", 404)):
         response = server.request("GET", path)
         assert (response.status, json.loads(response.data)["error"]["code"]) == (status, "unknown_url")
+
+
+def test_mp3_with_the_extra(guarded):
+    pcm, mp3 = (guarded.post(input=TEXT, response_format=kind, seed=1).data for kind in ("pcm", "mp3"))
+    assert 0 <= len(soundfile.read(io.BytesIO(mp3))[0]) - len(pcm) // 2 <= 3000

@@ -10,18 +10,20 @@ from parrotlet.server.utterance import Utterance
 from parrotlet.server.workers import Workers
 
 
-def test_workers_take_the_most_urgent_job_and_skip_cancelled_ones():
+def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
     async def order_of_work():
         workers, gate, done = Workers(1), threading.Event(), []
         workers.run(0, gate.wait)
-        jobs = {due: workers.run(due, lambda due=due: done.append(due)) for due in (4, 2, 3, 1)}
+        jobs = {due: workers.run(due, lambda due=due: done.append(due)) for due in (99, *range(40, 0, -1))}
         jobs[3].cancel()
         gate.set()
-        await jobs[4]
+        await asyncio.wait(jobs.values())
         workers.close()
         return done
 
-    assert asyncio.run(order_of_work()) == [1, 2, 4]
+    done = asyncio.run(order_of_work())
+    assert done[:4] == [1, 2, 4, 5]
+    assert done.index(99) < 20
 
 
 @pytest.fixture(scope="module")

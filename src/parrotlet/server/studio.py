@@ -21,8 +21,6 @@ from parrotlet.threads import thread_count
 
 STALL_SECONDS = 60
 """How long a client may leave its audio unread, beyond the time that playing it would have taken."""
-# However far ahead a request is, it gets a step this often. Else a download would crawl at the pace of playback.
-_LONGEST_WAIT_SECONDS = 1.0
 # These load what each language loads on demand.
 _WARM_UP = "On May 4, 1999, at 3 p.m., Dr. Zorblatt read **12%** of it for $5. 他在2020年还了3.5元。"
 
@@ -91,9 +89,8 @@ class Studio:
                 if utterance.must_wait:
                     await loop.run_in_executor(reader, utterance.read)
                     began = loop.time()
-                now = loop.time()
-                due = min(max(runs_dry, began), now + _LONGEST_WAIT_SECONDS)
-                piece = await workers.run(due, functools.partial(utterance.step, runs_dry - now))
+                step = functools.partial(utterance.step, runs_dry - loop.time())
+                piece = await workers.run(max(runs_dry, began), step)
                 runs_dry = max(runs_dry, loop.time()) + piece.seconds
                 skipped += len(piece.skipped)
                 self.metrics.audio.labels(order.voice.name).inc(piece.seconds)

@@ -85,7 +85,7 @@ class Utterance:
             skipped += chunk.skipped
 
         least, most = _COSTLY_SECONDS
-        limit = min(max(2 * seconds_in_hand, least), most) if self._kind in _COSTLY_FORMATS else _MOST_SECONDS
+        limit = min(max(seconds_in_hand / 2, least), most) if self._kind in _COSTLY_FORMATS else _MOST_SECONDS
         samples, self._unencoded = self._unencoded[: round(limit * RATE)], self._unencoded[round(limit * RATE) :]
         self._encoder.add(samples)
         self.seconds += len(samples) / RATE

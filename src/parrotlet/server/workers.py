@@ -1,35 +1,37 @@
-"""Threads that always take the most urgent job. The standard pool takes the oldest."""
+"""Threads that take the most urgent job. The standard pool takes the oldest."""
 
 import asyncio
 import itertools
-import math
-import queue
+import operator
 import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 _Result = TypeVar("_Result")
 _CROWD = 20  # jobs waiting for each thread: about a tenth of a second
+# One turn in so many does go to the oldest. Else, among short requests, a download would crawl at the pace of playback.
+_OLDEST_EVERY = 16
 
 
 class _Job(NamedTuple):
     due: float
-    number: int
     work: Callable[[], Any]
     outcome: asyncio.Future[Any]
 
 
 class Workers:
     def __init__(self, count: int) -> None:
-        self._jobs: queue.PriorityQueue[_Job | tuple[float]] = queue.PriorityQueue()
-        self._numbers = itertools.count()
+        self._jobs: list[_Job] = []
+        self._changed = threading.Condition()
+        self._is_open = True
+        self._turns = itertools.count(1)
         self._threads = [threading.Thread(target=self._work, name="parrotlet", daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
 
     @property
     def waiting(self) -> int:
-        return self._jobs.qsize()
+        return len(self._jobs)
 
     def is_crowded(self) -> bool:
         return self.waiting > _CROWD * len(self._threads)
@@ -37,18 +39,31 @@ class Workers:
     def run(self, due: float, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
         """A job that is cancelled before its turn is never run."""
         outcome = asyncio.get_running_loop().create_future()
-        self._jobs.put(_Job(due, next(self._numbers), work, outcome))
+        with self._changed:
+            self._jobs.append(_Job(due, work, outcome))
+            self._changed.notify()
         return outcome
 
     def close(self) -> None:
         """Waits for the jobs in hand, since Python must not exit under a running graph."""
-        for _ in self._threads:
-            self._jobs.put((-math.inf,))
+        with self._changed:
+            self._is_open = False
+            self._changed.notify_all()
         for thread in self._threads:
             thread.join()
 
+    def _next(self) -> _Job | None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._jobs or not self._is_open)
+            if not self._is_open:
+                return None
+            is_oldests_turn = next(self._turns) % _OLDEST_EVERY == 0
+            job = self._jobs[0] if is_oldests_turn else min(self._jobs, key=operator.attrgetter("due"))
+            self._jobs.remove(job)
+            return job
+
     def _work(self) -> None:
-        while isinstance(job := self._jobs.get(), _Job):
+        while job := self._next():
             if not job.outcome.cancelled():
                 try:
                     settle, value = job.outcome.set_result, job.work()
