@@ -1,0 +1,1 @@
+"""Distilling a fast voice from Kokoro. docs/distillation.md is the manual."""

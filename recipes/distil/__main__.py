@@ -1,0 +1,112 @@
+"""Distil one of Kokoro's voices into a voice file. Run the same command again to resume."""
+
+import argparse
+import functools
+import sys
+import time
+from pathlib import Path
+
+import torch
+
+from parrotlet.cli.progress import timed_progress
+from parrotlet.errors import InputError, ParrotletError
+from parrotlet.threads import thread_count
+from parrotlet.training.budget import Budget, Clock
+from parrotlet.training.display import Display, Silence
+from parrotlet.training.learner import seed_torch
+from parrotlet.training.processes import joined
+from parrotlet.training.run import explained, run_stages
+from parrotlet.training.settings import flattened
+from parrotlet.training.sharing import Sharing
+from parrotlet.training.team import Team, together
+from parrotlet.training.workplace import Workplace
+
+from .kokoro import Files, Kokoro
+from .lessons import Lessons, fingerprint, gathered
+from .plan import Plan, presets, read_plan
+from .sentences import Line, lines_of
+from .stages import stages_of, steps_of
+from .student import SCRATCH, Student
+from .teacher import Teacher
+
+
+def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
+    plan, workplace = read_plan(options.preset, options.config, options.teacher), Workplace(options.output)
+    files, threads = Files(options.kokoro, plan.teacher), thread_count(options.threads)
+    if len(files.voices) > 1 and not plan.any_speaker:
+        raise InputError(f"a voice has one teacher, and {plan.teacher!r} matches {', '.join(files.voices)}")
+    seed_torch(options.seed)
+    student, lines = Student(options.parent, plan), _lines(options, plan)
+    fabric, sharing = joined(options.device, options.precision), Sharing(workplace, team)
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it would plan afresh for each length of sentence
+    shared = {"Kokoro": files.fingerprint, "seed": options.seed}
+    identity = {**shared, "corpus": fingerprint(lines), "the start": student.origin, **flattened(plan)}
+    team.agree({"device": fabric.device.type, **identity})
+
+    def lessons() -> Lessons:
+        """The teacher's memory is free again afterwards."""
+
+        @functools.cache
+        def teacher() -> Teacher:
+            kokoro = Kokoro(files, fabric.device)
+            display.tell(f"The teacher reads {len(lines)} sentences on the {'GPU' if kokoro.on_gpu else 'CPU'}.")
+            return Teacher(kokoro, list(files.voices.values()), plan, student.symbols)
+
+        manner = {key: identity[key] for key in (*shared, "language", "lead_in", "any_speaker")}
+        return gathered(
+            lines, plan, teacher, workplace.features, {**manner, "symbols": student.symbols}, team, threads, display
+        )
+
+    with explained(), sharing.held():
+        resumed, read = sharing.resumed(identity, restart=options.restart), lessons()
+        team.wait()
+        display.tell(f"Learning from {read.heard_minutes:.1f} minutes of speech, and {len(read.timed)} sentences.")
+        stages = stages_of(student.voice, student.critic, read, plan, options.seed, from_scratch=student.from_scratch)
+        clock = Clock(Budget(0, steps_of(plan)), time.monotonic(), 0)
+        run_stages(lambda: stages, fabric, clock, workplace, identity, resumed, display)
+        if team.is_first:
+            display.progress("writing the voice", 1)
+            student.write(options.output, lines)
+            display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
+
+
+def _lines(options: argparse.Namespace, plan: Plan) -> list[Line]:
+    lines = lines_of(options.texts, options.leave_out, plan.language, options.seed)[: plan.sentences]
+    if len(lines) < plan.heard_sentences:
+        raise InputError(
+            f"there are {len(lines)} different sentences in {plan.language}, and heard_sentences is "
+            f"{plan.heard_sentences}: give more text, or lower it in a --config file"
+        )
+    return lines
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m recipes.distil", description=__doc__)
+    add = parser.add_argument
+    add("preset", choices=presets())
+    add("texts", nargs="+", type=Path, metavar="TEXT", help="plain text, Markdown or HTML")
+    add("--kokoro", required=True, type=Path, metavar="FOLDER", help="with onnx/model.onnx, tokenizer.json and voices/")
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="the voice file to write")
+    add("--teacher", metavar="NAME", help="a voice of Kokoro's, in place of the preset's")
+    add("--from", dest="parent", metavar="VOICE", help=f"a fast voice, or {SCRATCH} (default: the bundled weights)")
+    add("--config", type=Path, metavar="FILE.toml", help="settings that override the preset's")
+    add("--leave-out", nargs="+", default=[], type=Path, metavar="TEXT", help="test sentences")
+    add("--restart", action="store_true", help="drop an unfinished run, but keep what the teacher has read")
+    add("--threads", type=int, metavar="N", help="sentences that the teacher reads at once")
+    add("--seed", type=int, default=0, metavar="N")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    add("--precision", choices=("auto", "bf16", "32"), default="auto")
+    options = parser.parse_args()
+    if options.seed < 0:
+        parser.error("--seed must not be negative")
+    try:
+        with together() as team, timed_progress() as display:
+            distil(options, display if team.is_first else Silence(), team)
+    except ParrotletError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit("\nStopped. The same command goes on from here.")
+
+
+if __name__ == "__main__":
+    main()

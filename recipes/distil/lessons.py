@@ -1,0 +1,104 @@
+"""All that the teacher read, kept on disk in small parts, so that a run that is killed loses little of it."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+import numpy as np
+from torch import Tensor
+
+from parrotlet.corpus.held_out import MOST_HELD_OUT
+from parrotlet.corpus.survey import one_thread_each
+from parrotlet.errors import InputError
+from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
+from parrotlet.threads import in_order
+from parrotlet.training.display import Display
+from parrotlet.training.examples import Arrays, Examples, Label
+from parrotlet.training.team import Team
+
+from .plan import Plan
+from .sentences import Line
+from .teacher import Teacher
+
+_PART_LINES = 100
+_HEARD, _FAST, _UNHEARD = _KINDS = ("heard", "fast", "unheard")
+
+
+class Lessons:
+    """`heard` are the items that have speech, and `timed` those that have durations to learn. None is `held_out`."""
+
+    def __init__(self, parts: Mapping[str, Sequence[Examples]]) -> None:
+        """By kind."""
+        self._places: list[tuple[Examples, int]] = []
+        items = {}
+        for kind in _KINDS:
+            first = len(self._places)
+            self._places += [(part, index) for part in parts.get(kind, []) for index in range(len(part))]
+            items[kind] = np.arange(first, len(self._places))
+        if len(items[_HEARD]) < 2:
+            raise InputError("the teacher made no speech of these sentences: try another of its voices")
+        self.held_out, heard = np.split(items[_HEARD], [_held_out_of(len(items[_HEARD]))])
+        self.heard, self.timed = np.concatenate([heard, items[_FAST]]), np.concatenate([heard, items[_UNHEARD]])
+        self.heard_minutes = sum(part.labels[at].seconds for part, at in (self._places[i] for i in self.heard)) / 60
+
+    def __getitem__(self, item: int) -> dict[str, Tensor]:
+        part, index = self._places[item]
+        return part[index]
+
+
+class _Part(NamedTuple):
+    kind: str
+    first: int
+    lines: Sequence[Line]
+
+
+def fingerprint(lines: Iterable[Line]) -> str:
+    return hashlib.sha256(repr([line.phones for line in lines]).encode()).hexdigest()[:8]
+
+
+def gathered(
+    lines: Sequence[Line],
+    plan: Plan,
+    teacher: Callable[[], Teacher],
+    folder: Path,
+    identity: dict[str, Any],
+    team: Team,
+    threads: int,
+    display: Display,
+) -> Lessons:
+    """The `teacher` is called on only for parts that the folder lacks. `identity` is all that shapes its reading."""
+    heard, fast = plan.heard_sentences, lines[_held_out_of(plan.heard_sentences) :][::-1][: plan.fast_sentences]
+    parts = [
+        _Part(kind, first, some[first : first + _PART_LINES])
+        for kind, some in ((_HEARD, lines[:heard]), (_FAST, fast), (_UNHEARD, lines[heard:]))
+        for first in range(0, len(some), _PART_LINES)
+    ]
+    done: dict[int, Examples] = {}
+    folder.mkdir(exist_ok=True)
+    # Each process takes its own parts first. It then finds the others' done, unless they have another disk.
+    for number in sorted(range(len(parts)), key=lambda number: number % team.size != team.rank):
+        part = parts[number]
+        place, own = folder / f"{part.kind}-{part.first}", {**identity, "lines": fingerprint(part.lines)}
+        with filelock.FileLock(place.with_suffix(".lock")), one_thread_each():
+            found = Examples.find(place, own)
+            if found is None:
+                found = Examples.write(place, own, _read(part, teacher(), identity["seed"], threads))
+        done[number] = found
+        display.progress(f"the teacher reads ({part.kind})", len(done) / len(parts))
+    return Lessons({kind: [done[at] for at, part in enumerate(parts) if part.kind == kind] for kind in _KINDS})
+
+
+def _read(part: _Part, teacher: Teacher, seed: int, threads: int) -> Iterator[tuple[Label, Arrays]]:
+    def lesson(index: int) -> Arrays | None:
+        chance = np.random.default_rng([seed, _KINDS.index(part.kind), part.first + index])
+        return teacher.lesson(part.lines[index].phones, chance, aloud=part.kind != _UNHEARD, fast=part.kind == _FAST)
+
+    for line, arrays in zip(part.lines, in_order(lesson, range(len(part.lines)), threads), strict=True):
+        if arrays:
+            yield Label(line.text, None, len(arrays["pitch_hz"]) * HOP_SAMPLES / RATE), arrays
+
+
+def _held_out_of(count: int) -> int:
+    return min(max(count // 10, 1), MOST_HELD_OUT)

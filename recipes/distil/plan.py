@@ -1,0 +1,58 @@
+"""The settings of a distillation. A preset gives those that have no default, and a user's file overrides any."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from parrotlet.errors import InputError
+from parrotlet.files import read_text
+from parrotlet.models.storage import Depth, Positive
+
+PRESETS = Path(__file__).with_name("presets.toml")
+
+Steps = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    teacher: str
+    """A voice of Kokoro's, or for `any_speaker` a pattern that matches several."""
+    language: Literal["en", "zh"]
+    sentences: Steps
+    """At most. All of them teach durations and pitch."""
+    heard_sentences: Annotated[int, msgspec.Meta(ge=2)]
+    """Those among them that the teacher reads aloud, which teach the mel and the vocoder too."""
+    fast_sentences: Annotated[int, msgspec.Meta(ge=0)]
+    """Those that it also reads aloud fast, which teach all but durations."""
+    regression_steps: Steps
+    critic_steps: Steps
+    """The vocoder takes both in turn, and the acoustic model as many as they are together."""
+    lead_in: str = "Now listen."
+    """What the teacher reads before each sentence. It is cut off."""
+    any_speaker: bool = False
+    """Only the vocoder learns, from mixtures of the voices that are made to sound like home recordings."""
+    batch_seconds: Annotated[float, msgspec.Meta(ge=1, le=10_000)] = 205
+    """Of the speech that the mel decoder learns from in a step. The vocoder's batches follow it."""
+    pieces: Depth = 1
+    learning_rate: Positive = 2e-3
+
+    @property
+    def languages(self) -> list[str]:
+        """Mandarin text has English in it."""
+        return list(dict.fromkeys([self.language, "en"]))
+
+
+def presets() -> dict[str, dict[str, Any]]:
+    return tomllib.loads(read_text(PRESETS))
+
+
+def read_plan(preset: str, config: Path | None, teacher: str | None) -> Plan:
+    try:
+        changes = tomllib.loads(read_text(config)) if config else {}
+        return msgspec.convert(presets()[preset] | changes | ({"teacher": teacher} if teacher else {}), Plan)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{config} is not TOML: {error}") from error
+    except msgspec.ValidationError as error:
+        known = ", ".join(Plan.__struct_fields__)
+        raise InputError(f"{config}: {str(error).replace('$.', '')} (the settings are {known})") from error

@@ -1,0 +1,83 @@
+"""The voice that learns: what it starts from, and the files that it ends in."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from parrotlet.convert.fast_voice import export_parts, model_of
+from parrotlet.errors import InputError
+from parrotlet.files import replacing
+from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
+from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.synthesis.fast.framing import RATE, TRAINED_FFT_SAMPLES, WEIGHTS_PART
+from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.training.fast_voice.features import ids_of
+from parrotlet.voices.catalogue import DEFAULT_VOICES, find_voice
+from parrotlet.voices.file import Manifest, write_voice
+
+from .plan import Plan
+from .sentences import MAX_TOKENS, Line
+
+SCRATCH = "scratch"
+
+_CALIBRATION_LINES = 60
+
+
+def critic_beside(voice: Path) -> Path:
+    return voice.with_suffix(".critic.safetensors")
+
+
+class Student:
+    def __init__(self, parent: str | None, plan: Plan) -> None:
+        """`parent` is `SCRATCH`, or a fast voice. With none it is the bundled one, with the any-speaker vocoder."""
+        self._plan, self.from_scratch = plan, parent == SCRATCH
+        if self.from_scratch and plan.any_speaker:
+            raise InputError("the any-speaker vocoder needs an acoustic model to go with it: start --from a voice")
+        file = find_voice(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
+        if file.manifest.engine != "fast":
+            raise InputError(f"{file.manifest.name} is not a fast voice: choose another, or leave out --from")
+        with file.blamed():
+            self.symbols = Settings(**file.manifest.settings).symbols
+        if self.from_scratch:
+            self.voice, self.critic, self.origin = FastVoice(len(self.symbols)), Critic(), SCRATCH
+            self.voice.vocoder.controller.head.weight.data *= 0.1  # so that its filters begin near the mel's envelope
+            self._parent = None
+            return
+        self.voice, self._parent = model_of(file), file.manifest
+        self.critic = Critic.load(own) if (own := critic_beside(file.path)).exists() else any_speaker_critic()
+        if not parent:
+            self.voice.vocoder = any_speaker_vocoder()
+        self.origin = f"{parent or 'the bundled weights'} ({hashlib.sha256(file.read(WEIGHTS_PART)).hexdigest()[:8]})"
+
+    def write(self, path: Path, lines: Sequence[Line]) -> None:
+        plan, parent = self._plan, self._parent
+        settings = Settings(
+            symbols=self.symbols,
+            languages=plan.languages,
+            max_tokens=MAX_TOKENS,
+            vocoder_reach_frames=self.voice.vocoder.controller.stack.reach,
+            fft_samples=TRAINED_FFT_SAMPLES,
+            silence_db=-90,
+            onset_frames=3,
+            pause_silence_steps=6,  # Kokoro's commas are short, and not all its voices fall silent in a longer one
+            repeat_silence_steps=2,
+        )
+        what = "The vocoder was distilled from the voices" if plan.any_speaker else "Distilled from the voice"
+        provenance = f"{what} {plan.teacher} of Kokoro-82M v1.0 (hexgrad, Apache-2.0)."
+        manifest = Manifest(
+            name=path.stem,
+            description=f"Distilled from Kokoro's {plan.teacher}",
+            language=plan.language,
+            licence=parent.licence if parent else "Apache-2.0",
+            provenance=provenance + (f" It started from {parent.name}: {parent.provenance}" if parent else ""),
+            rate=RATE,
+            speakers=[],
+            engine="fast",
+            settings=settings._asdict(),
+        )
+        ids = (ids_of(line.phones, self.symbols) for line in lines[:_CALIBRATION_LINES])
+        parts = export_parts(self.voice, [(phones, tones) for phones, tones in ids], settings.fft_samples)
+        with replacing(critic_beside(path)) as file:
+            file.write(self.critic.to_bytes(half=True))
+        write_voice(path, manifest, parts)

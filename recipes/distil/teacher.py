@@ -1,0 +1,130 @@
+"""From a line of text to what the student learns from: Kokoro's durations and pitch, and perhaps its speech."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from parrotlet.audio.samples import Samples
+from parrotlet.corpus.pitch import Pitch
+from parrotlet.corpus.prompts import prompts
+from parrotlet.documents import read_sentences
+from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
+from parrotlet.models.fast_voice.spectra import log_mel
+from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
+from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.fast.tokens import SPACE, tokens_of
+from parrotlet.text.words import Phone
+from parrotlet.training.examples import Arrays
+from parrotlet.training.fast_voice.features import ids_of, locked_pulses
+
+from .kokoro import MOST_CHARACTERS, Contours, Encoded, Kokoro
+from .plan import Plan
+from .roughening import roughened
+from .spelling import spelled
+from .timing import AUDIBLE, token_edges
+
+_LEVEL = 0.065  # the root mean square of the bundled voices' lessons, with the teacher's silences
+_MEASURED_SENTENCES = 6
+_FAST_SPEEDS = 1.15, 1.7
+_LONGEST_STEPS, _LEAST_OPENING_STEPS = 60, 8
+_LEAD_IN_PAUSE_STEPS = 28  # Kokoro draws out the last sound through most of it
+_STEP_SAMPLES = FRAMES_PER_STEP * HOP_SAMPLES
+
+
+class _Reading(NamedTuple):
+    encoded: Encoded
+    steps: NDArray[np.int64]
+    """For each of Kokoro's characters."""
+    contours: Contours
+    ends: NDArray[np.int64]
+    """For each of our tokens. A lead-in is part of `^`."""
+
+
+class Teacher:
+    """Threads may share it."""
+
+    def __init__(self, kokoro: Kokoro, voices: Sequence[Floats], plan: Plan, symbols: Sequence[str]) -> None:
+        """It first reads a few sentences, to find how loud its speech and its silence are."""
+        self._kokoro, self._voices, self._rough, self._symbols = kokoro, voices, plan.any_speaker, symbols
+        self._lead_in = "".join(spelled([*_phones_of(plan.lead_in)[1:-1], SPACE])) if plan.lead_in.strip() else ""
+        chance = np.random.default_rng(0)
+        texts = prompts(plan.language)[:_MEASURED_SENTENCES]
+        readings = [self._read(spelled(_phones_of(text)), self._styles(chance), 1.0, "") for text in texts]
+        self._quiet, self._loud = np.quantile(np.concatenate([each.contours.energy for each in readings]), [0.05, 0.9])
+        level = 1 if self._rough else np.concatenate([self._sound(each) for each in readings]).std()
+        self._gain = _LEVEL / float(level)
+
+    def lesson(self, phones: Sequence[Phone], chance: np.random.Generator, *, aloud: bool, fast: bool) -> Arrays | None:
+        """None if the line is too long for Kokoro, or if what it made is not speech."""
+        spellings, styles = spelled(phones), self._styles(chance)
+        if len(self._lead_in) + sum(map(len, spellings)) > MOST_CHARACTERS:
+            return None
+        speed = chance.uniform(*_FAST_SPEEDS) if fast else 1.0
+        for lead_in in dict.fromkeys([self._lead_in, ""]):  # a voice that does not pause after it must do without
+            reading = self._read(spellings, styles, speed, lead_in)
+            level = (reading.contours.energy.reshape(-1, FRAMES_PER_STEP).max(1) - self._quiet) / (
+                self._loud - self._quiet
+            )
+            edges = token_edges(phones, reading.ends, level, speed)
+            if level[edges[0] : edges[1]].max() <= AUDIBLE:
+                break
+        pitch = drawn_through(reading.contours.pitch_hz[edges[0] * FRAMES_PER_STEP : edges[-1] * FRAMES_PER_STEP])
+        ids, tones = ids_of(phones, self._symbols).numpy()
+        lesson = {"phones": ids, "tones": tones, "steps": np.diff(edges), "pitch_hz": pitch.hz, "voiced": pitch.voiced}
+        if fast:
+            lesson["duration_weight"] = np.zeros(len(ids), np.float32)
+        if not aloud:
+            return lesson
+        samples = self._sound(reading)
+        if not 0 < np.abs(samples).max() < 2:
+            return None
+        samples = self._gain * (roughened(samples, chance) if self._rough else samples)
+        samples = samples[edges[0] * _STEP_SAMPLES : edges[-1] * _STEP_SAMPLES].clip(-1, 1)
+        if lead_in:  # its last breath may reach into `^`
+            opening = (edges[1] - edges[0]) * _STEP_SAMPLES
+            samples[:opening] *= np.linspace(0, 1, opening) ** 2
+        return {**lesson, **_heard(samples, pitch.hz)}
+
+    def _styles(self, chance: np.random.Generator) -> Floats:
+        """Of one voice, with up to half of another."""
+        one, other = (self._voices[index] for index in chance.integers(len(self._voices), size=2))
+        return one + 0.5 * chance.random() ** 2 * (other - one)
+
+    def _read(self, spellings: Sequence[str], styles: Floats, speed: float, lead_in: str) -> _Reading:
+        start, *rest = spellings
+        encoded = self._kokoro.encode("".join([start, lead_in, *rest]), styles)
+        steps = (encoded.steps / speed).round().clip(1, _LONGEST_STEPS).astype(np.int64)
+        steps[0] = max(steps[0], _LEAST_OPENING_STEPS)
+        if lead_in:  # its mark, before the space
+            steps[len(lead_in) - 1] = _LEAD_IN_PAUSE_STEPS
+        last_characters = len(lead_in) + np.cumsum([len(spelling) for spelling in spellings]) - 1
+        return _Reading(encoded, steps, self._kokoro.contours(encoded, steps), steps.cumsum()[last_characters])
+
+    def _sound(self, reading: _Reading) -> Samples:
+        return self._kokoro.sound(reading.encoded, reading.steps, reading.contours)
+
+
+def drawn_through(pitch_hz: Floats) -> Pitch:
+    """Kokoro's pitch slides to zero in an unvoiced sound. This bridges those frames and the slopes beside them."""
+    sounding = pitch_hz[pitch_hz > 60]
+    if len(sounding):
+        voiced = sliding_window_view(np.pad(pitch_hz, 1, "edge"), 3).min(1) > 0.55 * np.median(sounding)
+        if voiced.any():
+            log_hz = np.interp(np.arange(len(voiced)), np.flatnonzero(voiced), np.log(pitch_hz[voiced]))
+            return Pitch(np.exp(log_hz, dtype=np.float32), voiced)
+    return Pitch(np.full_like(pitch_hz, MIDDLE_PITCH_HZ), np.zeros(len(pitch_hz), bool))
+
+
+def _heard(samples: Samples, pitch_hz: Floats) -> Arrays:
+    audio = torch.from_numpy(samples)
+    pulse_hz, phase = locked_pulses(audio, torch.from_numpy(pitch_hz))
+    halves = {"mel": log_mel(audio).half(), "audio": audio.half().reshape(-1, HOP_SAMPLES)}
+    return {name: tensor.numpy() for name, tensor in {**halves, "pulse_hz": pulse_hz, "phase": phase}.items()}
+
+
+def _phones_of(text: str) -> list[Phone]:
+    return tokens_of([word for sentence in read_sentences(text) for word in sentence.words]).phones
