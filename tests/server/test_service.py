@@ -174,3 +174,15 @@ def test_wyoming_addresses(typed, address):
 def test_bad_wyoming_addresses(typed):
     with pytest.raises(InputError, match="HOST:PORT"):
         wyoming_address(typed)
+
+
+def test_a_client_that_stops_sending_gives_up_its_place(start_server):
+    server = start_server(
+        before="from parrotlet.server import incoming as i, openai_api as o; i.PATIENCE_SECONDS = o._BODY_SECONDS = 0.1"
+    )
+    assert server.request("POST", "/v1/audio/speech", b"{", {"Content-Length": "9"}).status == 408
+    with server.agent() as agent:
+        agent.send(json.dumps({"type": "text", "text": "Well"}))
+        _, last = (json.loads(agent.recv(60)) for _ in range(2))
+        assert last["error"]["code"] == "timeout"
+        server.until_under_way(0)
