@@ -80,11 +80,12 @@ def checkpoint_at_every_step(monkeypatch):
 
 @pytest.mark.parametrize("kills", [[1], [7, 9], [20], [21], [33], [40]])
 def test_a_resumed_run_equals_an_unbroken_one(tmp_path, kills):
-    assert train(tmp_path / "whole", two_stages(unbroken := network())).step == 40
+    unbroken, resumed = network(), network(seed=1)
+    assert train(tmp_path / "whole", two_stages(unbroken)).step == 40
     for steps in kills:
         with pytest.raises(KeyboardInterrupt):
             train(tmp_path / "broken", two_stages(network()), display=Killer(steps))
-    assert train(tmp_path / "broken", two_stages(resumed := network(seed=1))).step == 40
+    assert train(tmp_path / "broken", two_stages(resumed)).step == 40
     assert_equal(resumed, unbroken)
     assert (unbroken(X) - X.sin()).abs().mean() < 0.15
 
@@ -92,9 +93,9 @@ def test_a_resumed_run_equals_an_unbroken_one(tmp_path, kills):
 def test_a_checkpoint_of_format_1_goes_on(tmp_path):
     """It was made by killing the run above after 27 steps."""
     (tmp_path / "old").write_bytes(FORMAT_1.read_bytes())
-    stored = Checkpoint.load(FORMAT_1)
+    stored, resumed = Checkpoint.load(FORMAT_1), network(seed=1)
     assert (stored.position.step, stored.position.stage, stored.identity) == (27, 1, {"corpus": "sine"})
-    assert train(tmp_path / "old", two_stages(resumed := network(seed=1))).step == 40
+    assert train(tmp_path / "old", two_stages(resumed)).step == 40
     torch.testing.assert_close(resumed[0].weight, stored.tensors["weights/first.model.0.weight"], atol=0.2, rtol=0)
     assert (resumed(X) - X.sin()).abs().mean() < 0.15
 

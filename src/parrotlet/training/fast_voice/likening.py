@@ -17,7 +17,7 @@ from parrotlet.training.fast_voice.losses import predicted
 
 _COMPARED_SECONDS = 300
 _QUIET_SHARE = 0.2
-_MOST_PITCH_GAIN = 1.3
+_PROSODY = ("pitch", "encoder.for_pitch", "encoder.duration")
 
 
 class _Compared(NamedTuple):
@@ -52,17 +52,14 @@ def recolour(voice: FastVoice, examples: Examples) -> None:
 def finished(trained: FastVoice, start: FastVoice, trust: float, examples: Examples) -> FastVoice:
     """The acoustic model goes only the share `trust` of the way from its start (Wortsman et al., 2022).
 
-    All of the way, a few minutes of speech leave it rough on new text. It is then made to vary as much as the speaker.
+    All of the way, a few minutes of speech leave it rough on new text. Timing and pitch go less far still, since a
+    sentence teaches far less of them than of the spectrum. The mel is then made to vary as much as the speaker's.
     """
     voice = copy.deepcopy(trained)
-    for weight, first in zip(voice.acoustic.parameters(), start.acoustic.parameters(), strict=True):
-        weight.lerp_(first, 1 - trust)
-    compared = _compared(voice, examples, examples.held_out)
-    ours, theirs = compared.pitch
-    gain = (theirs.std() / ours.std()).nan_to_num(1).clamp(1, _MOST_PITCH_GAIN)
-    _follow(voice.acoustic.pitch.out, gain * torch.eye(FRAMES_PER_STEP), (1 - gain) * ours.mean())
+    for (name, weight), first in zip(voice.acoustic.named_parameters(), start.acoustic.parameters(), strict=True):
+        weight.lerp_(first, 1 - trust ** (2 if name.startswith(_PROSODY) else 1))
     sharpener = Sharpener()
-    sharpener.fit(*compared.mel)
+    sharpener.fit(*_compared(voice, examples, examples.held_out).mel)
     voice.set_sharpener(sharpener)
     return voice
 
