@@ -3,6 +3,8 @@ import pytest
 
 from parrotlet.synthesis.imported.alignment import clearest, faults, monotonic_path
 
+WORDS = [[first, first + 1, first + 2] for first in (0, 4, 8, 12, 16, 20, 24, 27)]
+
 
 def attention(order, tokens=30, frames_each=5):
     """Soft and noisy attention that visits the tokens in this order."""
@@ -13,14 +15,14 @@ def attention(order, tokens=30, frames_each=5):
 
 
 def found(order):
-    weights = attention(order)
-    return list(faults(weights, monotonic_path(weights)))
+    return list(faults(attention(order), WORDS))
 
 
 def test_the_path_follows_the_text_through_a_stray_glance():
     weights = attention(range(30))
     weights[40] = weights[140]
     path = monotonic_path(weights)
+    assert not list(faults(weights, WORDS))
     assert (np.diff(path) >= 0).all()
     assert np.abs(path - np.repeat(range(30), 5)).max() <= 1
 
@@ -31,18 +33,18 @@ def test_an_unattended_space_or_a_long_pause_is_no_fault(order):
 
 
 @pytest.mark.parametrize(
-    ("order", "kind", "token"),
+    ("order", "expected"),
     [
-        ([*range(10), *range(17, 30)], "skipped", 13),
-        (list(range(20)), "skipped", 29),
-        ([*range(18), *range(10, 30)], "repeated", 13),
-        ([*range(30), *range(22, 30)], "repeated", 25),
+        ([*range(11), *range(16, 30)], [("skipped", 13)]),
+        (list(range(23)), [("skipped", 25), ("skipped", 28)]),
+        ([*range(16), *range(12, 30)], [("repeated", 13)]),
+        ([*range(30), *range(22, 30)], [("repeated", 25)]),
     ],
 )
-def test_a_skipped_or_repeated_stretch_is_found(order, kind, token):
-    [fault] = found(order)
-    assert fault.kind == kind
-    assert min(abs(token - other) for other in fault.tokens) <= 3
+def test_a_skipped_or_repeated_word_is_found(order, expected):
+    for fault, (kind, token) in zip(found(order), expected, strict=True):
+        assert fault.kind == kind
+        assert token in fault.tokens
 
 
 def test_the_head_that_follows_the_text_is_chosen():

@@ -1,6 +1,6 @@
 """The kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -10,7 +10,7 @@ from parrotlet.synthesis.fast import acoustic as fast
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import Tokens, is_sound
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.imported.alignment import Fault, clearest, faults, monotonic_path
+from parrotlet.synthesis.imported.alignment import Attention, clearest, monotonic_path
 from parrotlet.synthesis.imported.decoding import AttentionStop, Decoded, Step, decode, stop_token
 from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched, with_pitch
 from parrotlet.text.words import Phone, Style
@@ -24,7 +24,8 @@ class Spoken(NamedTuple):
     """With the pitch as one more channel, if the model gives that."""
     ends: Numbers
     """The frame at which each token ends, which need not be whole."""
-    faults: Sequence[Fault] = ()
+    attention: Attention | None = None
+    """Of a model that has it, for as long as the text was being said."""
     reached_limit: bool = False
 
 
@@ -136,8 +137,7 @@ class Autoregressive:
         judged = slice(said if reached_limit or self.stop == "attention" else None)
 
         frames = np.bincount(path[: len(mel)], minlength=tokens)
-        found = list(faults(attention[judged], path[judged]))
-        return Spoken(*_retimed(mel, frames, stretches), found, reached_limit)
+        return Spoken(*_retimed(mel, frames, stretches), attention[judged], reached_limit)
 
 
 ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {

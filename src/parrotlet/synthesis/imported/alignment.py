@@ -1,24 +1,25 @@
 """What a decoder's attention tells: when each token was said, and whether some were skipped or said twice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 Attention = NDArray[np.float32]
 """(frames, tokens)"""
 
-# A spoken token draws about five frames' worth of attention. A short word may draw little, so a fault must be longer.
-_SKIPPED_FRAMES_PER_TOKEN = 0.25
-_MIN_FAULT_TOKENS = 4
-_MIN_REPEATED_FRAMES = 14
+# A spoken token draws about five frames' worth of attention, and in trained models no word drew under 1.6 for each.
+_SKIPPED_FRAMES_PER_TOKEN = 0.75
+_MIN_FAULT_TOKENS = 2
+_GLANCE_FRAMES = 4  # attention may stray for this long
 
 
 class Fault(NamedTuple):
     kind: str
     """"skipped" or "repeated"."""
-    tokens: range
+    tokens: Sequence[int]
 
 
 def clearest(heads: NDArray[np.float32]) -> Attention:
@@ -37,14 +38,17 @@ def monotonic_path(attention: Attention) -> NDArray[np.intp]:
     return path
 
 
-def faults(attention: Attention, path: NDArray[np.intp]) -> Iterator[Fault]:
-    for run in _runs(attention.sum(0) < _SKIPPED_FRAMES_PER_TOKEN, _MIN_FAULT_TOKENS):
-        yield Fault("skipped", run)
-    # A path that cannot go back must wait while a stretch is said for the other time.
-    peaks = attention.argmax(1)
-    for run in _runs(np.abs(peaks - path) >= _MIN_FAULT_TOKENS // 2, _MIN_REPEATED_FRAMES):
-        said = peaks[run.start : run.stop]
-        yield Fault("repeated", range(said.min(), said.max() + 1))
+def faults(attention: Attention, words: Sequence[list[int]]) -> Iterator[Fault]:
+    """`words` holds the tokens of each word's sounds."""
+    drawn = attention.sum(0)
+    for word in words:
+        if len(word) >= _MIN_FAULT_TOKENS and drawn[word].mean() < _SKIPPED_FRAMES_PER_TOKEN:
+            yield Fault("skipped", word)
+    around = sliding_window_view(np.pad(attention.argmax(1), _GLANCE_FRAMES, "edge"), 2 * _GLANCE_FRAMES + 1)
+    peaks = np.sort(around)[:, _GLANCE_FRAMES]
+    furthest = np.maximum.accumulate(peaks)
+    for run in _runs(furthest - peaks >= _MIN_FAULT_TOKENS, _GLANCE_FRAMES):
+        yield Fault("repeated", range(peaks[run].min(), furthest[run.start] + 1))
 
 
 def _runs(flags: NDArray[np.bool_], shortest: int) -> list[range]:

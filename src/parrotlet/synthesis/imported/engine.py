@@ -1,6 +1,7 @@
 """Speaks an imported voice: words to the model's own tokens, to a log-mel, to samples."""
 
 import io
+import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -10,6 +11,7 @@ from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.synthesis.engine import Take
 from parrotlet.synthesis.imported.acoustic import ACOUSTIC_KINDS, Spoken
+from parrotlet.synthesis.imported.alignment import faults
 from parrotlet.synthesis.imported.alphabet import Alphabet
 from parrotlet.synthesis.imported.parts import open_half
 from parrotlet.synthesis.imported.prosody import Numbers, formants_lowered, played_faster, split_pitch
@@ -77,6 +79,12 @@ def open_engine(file: VoiceFile, threads: int) -> ImportedEngine:
     return ImportedEngine(file.manifest, file.read, threads)
 
 
+def sounds_by_word(tokens: Sequence[Token]) -> list[list[int]]:
+    """For each spoken word, the places of its tokens."""
+    runs = itertools.groupby(range(len(tokens)), lambda at: None if tokens[at].symbol == " " else tokens[at].word)
+    return [list(run) for word, run in runs if word is not None]
+
+
 def _word_seconds(tokens: Sequence[Token], edges: Sequence[float], count: int) -> list[tuple[float, float]]:
     """From each word's first token to its last. A word that has none is an instant."""
     found: dict[int | None, tuple[float, float]] = {}
@@ -97,8 +105,9 @@ def _at_level(pieces: Iterable[Samples], gain: np.float32) -> Iterator[Samples]:
 
 
 def _report(spoken: Spoken, tokens: Sequence[Token], words: Sequence[Word]) -> None:
-    for kind in dict.fromkeys(fault.kind for fault in spoken.faults):
-        affected = [tokens[index] for fault in spoken.faults if fault.kind == kind for index in fault.tokens]
+    found = [] if spoken.attention is None else list(faults(spoken.attention, sounds_by_word(tokens)))
+    for kind in dict.fromkeys(fault.kind for fault in found):
+        affected = [tokens[index] for fault in found if fault.kind == kind for index in fault.tokens]
         if any(token.word is not None for token in affected):
             _warn(f"the voice seems to have {kind} {_quote(words, affected)}: try another seed, or a shorter sentence")
     if spoken.reached_limit:
