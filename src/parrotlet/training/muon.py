@@ -10,6 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.optim.optimizer import ParamsT
 
+from parrotlet.training.processes import has_bfloat16
+
+_LEAST_MATRIX = 32
 _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it bring nearly every singular value near 1
 
 
@@ -43,6 +46,19 @@ class Muon(torch.optim.Optimizer):
         if not state:
             state["momentum"] = torch.zeros_like(gradient)
         return gradient.lerp(state["momentum"].lerp_(gradient, 1 - self._momentum), self._momentum)
+
+
+def muon_with_adam(
+    model: nn.Module, rate: float, outer: tuple[str, ...], adam_momentum: float, **for_muon: float
+) -> list[torch.optim.Optimizer]:
+    """Muon for the hidden matrices. Adam takes the thin ones, and those whose names start with one of `outer`."""
+    hidden: list[Tensor] = []
+    rest: list[Tensor] = []
+    for name, weight in model.named_parameters():
+        is_hidden = min(len(weight), weight[0].numel()) >= _LEAST_MATRIX and not name.startswith(outer)
+        (hidden if is_hidden else rest).append(weight)
+    muon = Muon(hidden, rate, half=has_bfloat16(hidden[0].device.type), **for_muon)
+    return [muon, torch.optim.Adam(rest, rate, betas=(adam_momentum, 0.99), fused=True)]
 
 
 def _orthogonal(x: Tensor) -> Tensor:

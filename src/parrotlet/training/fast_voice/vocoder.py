@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.critic import Critic
@@ -17,14 +17,12 @@ from parrotlet.training.fast_voice.losses import predicted, vocoder_losses
 from parrotlet.training.fast_voice.samples import log_sample
 from parrotlet.training.fast_voice.settings import StageSettings
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon
-from parrotlet.training.processes import has_bfloat16
+from parrotlet.training.muon import muon_with_adam
 from parrotlet.training.stage import Stage
 
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
 _REVIEWED_CROPS = 16
-_LEAST_MATRIX = 32
 
 
 class VocoderStage(Stage):
@@ -49,7 +47,8 @@ class VocoderStage(Stage):
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         models = [self.voice.vocoder, *filter(None, [self.critic])]
-        return [optimizer for model in models for optimizer in _optimizers(model, self._settings.learning_rate)]
+        rate = self._settings.learning_rate
+        return [each for model in models for each in muon_with_adam(model, rate, ("controller.head.",), 0.8)]
 
     def batch(self, step: int) -> Sequence[int]:
         count = round(self._settings.batch_seconds * RATE / (_CROP_FRAMES * HOP_SAMPLES))
@@ -81,13 +80,3 @@ class VocoderStage(Stage):
         example = self._examples[item]
         mel = predicted(self.voice.acoustic.eval(), Sentences.of([example], self.device)).mel
         return mel[0, : len(example["mel"])].half().cpu()
-
-
-def _optimizers(model: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices, as when the two were first trained, and Adam for the rest."""
-    hidden, rest = [], []
-    for name, weight in model.named_parameters():
-        is_hidden = min(len(weight), weight[0].numel()) >= _LEAST_MATRIX and ".head." not in name
-        (hidden if is_hidden else rest).append(weight)
-    half = has_bfloat16(hidden[0].device.type)
-    return [Muon(hidden, rate, half=half), torch.optim.AdamW(rest, rate, betas=(0.8, 0.99), fused=True)]
