@@ -12,7 +12,7 @@ import msgspec
 import numpy as np
 import onnx.utils
 import torch
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples

@@ -1,6 +1,7 @@
 """All that the teacher read, kept on disk in small parts, so that a run that is killed loses little of it."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,7 +36,7 @@ class Lessons:
         items = {}
         for kind in _KINDS:
             first = len(self._places)
-            self._places += [(part, index) for part in parts.get(kind, []) for index in range(len(part))]
+            self._places += [(part, index) for part in parts[kind] for index in range(len(part))]
             items[kind] = np.arange(first, len(self._places))
         if len(items[_HEARD]) < 2:
             raise InputError("the teacher made no speech of these sentences: try another of its voices")
@@ -70,24 +71,26 @@ def gathered(
 ) -> Lessons:
     """The `teacher` is called on only for parts that the folder lacks. `identity` is all that shapes its reading."""
     heard, fast = plan.heard_sentences, lines[_held_out_of(plan.heard_sentences) :][::-1][: plan.fast_sentences]
-    parts = [
-        _Part(kind, first, some[first : first + _PART_LINES])
-        for kind, some in ((_HEARD, lines[:heard]), (_FAST, fast), (_UNHEARD, lines[heard:]))
-        for first in range(0, len(some), _PART_LINES)
-    ]
-    done: dict[int, Examples] = {}
     folder.mkdir(exist_ok=True)
-    # Each process takes its own parts first. It then finds the others' done, unless they have another disk.
-    for number in sorted(range(len(parts)), key=lambda number: number % team.size != team.rank):
-        part = parts[number]
-        place, own = folder / f"{part.kind}-{part.first}", {**identity, "lines": fingerprint(part.lines)}
-        with filelock.FileLock(place.with_suffix(".lock")), one_thread_each():
-            found = Examples.find(place, own)
-            if found is None:
-                found = Examples.write(place, own, _read(part, teacher(), identity["seed"], threads))
-        done[number] = found
-        display.progress(f"the teacher reads ({part.kind})", len(done) / len(parts))
-    return Lessons({kind: [done[at] for at, part in enumerate(parts) if part.kind == kind] for kind in _KINDS})
+
+    def parts_of(kind: str, some: Sequence[Line]) -> list[Examples]:
+        firsts, done = range(0, len(some), _PART_LINES), dict[int, Examples]()
+        own = firsts[team.rank :: team.size]
+        # Each process takes its own parts first. It then finds the others' done, unless they have another disk.
+        for first in dict.fromkeys([*own, *firsts]):
+            part, place = _Part(kind, first, some[first : first + _PART_LINES]), folder / f"{kind}-{first}"
+            known_by = {**identity, "lines": fingerprint(part.lines)}
+            with filelock.FileLock(place.with_suffix(".lock")), one_thread_each():
+                if (found := Examples.find(place, known_by)) is None:
+                    reading, began = _read(part, teacher(), identity["seed"], threads), time.monotonic()
+                    found, left = Examples.write(place, known_by, reading), max(len(own) - len(done) - 1, 0)
+                    share = 1 - left * team.size / len(firsts)
+                    display.progress(f"reading, {kind}", share, left * (time.monotonic() - began))
+            done[first] = found
+        return [done[first] for first in firsts]
+
+    kinds = {_HEARD: lines[:heard], _FAST: fast, _UNHEARD: lines[heard:]}
+    return Lessons({kind: parts_of(kind, some) for kind, some in kinds.items()})
 
 
 def _read(part: _Part, teacher: Teacher, seed: int, threads: int) -> Iterator[tuple[Label, Arrays]]:
@@ -95,8 +98,9 @@ def _read(part: _Part, teacher: Teacher, seed: int, threads: int) -> Iterator[tu
         chance = np.random.default_rng([seed, _KINDS.index(part.kind), part.first + index])
         return teacher.lesson(part.lines[index].phones, chance, aloud=part.kind != _UNHEARD, fast=part.kind == _FAST)
 
-    for line, arrays in zip(part.lines, in_order(lesson, range(len(part.lines)), threads), strict=True):
-        if arrays:
+    lessons = in_order(lesson, range(len(part.lines)), threads)
+    for line, arrays in zip(part.lines, lessons, strict=True):
+        if arrays is not None:
             yield Label(line.text, None, len(arrays["pitch_hz"]) * HOP_SAMPLES / RATE), arrays
 
 

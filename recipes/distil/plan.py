@@ -29,7 +29,7 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     critic_steps: Steps
     """The vocoder takes both in turn, and the acoustic model as many as they are together."""
     lead_in: str = "Now listen."
-    """What the teacher reads before each sentence. It is cut off."""
+    """What the teacher reads before each sentence, ending in a mark. It is cut off."""
     any_speaker: bool = False
     """Only the vocoder learns, from mixtures of the voices that are made to sound like home recordings."""
     batch_seconds: Annotated[float, msgspec.Meta(ge=1, le=10_000)] = 205

@@ -123,4 +123,4 @@ def _has_mandarin(words: Words) -> bool:
 
 
 def _spoken(words: Words) -> str:
-    return "".join(word.spoken for word in words).casefold()
+    return "".join(word.spoken for word in words).replace(" ", "").casefold()

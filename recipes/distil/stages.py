@@ -16,8 +16,7 @@ from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acoustic_losses, predicted, vocoder_losses
 from parrotlet.training.fast_voice.samples import log_sample
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon
-from parrotlet.training.processes import has_bfloat16
+from parrotlet.training.muon import muon_with_adam
 from parrotlet.training.stage import Stage
 
 from .lessons import Lessons
@@ -69,16 +68,7 @@ class _StudentStage(Stage):
         return [int(item) for pool in pools for item in chance.choice(pool, max(round(count), 1))]
 
     def _optimizers(self, model: nn.Module, momentum: float, decay: float) -> list[torch.optim.Optimizer]:
-        """Muon for the hidden matrices, and Adam for the rest."""
-        matrices: list[Tensor] = []
-        rest: list[Tensor] = []
-        for name, weight in model.named_parameters():
-            hidden = min(len(weight), weight[0].numel()) >= 32 and not name.startswith(_NOT_HIDDEN)
-            (matrices if hidden else rest).append(weight)
-        return [
-            Muon(matrices, self._highest_rate, decay, momentum=momentum, half=has_bfloat16(self.device.type)),
-            torch.optim.Adam(rest, self._highest_rate, betas=(momentum, 0.99)),
-        ]
+        return muon_with_adam(model, self._highest_rate, _NOT_HIDDEN, momentum, momentum=momentum, weight_decay=decay)
 
 
 class AcousticStage(_StudentStage):

@@ -66,10 +66,9 @@ class Teacher:
         speed = chance.uniform(*_FAST_SPEEDS) if fast else 1.0
         for lead_in in dict.fromkeys([self._lead_in, ""]):  # a voice that does not pause after it must do without
             reading = self._read(spellings, styles, speed, lead_in)
-            level = (reading.contours.energy.reshape(-1, FRAMES_PER_STEP).max(1) - self._quiet) / (
-                self._loud - self._quiet
-            )
-            edges = token_edges(phones, reading.ends, level, speed)
+            energy = reading.contours.energy.reshape(-1, FRAMES_PER_STEP).max(1)
+            level = (energy - self._quiet) / (self._loud - self._quiet)
+            edges = token_edges(phones, reading.ends, level)
             if level[edges[0] : edges[1]].max() <= AUDIBLE:
                 break
         pitch = drawn_through(reading.contours.pitch_hz[edges[0] * FRAMES_PER_STEP : edges[-1] * FRAMES_PER_STEP])
@@ -87,7 +86,7 @@ class Teacher:
         if lead_in:  # its last breath may reach into `^`
             opening = (edges[1] - edges[0]) * _STEP_SAMPLES
             samples[:opening] *= np.linspace(0, 1, opening) ** 2
-        return {**lesson, **_heard(samples, pitch.hz)}
+        return {**lesson, **heard(samples, pitch.hz)}
 
     def _styles(self, chance: np.random.Generator) -> Floats:
         """Of one voice, with up to half of another."""
@@ -119,7 +118,8 @@ def drawn_through(pitch_hz: Floats) -> Pitch:
     return Pitch(np.full_like(pitch_hz, MIDDLE_PITCH_HZ), np.zeros(len(pitch_hz), bool))
 
 
-def _heard(samples: Samples, pitch_hz: Floats) -> Arrays:
+def heard(samples: Samples, pitch_hz: Floats) -> Arrays:
+    """What a lesson that was read aloud has besides."""
     audio = torch.from_numpy(samples)
     pulse_hz, phase = locked_pulses(audio, torch.from_numpy(pitch_hz))
     halves = {"mel": log_mel(audio).half(), "audio": audio.half().reshape(-1, HOP_SAMPLES)}

@@ -16,17 +16,17 @@ from parrotlet.text.words import Phone
 AUDIBLE, SOUNDING = 0.38, 0.5
 """Levels, where 0 is the teacher's silence and 1 its loud speech."""
 
-_EARLY_STEPS = 2  # at the teacher's own speed
+_EARLY_STEPS = 2  # in fast speech too
 _FIRST_SOUND_REACH = 4  # the first sound may be this much earlier still
 _STEPS_BEFORE, _STEPS_AFTER = 2, 3  # of the silence around a sentence
 
 
-def token_edges(phones: Sequence[Phone], ends: NDArray[np.int64], level: Floats, speed: float) -> NDArray[np.int64]:
+def token_edges(phones: Sequence[Phone], ends: NDArray[np.int64], level: Floats) -> NDArray[np.int64]:
     """The step at which each token starts, and at which the last one ends. What lies outside is to be cut off.
 
     `ends` are the teacher's, for each of our tokens. `level` is for each step.
     """
-    ends = ends - round(_EARLY_STEPS / speed)
+    ends = ends - _EARLY_STEPS
     sounds = [index for index, phone in enumerate(phones) if is_sound(phone)]
     for index in sounds:
         if not is_sound(phones[index + 1]) and phones[index + 1] != SPACE:  # a pause belongs to its mark

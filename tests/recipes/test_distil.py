@@ -1,0 +1,219 @@
+"""All of the distillation that needs no Kokoro. Where speech is wanted, wren stands in for it."""
+
+import itertools
+
+import msgspec
+import numpy as np
+import pytest
+import torch
+
+from parrotlet.convert.fast_voice import model_of
+from parrotlet.corpus.prompts import prompts
+from parrotlet.errors import InputError
+from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.synthesis.fast.framing import RATE
+from parrotlet.synthesis.fast.tokens import parse_tokens
+from parrotlet.text.words import Phone
+from parrotlet.training.display import Silence
+from parrotlet.training.fast_voice.features import ids_of
+from parrotlet.training.learner import Learner
+from parrotlet.training.processes import joined
+from parrotlet.training.team import Team
+from parrotlet.voices.catalogue import bundled_voice
+from recipes.distil import lessons as lessons_module
+from recipes.distil.kokoro import Files
+from recipes.distil.lessons import gathered
+from recipes.distil.plan import presets, read_plan
+from recipes.distil.roughening import roughened
+from recipes.distil.sentences import MAX_TOKENS, lines_of
+from recipes.distil.spelling import spelled
+from recipes.distil.stages import stages_of, steps_of
+from recipes.distil.teacher import drawn_through, heard
+from recipes.distil.timing import token_edges
+
+SYMBOLS = bundled_voice("wren").manifest.settings["symbols"]
+KOKORO_CHARACTERS = set("$ ;:,.!?—…AIOTWYᵊᵻabdefhijklmnopstuvwxyzɑɐæɔɕðʤəɚɛɜɡɥɨɪŋθɹɻʂʃʧʊʌɤʒʔʦʨꭧˈˌʰ↓→↗↘")
+PLAN = msgspec.structs.replace(
+    read_plan("tiny", None, None), sentences=7, heard_sentences=3, fast_sentences=2, batch_seconds=4
+)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "spelling"),
+    [
+        ("^ h ɛ/2 l O/1 , | w ɔ/1 T ə ɹ ? $", "$hˌɛlˈO, wˈɔTəɹ?$"),
+        ("^ zh:n zh:i/4 zh:h zh:ao/5 | zh:sh zh:iii/6 zh:j zh:ie/6 . $", "$ni↗xau↓ ʂɨ↘ʨje↘.$"),
+        ("^ zh:zh zh:uang/3 zh:z zh:ii/7 | zh:q zh:van/4 $", "$ꭧwa→ŋʦɨ ʨʰɥɛ↗n$"),
+        ("^ zh:o/6 , | zh:b zh:o/3 zh:o/7 $", "$ɔ↘, pwo→ɔ$"),
+        ("^ zh:n zh:a/5 zh:er/7 | A/1 $", "$na↓ɚ ˈA$"),
+    ],
+)
+def test_tokens_are_spelled_as_kokoro_has_them(tokens, spelling):
+    assert "".join(spelled(parse_tokens(tokens))) == spelling
+
+
+def test_every_symbol_has_a_spelling_in_kokoros_characters():
+    def tones_of(symbol):
+        if not symbol.startswith("zh:"):
+            return range(3)
+        return range(3, 8) if symbol[3] in "aeiouv" else [0]
+
+    phones = [Phone(symbol, tone) for symbol in SYMBOLS[3:] for tone in tones_of(symbol)]
+    spellings = spelled(phones)
+    assert len(spellings) == len(phones)
+    assert all(spellings)
+    assert set("".join(spellings)) <= KOKORO_CHARACTERS
+
+
+@pytest.mark.parametrize("lead_in", [[], [1.0] * 9 + [0.1] * 20])
+def test_token_ends_move_to_the_sounds_and_pauses_go_to_marks(lead_in):
+    phones = parse_tokens("^ s O/1 , | n O/1 . $")
+    ends = len(lead_in) + np.cumsum([12, 2, 12, 2, 2, 2, 14, 7, 1])
+    level = np.array(lead_in + [0] * 8 + [1] * 9 + [0] * 9 + [1] * 10 + [0] * 18, np.float32)
+    edges = token_edges(phones, ends, level) - len(lead_in)
+    assert edges.tolist() == [6, 8, 12, 17, 26, 28, 30, 36, 38, 39]
+
+
+def test_every_token_keeps_a_step_whatever_the_levels():
+    phones, chance = parse_tokens("^ A/1 — b I/1 , | O/1 ! $"), np.random.default_rng(0)
+    for _ in range(500):
+        ends = 7 + chance.integers(1, 5, len(phones)).cumsum()
+        level = chance.random(ends[-1], np.float32) * chance.choice([0.1, 0.6, 5])
+        edges = token_edges(phones, ends, level)
+        assert np.diff(edges).min() >= 1
+        assert edges[0] >= 0
+        assert edges[-1] <= len(level)
+
+
+def test_pitch_is_drawn_through_unvoiced_sounds_and_their_slopes():
+    pitch = drawn_through(np.array([0, 100, 100, 100, 90, 20, -1, 150, 200, 200], np.float32))
+    assert pitch.voiced.tolist() == [False, False, True, True, False, False, False, False, True, True]
+    np.testing.assert_allclose(pitch.hz, 100 * 2 ** np.array([0, 0, 0, 0, 0.2, 0.4, 0.6, 0.8, 1, 1]), rtol=1e-5)
+    assert drawn_through(np.zeros(4, np.float32)).hz.min() > 60
+
+
+def test_roughened_speech_keeps_its_timing_and_gains_a_noise_floor(wren):
+    clean = np.pad(wren.say("A quiet room.", seed=0).samples, RATE // 2)
+    for seed in range(5):
+        rough = roughened(clean, np.random.default_rng(seed))
+        assert 0.6 < rough.std() < 1.6
+        assert np.corrcoef(clean, rough)[0, 1] > 0.7
+        assert 1e-5 < rough[: RATE // 4].std() < 0.2
+
+
+def test_text_is_cut_to_length_and_test_sentences_are_left_out(tmp_path):
+    book, tests = tmp_path / "book.txt", tmp_path / "tests.txt"
+    book.write_text("Keep this. Keep this. It costs $5! 你好。 " + "And on it goes, " * 30 + "to the end.", "utf-8")
+    tests.write_text("it costs five dollars.", "utf-8")
+    lines = lines_of([book], [tests], "en", 0)
+    texts = [line.text for line in lines]
+    assert texts.count("Keep this.") == 1
+    assert any(text.endswith("to the end.") for text in texts)
+    assert not any("costs" in text or "你" in text for text in texts)
+    assert max(len(line.phones) for line in lines) <= MAX_TOKENS
+
+
+def test_drills_and_mixed_sentences_are_added_alike_for_one_seed(tmp_path):
+    book = tmp_path / "book.txt"
+    book.write_text("\n\n".join(prompts("en") * 2 + prompts("zh")[:40]), "utf-8")
+    assert len(lines_of([book], [], "en", 0)) >= len(prompts("en")) + 10
+    lines = lines_of([book], [], "zh", 0)
+    scripts = [{phone.symbol.startswith("zh:") for phone in line.phones if phone.tone} for line in lines]
+    assert min(map(scripts.count, ({True}, {False}, {True, False}))) >= 8
+    assert lines == lines_of([book], [], "zh", 0)
+
+
+@pytest.mark.parametrize("preset", presets())
+def test_every_preset_is_a_whole_plan(preset):
+    plan = read_plan(preset, None, None)
+    assert plan.fast_sentences <= plan.heard_sentences <= plan.sentences
+
+
+@pytest.mark.parametrize(
+    ("config", "cause"), [("critic_step = 5", "unknown field `critic_step`"), ("pieces = 0", "pieces"), ("=", "TOML")]
+)
+def test_a_bad_setting_is_named(tmp_path, config, cause):
+    (tmp_path / "mine.toml").write_text(config)
+    with pytest.raises(InputError, match=cause):
+        read_plan("tiny", tmp_path / "mine.toml", None)
+
+
+def test_a_folder_without_kokoro_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"model\.onnx"):
+        Files(tmp_path, "af_heart")
+
+
+class Wren:
+    """A teacher that stops for good after `most` lessons."""
+
+    def __init__(self, most=None):
+        self.model, self.most, self.count = model_of(bundled_voice("wren")), most, 0
+
+    @torch.no_grad()
+    def lesson(self, phones, chance, *, aloud, fast):
+        if self.count == self.most:
+            raise InterruptedError
+        self.count += 1
+        ids, tones = ids_of(phones, SYMBOLS)
+        audio, steps = self.model(ids, tones)
+        hz = np.full(2 * int(steps.sum()), 200, np.float32)
+        lesson = {
+            "phones": ids.numpy(),
+            "tones": tones.numpy(),
+            "steps": steps.numpy(),
+            "pitch_hz": hz,
+            "voiced": hz > 0,
+        }
+        return lesson | (heard(audio.numpy(), hz) if aloud else {})
+
+
+@pytest.fixture(scope="module")
+def lines(tmp_path_factory):
+    book = tmp_path_factory.mktemp("text") / "book.txt"
+    book.write_text("\n\n".join(prompts("en")[: PLAN.sentences]), "utf-8")
+    return lines_of([book], [], "en", 0)[: PLAN.sentences]
+
+
+def gather(lines, teacher, folder, seed=0):
+    return gathered(lines, PLAN, lambda: teacher, folder, {"seed": seed}, Team(), 1, Silence())
+
+
+@pytest.fixture(scope="module")
+def lessons(lines, tmp_path_factory):
+    return gather(lines, Wren(), tmp_path_factory.mktemp("lessons"))
+
+
+def test_a_reading_that_was_stopped_goes_on_from_its_last_part(lines, tmp_path, monkeypatch):
+    monkeypatch.setattr(lessons_module, "_PART_LINES", 2)
+    with pytest.raises(InterruptedError):
+        gather(lines, Wren(most=4), tmp_path)
+    gather(lines, teacher := Wren(), tmp_path)
+    assert teacher.count == 6  # of 9: the three heard ones were complete
+    gather(lines, Wren(most=0), tmp_path)
+    with pytest.raises(InterruptedError):
+        gather(lines, Wren(most=0), tmp_path, seed=1)
+
+
+def test_held_out_sentences_are_never_learned_and_fast_ones_are_not_timed(lessons):
+    def texts(items):
+        return [lessons[item]["phones"].tolist() for item in items]
+
+    assert (len(lessons.held_out), len(lessons.heard), len(lessons.timed)) == (1, 4, 6)
+    assert texts(lessons.held_out)[0] not in texts([*lessons.heard, *lessons.timed])
+    assert all("audio" in lessons[item] for item in lessons.heard)
+
+
+@pytest.mark.parametrize("number", range(3))
+def test_each_stage_lowers_its_loss_on_one_batch_and_changes_only_its_own_model(lessons, number):
+    torch.manual_seed(0)
+    voice = FastVoice(len(SYMBOLS), 32, 64, 32, 32, 64)
+    stages = stages_of(voice, Critic(), lessons, PLAN, 0, from_scratch=True)
+    assert sum(stage.share for stage in stages) == steps_of(PLAN)
+    stage, other = stages[number], voice.acoustic if number else voice.vocoder
+    untouched = [weight.clone() for weight in other.parameters()]
+    learner = Learner(stage, joined("cpu", "32"), 0)
+    losses = [learner.learn(0, 0.0) for _ in range(4)]
+    name = "spectral" if number else "loss"
+    assert all(after[name] < before[name] for before, after in itertools.pairwise(losses))
+    assert all(map(torch.equal, untouched, other.parameters()))
