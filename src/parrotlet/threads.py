@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from parrotlet.errors import InputError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 MAX_THREADS = 256
 _DEFAULT_MAX_THREADS = 8  # beyond this, reading the text on one thread is what limits

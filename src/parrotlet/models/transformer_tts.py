@@ -53,8 +53,13 @@ class KeysAndValues(NamedTuple):
     values: Tensor
 
 
-def _extended(past: Tensor, new: Tensor) -> Tensor:
-    """The two joined in time. While decoding, `past` is a view with room behind it, so that it is seldom copied."""
+def _extended(past: Tensor, new: Tensor, slot: Tensor | None) -> Tensor:
+    """The two joined in time. While decoding, `past` is a view with room behind it, so that it is seldom copied.
+
+    With a `slot`, `past` keeps its size, and the step is written there.
+    """
+    if slot is not None:
+        return past.index_copy_(2, slot, new)
     if torch.compiler.is_compiling() or torch.is_grad_enabled() or new.shape[2] > 1:
         return torch.cat([past, new], dim=2)
     batch, heads, time, width = past.shape
@@ -147,6 +152,7 @@ class DecoderLayer(nn.Module):
         self,
         x: Tensor,
         past: KeysAndValues,
+        slot: Tensor | None,
         future: Tensor | None,
         text: KeysAndValues,
         text_padding: Tensor | None,
@@ -155,7 +161,7 @@ class DecoderLayer(nn.Module):
     ) -> tuple[Tensor, KeysAndValues, Tensor]:
         """The output, the past with these steps added, and the weights of attention to the text."""
         normed = self.layer_norm1(x)
-        past = KeysAndValues(*map(_extended, past, self.self_mha.remember(normed)))
+        past = KeysAndValues(*map(_extended, past, self.self_mha.remember(normed), (slot, slot)))
         x = x + self.dropout(self.self_mha(normed, past, future, drop_n_heads)[0])
         normed = self.layer_norm2(x)
         bias = None if self.bearings is None else self.bearings(normed, places, text.keys.shape[2])
@@ -205,6 +211,13 @@ class DecoderState(NamedTuple):
     """(batch, 1): the token that the last step was on. Only a model with `Bearings` keeps it up."""
     layers: list[KeysAndValues]
     postnet: list[Tensor]
+    slot: Tensor | None = None
+    """(1,): where the next step goes in `layers`, if those have a fixed size."""
+
+    def with_room(self, steps: int) -> Self:
+        """A first state whose shapes never change for so many steps, as a CUDA graph needs. It is written in place."""
+        layers = [KeysAndValues(*(F.pad(each, (0, 0, 0, steps)) for each in layer)) for layer in self.layers]
+        return self._replace(layers=layers, slot=torch.zeros_like(self.position))
 
 
 class Prediction(NamedTuple):
@@ -337,21 +350,24 @@ class TransformerTTS(Model):
         """Decode all the steps from the start, or one more step. `inputs` has a frame for each."""
         batch, steps, _ = inputs.shape
         step = torch.arange(steps, device=inputs.device)
-        future = step > step[:, None] if steps > 1 else None
+        future, slot = step > step[:, None] if steps > 1 else None, state.slot
+        if slot is not None:
+            future = torch.arange(state.layers[0].keys.shape[2], device=inputs.device) > slot
 
         x = self.prenet_projection(self.decoder_prenet(inputs, noise)) * math.sqrt(self.d_decoder)
         positions = sinusoids(state.position + step * self.r, self.d_decoder)
         x = self.dropout(x + self.decoder_pe_scalar * positions.to(x.dtype))
         pasts, all_weights = [], []
         for layer, past, text in zip(self.decoder, state.layers, memory.layers, strict=True):
-            x, past, weights = layer(x, past, future, text, memory.padding, state.place, self.drop_n_heads)
+            x, past, weights = layer(x, past, slot, future, text, memory.padding, state.place, self.drop_n_heads)
             pasts.append(past)
             all_weights.append(weights)
 
         in_use = slice(self.r * self.d_mel)
         rough = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use]).view(batch, -1, self.d_mel)
         mel, history = self.decoder_postnet(rough, state.postnet, padding)
-        after = DecoderState(mel[:, -1:], state.position + steps * self.r, state.place, pasts, history)
+        position, slot = state.position + steps * self.r, None if slot is None else slot + 1
+        after = DecoderState(mel[:, -1:], position, state.place, pasts, history, slot)
         return Prediction(mel, rough, all_weights, self.stop_conditioner(rough)), after
 
     def decode(

@@ -1,9 +1,9 @@
 """Running a voice's graphs in ONNX Runtime."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, Protocol
 
 from numpy.typing import NDArray
 
@@ -19,8 +19,17 @@ def quiet_runtime() -> ModuleType:
     return onnxruntime
 
 
+class Network(Protocol):
+    """Call it with one sentence's arrays, in the order of its inputs. Threads may share it."""
+
+    inputs: Sequence[str]
+    outputs: Sequence[str]
+
+    def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]: ...
+
+
 class Graph:
-    """Call it with arrays in the order of the graph's inputs. Threads may share it."""
+    """A `Network` in ONNX Runtime."""
 
     def __init__(
         self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None, pooled: bool = True
@@ -44,8 +53,8 @@ class Graph:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=0)
         except Exception as error:  # its exceptions share no narrower base
             raise ValueError(str(error)) from error
-        self.inputs: list[str] = [value.name for value in self._session.get_inputs()]
-        self.outputs: list[str] = [value.name for value in self._session.get_outputs()]
+        self.inputs: Sequence[str] = [value.name for value in self._session.get_inputs()]
+        self.outputs: Sequence[str] = [value.name for value in self._session.get_outputs()]
 
     def __call__(self, *arrays: NDArray[Any]) -> list[NDArray[Any]]:
         try:

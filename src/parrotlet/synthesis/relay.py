@@ -8,10 +8,10 @@ from parrotlet.audio.mel import at_full_level, log_mel
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
-from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.fast.engine import FastEngine
+from parrotlet.synthesis.engine import Engine, Take
+from parrotlet.synthesis.fast import engine as fast
 from parrotlet.synthesis.fast.framing import RATE
-from parrotlet.synthesis.imported.vocoders import open_vocoder
+from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
 from parrotlet.text.words import Word
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import VoiceFile
@@ -20,11 +20,9 @@ from parrotlet.voices.file import VoiceFile
 class RelayEngine:
     parallel_sentences = False
 
-    def __init__(self, file: VoiceFile, threads: int) -> None:
-        settings = file.manifest.settings
-        self._reader = FastEngine(bundled_voice(str(settings["reader"])), threads)
-        self._vocoder = open_vocoder(settings, file.read, threads)
-        self._file, self._audio = file, settings["audio"]
+    def __init__(self, file: VoiceFile, reader: Engine, vocoder: Vocoder) -> None:
+        self._reader, self._vocoder = reader, vocoder
+        self._file, self._audio = file, file.manifest.settings["audio"]
         self.languages, self.max_tokens = self._reader.languages, self._reader.max_tokens
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
@@ -39,8 +37,13 @@ class RelayEngine:
         yield at_level(made, said)
 
 
+def reader_of(file: VoiceFile) -> VoiceFile:
+    return bundled_voice(str(file.manifest.settings["reader"]))
+
+
 def open_engine(file: VoiceFile, threads: int) -> RelayEngine:
-    return RelayEngine(file, threads)
+    vocoder = open_vocoder(file.manifest.settings, file.read, threads)
+    return RelayEngine(file, fast.open_engine(reader_of(file), threads), vocoder)
 
 
 def at_level(made: Samples, original: Samples) -> Samples:

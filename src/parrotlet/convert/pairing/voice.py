@@ -10,7 +10,7 @@ import numpy as np
 from parrotlet.convert.pairing.halves import Half, Inputs, check_pair, npy
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import PathLike
-from parrotlet.synthesis.imported.engine import SPEAKERS_PART, ImportedEngine
+from parrotlet.synthesis.imported.engine import SPEAKERS_PART, engine_from_parts
 from parrotlet.text.languages import language_named
 from parrotlet.voices.file import Manifest, write_voice
 
@@ -65,7 +65,7 @@ def _gains(manifest: Manifest, parts: Mapping[str, bytes], log_base: float) -> l
 
     Only the default speaker goes through the vocoder. The others, who may be hundreds, are compared by their mels.
     """
-    engine = ImportedEngine(manifest, parts.__getitem__, threads=min(os.cpu_count() or 1, 4))
+    engine = engine_from_parts(manifest, parts.__getitem__, threads=min(os.cpu_count() or 1, 4))
     words, _ = language_named(manifest.language).read(_CALIBRATION[manifest.language])
     with warnings.catch_warnings(action="ignore", category=ParrotletWarning):  # of a sentence that nobody asked for
         samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, hurry=False).pieces))

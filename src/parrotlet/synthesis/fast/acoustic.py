@@ -13,7 +13,7 @@ from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.retiming import Frames, places_for
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import Tokens, parse_tokens
-from parrotlet.synthesis.graphs import Graph
+from parrotlet.synthesis.graphs import Network
 from parrotlet.text.words import Phone, Style
 
 _PAUSE_RADIUS_FRAMES = 8
@@ -26,13 +26,16 @@ class _Encoded(NamedTuple):
     predicted: Floats
     """Steps for each token of the sentence."""
     for_pitch: Floats
+    """It and `for_mel` are only handed on, so they may stay on a GPU."""
     for_mel: Floats
     unheard_steps: NDArray[np.int64]
     """For each token of a lead-in that the features begin with."""
+    unused_tokens: int = 0
+    """Those of a lead-in that only the encoder sees. Their features follow the first token's."""
 
 
 class Acoustic:
-    def __init__(self, graph: Callable[[str], Graph], settings: Settings) -> None:
+    def __init__(self, graph: Callable[[str], Network], settings: Settings) -> None:
         self._encoder, self._pitch, self._mel = map(graph, ("encoder", "pitch", "mel"))
         self._settings = settings
         self._ids = {symbol: index for index, symbol in enumerate(settings.symbols)}
@@ -70,7 +73,7 @@ class Acoustic:
             unheard[-1] += settings.lead_in_pause_steps
             return _Encoded(predicted[len(lead_in) :], for_pitch, for_mel, unheard)
         kept = [0, *range(len(lead_in) + 1, len(read))] if lead_in else slice(None)
-        return _Encoded(predicted[kept], for_pitch[:, kept], for_mel[:, kept], np.zeros(0, np.int64))
+        return _Encoded(predicted[kept], for_pitch, for_mel, np.zeros(0, np.int64), len(lead_in))
 
     def _decode(
         self, encoded: _Encoded, steps: NDArray[np.int64], semitones: Sequence[tuple[slice, float]]
@@ -81,9 +84,10 @@ class Acoustic:
         durations = np.concatenate([encoded.unheard_steps, steps])
         token = np.repeat(np.arange(len(durations)), durations)[None, first:]
         done = np.arange(first, durations.sum()) - (durations.cumsum() - durations)[token]
-        pitch_hz, place = self._pitch(
-            encoded.for_pitch, token, done.astype(np.float32), durations[token].astype(np.float32)
-        )
+        length = durations[token].astype(np.float32)
+        if encoded.unused_tokens:
+            token[token > 0] += encoded.unused_tokens
+        pitch_hz, place = self._pitch(encoded.for_pitch, token, done.astype(np.float32), length)
         edges = np.concatenate([[0], unheard - first + steps.cumsum()]) * FRAMES_PER_STEP
         for run, shift in semitones:  # before the mel is made, so that its harmonics move too
             pitch_hz[0, edges[run.start] : edges[run.stop]] *= 2 ** (shift / 12)

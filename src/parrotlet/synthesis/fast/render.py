@@ -28,16 +28,25 @@ class _Tables(NamedTuple):
     loudest: Floats
     """A row, which NumPy compares several times faster than a scalar."""
     noise: Floats
-    """Every run of one hop in a fixed stretch of Gaussian noise."""
+    """Every run of one hop in the fixed noise."""
+
+
+def fixed_noise() -> Floats:
+    """The stretch of Gaussian noise that all breath is cut from."""
+    # By Box and Muller: numpy.random would add 8 ms to start-up, and fresh noise a quarter to rendering.
+    radius, turn = (_random_integers(0, 2 * (_NOISE_SAMPLES + HOP)).reshape(2, -1) + np.float32(0.5)) / (1 << 16)
+    return np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
+
+
+def noise_runs(seed: int, frames: int) -> NDArray[np.uint16]:
+    """Where each hop of a sentence's noise starts in the fixed noise. It has one more hop than frames."""
+    return _random_integers(seed, frames + 1) % _NOISE_SAMPLES
 
 
 @functools.cache
 def _tables() -> _Tables:
     offsets = np.arange(-HOP, HOP, dtype=np.float32) + 0.5
-    # By Box and Muller: numpy.random would add 8 ms to start-up, and fresh noise a quarter to rendering.
-    radius, turn = (_random_integers(0, 2 * (_NOISE_SAMPLES + HOP)).reshape(2, -1) + np.float32(0.5)) / (1 << 16)
-    noise = np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
-    runs = np.lib.stride_tricks.sliding_window_view(noise, HOP)
+    runs = np.lib.stride_tricks.sliding_window_view(fixed_noise(), HOP)
     window = np.cos(np.pi * offsets / (2 * HOP)) ** 2
     return _Tables(offsets[:HOP], window, np.full_like(window, 5), runs)
 
@@ -62,9 +71,9 @@ class Renderer:
         self._cycles_per_sample = pitch_hz / RATE
         self._end_phase = (np.cumsum(pitch_hz.astype(np.float64) * (HOP / RATE), 0) % 1).astype(np.float32)
         self._harmonics = np.floor(HIGHEST_HARMONIC_HZ / pitch_hz)
-        self._noise_runs = _random_integers(seed, len(pitch_hz)) % _NOISE_SAMPLES
         self._taper = gain * _taper(fft_samples)
         self._frames = len(pitch_hz) - 1
+        self._noise_runs = noise_runs(seed, self._frames)
         self._hops = np.zeros((self._frames + fft_samples // HOP - 1, HOP), np.float32)
         self._added = 0
         self._margin = (fft_samples - HOP) // 2  # how far the first frame reaches before the audio's start

@@ -1,5 +1,6 @@
 """The kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
 
+import abc
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Protocol
 
@@ -9,9 +10,9 @@ from numpy.typing import NDArray
 from parrotlet.synthesis.fast import acoustic as fast
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import Tokens, is_sound
-from parrotlet.synthesis.graphs import Graph
+from parrotlet.synthesis.graphs import Network
 from parrotlet.synthesis.imported.alignment import Attention, clearest, monotonic_path
-from parrotlet.synthesis.imported.decoding import AttentionStop, Decoded, Step, decode, stop_token
+from parrotlet.synthesis.imported.decoding import Array, AttentionStop, Decoded, Step, StopRule, decode, stop_token
 from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched, with_pitch
 from parrotlet.text.words import Phone, Style
 
@@ -34,7 +35,7 @@ class Acoustic(Protocol):
         """Each token lasts its natural time multiplied by its stretch."""
 
 
-def run(graph: Graph, arrays: Arrays) -> dict[str, NDArray[Any]]:
+def run(graph: Network, arrays: Arrays) -> dict[str, NDArray[Any]]:
     """Give a graph those arrays that it has inputs for."""
     return dict(zip(graph.outputs, graph(*(arrays[name] for name in graph.inputs)), strict=True))
 
@@ -56,7 +57,7 @@ def _retimed(mel: Mel, frames: NDArray[Any], stretches: Numbers) -> tuple[Mel, N
 class Fast:
     """A fast voice's acoustic model, lent to another vocoder."""
 
-    def __init__(self, graph: Callable[[str], Graph], **settings: Any) -> None:
+    def __init__(self, graph: Callable[[str], Network], **settings: Any) -> None:
         self.settings = Settings(**settings)
         self.settings.check()
         self.model = fast.Acoustic(graph, self.settings)
@@ -74,7 +75,7 @@ class Parallel:
 
     MAX_TOKEN_FRAMES = 400
 
-    def __init__(self, graph: Callable[[str], Graph]) -> None:
+    def __init__(self, graph: Callable[[str], Network]) -> None:
         self.encoder, self.decoder = graph("encoder"), graph("decoder")
 
     def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
@@ -87,38 +88,25 @@ class Parallel:
         return Spoken(mel[0], _ends(frames, ends[-1]))
 
 
-class Autoregressive:
-    """Tacotron2 and TransformerTTS.
-
-    The encoder's outputs are named as the step's inputs, and a step's `next_x` is the following step's `x`.
-    """
+class Attending(abc.ABC):
+    """Tacotron2 and TransformerTTS, whose times and faults are read from their attention."""
 
     # Natural speech takes five to eight frames a token.
     LIMIT_FRAMES, LIMIT_FRAMES_PER_TOKEN = 100, 16
 
-    def __init__(
-        self, graph: Callable[[str], Graph], *, reduction_factor: int, prenet_width: int, stop: str, postnet: bool
-    ) -> None:
+    def __init__(self, reduction_factor: int, prenet_width: int, stop: str) -> None:
         """`stop` is "token", "attention", or "end_frame" for a model that marks the end with a frame of its own."""
-        self.encoder, self.step = graph("encoder"), graph("step")
-        self.postnet = graph("postnet") if postnet else None
         self.reduction_factor, self.prenet_width, self.stop = reduction_factor, prenet_width, stop
 
-    def decode(
-        self, text: Arrays, max_steps: int, random: np.random.Generator, *, wait_for_peak: bool = False
-    ) -> tuple[Mel, Decoded]:
-        def advance(state: dict[str, NDArray[Any]]) -> tuple[Step, dict[str, NDArray[Any]]]:
-            made = run(self.step, {**state, "noise": random.random((2, 1, self.prenet_width), np.float32)})
-            step = Step(*(made.pop(field) for field in Step._fields))
-            return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}
+    @abc.abstractmethod
+    def decode(self, text: Arrays, max_steps: int, random: np.random.Generator) -> tuple[Mel, Decoded]: ...
 
-        last_token = text["ids"].shape[1] - 1
-        stops = AttentionStop(last_token, wait_for_peak=wait_for_peak) if self.stop == "attention" else stop_token
-        decoded = decode(advance, run(self.encoder, text), stops, range(max_steps))
-        mel = np.stack([step.frames for step in decoded.steps], axis=1)
-        if self.postnet:
-            [mel] = self.postnet(mel)
-        return mel.reshape(len(decoded.steps) * self.reduction_factor, -1), decoded
+    def noise(self, random: np.random.Generator, steps: int) -> NDArray[np.float32]:
+        """For the prenet's dropout."""
+        return random.random((steps, 2, 1, self.prenet_width), np.float32)
+
+    def stop_rule(self, last_token: Array, *, wait_for_peak: bool = False) -> StopRule:
+        return AttentionStop(last_token, wait_for_peak=wait_for_peak) if self.stop == "attention" else stop_token
 
     def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
         tokens, r = len(stretches), self.reduction_factor
@@ -138,6 +126,32 @@ class Autoregressive:
 
         frames = np.bincount(path[: len(mel)], minlength=tokens)
         return Spoken(*_retimed(mel, frames, stretches), attention[judged], reached_limit)
+
+
+class Autoregressive(Attending):
+    """The encoder's outputs are named as the step's inputs, and a step's `next_x` is the following step's `x`."""
+
+    def __init__(
+        self, graph: Callable[[str], Network], *, reduction_factor: int, prenet_width: int, stop: str, postnet: bool
+    ) -> None:
+        super().__init__(reduction_factor, prenet_width, stop)
+        self.encoder, self.step = graph("encoder"), graph("step")
+        self.postnet = graph("postnet") if postnet else None
+
+    def decode(
+        self, text: Arrays, max_steps: int, random: np.random.Generator, *, wait_for_peak: bool = False
+    ) -> tuple[Mel, Decoded]:
+        def advance(state: dict[str, NDArray[Any]]) -> tuple[Step, dict[str, NDArray[Any]]]:
+            made = run(self.step, {**state, "noise": self.noise(random, 1)[0]})
+            step = Step(*(made.pop(field) for field in Step._fields))
+            return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}
+
+        stops = self.stop_rule(text["ids"].shape[1] - 1, wait_for_peak=wait_for_peak)
+        decoded = decode(advance, run(self.encoder, text), stops, range(max_steps))
+        mel = np.stack([step.frames for step in decoded.steps], axis=1)
+        if self.postnet:
+            [mel] = self.postnet(mel)
+        return mel.reshape(len(decoded.steps) * self.reduction_factor, -1), decoded
 
 
 ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {

@@ -10,12 +10,12 @@ import numpy as np
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.imported.acoustic import ACOUSTIC_KINDS, Spoken
+from parrotlet.synthesis.imported.acoustic import ACOUSTIC_KINDS, Acoustic, Spoken
 from parrotlet.synthesis.imported.alignment import faults
 from parrotlet.synthesis.imported.alphabet import Alphabet
 from parrotlet.synthesis.imported.parts import open_half
 from parrotlet.synthesis.imported.prosody import Numbers, formants_lowered, played_faster, split_pitch
-from parrotlet.synthesis.imported.vocoders import open_vocoder
+from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.text.words import Word
 from parrotlet.voices.file import Manifest, VoiceFile
@@ -29,14 +29,13 @@ MAX_TOKENS = 130
 class ImportedEngine:
     parallel_sentences = False
 
-    def __init__(self, manifest: Manifest, read: Callable[[str], bytes], threads: int) -> None:
+    def __init__(self, manifest: Manifest, read: Callable[[str], bytes], acoustic: Acoustic, vocoder: Vocoder) -> None:
         settings = manifest.settings
         self.alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
         self.languages, self.max_tokens = self.alphabet.languages, max(int(settings.get("max_tokens", MAX_TOKENS)), 16)
         self.rate, self.hop_samples = manifest.rate, settings["hop_samples"]
         self.band_hz = np.array(settings["band_hz"])
-        self.acoustic = open_half("acoustic", ACOUSTIC_KINDS, settings, read, threads)
-        self.vocoder = open_vocoder(settings, read, threads)
+        self.acoustic, self.vocoder = acoustic, vocoder
         self.speakers, self.default_speaker = manifest.speakers, settings["default_speaker"]
         self.embeddings = np.load(io.BytesIO(read(SPEAKERS_PART)), allow_pickle=False)
         self.gains = np.array(settings["gains"], np.float32).reshape(len(self.embeddings))
@@ -76,7 +75,12 @@ class ImportedEngine:
 
 
 def open_engine(file: VoiceFile, threads: int) -> ImportedEngine:
-    return ImportedEngine(file.manifest, file.read, threads)
+    return engine_from_parts(file.manifest, file.read, threads)
+
+
+def engine_from_parts(manifest: Manifest, read: Callable[[str], bytes], threads: int) -> ImportedEngine:
+    acoustic = open_half("acoustic", ACOUSTIC_KINDS, manifest.settings, read, threads)
+    return ImportedEngine(manifest, read, acoustic, open_vocoder(manifest.settings, read, threads))
 
 
 def sounds_by_word(tokens: Sequence[Token]) -> list[list[int]]:

@@ -1,5 +1,6 @@
 """The kinds of vocoder, run from their graphs: a log-mel in; `hop_samples` for each of its frames out."""
 
+import abc
 import functools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -26,6 +27,47 @@ class Vocoder(Protocol):
         """Pieces of whole frames. Only the source-filter vocoder needs a pitch for each frame."""
 
 
+class BaseConvolutional(abc.ABC):
+    """HiFiGAN and Parallel WaveGAN."""
+
+    hop_samples: int
+
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+        return self.render(mel, random.standard_normal(len(mel) * self.hop_samples, np.float32))
+
+    @abc.abstractmethod
+    def render(self, mel: Mel, noise: Samples) -> Iterator[Samples]: ...
+
+
+class BaseSourceFilter(abc.ABC):
+    """The fast voices' vocoder, and the one for any speaker."""
+
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+        if pitch_hz is None:
+            raise InputError("the voice is damaged: its vocoder needs a pitch, and its acoustic model gives none")
+        return self.render(mel, pitch_hz, int(random.integers(1 << 32)))
+
+    @abc.abstractmethod
+    def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]: ...
+
+
+class BaseFlow(abc.ABC):
+    """WaveFlow. Each row widens what a sample depends on, to far more than a sentence, so there is one piece."""
+
+    hop_samples: int
+    n_group: int
+    sigma: float
+
+    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+        # The upsampler trims up to two frames, and folding up to a column.
+        padded = np.pad(mel, ((0, 2 + math.ceil(self.n_group / self.hop_samples)), (0, 0)), "edge")
+        noise = self.sigma * random.standard_normal(len(padded) * self.hop_samples, np.float32)
+        yield self.render(padded, noise)[: len(mel) * self.hop_samples]
+
+    @abc.abstractmethod
+    def render(self, mel: Mel, noise: Samples) -> Samples: ...
+
+
 def _pieces(frames: int, context_frames: int) -> Iterator[tuple[slice, slice]]:
     """The frames to give a network that sees only so far, and which of those to keep."""
     start, size = 0, _FIRST_FRAMES
@@ -36,14 +78,11 @@ def _pieces(frames: int, context_frames: int) -> Iterator[tuple[slice, slice]]:
         start, size = end, min(3 * size, _MAX_FRAMES)
 
 
-class Convolutional:
-    """HiFiGAN and Parallel WaveGAN. They see only so far, so pieces made with that much context join exactly."""
+class Convolutional(BaseConvolutional):
+    """It sees only so far, so pieces made with that much context join exactly."""
 
     def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
         self.generator, self.hop_samples, self.context_frames = graph("generator"), hop_samples, context_frames
-
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        return self.render(mel, random.standard_normal(len(mel) * self.hop_samples, np.float32))
 
     def render(self, mel: Mel, noise: Samples) -> Iterator[Samples]:
         hop = self.hop_samples
@@ -54,16 +93,12 @@ class Convolutional:
             yield made["audio"][wanted.start * hop : wanted.stop * hop, 0]
 
 
-class SourceFilter:
-    """The fast voices' vocoder, and the one for any speaker."""
-
+class SourceFilter(BaseSourceFilter):
     def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
         self.controls, self.filters, self.context_frames = graph("controls"), graph("filters"), context_frames
 
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        if pitch_hz is None:
-            raise InputError("the voice is damaged: its vocoder needs a pitch, and its acoustic model gives none")
-        renderer = Renderer(pitch_hz, TRAINED_FFT_SAMPLES, int(random.integers(1 << 32)))
+    def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
+        renderer = Renderer(pitch_hz, TRAINED_FFT_SAMPLES, seed)
         for seen, wanted in _pieces(len(mel), self.context_frames):
             [controls] = self.controls(mel[None, seen], pitch_hz[None, seen])
             filters = [each[0] for each in self.filters(controls[:, wanted])]
@@ -71,9 +106,7 @@ class SourceFilter:
             yield renderer.take()
 
 
-class Flow:
-    """WaveFlow. Each row widens what a sample depends on, to far more than a sentence, so there is one piece."""
-
+class Flow(BaseFlow):
     def __init__(
         self,
         graph: Callable[[str], Graph],
@@ -88,12 +121,6 @@ class Flow:
         self.upsampler, self.flows = graph("upsampler"), [graph(f"flow{flow}") for flow in range(n_flows)]
         self.hop_samples, self.n_group, self.sigma = hop_samples, n_group, sigma
         self.channels, self.rows_above = channels, rows_above
-
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        # The upsampler trims up to two frames, and folding up to a column.
-        padded = np.pad(mel, ((0, 2 + math.ceil(self.n_group / self.hop_samples)), (0, 0)), "edge")
-        noise = self.sigma * random.standard_normal(len(padded) * self.hop_samples, np.float32)
-        yield self.render(padded, noise)[: len(mel) * self.hop_samples]
 
     def render(self, mel: Mel, noise: Samples) -> Samples:
         [condition] = self.upsampler(np.ascontiguousarray(mel.T[None]))
