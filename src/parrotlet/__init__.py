@@ -40,13 +40,15 @@ _HOMES = {"Lexicon": "text.lexicon", "Speech": "synthesis.speech", "Voice": "syn
 
 
 def load(voice: PathLike | None = None, *, threads: int | None = None, device: str = "cpu") -> Voice:
-    """A bundled voice by name, or a voice file. By default it is `wren`, on as many as eight cores."""
+    """A bundled voice by name, or a voice file. By default it is `wren`, on as many as eight cores.
+
+    `device` may be "cuda", or "cuda:1" for the second GPU.
+    """
+    from parrotlet.gpu import backend_for
     from parrotlet.synthesis.voice import Voice
     from parrotlet.voices.catalogue import DEFAULT_VOICES, find_voice
 
-    if device != "cpu":
-        raise InputError(f"cannot speak on the device {device!r}: only 'cpu' is supported")
-    return Voice(find_voice(DEFAULT_VOICES["en"] if voice is None else voice), threads)
+    return Voice(find_voice(DEFAULT_VOICES["en"] if voice is None else voice), threads, backend_for(device))
 
 
 def read(

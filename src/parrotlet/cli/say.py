@@ -35,7 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--volume", type=float, default=1.0, help="a factor from 0 to 4")
     add("--seed", type=int, help="makes the audio repeatable")
     add("--threads", type=int, metavar="N", help="default: one for each core, up to 8")
-    add("--device", default="cpu", help=argparse.SUPPRESS)
+    add("--device", default="cpu", help="cuda, or cuda:1, speaks on a GPU (default: cpu)")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -26,15 +26,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--allow-host", action="append", default=[], metavar="NAME", help="a Host name to answer to, behind a proxy")
     add("--allow-origin", action="append", default=[], metavar="ORIGIN", type=_origin, help="a web site to serve")
     add("--threads", type=int, metavar="N", help="default: one for each core, up to 8")
+    add("--device", default="cpu", help="cuda, or cuda:1, speaks on a GPU (default: cpu)")
     add("--max-requests", type=int, default=usual.max_requests, metavar="N", help="at once (default: %(default)s)")
     add("--max-characters", type=int, default=usual.max_characters, metavar="N", help="default: %(default)s")
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from parrotlet.gpu import backend_for
     from parrotlet.server.service import serve
 
     arguments.api_key = (arguments.api_key or os.environ.get("PARROTLET_API_KEY", "")).strip()
-    serve(Settings(*(getattr(arguments, name) for name in Settings._fields)))
+    serve(Settings(*(getattr(arguments, name) for name in Settings._fields)), backend_for(arguments.device))
 
 
 def _origin(typed: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from parrotlet.errors import InputError
 from parrotlet.server.refusal import RefusalError
 from parrotlet.synthesis.casting import Actor, Cast
+from parrotlet.synthesis.engine import Backend
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
@@ -22,7 +23,7 @@ class ServedVoice(NamedTuple):
 
 
 class Roster:
-    def __init__(self, folder: str | None, default: str | None, threads: int) -> None:
+    def __init__(self, folder: str | None, default: str | None, threads: int, backend: Backend | None = None) -> None:
         files = {name: bundled_voice(name) for name in bundled_names()}
         for path in [] if folder is None else _voice_paths(Path(folder)):
             _add(files, VoiceFile(path))
@@ -35,7 +36,7 @@ class Roster:
         for name in sorted(files, key=lambda name: name != default):
             # Fast voices spread requests over the cores. The others are slow enough to need them all for each.
             is_fast = files[name].manifest.engine == "fast"
-            cast = Cast(files[name], 1 if is_fast else threads, stand_ins)
+            cast = Cast(files[name], 1 if is_fast else threads, stand_ins, backend)
             self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast)
         stand_ins.update({name: self.voices[name].cast.lead for name in bundled_names()})
         self.default = self.voices[default]

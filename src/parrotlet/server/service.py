@@ -15,11 +15,12 @@ from parrotlet.server.logs import log, private_logs
 from parrotlet.server.settings import Settings
 from parrotlet.server.studio import Studio
 from parrotlet.server.wyoming import Wyoming
+from parrotlet.synthesis.engine import Backend
 
 GRACE_SECONDS = 30
 
 
-def serve(settings: Settings) -> None:
+def serve(settings: Settings, backend: Backend | None = None) -> None:
     """Returns after SIGINT or SIGTERM. It takes over the process's log and warnings."""
     if min(settings.max_requests, settings.max_characters) < 1:
         raise InputError("--max-requests and --max-characters must be at least 1")
@@ -34,7 +35,7 @@ def serve(settings: Settings) -> None:
         wyoming = None
         if settings.wyoming is not None:
             wyoming = stack.enter_context(listening_socket(*wyoming_address(settings.wyoming)))
-        studio = Studio(settings)
+        studio = Studio(settings, backend)
         stack.enter_context(private_logs(studio.metrics.warnings.inc))
         studio.warm_up()
         service = _Service(studio, wyoming, on_loopback=on_loopback)

@@ -16,28 +16,31 @@ from parrotlet.server.roster import Roster
 from parrotlet.server.settings import Settings
 from parrotlet.server.utterance import Piece, Utterance
 from parrotlet.server.workers import Workers
+from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.threads import thread_count
 
 STALL_SECONDS = 60
 """How long a client may leave its audio unread, beyond the time that playing it would have taken."""
+# For fast voices and for slow ones. These mostly wait, and the sentences that they hold make up the backend's batches.
+_BATCHING_WORKERS = (64, 16)
 # These load what each language loads on demand.
 _WARM_UP = "On May 4, 1999, at 3 p.m., Dr. Zorblatt read **12%** of it for $5. 他在2020年还了3.5元。"
 
 
 class Studio:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, backend: Backend | None = None) -> None:
         threads = thread_count(settings.threads)
         self.settings = settings
-        self.roster = Roster(settings.voices, settings.voice, threads)
+        self.roster = Roster(settings.voices, settings.voice, threads, backend)
         self.is_stopping = False
         self.under_way: set[asyncio.Task[None]] = set()
         self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon)
-        # A slow voice's step takes seconds, so those have a worker apart.
-        self._fast_workers, self._slow_worker = Workers(threads), Workers(1)
+        # A slow voice's step takes seconds, so those have workers apart.
+        self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, 1))
         self.metrics = Metrics()
         self.metrics.under_way.set_function(lambda: len(self.under_way))
-        self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_worker.waiting)
+        self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_workers.waiting)
 
     def warm_up(self) -> None:
         for voice in self.roster.voices.values():
@@ -49,7 +52,7 @@ class Studio:
 
     def close(self) -> None:
         self._fast_workers.close()
-        self._slow_worker.close()
+        self._slow_workers.close()
 
     def whole_text(self, written: str, param: str = "text") -> IncomingText:
         text = IncomingText(self.settings.max_characters, param)
@@ -78,7 +81,7 @@ class Studio:
     ) -> None:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
-        workers = self._fast_workers if order.voice.is_fast else self._slow_worker
+        workers = self._fast_workers if order.voice.is_fast else self._slow_workers
         utterance = Utterance(order, text, self._lexicon, kind, held_seconds, workers.is_crowded)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")

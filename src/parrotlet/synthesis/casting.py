@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.engine import Engine
+from parrotlet.synthesis.engine import Backend, Engine
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.performance import Part
 from parrotlet.text.words import Gap, Sentence, Style, Word
@@ -28,9 +28,11 @@ class Actor(NamedTuple):
 class Cast:
     """A voice, and the bundled ones that stand in where the text names them or is in a language that it lacks."""
 
-    def __init__(self, file: VoiceFile, threads: int, stand_ins: dict[str, Actor] | None = None) -> None:
+    def __init__(
+        self, file: VoiceFile, threads: int, stand_ins: dict[str, Actor] | None = None, backend: Backend | None = None
+    ) -> None:
         """Casts that are given the same `stand_ins` open each bundled voice only once."""
-        self._threads = threads
+        self._threads, self._backend = threads, backend
         self.lead = self._opened(file)
         self._stand_ins = {} if stand_ins is None else stand_ins
         self._lead_path = file.path
@@ -80,4 +82,5 @@ class Cast:
             return self._stand_ins[name]
 
     def _opened(self, file: VoiceFile) -> Actor:
-        return Actor(open_engine(file, self._threads), file.manifest.rate)
+        engine = self._backend.open_engine(file) if self._backend else open_engine(file, self._threads)
+        return Actor(engine, file.manifest.rate)

@@ -1,10 +1,12 @@
 """What turns words into samples. Each kind of voice file has its own engine."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from parrotlet.audio.samples import Samples
 from parrotlet.text.words import Word
+from parrotlet.threads import Item, Result
+from parrotlet.voices.file import VoiceFile
 
 
 class Take(NamedTuple):
@@ -32,3 +34,12 @@ class Engine(Protocol):
         Volume, pauses between sentences and the guard against clipping are the caller's. With `hurry` someone is
         waiting for the first piece; the samples must be the same either way.
         """
+
+
+class Backend(Protocol):
+    """Takes ONNX Runtime's place. What its engines are asked on several threads at once, it makes in batches."""
+
+    def open_engine(self, file: VoiceFile) -> Engine: ...
+
+    def together(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """A `map` in which all that `work` asks of the engines is batched."""

@@ -1,7 +1,7 @@
 """Running engines over the parts of a text, on several threads where that helps, and laying the results end to end."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,15 @@ import numpy as np
 from parrotlet.audio.limiter import limited
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.engine import Engine, Take
+from parrotlet.synthesis.engine import Backend, Engine, Take
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.words import Mark, Skipped, Word
-from parrotlet.threads import in_order
+from parrotlet.threads import Result, in_order
 
 _VOLUME_RAMP_SECONDS = 0.01
+_PARTS_TOGETHER, _SLOW_PARTS_TOGETHER = 256, 64
+_GROWTH = 4  # a listener never runs dry if speech is made this much faster than it plays
 
 
 class Part(NamedTuple):
@@ -33,22 +35,39 @@ class Part(NamedTuple):
     """Whether the last word goes on in the next part."""
 
 
-def perform(parts: Iterator[Part], rate: int, *, threads: int, hurry: bool) -> Iterator[Speech]:
-    """With `hurry`, the first audio is yielded before all else. With more threads, parts are read ahead."""
+def perform(
+    parts: Iterator[Part], rate: int, *, threads: int, hurry: bool, backend: Backend | None = None
+) -> Iterator[Speech]:
+    """With `hurry`, the first audio is yielded before all else. More threads, or a backend, read parts ahead."""
     timeline = Timeline(rate)
     if hurry:
         for part in parts:
             yield from timeline.perform(part, hurry=True)
             if part.words:
                 break
-    ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
-    parts = itertools.chain(ahead, parts)
 
     def made(part: Part) -> tuple[Part, Take]:
         return part, _whole(part, rate)
 
-    for part, take in in_order(made, parts, threads) if len(ahead) > 1 else map(made, parts):
+    takes = _in_batches(made, parts, backend, hurry=hurry) if backend else _on_threads(made, parts, threads)
+    for part, take in takes:
         yield from timeline.chunks(part, take)
+
+
+def _on_threads(work: Callable[[Part], Result], parts: Iterator[Part], threads: int) -> Iterator[Result]:
+    ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
+    parts = itertools.chain(ahead, parts)
+    return in_order(work, parts, threads) if len(ahead) > 1 else map(work, parts)
+
+
+def _in_batches(
+    work: Callable[[Part], Result], parts: Iterator[Part], backend: Backend, *, hurry: bool
+) -> Iterator[Result]:
+    count = _GROWTH if hurry else _PARTS_TOGETHER
+    for first in parts:
+        count = min(count, _PARTS_TOGETHER if first.engine.parallel_sentences else _SLOW_PARTS_TOGETHER)
+        yield from backend.together(work, [first, *itertools.islice(parts, count - 1)])
+        count *= _GROWTH
 
 
 def _whole(part: Part, rate: int) -> Take:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from parrotlet.synthesis.casting import Cast
 from parrotlet.synthesis.delivery import Delivery
+from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.performance import perform
 from parrotlet.synthesis.reading import LexiconSource, fragments_of, sentences_of
 from parrotlet.synthesis.speech import Speech
@@ -16,12 +17,12 @@ from parrotlet.voices.file import VoiceFile
 class Voice:
     """Made by `parrotlet.load`. Threads may share one."""
 
-    def __init__(self, file: VoiceFile, threads: int | None = None) -> None:
+    def __init__(self, file: VoiceFile, threads: int | None = None, backend: Backend | None = None) -> None:
         self.file, self.threads = file, thread_count(threads)
         manifest = file.manifest
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
-        self._cast = Cast(file, self.threads)
+        self._cast, self._backend = Cast(file, self.threads, backend=backend), backend
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
@@ -68,8 +69,8 @@ class Voice:
     def perform(
         self, sentences: Iterable[Sentence], delivery: Delivery, *, hurry: bool = False, read_ahead: bool = True
     ) -> Iterator[Speech]:
-        """Speak text that has been read. Reading ahead uses all threads, but would stall on text yet to arrive."""
+        """Speak text that has been read. Reading ahead is faster, but would stall on text yet to arrive."""
         delivery.check(self.speakers)
         parts = self._cast.parts(reporting_skipped(sentences, need_words=True), delivery)
         threads = self.threads if read_ahead and self._cast.lead.engine.parallel_sentences else 1
-        return perform(parts, self.rate, threads=threads, hurry=hurry)
+        return perform(parts, self.rate, threads=threads, hurry=hurry, backend=self._backend if read_ahead else None)

@@ -1,0 +1,31 @@
+"""FastSpeech2's networks, in batches."""
+
+from collections.abc import Callable
+
+from torch import nn
+
+from parrotlet.gpu.batches import Arrays, Batched, Layout
+from parrotlet.gpu.device import Device
+from parrotlet.models.fastspeech2 import FastSpeech2
+from parrotlet.models.features import ZScore
+from parrotlet.synthesis.graphs import Network
+
+_MOST_TOKENS, _MOST_FRAMES = 1 << 13, 1 << 14
+
+
+def fastspeech2_networks(device: Device, model: FastSpeech2, statistics: ZScore) -> Callable[[str], Network]:
+    """By the names of the graphs that they stand for."""
+    device.place(nn.ModuleList([model, statistics]))
+
+    def encode(layout: Layout, ids: Arrays, speakers: Arrays) -> list[Arrays]:
+        speaker = layout.each(speakers) if speakers[0].size else None
+        hidden = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, speaker, None)
+        return [layout.cut(each) for each in device.download(*model.plan(hidden, layout.padding)[:2])]
+
+    def decode(layout: Layout, frames: Arrays) -> list[Arrays]:
+        return [layout.fetched(statistics.inverse(model.decode(layout.padded(frames), layout.padding)[1]))]
+
+    return {
+        "encoder": Batched(device, encode, most=_MOST_TOKENS, inputs=("ids", "speaker"), outputs=("hidden", "frames")),
+        "decoder": Batched(device, decode, most=_MOST_FRAMES),
+    }.__getitem__
