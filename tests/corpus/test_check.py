@@ -61,7 +61,7 @@ def test_a_clean_corpus_has_no_clip_named_and_is_not_changed(corpus, run):
         return {path: hashlib.sha256(path.read_bytes()).digest() for path in corpus.iterdir()}
 
     before, report = digest(), run("check", corpus)
-    assert "take" not in report
+    assert not named(report)
     assert "from 20 of 20 recordings" in report
     assert digest() == before
 

@@ -16,7 +16,7 @@ from parrotlet.corpus.pairing import FEATURES, Indices, Pair
 from parrotlet.corpus.warping import Path, warp
 from parrotlet.synthesis.fast.render import Floats
 
-_ROUNDS, _TRUSTED_SHARE = 3, 0.8
+_ROUNDS, _TRUSTED_SHARE, _FITTED_FRAMES = 3, 0.8, 14_400
 _PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
 _CODEBOOK_SIZE, _DECOYS = 512, 25
 _PACE_FEES = (0.3, 0.0, 0.3, 1.0)
@@ -77,6 +77,7 @@ class Aligner(NamedTuple):
 
 
 def fitted_aligner(pairs: Sequence[Pair]) -> Aligner:
+    pairs = [_beginning(pair) for pair in pairs]
     spread = torch.from_numpy(np.concatenate([pair.heard for pair in pairs])).std(0) + 1e-3
     # At first the broad features, which differ least between speakers, count for more.
     weights = 1.6 / spread**0.7 / (spread**0.6).mean().sqrt()
@@ -98,6 +99,11 @@ def mean_misfit(misfit: Floats) -> float:
 def whitening_of(errors: Tensor) -> Tensor:
     scatter = errors.T @ errors + torch.diag(_PRIOR_FRAMES * (errors.square().mean(0) + 1e-4))
     return torch.linalg.cholesky((scatter / (len(errors) + _PRIOR_FRAMES)).inverse())
+
+
+def _beginning(pair: Pair) -> Pair:
+    """Of a long recording. With so much text left over, the warping does not try to reach its end."""
+    return pair._replace(heard=pair.heard[:_FITTED_FRAMES]) if len(pair.heard) > 2 * _FITTED_FRAMES else pair
 
 
 def _decoy(pair: Pair) -> Pair:

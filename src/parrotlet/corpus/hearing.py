@@ -15,7 +15,6 @@ from parrotlet.corpus.reference import Reader
 from parrotlet.corpus.suspicion import judged
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.synthesis.fast.loudness import frame_power
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.threads import in_order
@@ -94,7 +93,7 @@ class Hearing:
 def _median_pitches(entries: Sequence[Entry]) -> Iterator[float]:
     for entry in entries[: 10 * _PITCH_CLIPS]:
         try:
-            pitch = pitch_of(read_recording(entry.audio).samples[: _PITCH_SECONDS * RATE])
+            pitch = pitch_of(read_recording(entry.audio, _PITCH_SECONDS).samples)
         except InputError:  # reported when its turn comes
             continue
         if pitch.voiced.any():

@@ -1,5 +1,6 @@
 """An audio file as the fast voice hears it: mono, at 24 kHz and at one level."""
 
+import functools
 import math
 import re
 from pathlib import Path
@@ -37,34 +38,33 @@ class Recording(NamedTuple):
     """If so, only the louder channel was taken."""
 
 
-def read_recording(path: Path) -> Recording:
-    """Raises InputError, with a message that leaves the file's name to the caller."""
+def read_recording(path: Path, seconds: float = math.inf) -> Recording:
+    """No more than about `seconds` of it. Raises InputError, whose message leaves the file's name to the caller."""
     try:
         with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
-            rate, promised = file.samplerate, _promised_frames(file)
+            rate, promised = file.samplerate, min(_promised_frames(file), seconds * file.samplerate)
             if not 4000 <= rate <= 384_000:
                 raise InputError(f"its sample rate is {rate} Hz")
-            channels = _decoded(file)
+            mono, powers = _mixed(file, np.full(file.channels, 1 / file.channels, np.float32), seconds)
+            if cancel := bool(np.einsum("i,i", mono, mono) < powers.max() / (2 * file.channels**2)):
+                file.seek(0)
+                mono, _ = _mixed(file, np.eye(file.channels, dtype=np.float32)[powers.argmax()], seconds)
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
         cause = error.error_string.rstrip(".") if path.stat().st_size else "the file is empty"
         raise InputError(f"cannot be decoded: {cause}") from error
-    if len(channels) < promised - rate // 10:
-        raise InputError(f"is cut short: it holds {len(channels) / rate:.1f} s of {promised / rate:.1f} s")
-    if len(channels) < rate * _SHORTEST_SECONDS:
-        raise InputError(f"holds only {len(channels) / rate:.2f} s of audio")
-    if not np.isfinite(channels).all():
+    if len(mono) < promised - rate // 10:
+        raise InputError(f"is cut short: it holds {len(mono) / rate:.1f} s of {promised / rate:.1f} s")
+    if len(mono) < rate * _SHORTEST_SECONDS:
+        raise InputError(f"holds only {len(mono) / rate:.2f} s of audio")
+    if not np.isfinite(powers).all():
         raise InputError("holds samples that are not numbers")
-    powers = np.einsum("ij,ij->j", channels, channels)
-    loudest = channels[:, powers.argmax()]
-    mono = loudest if len(powers) == 1 else np.einsum("ij->i", channels) / len(powers)
-    cancel = bool(np.einsum("i,i", mono, mono) < powers.max() / (2 * len(powers) ** 2))
-    samples = _without_rumble(at_rate(loudest if cancel else mono, rate, RATE))
+    samples = _without_rumble(at_rate(mono, rate, RATE))
     samples = np.pad(samples, (0, -len(samples) % STEP_SAMPLES))
     if step_power(samples).max() < 1e-9:
         raise InputError("is silent")
-    return Recording(levelled(samples), len(channels) / rate, rate, _clipped_share(loudest), cancel)
+    return Recording(levelled(samples), len(mono) / rate, rate, _clipped_share(mono), cancel)
 
 
 def at_rate(samples: Samples, rate: int, new_rate: int) -> Samples:
@@ -92,14 +92,15 @@ def levelled(samples: Samples) -> Samples:
     return samples * math.sqrt(10 ** (TARGET_DB / 10) / max(power[power >= loud / 100].mean(), 1e-12))
 
 
-def _decoded(file: soundfile.SoundFile) -> Samples:
-    """In blocks, since a damaged header may claim any length."""
-    blocks, count = [], 0
-    while len(block := file.read(_BLOCK_SAMPLES, "float32", always_2d=True)):
-        blocks.append(block)
+def _mixed(file: soundfile.SoundFile, weights: Floats, seconds: float) -> tuple[Samples, Floats]:
+    """The channels' weighted sum, and the energy of each. In blocks, since a damaged header may claim any length."""
+    blocks, powers, count = [np.zeros(0, np.float32)], np.zeros_like(weights), 0
+    while count < seconds * file.samplerate and len(block := file.read(_BLOCK_SAMPLES, "float32", always_2d=True)):
+        blocks.append(np.einsum("ij,j->i", block, weights))
+        powers += np.einsum("ij,ij->j", block, block)
         if (count := count + len(block)) > 60 * MAX_MINUTES * file.samplerate:
             raise InputError(f"is longer than {MAX_MINUTES} minutes: cut it, and its text, into parts")
-    return np.concatenate([block, *blocks])
+    return np.concatenate(blocks), powers
 
 
 def _promised_frames(file: soundfile.SoundFile) -> int:
@@ -111,7 +112,12 @@ def _promised_frames(file: soundfile.SoundFile) -> int:
 
 
 def _without_rumble(samples: Samples) -> Samples:
-    return sosfilt(butter(2, _RUMBLE_HZ, "high", fs=RATE, output="sos"), samples - samples.mean()).astype(np.float32)
+    return sosfilt(_rumble_filter(), samples - samples.mean())
+
+
+@functools.cache
+def _rumble_filter() -> Floats:
+    return butter(2, _RUMBLE_HZ, "high", fs=RATE, output="sos").astype(np.float32)
 
 
 def _clipped_share(samples: Samples) -> float:

@@ -13,7 +13,7 @@ from parrotlet.text.words import Phone
 
 _NOISY_DB, _NOISIER_DB = 25, 10
 _CLIPPED_SHARE = 0.001
-_RARE_COUNT = 3
+_RARE_COUNT, _ENOUGH_MINUTES = 3, 5
 _MOST_NAMED = 0.2  # a fault of more of the recordings than this is the corpus's, and is told once
 _SHOWN_WORDS = 40
 
@@ -26,13 +26,13 @@ def problems_of(survey: Survey) -> list[Problem]:
 
 
 def summary(survey: Survey) -> str:
-    used = f"{len(survey.sounds)} of {survey.examined} recordings"
+    used = f"{len(survey.sounds)} of {survey.examined} recording{'s' * (survey.examined != 1)}"
     return f"{survey.seconds / 60:.1f} minutes of usable speech, from {used}"
 
 
 def remarks(survey: Survey) -> Iterator[str]:
     """What is worth knowing of the corpus as a whole."""
-    if 2 * len(survey.suspects) > max(survey.examined, 4):
+    if len(survey.suspects) > max(survey.clips, 2):
         yield "Most texts do not match their audio: are the rows shifted, or is the wrong column taken for the text?"
     if (noise_db := _typical_noise_db(survey)) is not None:
         advice = ": a voice will learn it, so record somewhere quieter or nearer the microphone" * (
@@ -41,6 +41,8 @@ def remarks(survey: Survey) -> Iterator[str]:
         yield f"Noise is {noise_db:.0f} dB below the speech{advice}."
     if survey.clips and (rare := rare_phones(survey)):
         yield f"Phones that are missing, or heard under {_RARE_COUNT} times: {' '.join(rare)}"
+    if 0 < survey.seconds < 60 * _ENOUGH_MINUTES:
+        yield f"A voice needs half a minute of speech at least, and {_ENOUGH_MINUTES} minutes to take on a manner."
     if survey.expanded:
         yield f"Read as: {_some(survey.expanded)}"
     if survey.guessed:

@@ -46,7 +46,8 @@ class Corpus:
 
     def __str__(self) -> str:
         speakers = f" of {len(self.speakers)} speakers" if self.speakers else ""
-        return f"{len(self.entries)} recordings{speakers}, in {self.language}, from {self.layout}"
+        plural = "s" * (len(self.entries) != 1)
+        return f"{len(self.entries)} recording{plural}{speakers}, in {self.language}, from {self.layout}"
 
     def survey(self, threads: int) -> Survey:
         return Survey(Hearing(self.entries, self.language, self._lexicon, threads), self.problems)
