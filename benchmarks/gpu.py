@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from parakeet import TACOTRON2, TOKENS, TRANSFORMER_TTS, WAVEFLOW, torchaudio_tacotron2
 
+from parrotlet.corpus.prompts import prompts
 from parrotlet.files import read_text
 from parrotlet.gpu import backend_for
 from parrotlet.gpu.autoregressive import Tacotron2Decoder, TransformerTTSDecoder
@@ -24,10 +25,12 @@ from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.batcher import Batcher
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.vocoders import Flow
+from parrotlet.models.fast_voice.spectra import log_mel
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.delivery import Delivery
+from parrotlet.synthesis.fast.framing import MEL_SCALE
 from parrotlet.synthesis.reading import sentences_of
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_voice
@@ -118,7 +121,25 @@ def waveflow(device, options):
     row(work, theirs / ours, "the plain loop", 3, "which is the model's `infer` in float32")
 
 
-JOBS = {job.__name__: job for job in (wren, tacotron2, transformer_tts, waveflow)}
+def agreement(device, options):
+    """Of wren here with wren in ONNX Runtime. Spectra are compared above -63 dB, where all word times are equal."""
+    voices = [Voice(bundled_voice("wren"), 1, backend) for backend in (TorchBackend(device), None)]
+    shifts, decibels, lines = [], [], prompts("en")[: 2 if options.tiny else 60]
+    for line in lines:
+        both = [voice.say(line, seed=1) for voice in voices]
+        own = np.abs(np.subtract(*([(word.start, word.end) for word in speech.words] for speech in both))).round(6)
+        shifts += own.ravel().tolist()
+        if not own.any() and both[0].seconds == both[1].seconds:
+            here, there = (log_mel(torch.from_numpy(speech.samples)).clamp(min=-0.5) for speech in both)
+            decibels.append(float((here - there).abs().mean()) * MEL_SCALE * 20 / np.log(10))
+    print(
+        f"| wren against ONNX Runtime | | | equal times in {len(decibels)} of {len(lines)} sentences; "
+        f"{np.mean(np.array(shifts) <= 0.025):.0%} of times within 25 ms, all within {1000 * max(shifts):.0f} ms; "
+        f"mel bands {np.mean(decibels):.1f} dB apart |"
+    )
+
+
+JOBS = {job.__name__: job for job in (wren, tacotron2, transformer_tts, waveflow, agreement)}
 
 
 def main():

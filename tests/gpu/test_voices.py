@@ -244,7 +244,7 @@ def test_the_command_on_a_gpu(tmp_path):
 
 
 @needs_gpu
-def test_graphs_outlive_those_that_were_forgotten(files):
+def test_graphs_are_recorded_anew_after_they_are_forgotten(files):
     voice = parrotlet.load(files["tacotron2"].path, device="cuda")
     device, first = voice._backend.device, voice.say(TEXTS["en"], seed=1).samples
     for _ in range(3):
