@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import parrotlet
 from parrotlet.text import mandarin
 from parrotlet.text.languages import Given, Kind
 from parrotlet.text.mandarin.rules.numerals import LEVEL_ONE, cardinal
@@ -72,3 +73,8 @@ def test_a_cardinal_means_its_number(value):
 def test_long_runs_are_read_whole(unit):
     text = unit * (5000 // len(unit))
     check(text, *mandarin.read(text))
+
+
+@pytest.mark.parametrize("idiom", ["忠心耿耿", "议论纷纷", "风度翩翩", "表里如一"])
+def test_tone_rules_do_not_look_past_the_end_of_a_text(idiom):
+    assert "".join(word.spoken for word in parrotlet.read(idiom)) == idiom

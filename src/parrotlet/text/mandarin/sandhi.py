@@ -107,7 +107,7 @@ def _is_doubled_verb(utterance: Utterance, position: int) -> bool:
     """想想 and 试试, but not the 说 of 小说说的是, nor 等等 and 点点, which are mostly no verbs."""
     first, second = utterance.words[position - 1], utterance.words[position]
     whole = first.start == position - 1 and (first == second or len(second) == 1)
-    is_aabb = len(first) == 4 and utterance.text[position + 1] == utterance.text[position + 2]
+    is_aabb = whole and len(first) == 4 and utterance.text[position + 1] == utterance.text[position + 2]
     is_verb = utterance.text[position] in _VERBS and (
         utterance.text[position] not in "等点静" or utterance.text[position + 1] in "我头看"
     )
