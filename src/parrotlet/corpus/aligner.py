@@ -19,6 +19,7 @@ from parrotlet.synthesis.fast.render import Floats
 _ROUNDS, _TRUSTED_SHARE, _FITTED_FRAMES = 3, 0.8, 14_400
 _PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
 _CODEBOOK_SIZE, _DECOYS = 512, 25
+_LIKE_A_DECOY = 0.6
 _PACE_FEES = (0.3, 0.0, 0.3, 1.0)
 _FOREIGN_FEE = 2.5  # for a frame of sound within a pause: more than the right word costs, and less than a wrong one
 
@@ -35,6 +36,8 @@ class Alignment(NamedTuple):
 
     It is near 0 for the right text, and near 1 for a wrong one.
     """
+    usual_misfit: float
+    """The mean in most of this corpus's recordings. Noise and casual speech raise it."""
     audible: NDArray[np.bool_]
     complete: bool
     """Whether the recording was long enough for the text."""
@@ -51,11 +54,13 @@ class Aligner(NamedTuple):
     """Whitened frames of all kinds, as they are expected."""
     wrong_cost: float = 1.0
     """What a frame costs, beyond its nearest in the codebook, when the text is wrong."""
+    usual_misfit: float = 0.0
 
     def align(self, pair: Pair) -> Alignment:
         path, misfit = self.warped(pair)
         starts, heard_starts = (np.searchsorted(path.states, states) for states in (pair.starts, pair.heard_starts))
-        return Alignment(starts, heard_starts, misfit, pair.audible, path.states[-1] >= len(pair.is_pause) - 2)
+        complete = path.states[-1] >= len(pair.is_pause) - 2
+        return Alignment(starts, heard_starts, misfit, self.usual_misfit, pair.audible, complete)
 
     def warped(self, pair: Pair) -> tuple[Path, Floats]:
         heard, expected = torch.from_numpy(pair.heard) @ self.whitening, self.expected(pair) @ self.whitening
@@ -88,8 +93,12 @@ def fitted_aligner(pairs: Sequence[Pair]) -> Aligner:
         trusted = ranked[: max(round(len(pairs) * _TRUSTED_SHARE), 1)]
         aligner = _refitted(aligner, [pairs[index] for index in trusted], [warped[index][0] for index in trusted])
     # If most texts are wrong, the fit grows so loose that anything passes. Decoys tell how loose it is.
-    decoys = [mean_misfit(aligner.warped(_decoy(pair))[1]) for pair in pairs[:_DECOYS]]
-    return aligner._replace(wrong_cost=max(float(np.median(decoys)), 0.1))
+    usual, decoy = (
+        float(np.median([mean_misfit(aligner.warped(pair)[1]) for pair in some]))
+        for some in (pairs[:_DECOYS], map(_decoy, pairs[:_DECOYS]))
+    )
+    wrong_cost = max(min(usual, decoy) if usual > _LIKE_A_DECOY * decoy else decoy, 0.1)
+    return aligner._replace(wrong_cost=wrong_cost, usual_misfit=usual / wrong_cost)
 
 
 def mean_misfit(misfit: Floats) -> float:
