@@ -1,14 +1,15 @@
 """Tacotron 2's first LSTM and its attention over all the steps of teacher forcing, with the gradient written out.
 
-Left to autograd, every step would make a gradient the size of each weight matrix, only to add it to the others. Here
-that is one product over all the steps, and a step takes a third of the operations. `Decoder.step` is the plain
-statement of the same mathematics, and a test holds the two together.
+As in `lstm_loop`, each weight's gradient is one product over all the steps. `Decoder.step` is the plain statement of
+the same mathematics, and a test holds the two together.
 """
 
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+
+from parrotlet.models.lstm_loop import Cells, Slopes
 
 
 class Operands(NamedTuple):
@@ -53,16 +54,13 @@ class _Loop(torch.autograd.Function):
         (steps, batch, hidden), (_, tokens, d_memory), kernel = given.keep.shape, values.shape, given.location.shape[1]
 
         # Those with a row to spare begin with the state before the first step.
-        outputs, cells = keys.new_zeros(steps + 1, batch, d_memory + hidden), values.new_zeros(steps + 1, batch, hidden)
+        outputs = keys.new_zeros(steps + 1, batch, d_memory + hidden)
         history = values.new_zeros(steps + 1, batch, tokens + kernel - 1, 2)
         alignments, cumulative = history[:, :, (kernel - 1) // 2 :][:, :, :tokens].unbind(3)
-        gates, energies = values.new_empty(steps, batch, 4, hidden), keys.new_empty(steps, *keys.shape)
+        kept, energies = Cells.empty(steps, batch, hidden, values), keys.new_empty(steps, *keys.shape)
         for t in range(steps):
-            sums = torch.addmm(given.gates[t], outputs[t], recurrent.T).to(exact).view(batch, 4, hidden)
-            admit, forget, new, emit = torch.sigmoid(sums, out=gates[t]).unbind(1)
-            new.copy_(sums[:, 2].contiguous().tanh_())
-            cell = torch.addcmul(forget * cells[t], admit, new, out=cells[t + 1])
-            state = outputs[t + 1, :, d_memory:].copy_(cell.tanh().mul_(emit).mul_(given.keep[t]))
+            state = kept.advance(t, torch.addmm(given.gates[t], outputs[t], recurrent.T))
+            state = torch.mul(state, given.keep[t], out=outputs[t + 1, :, d_memory:])
 
             energy = torch.add(keys, (state @ query.T)[:, None], out=energies[t]).flatten(0, 1)
             energy.addmm_(_windows(history[t].to(low), kernel), location.T).sigmoid_()
@@ -73,25 +71,16 @@ class _Loop(torch.autograd.Function):
 
         alignments = alignments[1:].contiguous()
         weights = recurrent, query, location, score
-        ctx.save_for_backward(*weights, given.keep, values, outputs, cells, gates, history, energies, alignments)
+        ctx.save_for_backward(*weights, given.keep, values, outputs, history, energies, alignments, *kept)
         return outputs[1:], alignments
 
     @staticmethod
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_outputs: Tensor, d_alignments: Tensor) -> tuple[Tensor | None, ...]:
         recurrent, query, location, score, *saved = ctx.saved_tensors
-        keep, values, outputs, cells, gates, history, energies, alignments = saved
+        keep, values, outputs, history, energies, alignments, *kept = saved
         low, exact = recurrent.dtype, values.dtype
         (steps, batch, hidden), (_, tokens, d_memory), kernel = keep.shape, values.shape, location.shape[1] // 2
-
-        # The LSTM's derivatives, for all steps at once. Three gates act on the cell, and the last on the state.
-        admit, forget, new, emit = gates.unbind(2)
-        squashed = (2 * cells[1:]).sigmoid_().mul_(2).sub_(1)
-        cell_by_state = (1 - squashed.square()).mul_(emit).mul_(keep)
-        slopes = torch.addcmul(gates, gates, gates, value=-1)
-        slopes[:, :, 2] = 1 - new.square()
-        for slope, partner in zip(slopes.unbind(2), (new, cells[:-1], admit, squashed * keep), strict=True):
-            slope.mul_(partner)
 
         # A window's gradient goes back to the tokens that it covered: a sum along the diagonals of this.
         spread = values.new_zeros(2, kernel, batch, tokens + kernel - 1)
@@ -102,9 +91,8 @@ class _Loop(torch.autograd.Function):
         mirrored = location.view(-1, kernel, 2).flip(1).permute(2, 1, 0).flatten(0, 1)
 
         d_outputs, backwards = d_outputs.to(exact, copy=True).contiguous(), recurrent.T.contiguous()
-        d_gates, d_queries = torch.empty_like(gates, dtype=low), query.new_empty(steps, batch, len(query))
+        slopes, d_queries = Slopes(Cells(*kept), low), query.new_empty(steps, batch, len(query))
         d_keys, d_location, d_score = (torch.zeros_like(x, dtype=exact) for x in (energies[0], location, score))
-        d_cell = torch.zeros_like(cells[0])
         d_last, d_cumulative = values.new_zeros(2, batch, tokens)
         for t in reversed(range(steps)):
             d_context, d_state = d_outputs[t].split([d_memory, hidden], 1)
@@ -122,16 +110,12 @@ class _Loop(torch.autograd.Function):
             d_cumulative += d_sum
 
             d_state += torch.sum(d_energy, 1, out=d_queries[t]) @ query
-            d_cell.addcmul_(d_state, cell_by_state[t])
-            slopes[t, :, :3] *= d_cell[:, None]
-            slopes[t, :, 3] *= d_state
-            d_cell *= forget[t]
-            d_gates[t] = slopes[t]
+            d_sums = slopes.retreat(t, d_state * keep[t])
             if t:
-                d_outputs[t - 1] += d_gates[t].flatten(1) @ backwards.T
+                d_outputs[t - 1] += d_sums @ backwards.T
 
-        d_recurrent = d_gates.view(steps * batch, -1).T @ outputs[:-1].flatten(0, 1)
+        d_recurrent = slopes.d_sums.flatten(0, 1).T @ outputs[:-1].flatten(0, 1)
         d_query = d_queries.flatten(0, 1).T @ outputs[1:, :, d_memory:].flatten(0, 1)
         d_values = alignments.permute(1, 2, 0) @ d_outputs[..., :d_memory].transpose(0, 1)
         d_location = d_location.view(-1, kernel, 2)
-        return d_gates.flatten(2), d_recurrent, None, d_query, d_location, d_score, d_keys, d_values, None
+        return slopes.d_sums, d_recurrent, None, d_query, d_location, d_score, d_keys, d_values, None

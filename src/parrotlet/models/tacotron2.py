@@ -31,6 +31,7 @@ from parrotlet.models.layers import (
     with_condition,
     zero_padding,
 )
+from parrotlet.models.lstm_loop import lstm_throughout
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
 from parrotlet.synthesis.imported.decoding import AttentionStop, Step, stop_token
@@ -190,7 +191,7 @@ class Decoder(nn.Module):
     def forward(self, memory: Memory, targets: Tensor) -> Step:
         """Teacher forcing: the input of each step is the target of the one before. Time is axis 1 throughout.
 
-        Nothing then feeds back from the second LSTM, which runs afterwards as one call. So its dropout acts only on
+        Nothing then feeds back from the second LSTM, which runs afterwards, by itself. So its dropout acts only on
         what it hands on, where Parakeet's also acts on what it carries to its next step.
         """
         first, attention, width = self.attention_rnn, self.attention_layer, self.prenet.width
@@ -210,8 +211,12 @@ class Decoder(nn.Module):
         )
         outputs, alignments = attend_throughout(operands)
         context, query = outputs.split([memory.values.shape[2], first.hidden_size], dim=-1)
-        hidden = _lstm(torch.cat([query, context], dim=-1), list(self.decoder_rnn.parameters()), batch_first=False)
-        frames, stop = self.project(F.dropout(hidden, self.decoder_rnn.dropout, self.training), context)
+        x, second = torch.cat([query, context], dim=-1), self.decoder_rnn
+        if x.is_cpu:
+            hidden = lstm_throughout(F.linear(x, second.weight_ih, second.bias_ih + second.bias_hh), second.weight_hh)
+        else:
+            hidden = _lstm(x, list(second.parameters()), batch_first=False)
+        frames, stop = self.project(F.dropout(hidden, second.dropout, self.training), context)
         return Step(*(field.transpose(0, 1) for field in (frames, alignments, stop)))
 
 

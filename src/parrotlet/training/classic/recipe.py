@@ -14,6 +14,7 @@ from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
 from parrotlet.models.features import ZScore
+from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.synthesis.imported.alphabet import OWN_SPELLING
 from parrotlet.synthesis.imported.prosody import with_pitch
@@ -33,7 +34,7 @@ _FEWEST_MARKS = 10
 
 
 class ClassicRecipe:
-    least_minutes, export_seconds = 0.25, 15.0
+    least_minutes = 0.25
     most_minutes: float | None
 
     def __init__(self, request: Request, kind: type[AttentionStage]) -> None:
@@ -57,6 +58,7 @@ class ClassicRecipe:
         kind.check(self._outline, settings)
         check_model(self._outline, on_gpu=request.on_gpu)
         self.identity = {**flattened(settings), "--from": _digest(base), "--vocoder": _digest(vocoder)}
+        self.export_seconds = 40.0 if isinstance(vocoder.model, ConditionalWaveFlow) and not vocoder.exported else 15.0
         # An hour of speech takes most of a core's minute to prepare.
         self.most_minutes = None if request.budget.steps else 20 * request.budget.minutes
 
@@ -93,13 +95,14 @@ class ClassicRecipe:
                 self._lend_marks(Counter(inputs.alphabet.symbols[index] for text in texts for index in text))
         licences = ["that of the recordings", *(half.licence for half in (base, vocoder) if half and half.licence)]
         began = f" Continued from {base.origin}." if base else ""
+        through = "" if base and base.origin == vocoder.origin else f" Speaks through {vocoder.origin}."
         write_pair(
             path,
             Half(stage.model, vocoder.audio, credits.name, stage.statistics),
             inputs,
             vocoder,
             licence=credits.licence or " and ".join(dict.fromkeys(licences)),
-            provenance=f"{credits.provenance}{began} Speaks through {vocoder.origin}.",
+            provenance=f"{credits.provenance}{began}{through}",
             name=credits.name,
         )
 

@@ -33,7 +33,8 @@ from parrotlet.training.stage import Stage
 _ITEM_MULTIPLE, _TOKEN_MULTIPLE, _STEP_MULTIPLE = 4, 8, 8  # each new shape is slow at first
 _FREE_SENTENCES = 8
 _ON_COURSE_SECONDS = 0.1
-_FORMED = 0.6  # of attention on course; an even spread has about 0.15
+_ON_TIME = 0.3  # of the recording's length, either way
+_FORMED = 0.5  # of attention on course, where an even spread has 0.1; and of sentences on time
 _STEPS_TO_FORM = {"durations": 500, "diagonal": 2000, "none": 10_000}
 _FEWEST_REVIEWS, _REVIEW_MINUTES = 20, 10
 
@@ -168,18 +169,18 @@ class AttentionStage(Stage):
         if not math.isfinite(total):
             return total
         stopping = self._run_free(log, progress)
-        log.scalars({"attention_on_course": on_course, "stopping": stopping})
+        log.scalars({"attention_on_course": on_course, "stopping_on_time": stopping})
         log.tell(
             f"Step {log.step}: held-out loss {total:.3f}, {on_course:.0%} of attention on course, "
-            f"{stopping:.0%} of sentences stop by themselves."
+            f"{stopping:.0%} of sentences stop on time."
         )
-        if on_course < _FORMED and (log.step >= _STEPS_TO_FORM[self.guide] or progress == 1):
+        if min(on_course, stopping) < _FORMED and (log.step >= _STEPS_TO_FORM[self.guide] or progress == 1):
             log.tell(f"Attention is not forming, and without it the voice will babble. {self._remedy(log.step)}")
         # Weights from before the last change of the reduction factor are of no use afterwards.
         return total if r == last_r else None
 
     def _run_free(self, log: Log, progress: float) -> float:
-        """Logs one sentence, and returns the share that stopped."""
+        """Logs one sentence, and returns the share that stopped by themselves at about the right length."""
         batch, vocoder = self.collated(self.examples.held_out[:_FREE_SENTENCES], progress), self.start.vocoder
         with warnings.catch_warnings(action="ignore", category=ParrotletWarning):
             said = self.spoken(batch, Autoregressive.LIMIT_FRAMES + 3 * int(batch.frame_lens.max()) // 2)
@@ -194,7 +195,8 @@ class AttentionStage(Stage):
         log.picture("mel", spectrogram_figure({name: x[:, : vocoder.audio.n_mels] for name, x in plain.items()}))
         if (samples := audio_of(plain["running free"], vocoder)) is not None:
             log.audio("speech", np.nan_to_num(samples), vocoder.audio.sample_rate)
-        return 1 - float(said.reached_limit.float().mean())
+        on_time = (said.frame_lens / batch.frame_lens - 1).abs() < _ON_TIME
+        return float((on_time & ~said.reached_limit).float().mean())
 
     def _remedy(self, step: int) -> str:
         if step < _STEPS_TO_FORM[self.guide]:
