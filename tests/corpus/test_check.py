@@ -1,6 +1,8 @@
 import hashlib
 import json
+import os
 import shutil
+import sys
 
 import numpy as np
 import praatio.textgrid
@@ -9,7 +11,9 @@ import soundfile
 
 import parrotlet
 from parrotlet.cli import main
+from parrotlet.corpus import hearing, times
 from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus.held_out import held_out_texts
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.transcript import read_transcript
@@ -78,15 +82,48 @@ def test_all_problems_are_told_at_once_by_line(corpus, run, stranger):
     (corpus / "take5.wav").write_bytes(b"")
     soundfile.write(corpus / "take6.wav", (9 * stranger(rows["take6"]).samples).clip(-1, 1), 22_050)
     report = run("check", corpus)
-    assert named(report) == {"2", "3", "4", "5", "6", "7", "9", "10", "11"}
-    for cause in ("does not match", "too long to say", "empty", "clipped", "no word", "X9", "from 12 of 18"):
-        assert cause in report
+    left_out, used = report.split("Left out:")[1].split("Used all the same:")
+    assert named(left_out) == {"2", "3", "4", "5", "6", "9", "10", "11"}
+    for cause in ("does not match", "before its text does", "empty", "no word", "in braces", "X9"):
+        assert cause in left_out
+    assert named(used) == {"7"}
+    assert "clipped" in used
+    assert "from 12 of 18" in used
 
 
 def test_shifted_rows_leave_nothing_usable(corpus, run):
     rows = rows_of(corpus)
     write_rows(corpus, dict(zip(rows, np.roll(list(rows.values()), 1), strict=True)))
-    assert "no recording is usable" in run("check", corpus, status=1)
+    report = run("check", corpus, status=1)
+    assert "no recording is usable" in report
+    assert "are the rows shifted" in report
+
+
+def test_when_nothing_decodes_the_last_line_says_so(corpus, run):
+    for path in corpus.glob("*.wav"):
+        path.write_bytes(b"\x1aE\xdf\xa3 is how WebM begins, which browsers record" * 9)
+    last = run("check", corpus, status=1).splitlines()[-1]
+    assert all(part in last for part in ("no recording is usable", "take0.wav cannot be decoded", "ffmpeg"))
+
+
+def test_long_recordings_are_not_all_held_at_once(corpus, monkeypatch):
+    read, heard = [], hearing.Hearing._heard
+    monkeypatch.setattr(hearing.Hearing, "_heard", lambda self, entry: read.append(entry) or heard(self, entry))
+    monkeypatch.setattr(hearing, "_FITTING_SECONDS", 1)
+    monkeypatch.setattr(
+        hearing, "_SECONDS_AT_ONCE", 2.5 * max(soundfile.info(p).duration for p in corpus.glob("*.wav"))
+    )
+    assert Corpus(Source(corpus)).survey(8).hearing.threads == 2
+    assert len(read) == 1
+
+
+@pytest.mark.parametrize(
+    ("texts", "count"), [("a", 0), ("ab", 0), ("abc", 1), ("abcde" * 20, 1), ("abcdef", 2), (range(9999), 32)]
+)
+def test_a_small_corpus_keeps_most_of_its_clips_to_learn_from(texts, count):
+    texts = list(map(str, texts))
+    assert len(held_out := held_out_texts(texts)) == count
+    assert not {*held_out[:1]} & {*held_out_texts(texts + held_out[:1] * len(texts))}
 
 
 def test_it_shows_readings_guesses_and_missing_phones(corpus, run, stranger):
@@ -152,7 +189,7 @@ def test_a_long_recording_is_cut_at_pauses_and_loses_only_what_is_wrong(corpus, 
     kept = [word.written for clip in clips for word in clip.words]
     assert len(kept) > 0.75 * len(written)
     assert kept == written[-len(kept) :]
-    assert [problem.message[:10] for _, problem in survey.suspects] == ["chapter at"]
+    assert [problem.message[:12] for _, problem in survey.suspects] == ["chapter from"]
 
 
 def test_align_finds_each_word_and_writes_what_praat_reads(corpus, run, stranger, tmp_path):
@@ -176,3 +213,31 @@ def test_align_replaces_its_own_files_but_not_corrected_ones(corpus, run, tmp_pa
     grid.write_bytes(corrected := grid.read_bytes().replace(b"0.", b"0.0", 1))
     assert "take3.TextGrid was edited" in run("align", corpus, "-o", tmp_path / "times", status=1)
     assert grid.read_bytes() == corrected
+
+
+def test_align_goes_on_after_it_was_stopped_between_two_files(strangers_corpus, run, tmp_path, monkeypatch):
+    def stopping(path, replacing=times.replacing):
+        if path.suffix == ".TextGrid":
+            raise KeyboardInterrupt
+        return replacing(path)
+
+    shutil.copy(strangers_corpus / "take0.wav", tmp_path)
+    (tmp_path / "take0.txt").write_text(text := rows_of(strangers_corpus)["take0"], "utf-8")
+    run("align", tmp_path, "-o", tmp_path)
+    (tmp_path / "take0.txt").write_text(text.lower(), "utf-8")
+    with monkeypatch.context() as patch:
+        patch.setattr(times, "replacing", stopping)
+        run("align", tmp_path, "-o", tmp_path, status=130)
+    assert "1 of 1" in run("align", tmp_path, "-o", tmp_path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_names_need_not_be_utf8(strangers_corpus, run, tmp_path):
+    names = [os.fsdecode(name) for name in (b"Ren\xe9", b"Zo\xeb")]
+    for name in names:
+        (tmp_path / name).mkdir()
+        shutil.copy(strangers_corpus / "take0.wav", tmp_path / name / f"{name}.wav")
+        (tmp_path / name / f"{name}.txt").write_text(rows_of(strangers_corpus)["take0"], "utf-8")
+    run("align", tmp_path, "-o", tmp_path / "times", "--columns", "speaker", "--speaker", names[0])
+    assert json.loads((tmp_path / f"times/{names[0]}.json").read_bytes())["name"] == r"Ren\udce9"
+    assert Corpus(Source(tmp_path, "speaker")).speakers == [r"Ren\udce9", r"Zo\udceb"]

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from parrotlet.cli.corpus_options import add_corpus_options, source_of
 from parrotlet.cli.progress import progress_bar
-from parrotlet.errors import InputError
 
 if TYPE_CHECKING:
     from parrotlet.corpus.aligned import Aligned
@@ -29,7 +28,7 @@ def run(arguments: argparse.Namespace) -> None:
 
 def surveyed(corpus: "Corpus", threads: int | None, user: "Callable[[Hearing], Callable[[Aligned], None]]") -> "Survey":
     """Prints the problems. `user` makes what each usable recording is given to."""
-    from parrotlet.corpus.report import problems_of
+    from parrotlet.corpus.report import problem_lines, require_usable
     from parrotlet.corpus.survey import one_thread_each
     from parrotlet.threads import thread_count
 
@@ -39,8 +38,7 @@ def surveyed(corpus: "Corpus", threads: int | None, user: "Callable[[Hearing], C
         use = user(survey.hearing)
         for _ in survey.usable(lambda aligned, _: use(aligned)):
             report(survey.examined, len(corpus.entries), "Aligning")
-    for problem in problems_of(survey):
-        print(problem)
-    if not survey.clips:
-        raise InputError("no recording is usable: mend the problems above")
+    for line in problem_lines(survey):
+        print(line, flush=True)
+    require_usable(survey)
     return survey

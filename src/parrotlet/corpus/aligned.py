@@ -33,6 +33,6 @@ class Aligned(NamedTuple):
     heard: Heard
     alignment: Alignment
 
-    def word_frames(self) -> Indices:
+    def word_frames(self, words: slice = slice(None)) -> Indices:
         """(words, 2): where each starts to be heard, and stops."""
-        return self.alignment.heard_starts[np.array(self.heard.tokens.words)]
+        return self.alignment.heard_starts[np.array(self.heard.tokens.words[words])]

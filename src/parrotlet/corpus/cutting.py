@@ -55,7 +55,7 @@ def stretches_of(aligned: Aligned) -> Iterator[Stretch]:
 
 
 def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
-    heard, frames = aligned.heard, aligned.word_frames()[stretch.words]
+    heard, frames = aligned.heard, aligned.word_frames(stretch.words)
     paused = [*(frames[1:, 0] - frames[:-1, 1] >= _SHORTEST_PAUSE_FRAMES), True]
     words = ended(heard.words[stretch.words], ",")
     words = [
@@ -107,4 +107,4 @@ def _whole_steps(edges: Indices) -> Indices:
     spare = edges - np.arange(len(edges))
     settled = (np.maximum.accumulate(spare) + least_from_here(spare)) / 2
     settled[[0, -1]] = spare[[0, -1]]
-    return np.diff(np.round(settled.clip(0, spare[-1])).astype(np.int64)) + 1
+    return np.diff(np.round(settled.clip(0, spare[-1]))).astype(np.int64) + 1

@@ -32,3 +32,8 @@ class Listing(NamedTuple):
     problems: list[Problem]
     layout: str
     """How the files were understood, to tell the user: "metadata.csv, as name|speaker|text"."""
+
+
+def legible(name: str) -> str:
+    """A file's name as text that can be saved: any byte of it that is not UTF-8 is escaped."""
+    return name.encode(errors="backslashreplace").decode()

@@ -1,5 +1,6 @@
 """Which clips training leaves alone, so that a voice can be judged on them."""
 
+import collections
 import zlib
 from collections.abc import Iterable, Sequence
 
@@ -7,14 +8,16 @@ from parrotlet.corpus.clip import Clip
 
 MOST_HELD_OUT = 32
 
-_SHARE = 0.05
+_SHARE, _AT_MOST_ONE_IN = 0.05, 3
 _MOST_CLIPS_OF_A_TEXT = 2
 
 
 def held_out_texts(texts: Iterable[str]) -> list[str]:
-    """By text, since another take of a held-out sentence would give it away. Of one text, none can be spared."""
-    ranked = sorted(set(texts), key=rank_of)
-    return ranked[: min(max(round(len(ranked) * _SHARE), 2), MOST_HELD_OUT, len(ranked) - 1)]
+    """By text, since another take of a held-out sentence would give it away. Of a few, none can be spared."""
+    takes = collections.Counter(texts)
+    most_takes = takes.total() // _AT_MOST_ONE_IN
+    ranked = sorted((text for text, count in takes.items() if count <= most_takes), key=rank_of)
+    return ranked[: min(max(round(len(takes) * _SHARE), 2), MOST_HELD_OUT, len(takes) // _AT_MOST_ONE_IN)]
 
 
 def rank_of(text: str) -> tuple[int, str]:

@@ -2,7 +2,9 @@
 
 import functools
 import math
+import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +46,7 @@ def read_recording(path: Path, seconds: float = math.inf) -> Recording:
         with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
             rate, promised = file.samplerate, min(_promised_frames(file), seconds * file.samplerate)
             if not 4000 <= rate <= 384_000:
-                raise InputError(f"its sample rate is {rate} Hz")
+                raise InputError(f"has a sample rate of {rate} Hz")
             mono, powers = _mixed(file, np.full(file.channels, 1 / file.channels, np.float32), seconds)
             if cancel := bool(np.einsum("i,i", mono, mono) < powers.max() / (2 * file.channels**2)):
                 file.seek(0)
@@ -52,8 +54,8 @@ def read_recording(path: Path, seconds: float = math.inf) -> Recording:
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
     except soundfile.LibsndfileError as error:
-        cause = error.error_string.rstrip(".") if path.stat().st_size else "the file is empty"
-        raise InputError(f"cannot be decoded: {cause}") from error
+        advised = f"{error.error_string.rstrip('.')}. If it plays, convert it to WAV with ffmpeg"
+        raise InputError(f"cannot be decoded: {advised if path.stat().st_size else 'the file is empty'}") from error
     if len(mono) < promised - rate // 10:
         raise InputError(f"is cut short: it holds {len(mono) / rate:.1f} s of {promised / rate:.1f} s")
     if len(mono) < rate * _SHORTEST_SECONDS:
@@ -65,6 +67,15 @@ def read_recording(path: Path, seconds: float = math.inf) -> Recording:
     if step_power(samples).max() < 1e-9:
         raise InputError("is silent")
     return Recording(levelled(samples), len(mono) / rate, rate, _clipped_share(mono), cancel)
+
+
+def seconds_of_largest(paths: Iterable[Path]) -> float:
+    """By its header alone. A file that cannot be read counts for nothing."""
+    try:
+        with max(filter(os.path.isfile, paths), key=os.path.getsize).open("rb") as stream:
+            return soundfile.info(stream).duration
+    except (OSError, ValueError, soundfile.LibsndfileError):
+        return 0
 
 
 def at_rate(samples: Samples, rate: int, new_rate: int) -> Samples:

@@ -1,5 +1,6 @@
 """A survey in words."""
 
+import itertools
 import re
 import statistics
 from collections.abc import Iterator, Mapping
@@ -8,6 +9,7 @@ from parrotlet.corpus.entries import Problem
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import phone_name, read_transcript
+from parrotlet.errors import InputError
 from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.text.words import Phone
 
@@ -25,6 +27,25 @@ def problems_of(survey: Survey) -> list[Problem]:
     return sorted([*found, *suspects], key=lambda problem: not problem.left_out)
 
 
+def problem_lines(survey: Survey, most: int | None = None) -> Iterator[str]:
+    problems = problems_of(survey)
+    for left_out, group in itertools.groupby(problems[:most], key=lambda problem: problem.left_out):
+        yield "Left out:" if left_out else "Used all the same:"
+        yield from map(str, group)
+    if most is not None and len(problems) > most:
+        yield f"There are {len(problems) - most} more, which parrotlet check lists."
+    if len(survey.suspects) > max(survey.clips, 2):
+        yield (
+            "Most texts do not match their audio: are the rows shifted, or is the wrong column taken for the text? "
+            "The speech must be clear, and in English or Mandarin."
+        )
+
+
+def require_usable(survey: Survey) -> None:
+    if not survey.clips:
+        raise InputError(f"no recording is usable: mend the problems above, such as {problems_of(survey)[0]}")
+
+
 def summary(survey: Survey) -> str:
     used = f"{len(survey.sounds)} of {survey.examined} recording{'s' * (survey.examined != 1)}"
     return f"{survey.seconds / 60:.1f} minutes of usable speech, from {used}"
@@ -32,13 +53,9 @@ def summary(survey: Survey) -> str:
 
 def remarks(survey: Survey) -> Iterator[str]:
     """What is worth knowing of the corpus as a whole."""
-    if len(survey.suspects) > max(survey.clips, 2):
-        yield "Most texts do not match their audio: are the rows shifted, or is the wrong column taken for the text?"
     if (noise_db := _typical_noise_db(survey)) is not None:
-        advice = ": a voice will learn it, so record somewhere quieter or nearer the microphone" * (
-            noise_db < _NOISY_DB
-        )
-        yield f"Noise is {noise_db:.0f} dB below the speech{advice}."
+        advice = ": a voice will learn it, so record somewhere quieter or nearer the microphone"
+        yield f"Noise is {noise_db:.0f} dB below the speech{advice if noise_db < _NOISY_DB else ''}."
     if survey.clips and (rare := rare_phones(survey)):
         yield f"Phones that are missing, or heard under {_RARE_COUNT} times: {' '.join(rare)}"
     if 0 < survey.seconds < 60 * _ENOUGH_MINUTES:

@@ -1,13 +1,14 @@
 """A corpus as a command names it."""
 
 import difflib
+import functools
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.corpus.entries import Entry, Problem
-from parrotlet.corpus.hearing import Hearing
+from parrotlet.corpus.entries import Entry, Problem, legible
+from parrotlet.corpus.hearing import Hearing, nearest_voice
 from parrotlet.corpus.listing import list_corpus
 from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import language_of
@@ -37,7 +38,7 @@ class Corpus:
         self.source, self.layout = source, listing.layout
         self.problems: list[Problem] = listing.problems
         # In an order that depends only on their names, and of which any beginning is a fair sample.
-        self.entries = sorted(_of_speaker(listing.entries, source.speaker), key=_scrambled)
+        self.entries = sorted(_of_speaker(listing.entries, source.speaker and legible(source.speaker)), key=_scrambled)
         self.language = source.language or language_of(entry.text for entry in self.entries)
         language_named(self.language)
         speakers = {entry.speaker or "" for entry in self.entries}
@@ -49,8 +50,12 @@ class Corpus:
         plural = "s" * (len(self.entries) != 1)
         return f"{len(self.entries)} recording{plural}{speakers}, in {self.language}, from {self.layout}"
 
+    @functools.cached_property
+    def nearest_voice(self) -> str:
+        return nearest_voice(self.entries, self.language)
+
     def survey(self, threads: int) -> Survey:
-        return Survey(Hearing(self.entries, self.language, self._lexicon, threads), self.problems)
+        return Survey(Hearing(self.entries, self.nearest_voice, self._lexicon, threads), self.problems)
 
     def fingerprint(self) -> str:
         """Changes with a text or a recording, but not when the corpus is moved or copied."""
@@ -61,9 +66,10 @@ class Corpus:
 
 
 def _of_speaker(entries: Sequence[Entry], speaker: str | None) -> Sequence[Entry]:
-    names = sorted({entry.speaker for entry in entries if entry.speaker})
+    entries = [entry._replace(speaker=legible(entry.speaker)) if entry.speaker else entry for entry in entries]
     if speaker is None:
         return entries
+    names = sorted({entry.speaker for entry in entries if entry.speaker})
     if speaker not in names:
         nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
         advice = f"the nearest names are {nearest}" if names else "it names none, so leave out --speaker"
@@ -72,7 +78,7 @@ def _of_speaker(entries: Sequence[Entry], speaker: str | None) -> Sequence[Entry
 
 
 def _scrambled(entry: Entry) -> bytes:
-    return hashlib.sha256(entry.name.encode(errors="backslashreplace")).digest()
+    return hashlib.sha256(legible(entry.name).encode()).digest()
 
 
 def _sampled(path: Path) -> tuple[int, bytes] | None:

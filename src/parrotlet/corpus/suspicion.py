@@ -31,7 +31,8 @@ def judged(aligned: Aligned) -> Verdict:
     misfit, sound, suspects = aligned.alignment.misfit, [], []
     for stretch in stretches:
         if fault := next(_faults(aligned, stretch), None):
-            where = f" at {stretch.frames.start * FRAME_SECONDS:.0f} s" if len(stretches) > 1 else ""
+            start, end = (frame * FRAME_SECONDS for frame in (stretch.frames.start, stretch.frames.stop))
+            where = f" from {start:.1f} to {end:.1f} s" if len(stretches) > 1 else ""
             suspects.append((mean_misfit(misfit[stretch.frames]), Problem(entry.place, f"{entry.name}{where} {fault}")))
         else:
             sound.append(stretch)
@@ -59,7 +60,7 @@ def _faults(aligned: Aligned, stretch: Stretch) -> Iterator[str]:
 def _is_native(aligned: Aligned, stretch: Stretch, frames: Indices) -> NDArray[np.bool_]:
     """False in an English word amid Mandarin, which each speaker says in their own way."""
     is_chinese = np.array([word.language == "zh" for word in aligned.heard.words[stretch.words]])
-    word = np.searchsorted(aligned.word_frames()[stretch.words][:-1, 1], frames, side="right")
+    word = np.searchsorted(aligned.word_frames(stretch.words)[:-1, 1], frames, side="right")
     return is_chinese[word] == is_chinese.any()
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned
-from parrotlet.corpus.entries import Entry
+from parrotlet.corpus.entries import Entry, legible
 from parrotlet.corpus.hearing import Hearing
 from parrotlet.corpus.phones import fitted_phone_model
 from parrotlet.corpus.textgrid import textgrid
@@ -39,7 +39,7 @@ def files_of(aligned: Aligned) -> dict[str, str]:
     grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
     described: dict[str, Any] = {
         "format": FORMAT_VERSION,
-        "name": heard.entry.name,
+        "name": legible(heard.entry.name),
         "text": heard.entry.text,
         "seconds": seconds,
         "textgrid_crc32": zlib.crc32(grid.encode()),
@@ -75,7 +75,10 @@ class TimesFolder:
         model = fitted_phone_model(sample) if sample else None
 
         def write(aligned: Aligned) -> None:
-            for suffix, text in files_of(model.refined(aligned) if model else aligned).items():
+            files = files_of(model.refined(aligned) if model else aligned)
+            # If it stopped between the two, an old TextGrid beside a new checksum would seem to have been edited.
+            self._path(aligned.heard.entry, ".TextGrid").unlink(missing_ok=True)
+            for suffix, text in files.items():
                 path = self._path(aligned.heard.entry, suffix)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as file:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from parrotlet.documents import read_sentences
+from parrotlet.errors import InputError
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.words import Phone, Word
@@ -26,9 +27,12 @@ def read_transcript(text: str, language: str, lexicon: Lexicon | None) -> Transc
     if _GIVEN.search(text):
         text, markup = "<speak>" + _GIVEN.sub(r'<phoneme ph="\2">\1</phoneme>', escape(text)) + "</speak>", "ssml"
     words, skipped = [], []
-    for sentence in read_sentences(text, prefer=language, markup=markup, lexicon=lexicon):
-        words += ended(sentence.words, ".")
-        skipped += [each.written for each in sentence.skipped]
+    try:
+        for sentence in read_sentences(text, prefer=language, markup=markup, lexicon=lexicon):
+            words += ended(sentence.words, ".")
+            skipped += [each.written for each in sentence.skipped]
+    except InputError as error:  # the user wrote no SSML
+        raise InputError(re.sub(r"^SSML line \d+: ", "in braces, ", str(error))) from error
     return Transcript(words, skipped)
 
 
