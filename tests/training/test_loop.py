@@ -54,6 +54,17 @@ class Killer(Silence):
             raise KeyboardInterrupt
 
 
+class Watcher(Silence):
+    def __init__(self):
+        self.lines, self.reports = [], []
+
+    def tell(self, line):
+        self.lines.append(line)
+
+    def progress(self, *report):
+        self.reports.append(report)
+
+
 def network(seed=0):
     torch.manual_seed(seed)
     return nn.Sequential(nn.Linear(1, 8), nn.BatchNorm1d(8), nn.Tanh(), nn.Dropout(0.1), nn.Linear(8, 1))
@@ -159,6 +170,24 @@ def test_minutes_count_every_sitting_and_keep_the_reserve(monkeypatch):
     clock.start(step=500, used=0.4, earlier_seconds=250)
     for now, used in [(1020, 0.4), (1170, 0.7), (1320, 1), (2000, 1)]:  # noqa: B007
         assert clock.used(501) == pytest.approx(used)
+
+
+def test_time_left_foresees_that_the_last_stage_ends_early(tmp_path, monkeypatch):
+    (first, second), seconds, watcher = two_stages(network()), [], Watcher()
+    first.most_steps, second.most_steps = 5, 40
+    for stage, pace in [(first, 9), (second, 2)]:
+        stage.register_forward_pre_hook(lambda stage, _, pace=pace: seconds.append(pace * stage.training))
+    monkeypatch.setattr(time, "monotonic", lambda: sum(seconds))
+    train(tmp_path / "run", [first, second], Budget(60), watcher)
+    assert watcher.reports[-11][1:] == pytest.approx((0.75, 20), abs=0.01)
+    assert watcher.reports[-1][1:] == pytest.approx((1, 0))
+    assert not watcher.lines
+
+
+def test_it_says_if_the_minutes_leave_no_time_to_learn(tmp_path):
+    train(tmp_path / "run", two_stages(network()), Budget(1e-9), watcher := Watcher())
+    [line] = watcher.lines
+    assert "more --minutes" in line
 
 
 def test_tensorboard_reads_the_log_without_what_a_killed_run_left(tmp_path):

@@ -39,15 +39,18 @@ class TimedProgress:
         self._bar, self._told = bar, ("", 0)
 
     def tell(self, line: str) -> None:
-        self._bar.write(line)
-        sys.stdout.flush()
+        with contextlib.suppress(BrokenPipeError):  # the job goes on, though nobody reads of it
+            self._bar.write(line)
+            sys.stdout.flush()
 
     def progress(self, label: str, share: float, seconds_left: float | None = None) -> None:
         left = "" if seconds_left is None else f"{self._bar.format_interval(seconds_left)} left"
         if not self._bar.disable:
+            is_new = label != self._bar.desc
             self._bar.set_description_str(label, refresh=False)
             self._bar.set_postfix_str(left, refresh=False)
-            self._bar.update(share - self._bar.n)
+            if not self._bar.update(share - self._bar.n) and is_new:
+                self._bar.refresh()
         elif left and self._told != (label, int(10 * share)):
             self._told = label, int(10 * share)
             self.tell(f"{label}: {share:.0%}, {left}")

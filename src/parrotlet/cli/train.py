@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--restart", action="store_true", help="drop an unfinished run, and begin again")
     add = parser.add_argument_group("models and settings").add_argument
     add("--model", default="fast", metavar="NAME", help="fast (the default), tacotron2, transformer_tts or waveflow")
-    add("--preset", metavar="NAME", help="small, for a CPU, or paper")
+    add("--preset", metavar="NAME", help="small, for a CPU; for a GPU large, or paper with --model")
     add("--config", type=Path, metavar="FILE.toml", help="settings that override the preset's")
     add("--vocoder", metavar="VOICE", help="whose vocoder a tacotron2 or a transformer_tts is to use")
     add("--steps", type=_whole_above_zero, metavar="N", help="in place of --minutes, for a run that repeats exactly")
@@ -40,7 +40,8 @@ def run(arguments: argparse.Namespace) -> None:
         try:
             train(options, display, began)
         except KeyboardInterrupt:
-            print("\nStopped. The same command goes on from the last checkpoint.", file=sys.stderr)
+            command = "command without --restart" if options.restart else "command"
+            print(f"\nStopped. The same {command} goes on from the last checkpoint.", file=sys.stderr)
             raise
 
 

@@ -1,5 +1,7 @@
 """How long a run may last, by the clock or in steps."""
 
+import math
+import statistics
 import time
 from typing import NamedTuple
 
@@ -24,7 +26,12 @@ class Clock:
     def start(self, step: int, used: float, earlier_seconds: float) -> None:
         """What is left of the run is spread over what is left of the time."""
         self._earlier_seconds = earlier_seconds
-        self._first_step, self._first_used, self._first_seconds = step, used, self.seconds
+        self._first_used, self._first_seconds = used, self.seconds
+        self.lap(step)
+
+    def lap(self, step: int) -> None:
+        """The pace is measured from here, since each stage has its own."""
+        self._lap_step, self._lap_seconds = step, self.seconds
 
     @property
     def seconds(self) -> float:
@@ -37,18 +44,23 @@ class Clock:
         share = min((self.seconds - self._first_seconds) / room, 1) if room > 0 else 1
         return 1 - (1 - self._first_used) * (1 - share)
 
-    def seconds_left(self, step: int) -> float | None:
-        if not self._budget.steps:
-            return max(60 * self._budget.minutes - self.seconds, 0)
-        if step - self._first_step < _SLOW_STEPS:
-            return None
-        pace = (self.seconds - self._first_seconds) / max(step - self._first_step, 1)
-        return pace * (self._budget.steps - step) + self._reserve_seconds
+    def seconds_left(self, step: int, last_step: float = math.inf) -> float | None:
+        """Until the budget is used, or `last_step` is done if that comes sooner."""
+        left = math.inf if self._budget.steps else max(60 * self._budget.minutes - self.seconds, 0)
+        if step - self._lap_step >= _SLOW_STEPS:
+            pace = (self.seconds - self._lap_seconds) / (step - self._lap_step)
+            steps = max(min(last_step, self._budget.steps or math.inf) - step, 0)
+            left = min(left, pace * steps + self._reserve_seconds)
+        return left if left < math.inf else None
 
 
 def slowness() -> float:
     """How many times longer Python takes here and now than on the machine of the benchmarks."""
+    return statistics.median(_probe_seconds() for _ in range(5)) / 0.016  # one alone may meet a hiccup
+
+
+def _probe_seconds() -> float:
     began = time.perf_counter()
     for _ in range(200):
         sorted({str(number): number for number in range(1000)})
-    return (time.perf_counter() - began) / 0.016
+    return time.perf_counter() - began

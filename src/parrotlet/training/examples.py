@@ -38,11 +38,12 @@ class Examples:
         held_out = set(held_out_texts(label.text for label in labels))
         self.training = [index for index, label in enumerate(labels) if label.text not in held_out]
         self.held_out = [index for index, label in enumerate(labels) if label.text in held_out][:MOST_HELD_OUT]
-        self.held_out = self.held_out or self.training[:MOST_HELD_OUT]  # of one text, there is nothing to spare
+        self.held_out = self.held_out or self.training[:MOST_HELD_OUT]  # if there is nothing to spare
 
     @classmethod
     def write(cls, folder: Path, identity: dict[str, Any], examples: Iterable[tuple[Label, Arrays]]) -> Self:
         """Replaces whatever the folder held."""
+        (folder / _INDEX).unlink(missing_ok=True)  # first, so that a kill leaves nothing that passes for complete
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         labels: list[Label] = []

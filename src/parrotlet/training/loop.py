@@ -1,7 +1,8 @@
 """The training loop of every model: stages in turn, with reviews, checkpoints and a report of progress."""
 
+import contextlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,13 +37,17 @@ class Loop:
         """Afterwards the stages' modules are on the CPU, in evaluation mode and with their best weights."""
         at = self._position = resumed.position if resumed else Position()
         if resumed:
-            self._restore(lambda: assign(tensors_of(self._modules), resumed.tensors, "weights/"))
+            with self._restoring():
+                assign(tensors_of(self._modules), resumed.tensors, "weights/")
         self._clock.start(at.step, at.used, at.seconds)
+        if at.used < 1 <= self._clock.used(at.step) and not at.finished:
+            display.tell("There is no time left to learn in: for a better voice, give more --minutes or --steps.")
         self._next_save_seconds = self._clock.seconds + _CHECKPOINT_SECONDS
         while not at.finished:
             learner = Learner(self._stages[at.stage], self._fabric, self._seed + at.stage)
             if resumed and at.step > at.stage_first_step:
-                self._restore(lambda: learner.restore(resumed.tensors))  # noqa: B023 (called at once)
+                with self._restoring():
+                    learner.restore(resumed.tensors)
             resumed = None
             self._run_stage(learner, log, display)
             learner.finish()
@@ -56,6 +61,7 @@ class Loop:
         at, stage, bad_steps = self._position, learner.stage, 0
         span = (1 - at.stage_first_used) * stage.share / sum(each.share for each in self._stages[at.stage :])
         log.section = stage.name
+        self._clock.lap(at.step)
         while at.reviewed < 1 and not self._out_of_patience(stage):
             losses = learner.learn(at.step - at.stage_first_step, self._progress(span))
             bad_steps = 0 if losses else bad_steps + 1
@@ -70,7 +76,15 @@ class Loop:
                 self._review(learner, log, progress)
             if losses and self._clock.seconds >= self._next_save_seconds:
                 self._save(learner)
-            display.progress(stage.name, at.used, self._clock.seconds_left(at.step))
+            display.progress(stage.name, *self._outlook(stage, span))
+
+    def _outlook(self, stage: Stage, span: float) -> tuple[float, float | None]:
+        """The share that is done and the time left. What a stage leaves goes to the next, but the last ends the run."""
+        at = self._position
+        if stage is not self._stages[-1] or not stage.most_steps:
+            return at.used, self._clock.seconds_left(at.step)
+        share = at.stage_first_used + span * self._progress(span)
+        return share, self._clock.seconds_left(at.step, at.stage_first_step + stage.most_steps)
 
     def _progress(self, span: float) -> float:
         at = self._position
@@ -104,9 +118,10 @@ class Loop:
         now = self._clock.seconds
         self._next_save_seconds = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
 
-    def _restore(self, action: Callable[[], None]) -> None:
+    @contextlib.contextmanager
+    def _restoring(self) -> Iterator[None]:
         try:
-            action()
+            yield
         except (KeyError, RuntimeError, ValueError) as error:
             raise InputError(f"{self._path} does not fit this model: add --restart to begin again") from error
 
@@ -117,6 +132,6 @@ class Loop:
     def _diverged(self) -> ParrotletError:
         kept = f" The last good checkpoint is {self._path}." if self._path.exists() else ""
         return ParrotletError(
-            f"the loss is no longer a number at step {self._position.step}: add --restart, with a lower "
-            f"learning_rate in a --config file or with --precision 32.{kept}"
+            f"at step {self._position.step} the loss has run away, or is no longer a number: add --restart, with a "
+            f"lower learning_rate in a --config file or with --precision 32.{kept}"
         )

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from parrotlet.corpus.aligned import Aligned
 from parrotlet.corpus.cutting import Stretch, clip_of
+from parrotlet.corpus.entries import legible
 from parrotlet.corpus.held_out import texts_of
-from parrotlet.corpus.report import problems_of, remarks, summary
+from parrotlet.corpus.report import problem_lines, problems_of, remarks, require_usable, summary
 from parrotlet.corpus.source import Corpus
-from parrotlet.corpus.survey import one_thread_each
+from parrotlet.corpus.survey import Survey, one_thread_each
 from parrotlet.errors import InputError
+from parrotlet.files import read_text
 from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.training.display import Display
 from parrotlet.training.examples import Arrays, Examples, Label
 from parrotlet.training.recipe import Recipe
 
 _SHOWN_PROBLEMS = 100
+_REPORT = "check.txt"
 
 
 def prepared(
@@ -38,20 +41,34 @@ def prepared(
             display.progress("checking", max(survey.examined / len(corpus.entries), survey.seconds / most_seconds))
             if survey.seconds >= most_seconds:
                 break
-        problems = problems_of(survey)
-        more = [f"There are {len(problems) - _SHOWN_PROBLEMS} more, which parrotlet check lists."]
-        shown = problems if len(problems) <= _SHOWN_PROBLEMS else [*problems[:_SHOWN_PROBLEMS], *more]
-        for line in [*shown, *remarks(survey), summary(survey)]:
-            display.tell(str(line))
-        if spare := len(corpus.entries) - survey.examined:
-            display.tell(f"That is all that this much time can use: more --minutes would take in the other {spare}.")
-        if not survey.clips:
-            raise InputError("no recording is usable: mend the problems above")
+        report = legible("\n".join(_report(survey)))
         if survey.seconds < 60 * recipe.least_minutes:
-            raise InputError(
-                f"there are {survey.seconds:.0f} seconds of usable speech, and this needs at least "
-                f"{60 * recipe.least_minutes:.0f}: record more. Ten minutes is a good amount for your own voice"
-            )
+            display.tell(report)
+            _refuse(survey, 60 * recipe.least_minutes)
+        (folder / _REPORT).write_text(report, encoding="utf-8")
 
     with one_thread_each():
         return Examples.write(folder, identity, examples())
+
+
+def tell_report(folder: Path, display: Display) -> None:
+    """That of the check which made these examples, however long ago."""
+    if (folder / _REPORT).exists():
+        display.tell(read_text(folder / _REPORT))
+
+
+def _report(survey: Survey) -> Iterator[str]:
+    yield from problem_lines(survey, _SHOWN_PROBLEMS)
+    yield from remarks(survey)
+    yield summary(survey)
+    if spare := len(survey.hearing.entries) - survey.examined:
+        yield f"That is all that this much time can use: a new run of more --minutes would take in the other {spare}."
+
+
+def _refuse(survey: Survey, least_seconds: float) -> NoReturn:
+    require_usable(survey)
+    mend = "mend what was left out, or " if any(problem.left_out for problem in problems_of(survey)) else ""
+    raise InputError(
+        f"there are {int(survey.seconds)} seconds of usable speech, and this needs at least {least_seconds:.0f}: "
+        f"{mend}record more. Ten minutes is a good amount for your own voice"
+    )

@@ -40,14 +40,16 @@ class Credits(NamedTuple):
 class Recipe(Protocol):
     """Made by its module's `open_recipe(request)`, which refuses bad settings before any time is spent."""
 
-    identity: Mapping[str, Any]
-    """Flat, as JSON holds it: each setting that a resumed run must share."""
     least_minutes: float
     """Of usable speech."""
     most_minutes: float | None
     """More than this could not be put to use within the budget."""
     export_seconds: float
     """What `write` takes on the machine of the benchmarks."""
+
+    @property
+    def identity(self) -> Mapping[str, Any]:
+        """Flat, as JSON holds it: each setting that a resumed run must share."""
 
     def example(self, clip: Clip) -> Arrays:
         """The features to cache. Several threads call it at once."""

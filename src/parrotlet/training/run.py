@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import torch
 from lightning_fabric import Fabric
 
-from parrotlet.corpus.hearing import nearest_voice
+from parrotlet.corpus.entries import legible
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.errors import InputError, OutputError, ParrotletError
 from parrotlet.threads import thread_count
@@ -21,7 +21,7 @@ from parrotlet.training.display import Display, Silence
 from parrotlet.training.learner import seed_torch
 from parrotlet.training.log import Log, open_log
 from parrotlet.training.loop import Loop
-from parrotlet.training.preparation import prepared
+from parrotlet.training.preparation import prepared, tell_report
 from parrotlet.training.processes import joined
 from parrotlet.training.recipe import Credits, Recipe, Request
 from parrotlet.training.sharing import Sharing
@@ -75,6 +75,7 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
     if options.threads or "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(threads)
     fabric, sharing, first = joined(options.device, options.precision), Sharing(workplace, team), team.is_first
+    margin = _MARGIN * slowness()  # before any thread of the check's can slow it
     corpus = Corpus(options.source)
     display.tell(str(corpus))
     budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
@@ -93,13 +94,15 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
         examples = sharing.examples(
             features, lambda: prepared(corpus, recipe, workplace.features, features, threads, display)
         )
-        clock = Clock(budget, began, _MARGIN * recipe.export_seconds * slowness())
+        tell_report(workplace.features, display)
+        clock = Clock(budget, began, margin * recipe.export_seconds)
         position = run_stages(lambda: recipe.stages(examples), fabric, clock, workplace, identity, resumed, display)
         if first:
             display.progress("writing the voice", 1)
             minutes = sum(label.seconds for label in examples.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
-            recipe.write(options.output, examples, Credits(options.output.stem, options.licence, provenance))
+            credits = Credits(legible(options.output.stem), options.licence and legible(options.licence), provenance)
+            recipe.write(options.output, examples, credits)
             display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
 
 
@@ -114,7 +117,9 @@ def run_stages(
 ) -> Position:
     """In a workplace that is held, and whatever the stages learn from. `identity` holds the `seed`."""
     first, step = fabric.is_global_zero, resumed.position.step if resumed else 0
-    if resumed:
+    if resumed and resumed.position.finished:
+        display.tell("This run is finished, so its voice is only written again. To train anew, add --restart.")
+    elif resumed:
         display.tell(f"Going on from step {step}, {resumed.position.used:.0%} through.")
     elif first:
         workplace.clear_run()
@@ -137,7 +142,7 @@ def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: boo
         seed=options.seed,
         language=corpus.language,
         speakers=corpus.speakers,
-        nearest_voice=nearest_voice(corpus.entries, corpus.language),
+        nearest_voice=corpus.nearest_voice,
     )
     return importlib.import_module(_RECIPES[options.model]).open_recipe(request)
 
@@ -152,11 +157,12 @@ def explained() -> Iterator[None]:
         if cause.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
         raise OutputError(
-            "the disk is full: free some space, and run the same command to go on from the last checkpoint"
+            "the disk is full: free some space, and run the same command, without any --restart, to go on"
         ) from error
     except (MemoryError, RuntimeError) as error:
-        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "can't allocate memory" not in str(error):
+        if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
             raise
         raise ParrotletError(
-            "out of memory: in a --config file, raise `pieces` to work on a batch in parts, or lower `batch_seconds`"
+            "out of memory: in a --config file, raise `pieces` to work on a batch in parts, or lower `batch_seconds`, "
+            "and add --restart"
         ) from error

@@ -36,7 +36,7 @@ def flattened(settings: object) -> dict[str, Any]:
 
 
 def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         inner = _flattened(value) if isinstance(value, dict) else {"": value}
         flat |= {f"{key}.{name}".rstrip("."): each for name, each in inner.items()}

@@ -48,7 +48,7 @@ class Stage(nn.Module, abc.ABC):
     def review(self, log: Log, progress: float) -> float | None:
         """A score on held-out examples, lower being better. The stage ends on its best weights, or with None its last.
 
-        It runs in the first process only, in evaluation mode and without gradients.
+        It runs in the first process only, in evaluation mode and without gradients. An infinite score stops the run.
         """
 
     def rate(self, progress: float) -> float:

@@ -1,6 +1,7 @@
 """The folder beside a voice that holds its run: features, the checkpoint and logs."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -22,6 +23,8 @@ class Workplace:
         """Refuses now an output that could not be written at the end."""
         if output.is_dir() or not output.resolve().parent.is_dir():
             raise OutputError(f"cannot write {output}: it is a folder, or in a folder that does not exist")
+        if not all(os.access(path, os.W_OK) for path in (output, output.resolve().parent) if path.exists()):
+            raise OutputError(f"cannot write {output}: it or its folder is read-only, so choose another place")
         if output.suffix == SUFFIX:
             raise InputError(f"{SUFFIX} is for the run's own folder: end the voice's name in .voice")
         if output.exists() and output.suffix != ".voice":
@@ -37,7 +40,7 @@ class Workplace:
     def held(self) -> Iterator[None]:
         """By this run alone."""
         note = self.folder / "about-this-folder.txt"
-        if not note.exists() and not self.checkpoint.exists() and any(self.folder.glob("*")):
+        if self.folder.is_file() or (any(self.folder.glob("*")) and not note.exists() and not self.checkpoint.exists()):
             raise InputError(f"{self.folder} is in the way of the run's own folder: move it, or rename the voice")
         self.folder.mkdir(exist_ok=True)
         note.write_text(_NOTE, encoding="utf-8")

@@ -1,7 +1,9 @@
 import errno
 import os
 import shutil
+import sys
 import time
+import types
 
 import numpy as np
 import pytest
@@ -13,15 +15,18 @@ from parrotlet.convert.fast_voice import model_of
 from parrotlet.corpus.pitch import pitch_of
 from parrotlet.corpus.recording import at_rate, levelled, mel_of
 from parrotlet.corpus.source import Source
+from parrotlet.errors import InputError, OutputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic
 from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import running_phase
+from parrotlet.text.words import Phone
 from parrotlet.training import loop
 from parrotlet.training.checkpoint import Checkpoint
 from parrotlet.training.display import Silence
 from parrotlet.training.examples import Examples, Label
-from parrotlet.training.fast_voice.features import Sentences, locked_pulses
+from parrotlet.training.fast_voice.features import Sentences, ids_of, locked_pulses
+from parrotlet.training.fast_voice.likening import finished
 from parrotlet.training.fast_voice.losses import acoustic_losses, adversarial_losses, predicted
 from parrotlet.training.fast_voice.recipe import Adaptation
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
@@ -106,6 +111,45 @@ def test_a_resumed_run_equals_an_unbroken_one(trained, interrupted, strangers_co
     torch.testing.assert_close(resumed.tensors, unbroken.tensors, atol=0, rtol=0)
 
 
+def test_a_finished_run_repeats_its_check_and_takes_a_new_trust(
+    trained, strangers_corpus, tmp_path, monkeypatch, capsys
+):
+    checkpoint = shutil.copytree(Workplace(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
+    (tmp_path / "my.toml").write_text("half_trust_minutes = 2")
+    monkeypatch.setattr(Adaptation, "write", lambda self, *_: print("half trust", self._settings.half_trust_minutes))
+    monkeypatch.delattr(Adaptation, "example")
+    options = ["-o", tmp_path / "me.voice", "--steps", STEPS, "--device", "cpu", "--config", tmp_path / "my.toml"]
+    assert main(list(map(str, ["train", strangers_corpus, *options]))) == 0
+    told = capsys.readouterr().out
+    assert all(part in told for part in ("from 20 of 20 recordings", "only written again", "half trust 2"))
+    assert checkpoint.read_bytes() == Workplace(trained).checkpoint.read_bytes()
+
+
+@pytest.mark.parametrize("stage", ["acoustic", "vocoder"])
+def test_a_loss_that_runs_away_writes_no_voice(trained, tmp_path, refused, stage):
+    shutil.copytree(Workplace(trained).features, tmp_path / "me.training/features")
+    shutil.copy(Workplace(trained).folder / "about-this-folder.txt", tmp_path / "me.training")
+    (tmp_path / "my.toml").write_text(f"[{stage}]\nlearning_rate = 100")
+    assert "lower learning_rate" in refused("--config", tmp_path / "my.toml", "--steps", 3)
+
+
+def test_a_stop_does_not_advise_restarting_again(monkeypatch, capsys):
+    monkeypatch.setattr("parrotlet.training.run.train", lambda *_: Killer(1).progress("a stage"))
+    assert main(["train", "corpus", "-o", "me.voice", "--restart"]) == 130
+    assert "without --restart" in capsys.readouterr().err
+
+
+def test_a_reader_that_goes_away_does_not_end_the_run(monkeypatch):
+    def broken(_):
+        raise BrokenPipeError
+
+    went_on = []
+    monkeypatch.setattr("parrotlet.training.run.train", lambda _, display, __: went_on.append(display.tell("a line")))
+    monkeypatch.setattr(sys, "stdout", types.SimpleNamespace(write=broken, flush=lambda: None))
+    assert main(["train", "corpus", "-o", "me.voice"]) == 0
+    assert went_on
+
+
 def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corpus, tmp_path, refused):
     checkpoint = shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training") / "checkpoint.safetensors"
     corpus = shutil.copytree(strangers_corpus, tmp_path / "corpus")
@@ -160,7 +204,7 @@ def test_bad_settings_are_named(refused, tmp_path, text, cause):
 def test_too_little_or_nothing_usable(refused, strangers_corpus, tmp_path):
     corpus = shutil.copytree(strangers_corpus, tmp_path / "corpus")
     paths = sorted(corpus.glob("*.wav"))
-    for kept, cause in [(3, "needs at least 30: record more"), (0, "no recording is usable")]:
+    for kept, cause in [(3, "at least 30: mend what was left out, or record more"), (0, "no recording is usable")]:
         for path in paths[kept:]:
             path.write_bytes(b"")
         assert cause in refused(corpus=corpus)
@@ -171,7 +215,31 @@ def test_what_is_in_the_way_is_left_alone(refused, strangers_corpus, tmp_path):
     with Workplace(tmp_path / "me.voice").held():
         assert "another run is using" in refused()
     (tmp_path / "other.training/features").mkdir(parents=True)
-    assert "is in the way" in refused("-o", tmp_path / "other.voice")
+    (tmp_path / "third.training").touch()
+    for name in ("other.voice", "third.voice"):
+        assert "is in the way" in refused("-o", tmp_path / name)
+
+
+@pytest.mark.parametrize("locked", ["", "me.voice"])
+def test_an_output_that_is_read_only_is_refused_at_once(tmp_path, monkeypatch, locked):
+    (tmp_path / "me.voice").touch()
+    monkeypatch.setattr(os, "access", lambda path, _: not path.samefile(tmp_path / locked))  # root may write anywhere
+    with pytest.raises(OutputError, match="read-only"):
+        Workplace(tmp_path / "me.voice")
+
+
+def test_a_symbol_that_the_base_lacks_is_named():
+    with pytest.raises(InputError, match="no symbol 'b'"):
+        ids_of([Phone("a"), Phone("b")], ["_", "a"])
+
+
+def test_the_sharpener_is_not_fitted_on_a_word_alone(tmp_path):
+    torch.manual_seed(0)
+    ids, frames, voice = np.ones(4, np.int64), np.ones(8, np.float32), FastVoice(30, 32, 32, 16, 16, 16)
+    word = {"phones": ids, "tones": ids, "steps": ids, "pitch_hz": 100 * frames, "voiced": frames}
+    words = [(Label(str(index), None, 0.1), word | {"mel": torch.randn(8, 80).numpy()}) for index in range(8)]
+    sharpener = finished(voice, voice, 0.5, Examples.write(tmp_path, {}, words)).acoustic.mel.sharpener
+    assert sharpener.mix.weight.isfinite().all()
 
 
 def test_only_what_the_corpus_lacks_is_rehearsed(wren, tmp_path):

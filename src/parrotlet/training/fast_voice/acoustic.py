@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -20,6 +21,7 @@ _WEIGHTS = {"mel": 1.0, "duration": 0.3, "pitch": 0.5}
 # What reads the text learned from far more of it than a corpus has, and so changes slowly.
 _READING, _READING_RATE = ("encoder.phones", "encoder.tones", "encoder.place", "encoder.stack"), 0.3
 _REHEARSAL_STEPS = 3  # a batch in so many has a rehearsed sentence
+_RUINED_LOSS = 2.0  # several times that of any model that speaks
 
 
 class AcousticStage(Stage):
@@ -43,10 +45,12 @@ class AcousticStage(Stage):
         self.share, self.most_steps = settings.share, math.ceil(settings.most_epochs * len(self._batches))
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
-        rate, slow, rest = self._settings.learning_rate, [], []
+        slow: list[Tensor] = []
+        rest: list[Tensor] = []
         for name, weight in self.voice.acoustic.named_parameters():
             (slow if name.startswith(_READING) else rest).append(weight)
-        groups = [{"params": rest}, {"params": slow, "lr": rate * _READING_RATE}]
+        rate = self._settings.learning_rate
+        groups: list[dict[str, Any]] = [{"params": rest}, {"params": slow, "lr": rate * _READING_RATE}]
         return [torch.optim.AdamW(groups, rate, betas=(0.9, 0.98), fused=True)]
 
     def batch(self, step: int) -> Sequence[int]:
@@ -69,6 +73,8 @@ class AcousticStage(Stage):
         means = {
             name: sum(count * float(each[name]) for count, each in scores) / len(held_out) for name in scores[0][1]
         }
+        if not means["loss"] < _RUINED_LOSS:  # a sample might then last for days
+            return math.inf
         log.scalars({f"held_out_{name}": means[name] for name in _WEIGHTS})
         log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
         return means["mel"]

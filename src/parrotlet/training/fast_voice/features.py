@@ -11,6 +11,7 @@ from torch import Tensor
 
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.pitch import pitch_of
+from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.vocoder import running_phase
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
@@ -25,6 +26,8 @@ _LOCK_HOPS, _LOWEST_HZ = 5, 45
 
 def ids_of(phones: Sequence[Phone], symbols: Sequence[str]) -> Tensor:
     """(2, tokens): phones, and tones."""
+    if lacking := {phone.symbol for phone in phones}.difference(symbols):
+        raise InputError(f"the voice to start from has no symbol {min(lacking)!r}: start from a bundled one")
     return torch.tensor([(symbols.index(phone.symbol), phone.tone) for phone in phones]).T
 
 
@@ -93,11 +96,9 @@ class Sentences(NamedTuple):
             for example in examples
         ]
         return cls(
-            *map(tokens, ("phones", "tones", "steps")),
-            frames("mel"),
-            frames("pitch_hz", MIDDLE_PITCH_HZ),
-            tokens("duration_weight"),
-            *map(frames, ("mel_weight", "pitch_weight")),
+            **{name: tokens(name) for name in ("phones", "tones", "steps", "duration_weight")},
+            **{name: frames(name) for name in ("mel", "mel_weight", "pitch_weight")},
+            pitch_hz=frames("pitch_hz", MIDDLE_PITCH_HZ),
         )
 
 

@@ -16,6 +16,7 @@ from parrotlet.training.fast_voice.features import Sentences
 from parrotlet.training.fast_voice.losses import predicted
 
 _COMPARED_SECONDS = 300
+_LEAST_HELD_OUT_SECONDS = 3  # a word or two say nothing of how much speech varies
 _QUIET_SHARE = 0.2
 _PROSODY = ("pitch", "encoder.for_pitch", "encoder.duration")
 
@@ -58,8 +59,10 @@ def finished(trained: FastVoice, start: FastVoice, trust: float, examples: Examp
     voice = copy.deepcopy(trained)
     for (name, weight), first in zip(voice.acoustic.named_parameters(), start.acoustic.parameters(), strict=True):
         weight.lerp_(first, 1 - trust ** (2 if name.startswith(_PROSODY) else 1))
-    sharpener = Sharpener()
-    sharpener.fit(*_compared(voice, examples, examples.held_out).mel)
+    sharpener, items = Sharpener(), examples.held_out
+    if sum(examples.labels[item].seconds for item in items) < _LEAST_HELD_OUT_SECONDS:
+        items = [*items, *examples.training]
+    sharpener.fit(*_compared(voice, examples, items).mel)
     voice.set_sharpener(sharpener)
     return voice
 

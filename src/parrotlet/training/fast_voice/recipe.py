@@ -1,6 +1,7 @@
 """Adapting a fast voice to one speaker."""
 
 import copy
+import functools
 import hashlib
 from collections.abc import Sequence
 from pathlib import Path
@@ -29,7 +30,7 @@ from parrotlet.training.stage import Stage
 from parrotlet.voices.catalogue import find_voice
 from parrotlet.voices.file import write_voice
 
-_SPEECH_PER_MINUTE = 6  # of the budget
+_SPEECH_PER_MINUTE, _GPU_SPEECH_PER_MINUTE = 6, 20  # of the budget, which also has to pay for checking it
 _CALIBRATION_SENTENCES = 50
 _LONE_WORD_TOKENS = 12
 
@@ -59,8 +60,9 @@ class Adaptation:
             self._speaking, self._voice = Settings(**manifest.settings), model_of(self._base)
         weights = hashlib.sha256(self._base.read(WEIGHTS_PART)).hexdigest()[:8]
         self.identity = {"the base voice": f"{manifest.name} ({weights})", **flattened(self._settings)}
-        unbounded = request.on_gpu or request.budget.steps
-        self.most_minutes = None if unbounded else max(_SPEECH_PER_MINUTE * request.budget.minutes, 5)
+        del self.identity["half_trust_minutes"]  # only `write` uses it, so a new value needs no new training
+        per_minute = _GPU_SPEECH_PER_MINUTE if request.on_gpu else _SPEECH_PER_MINUTE
+        self.most_minutes = None if request.budget.steps else max(per_minute * request.budget.minutes, 5)
 
     def example(self, clip: Clip) -> Arrays:
         return example_of(clip, self._speaking.symbols)
@@ -73,8 +75,8 @@ class Adaptation:
         voice.set_sharpener(None)
         recolour(voice, examples)
         self._start = copy.deepcopy(voice)
-        marks = [self._speaking.symbols.index(mark) for mark in MARKS]
-        rehearsal = rehearsal_of(voice.acoustic, examples, self._prompts(), marks)
+        marks = [index for index, symbol in enumerate(self._speaking.symbols) if symbol in MARKS]
+        rehearsal = rehearsal_of(voice.acoustic, examples, self._prompts, marks)
         critic = any_speaker_critic() if settings.vocoder.critic else None
         return [
             AcousticStage(voice, examples, rehearsal, settings.acoustic, seed),
@@ -93,10 +95,11 @@ class Adaptation:
             provenance=f"{credits.provenance} It started from {base.name}: {base.provenance}",
             settings=speaking._asdict(),
         )
-        sentences = self._prompts()
+        sentences = self._prompts
         calibration = [(phones, tones) for phones, tones in sentences[:: len(sentences) // _CALIBRATION_SENTENCES]]
         write_voice(path, manifest, export_parts(voice, calibration, speaking.fft_samples))
 
+    @functools.cached_property
     def _prompts(self) -> list[Tensor]:
         return [
             ids_of(tokens_of(read_transcript(text, language, None).words).phones, self._speaking.symbols)

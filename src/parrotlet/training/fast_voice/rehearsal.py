@@ -28,7 +28,7 @@ def rehearsal_of(
     counts = torch.zeros(model.encoder.phones.num_embeddings)
     for item in examples.training:
         counts += examples[item]["phones"].bincount(minlength=len(counts))
-    rehearsal = []
+    rehearsal: list[Example] = []
     for phones, tones in sentences:
         rare = counts[phones] < _RARE_COUNT
         if rare.any() and len(rehearsal) < _MOST_SENTENCES:

@@ -22,7 +22,8 @@ from parrotlet.training.stage import Stage
 
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
-_REVIEWED_CROPS = 16
+_REVIEWED_CROPS, _PROBED_CROPS = 16, 4
+_RUINED_LOSS = 1.5  # over three times the spectral loss of the any-speaker vocoder, before it is tuned
 
 
 class VocoderStage(Stage):
@@ -61,6 +62,9 @@ class VocoderStage(Stage):
 
     def review(self, log: Log, progress: float) -> float | None:
         held_out = self._examples.held_out
+        probe = Crops.of([self._examples[item] for item in held_out[:_PROBED_CROPS]], _CROP_FRAMES, self.device)
+        if not vocoder_losses(self.voice.vocoder, None, probe)["spectral"] < _RUINED_LOSS:
+            return math.inf
         log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
         if self.critic:
             return None
