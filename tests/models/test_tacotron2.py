@@ -5,6 +5,7 @@ import yaml
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.models.attention_loop import Operands, attend_throughout
 from parrotlet.models.layers import padding_mask
+from parrotlet.models.lstm_loop import lstm_throughout
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from tests.reference import case, cases, close, corner, files, items, names, padded
 
@@ -118,6 +119,12 @@ def test_teacher_forcing_has_the_gradients_of_plain_steps(kernel_size, autocast,
 
     for found, expected in zip(results(decoder, autocast), results(stepped, False), strict=True):
         assert (found - expected).norm() <= tolerance * (expected.norm() + 0.1)
+
+
+def test_the_lstm_loop_has_the_gradient_of_its_outputs():
+    torch.manual_seed(0)
+    operands = [torch.randn(shape, dtype=torch.float64, requires_grad=True) for shape in ((4, 2, 12), (12, 3))]
+    assert torch.autograd.gradcheck(lstm_throughout, operands, fast_mode=True)
 
 
 def test_the_attention_loops_gradient_allows_for_dropout():

@@ -212,7 +212,7 @@ class Decoder(nn.Module):
         outputs, alignments = attend_throughout(operands)
         context, query = outputs.split([memory.values.shape[2], first.hidden_size], dim=-1)
         x, second = torch.cat([query, context], dim=-1), self.decoder_rnn
-        if x.is_cpu:
+        if x.is_cpu and x.dtype == torch.bfloat16:  # in float32 the fused call is the faster
             hidden = lstm_throughout(F.linear(x, second.weight_ih, second.bias_ih + second.bias_hh), second.weight_hh)
         else:
             hidden = _lstm(x, list(second.parameters()), batch_first=False)

@@ -49,5 +49,6 @@ def test_a_skipped_or_repeated_word_is_found(order, expected):
 
 def test_the_head_that_follows_the_text_is_chosen():
     following, stuck = attention(range(30)), np.eye(30, dtype=np.float32)[[0] * 150]
-    heads = np.stack([stuck, np.full_like(stuck, 1 / 30), following], axis=1)
+    scattered = np.eye(30, dtype=np.float32)[np.arange(150) * 7 % 30]
+    heads = np.stack([stuck, scattered, np.full_like(stuck, 1 / 30), following], axis=1)
     assert np.array_equal(clearest(heads), following)

@@ -23,8 +23,16 @@ class Fault(NamedTuple):
 
 
 def clearest(heads: NDArray[np.float32]) -> Attention:
-    """Of (frames, heads, tokens), the head that follows the text: each frame has a token, and each token a frame."""
-    return heads[:, np.argmax(heads.max(2).mean(0) * heads.max(0).mean(1))]
+    """Of (frames, heads, tokens), the head that follows the text: it keeps to a path, on which each token has a frame.
+
+    Sharpness alone would not tell, since other heads look sharply at like sounds anywhere in the text.
+    """
+
+    def clarity(head: Attention) -> float:
+        on_path = head * (monotonic_path(head)[:, None] == np.arange(head.shape[1]))
+        return on_path.max(1).mean() * on_path.max(0).mean()
+
+    return max(heads.swapaxes(0, 1), key=clarity)
 
 
 def monotonic_path(attention: Attention) -> NDArray[np.intp]:

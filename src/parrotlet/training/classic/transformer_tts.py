@@ -74,13 +74,15 @@ class TransformerStage(AttentionStage):
         losses = TransformerTTSLoss(1)(
             made["mel_output"], made["mel_intermediate"], targets, made["stop_logits"], classes
         )
-        layers = made["cross_attention_weights"]
-        return losses, torch.cat([heads[:, :1] for heads in layers] if self.guide == "durations" else layers, dim=1)
+        return losses, self._guided(made["cross_attention_weights"])
 
     def spoken(self, batch: Batch, max_frames: int) -> Spoken:
         made = self.model.infer(batch.ids, max_frames, False, batch.tones, global_condition=batch.speakers)
         lengths = (made["output_lens"] - self.model.r).clamp(min=1)  # without the end frames
-        return Spoken(made["mel_output"], lengths, torch.cat(made["cross_attention_weights"], 1), made["reached_limit"])
+        return Spoken(made["mel_output"], lengths, self._guided(made["cross_attention_weights"]), made["reached_limit"])
+
+    def _guided(self, layers: list[Tensor]) -> Tensor:
+        return torch.cat([heads[:, :1] for heads in layers] if self.guide == "durations" else layers, dim=1)
 
 
 def open_recipe(request: Request) -> Recipe:
