@@ -89,7 +89,7 @@ def test_the_command_takes_channels_that_cancel(said, tmp_path):
         ("in.wav -o link.wav", "the recording itself"),
         ("in.wav -o out.txt", "audio format"),
         ("in.wav -o old.wav --voice wern", "did you mean 'wren'"),
-        ("missing.wav -o old.wav", "cannot read missing.wav"),
+        ("missing.wav -o old.wav", "missing.wav cannot be read"),
         ("text.wav -o old.wav", "text.wav cannot be decoded"),
         ("empty.wav -o old.wav", "empty.wav holds no audio"),
     ],

@@ -79,7 +79,7 @@ class Hearing:
         try:
             recording = read_recording(entry.audio)
         except InputError as error:
-            return Problem(entry.place, f"{entry.audio.name} {error}")
+            return Problem(entry.place, str(error))
         mel = mel_of(recording.samples)
         if len(entry.text) > _MOST_CHARACTERS_A_SECOND * len(mel) * FRAME_SECONDS:
             return _too_much_text(entry, len(mel))

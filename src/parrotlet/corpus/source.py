@@ -3,6 +3,7 @@
 import difflib
 import functools
 import hashlib
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from parrotlet.files import read_text
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 
-_SAMPLED_BYTES = 4096
+_DIGESTED_BYTES, _LEAST_BYTES = 1 << 30, 4096  # of all the recordings, and of each
 
 
 class Source(NamedTuple):
@@ -60,8 +61,9 @@ class Corpus:
     def fingerprint(self) -> str:
         """Changes with a text or a recording, but not when the corpus is moved or copied."""
         digest = hashlib.sha256(read_text(self.source.lexicon).encode() if self.source.lexicon else b"")
+        share = max(_DIGESTED_BYTES // len(self.entries), _LEAST_BYTES)
         for entry in self.entries:
-            digest.update(repr((entry.name, entry.text, entry.speaker, _sampled(entry.audio))).encode())
+            digest.update(repr((entry.name, entry.text, entry.speaker, _digest(entry.audio, share))).encode())
         return digest.hexdigest()[:16]
 
 
@@ -81,9 +83,12 @@ def _scrambled(entry: Entry) -> bytes:
     return hashlib.sha256(legible(entry.name).encode()).digest()
 
 
-def _sampled(path: Path) -> tuple[int, bytes] | None:
+def _digest(path: Path, most_bytes: int) -> tuple[int, int] | None:
+    """Its size, and a checksum of it all or, in a large corpus, of its middle."""
     try:
         with path.open("rb") as file:
-            return file.seek(path.stat().st_size // 2), file.read(_SAMPLED_BYTES)
+            size = path.stat().st_size
+            file.seek(max(size - most_bytes, 0) // 2)
+            return size, zlib.crc32(file.read(min(size, most_bytes)))
     except OSError:  # the check reports it
         return None

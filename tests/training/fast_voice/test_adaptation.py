@@ -153,7 +153,9 @@ def test_a_reader_that_goes_away_does_not_end_the_run(monkeypatch):
 def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corpus, tmp_path, refused):
     checkpoint = shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training") / "checkpoint.safetensors"
     corpus = shutil.copytree(strangers_corpus, tmp_path / "corpus")
-    shutil.copy(corpus / "take1.wav", corpus / "take2.wav")
+    with (corpus / "take2.wav").open("r+b") as file:  # a moment is muted
+        file.seek(9000)
+        file.write(bytes(500))
     (tmp_path / "my.toml").write_text("[acoustic]\nlearning_rate = 0.001\n")
     assert "the corpus has changed" in refused(corpus=corpus)
     assert "acoustic.learning_rate was 0.0004 and is now 0.001" in refused("--config", tmp_path / "my.toml")
