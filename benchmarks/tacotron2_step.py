@@ -1,6 +1,6 @@
 """Times a training step of Tacotron2 against torchaudio's, at the paper's size: forward, loss, backward and Adam.
 
-    python benchmarks/tacotron2_step.py --torchaudio FOLDER [--batch 16] [--frames 200] [--device cuda]
+    python benchmarks/tacotron2_step.py --torchaudio FOLDER [--batch 16] [--frames 150] [--threads 1] [--device cuda]
 
 FOLDER is from `pip install --no-deps --target FOLDER torchaudio`. Both models get the same batch, loss, optimiser,
 dropout and precision. They take turns, and each time is the best of --rounds, after a short step to warm up.
@@ -55,7 +55,7 @@ def step_seconds(forward, model, optimizer, batch, half):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--torchaudio", type=Path, required=True, metavar="FOLDER")
-    for name, default in {"batch": 16, "frames": 200, "rounds": 2, "threads": 2}.items():
+    for name, default in {"batch": 16, "frames": 150, "rounds": 2, "threads": 1}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--device", default="cpu")
     options = parser.parse_args()

@@ -66,7 +66,9 @@ class Fast:
         pairs = zip(text["ids"][0].tolist(), text["tones"][0].tolist(), strict=True)
         phones = [Phone(self.settings.symbols[index], tone) for index, tone in pairs]
         words = np.flatnonzero(np.diff([is_sound(phone) for phone in phones], prepend=False)).reshape(-1, 2)
-        mel, pitch_hz, edges = self.model.frames(Tokens(phones, words.tolist()), [Style()] * len(words))
+        mel, pitch_hz, edges = self.model.frames(
+            Tokens(phones, [(first, last) for first, last in words.tolist()]), [Style()] * len(words)
+        )
         return Spoken(*_retimed(with_pitch(mel, pitch_hz), np.diff([0, *edges[1:-1], len(mel)]), stretches))
 
 
