@@ -33,6 +33,8 @@ _OPTIONAL_MODULES = (
 def main(argv: Sequence[str] | None = None) -> int:
     # Speech uses no BLAS, and starting its threads would add to every command's time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # PyTorch's threads spin as they wait. For the default time, one other busy program makes training 20 times slower.
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
