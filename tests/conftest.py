@@ -1,8 +1,13 @@
+import os
+
 import numpy as np
 import pytest
 
 import parrotlet
 from parrotlet.corpus.prompts import prompts
+
+# As the command does, and before PyTorch loads: or the tests crawl whenever another program takes a core.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 @pytest.fixture(scope="session")
