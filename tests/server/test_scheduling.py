@@ -7,7 +7,7 @@ from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import order_of
 from parrotlet.server.roster import Roster
 from parrotlet.server.utterance import Utterance
-from parrotlet.server.workers import Workers
+from parrotlet.server.workers import Backlog, Workers
 
 
 def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
@@ -30,11 +30,11 @@ def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
 def pieces():
     roster = Roster(None, None, 1)
 
-    def pieces(written, kind="pcm", crowded=False, **fields):
+    def pieces(written, kind="pcm", jobs=0, seconds=0, **fields):
         text = IncomingText(1000)
         text.add(written)
         text.end()
-        utterance = Utterance(order_of(fields, roster), text, None, kind, 0, lambda: crowded)
+        utterance = Utterance(order_of(fields, roster), text, None, kind, 0, lambda: Backlog(jobs, seconds))
         made = [utterance.step(0)]
         while not made[-1].is_last:
             made.append(utterance.step(0))
@@ -49,9 +49,15 @@ def test_a_long_silence_is_made_in_short_steps(pieces, kind, most_seconds):
     assert max(seconds) <= most_seconds < 12 < sum(seconds)
 
 
+def test_in_a_steady_queue_a_short_text_takes_one_step_and_sounds_the_same(pieces):
+    burst, steady = (pieces("The door is open.", jobs=10, seconds=seconds, seed=1) for seconds in (0.1, 2))
+    assert (len(burst), len(steady)) == (2, 1)
+    assert steady[0].audio == b"".join(piece.audio for piece in burst)
+
+
 def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pieces):
     text = "By the time she reached the door, the fog had hidden the path. She knocked."
-    calm, crowded = pieces(text, seed=1), pieces(text, crowded=True)
-    assert [piece.audio for piece in pieces(text, crowded=True, seed=1)] == [piece.audio for piece in calm]
+    calm, crowded = pieces(text, seed=1), pieces(text, jobs=50)
+    assert [piece.audio for piece in pieces(text, jobs=50, seed=1)] == [piece.audio for piece in calm]
     assert (calm[1].words[-1][0].written, crowded[1].words[-1][0].written) == ("path", "door")
     assert [word.span for piece in crowded for word, _ in piece.words] == [w.span for p in calm for w, _ in p.words]

@@ -15,7 +15,7 @@ from parrotlet.server.refusal import RefusalError
 from parrotlet.server.roster import Roster
 from parrotlet.server.settings import Settings
 from parrotlet.server.utterance import Piece, Utterance
-from parrotlet.server.workers import Workers
+from parrotlet.server.workers import Backlog, Workers
 from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.threads import thread_count
@@ -46,7 +46,7 @@ class Studio:
         for voice in self.roster.voices.values():
             if voice.is_fast:
                 order = order_of({"voice": voice.name}, self.roster)
-                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0, lambda: False)
+                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0, Backlog)
                 while not utterance.step(0).is_last:
                     pass
 
@@ -82,7 +82,7 @@ class Studio:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
         workers = self._fast_workers if order.voice.is_fast else self._slow_workers
-        utterance = Utterance(order, text, self._lexicon, kind, held_seconds, workers.is_crowded)
+        utterance = Utterance(order, text, self._lexicon, kind, held_seconds, workers.backlog)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()

@@ -12,6 +12,7 @@ from parrotlet.documents import read_sentences, script_of
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import Order
 from parrotlet.server.settings import RATE
+from parrotlet.server.workers import Backlog
 from parrotlet.synthesis.performance import Part, Timeline
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedMark, TimedWord
@@ -24,7 +25,9 @@ from parrotlet.voices.catalogue import bundled_voice
 _HURRY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
 _LEAST_SAMPLES = RATE // 8  # worth a step of its own
 _MOST_SECONDS = 10
-_LEAST_CLAUSE_WORDS = 4
+_LEAST_CLAUSE_WORDS, _SHORT_WORDS = 4, 12
+_CROWD = 20  # steps waiting for each worker: about a tenth of a second
+_STEADY_SECONDS = 0.4  # a queue that has lasted this long is no burst
 _COSTLY_FORMATS = ("mp3", "opus")
 _COSTLY_SECONDS = (0.4, 3.0)  # the least and the most to encode in one step
 
@@ -50,7 +53,7 @@ class Utterance:
         lexicon: Lexicon | None,
         kind: str,
         held_seconds: float,
-        is_crowded: Callable[[], bool],
+        backlog: Callable[[], Backlog],
     ) -> None:
         """No bytes are given out until `held_seconds` are made, so that shorter audio has its length in its header."""
         self.seconds = 0.0
@@ -58,9 +61,10 @@ class Utterance:
         self._is_fast = order.voice.is_fast
         self._encoder = StreamEncoder(kind, RATE)
         self._timeline = Timeline(RATE)
-        self._parts = _parts(order, text, lexicon, is_crowded)
+        self._backlog = backlog
+        self._parts = _parts(order, text, lexicon, backlog)
         self._part: Part | None = None
-        self._has_ended = False
+        self._has_ended = self._is_hurried = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
         self._unencoded = np.zeros(0, np.float32)
@@ -97,7 +101,8 @@ class Utterance:
     def _enough(self, *, hurry: bool) -> Iterator[Speech]:
         while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(hurry)):
             yield chunk
-        if self._is_fast and self.seconds and self._chunks:  # what is left of a part, or the end, is not worth a step
+        # What is left of a part, or the end, is not worth a step.
+        if self._is_fast and self._chunks and (self.seconds or not self._is_hurried):
             yield from self._chunks
             self._chunks = None
             if self._text.ended:
@@ -111,11 +116,14 @@ class Utterance:
             if self._part is None:
                 return None
             self._readings = {word.span: word for word in self._part.words}
-            self._chunks, self._part = self._timeline.perform(self._part, hurry=hurry), None
+            # In a steady queue, making a short part in two steps costs everyone more than it saves its listener.
+            is_queued = len(self._part.words) <= _SHORT_WORDS and self._backlog().seconds > _STEADY_SECONDS
+            self._is_hurried = hurry and not is_queued
+            self._chunks, self._part = self._timeline.perform(self._part, hurry=self._is_hurried), None
         return chunk
 
 
-def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None, is_crowded: Callable[[], bool]) -> Iterator[Part]:
+def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None, backlog: Callable[[], Backlog]) -> Iterator[Part]:
     """What is wrong with a text that is all here comes out before the first part, while a reply can still say so."""
     if text.ended and (order.markup == "ssml" or str(text).lstrip("\ufeff \t\r\n").startswith("<")):
         named = {cue.manner.voice for cue in script_of(str(text), order.markup) if isinstance(cue, Passage)}
@@ -128,7 +136,7 @@ def _parts(order: Order, text: IncomingText, lexicon: Lexicon | None, is_crowded
         markup=order.markup,
         lexicon=order.lexicon(lexicon),
     )
-    if order.delivery.seed is None and is_crowded():  # a seed promises the same audio under any load
+    if order.delivery.seed is None and backlog().jobs > _CROWD:  # a seed promises the same audio under any load
         sentences = _first_clause_apart(sentences)
     parts = order.voice.cast.parts(reporting_skipped(sentences, need_words=True), order.delivery)
     opening = []

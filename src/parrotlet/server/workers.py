@@ -4,13 +4,20 @@ import asyncio
 import itertools
 import operator
 import threading
+import time
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
 _Result = TypeVar("_Result")
-_CROWD = 20  # jobs waiting for each thread: about a tenth of a second
 # One turn in so many does go to the oldest. Else, among short requests, a download would crawl at the pace of playback.
 _OLDEST_EVERY = 16
+
+
+class Backlog(NamedTuple):
+    jobs: float = 0
+    """Waiting, for each thread."""
+    seconds: float = 0
+    """Since a job last found none ahead of it."""
 
 
 class _Job(NamedTuple):
@@ -23,7 +30,7 @@ class Workers:
     def __init__(self, count: int) -> None:
         self._jobs: list[_Job] = []
         self._changed = threading.Condition()
-        self._is_open = True
+        self._is_open, self._empty_at = True, time.monotonic()
         self._turns = itertools.count(1)
         self._threads = [threading.Thread(target=self._work, name="parrotlet", daemon=True) for _ in range(count)]
         for thread in self._threads:
@@ -33,13 +40,15 @@ class Workers:
     def waiting(self) -> int:
         return len(self._jobs)
 
-    def is_crowded(self) -> bool:
-        return self.waiting > _CROWD * len(self._threads)
+    def backlog(self) -> Backlog:
+        return Backlog(self.waiting / len(self._threads), time.monotonic() - self._empty_at)
 
     def run(self, due: float, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
         """A job that is cancelled before its turn is never run."""
         outcome = asyncio.get_running_loop().create_future()
         with self._changed:
+            if not self._jobs:
+                self._empty_at = time.monotonic()
             self._jobs.append(_Job(due, work, outcome))
             self._changed.notify()
         return outcome
