@@ -22,6 +22,12 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{path} is not UTF-8 text (line {line}): save it as UTF-8") from error
 
 
+def require_place_for(path: PathLike) -> None:
+    """For a file that takes long to make, so that a mistake in its path is known first."""
+    if Path(path).is_dir() or not Path(path).resolve().parent.is_dir():
+        raise OutputError(f"cannot write {path}: it is a folder, or in a folder that does not exist")
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike, *, durable: bool = False) -> Iterator[BinaryIO]:
     """A new file that takes the place of `path` only if the block ends without an exception.

@@ -11,8 +11,8 @@ from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, check_pair, vocoder_of
 from parrotlet.convert.pairing.voice import write_pair
-from parrotlet.errors import InputError, OutputError
-from parrotlet.files import PathLike
+from parrotlet.errors import InputError
+from parrotlet.files import PathLike, require_place_for
 from parrotlet.models.paddle.sources import read_array
 from parrotlet.voices.catalogue import bundled_names, find_voice
 from parrotlet.voices.file import MANIFEST, Manifest, VoiceFile
@@ -54,8 +54,7 @@ def import_voice(
     licence: str | None = None,
 ) -> Manifest:
     """A voice of several speakers keeps them all; `speaker` is the one who speaks when none is named."""
-    if Path(output).is_dir() or not Path(output).resolve().parent.is_dir():  # known now, and the export takes a while
-        raise OutputError(f"cannot write {output}: it is a folder, or in a folder that does not exist")
+    require_place_for(output)
     with open_source(acoustic_path) as first, open_source(vocoder_path) as second:
         sources = [acoustic_path, vocoder_path, speaker_embedding]
         sources += [str(file) for source in (first, second) if isinstance(source, Archive) for file in source.files]

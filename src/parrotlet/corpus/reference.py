@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.fast.acoustic import Acoustic
-from parrotlet.synthesis.fast.engine import graphs_of
+from parrotlet.synthesis.fast.engine import graphs_of, settings_of
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import Tokens, tokens_of
 from parrotlet.text.words import Style, Word
 from parrotlet.voices.file import VoiceFile
@@ -29,7 +28,7 @@ class Reading(NamedTuple):
 
 class Reader:
     def __init__(self, file: VoiceFile) -> None:
-        self.name, self.settings = file.manifest.name, Settings(**file.manifest.settings)
+        self.name, self.settings = file.manifest.name, settings_of(file)
         self._acoustic = Acoustic(graphs_of(file), self.settings._replace(onset_frames=0))
 
     def read(self, words: list[Word]) -> Reading:

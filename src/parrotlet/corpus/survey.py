@@ -14,7 +14,6 @@ from parrotlet.corpus.cutting import Stretch
 from parrotlet.corpus.entries import Entry, Problem
 from parrotlet.corpus.hearing import Hearing
 from parrotlet.corpus.suspicion import Verdict, judged
-from parrotlet.synthesis.fast.tokens import is_sound
 from parrotlet.threads import in_order
 
 Made = TypeVar("Made")
@@ -77,7 +76,7 @@ class Survey:
             message = f"the text of {heard.entry.name} has {' '.join(heard.skipped)[:40]!r}, which is not spoken"
             self.problems.append(Problem(heard.entry.place, message, left_out=False))
         for word in itertools.chain.from_iterable(heard.words[stretch.words] for stretch in verdict.sound):
-            self.phones.update(phone.symbol for group in word.phones for phone in group if is_sound(phone))
+            self.phones.update(phone.symbol for group in word.phones for phone in group)
             if word.guessed and len(self.guessed) < _MOST_WORDS:
                 self.guessed.setdefault(word.written, word.pronunciation)
             if _letters(word.written) != _letters(word.spoken) and len(self.expanded) < _MOST_WORDS:

@@ -10,6 +10,7 @@ from typing import Any
 import filelock
 
 from parrotlet.errors import InputError, OutputError
+from parrotlet.files import require_place_for
 from parrotlet.training.checkpoint import Checkpoint
 from parrotlet.voices.file import VoiceFile
 
@@ -21,8 +22,7 @@ _NOTE = "parrotlet train keeps its work here. Once the voice is written, this fo
 class Workplace:
     def __init__(self, output: Path) -> None:
         """Refuses now an output that could not be written at the end."""
-        if output.is_dir() or not output.resolve().parent.is_dir():
-            raise OutputError(f"cannot write {output}: it is a folder, or in a folder that does not exist")
+        require_place_for(output)
         if not all(os.access(path, os.W_OK) for path in (output, output.resolve().parent) if path.exists()):
             raise OutputError(f"cannot write {output}: it or its folder is read-only, so choose another place")
         if output.suffix == SUFFIX:

@@ -1,5 +1,6 @@
 """The two halves of a voice, and taking either from a voice file."""
 
+import hashlib
 import io
 import zipfile
 from collections.abc import Sequence
@@ -143,3 +144,13 @@ def _stored_half(file: VoiceFile, role: str) -> Half:
         if _STATISTICS_PART in names:
             half = half._replace(statistics=ZScore(*torch.from_numpy(_array(file, f"{role}/{_STATISTICS_PART}"))))
         return half._replace(exported=graphs.Exported(stored, settings[role], weights))
+
+
+def digest_of(half: Half | None) -> str | None:
+    """Tells one model from another, for a run that must go on with the same."""
+    if half is None:
+        return None
+    digest = hashlib.sha256(repr(half.audio).encode())
+    for tensor in half.model.state_dict().values():
+        digest.update(tensor.numpy().tobytes())
+    return f"a {half.kind} ({digest.hexdigest()[:12]})"

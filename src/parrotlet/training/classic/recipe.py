@@ -1,6 +1,5 @@
 """From clips to examples, and from a trained Tacotron2 or TransformerTTS to a voice."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from parrotlet.convert.pairing.halves import Half
+from parrotlet.convert.pairing.halves import Half, digest_of
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
@@ -57,7 +56,7 @@ class ClassicRecipe:
         self._outline = kind.architecture.outline(arguments, f"{request.config or preset}, [model]")
         kind.check(self._outline, settings)
         check_model(self._outline, on_gpu=request.on_gpu)
-        self.identity = {**flattened(settings), "--from": _digest(base), "--vocoder": _digest(vocoder)}
+        self.identity = {**flattened(settings), "--from": digest_of(base), "--vocoder": digest_of(vocoder)}
         self.export_seconds = 40.0 if isinstance(vocoder.model, ConditionalWaveFlow) and not vocoder.exported else 15.0
         # An hour of speech takes most of a core's minute to prepare.
         self.most_minutes = None if request.budget.steps else 20 * request.budget.minutes
@@ -114,15 +113,6 @@ class ClassicRecipe:
         for mark, stand_in in reversed(_STAND_INS.items()):
             if counts[mark] < _FEWEST_MARKS:
                 weight[symbols.index(mark)] = weight[symbols.index(stand_in)]
-
-
-def _digest(half: Half | None) -> str | None:
-    if half is None:
-        return None
-    digest = hashlib.sha256(repr(half.audio).encode())
-    for tensor in half.model.state_dict().values():
-        digest.update(tensor.numpy().tobytes())
-    return f"a {half.kind} ({digest.hexdigest()[:12]})"
 
 
 def _starts_by_word(tokens: Sequence[Token], clip: Clip) -> NDArray[np.float64]:

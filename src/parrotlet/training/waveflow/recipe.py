@@ -1,6 +1,5 @@
 """A WaveFlow from a corpus, new or continued, and the voice that it ends in."""
 
-import hashlib
 import math
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -13,7 +12,7 @@ import torch
 
 from parrotlet.convert.importing import open_source, vocoder_in
 from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of
+from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, digest_of
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
@@ -62,7 +61,7 @@ class WaveFlowRecipe:
 
         own = flattened(settings) | flattened({"audio": self._audio._asdict()})
         self.identity: Mapping[str, Any] = {key: value for key, value in own.items() if key not in _FREE_ON_RESUME} | {
-            "the WaveFlow of --from": self._base and _fingerprint(self._base)
+            "the WaveFlow of --from": digest_of(self._base)
         }
         heard = budget.steps * settings.batch_seconds / 60 if budget.steps else budget.minutes * _CPU_MINUTES_HEARD
         self.most_minutes = None if request.on_gpu else max(heard, 5.0)
@@ -141,8 +140,3 @@ class WaveFlowRecipe:
     def _arguments(self) -> dict[str, Any]:
         sizes = {"upsample_factors": upsample_factors(self._audio.hop_length), "n_mels": self._audio.n_mels}
         return sizes | msgspec.structs.asdict(self._settings.model)
-
-
-def _fingerprint(half: Half) -> str:
-    weights = b"".join(tensor.numpy().tobytes() for tensor in half.model.state_dict().values())
-    return hashlib.sha256(weights).hexdigest()[:8]
