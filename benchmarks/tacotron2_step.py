@@ -73,7 +73,7 @@ def main():
         rounds = [[step_seconds(*each, x, half) for each in runners] for x in [short] + [batch] * options.rounds]
         peer, own = map(min, zip(*rounds[1:], strict=True))
         precision = "bfloat16" if half else "float32"
-        print(f"{precision:<9} torchaudio {peer:.2f} s, parrotlet {own:.2f} s: {peer / own:.2f} times as fast")
+        print(f"{precision:<9} torchaudio {peer:.3f} s, parrotlet {own:.3f} s: {peer / own:.2f} times as fast")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ Parakeet departs from the paper in having dropout where the paper has zoneout, a
 condition such as a speaker embedding, several frames a step, and stopping by attention instead of by a stop token.
 """
 
+import contextlib
 import copy
 import itertools
 import math
@@ -39,8 +40,15 @@ from parrotlet.synthesis.imported.decoding import AttentionStop, Step, stop_toke
 
 def _lstm(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tensor:
     """One layer in one direction, from a state of zeros, as one fused call."""
+    x = x.to(weights[0].dtype)
     zeros = x.new_zeros(1, x.shape[0 if batch_first else 1], weights[1].shape[1])
-    return torch.lstm(x, (zeros, zeros), list(weights), True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
+    with _without_float16(x):
+        return torch.lstm(x, (zeros, zeros), weights, True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
+
+
+def _without_float16(x: Tensor) -> contextlib.AbstractContextManager[Any]:
+    """cuDNN's LSTM takes even an autocast to bfloat16 to mean float16, in which unscaled gradients vanish."""
+    return torch.autocast("cuda", enabled=False) if x.is_cuda and x.requires_grad else contextlib.nullcontext()
 
 
 class Encoder(nn.Module):
@@ -63,7 +71,8 @@ class Encoder(nn.Module):
         if x.is_cpu:
             return self._each_way(x, padding)
         packed = pack_padded_sequence(x, (~padding).sum(1).cpu(), batch_first=True, enforce_sorted=False)
-        return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=x.shape[1])[0]
+        with _without_float16(x):
+            return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=x.shape[1])[0]
 
     def _each_way(self, x: Tensor, padding: Tensor) -> Tensor:
         """A CPU has a fused LSTM, but not for packed sequences. So each text is turned round before its padding."""

@@ -1,7 +1,6 @@
 """One stage at work: its optimisers, the running average of its weights, and the best weights so far."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -56,7 +55,7 @@ class Learner:
         items = stage.batch(step)
         pieces = max(min(stage.pieces, len(items)), fabric.world_size)
         mine = range(fabric.global_rank, pieces, fabric.world_size)
-        totals: Counter[str] = Counter()
+        totals: dict[str, Tensor] = {}
         own_items = sum(len(items[index::pieces]) for index in mine)
         self._statistics.begin()
         for index in mine:
@@ -68,7 +67,8 @@ class Learner:
                 losses = self._wrapped(piece or items[:1], progress)
                 fabric.backward(losses["loss"] * weight)
             self._statistics.gather(weight)
-            totals.update({name: float(x.detach()) * len(piece) / (own_items or 1) for name, x in losses.items()})
+            # They stay tensors until the step is done, since reading one would wait for a GPU.
+            totals = {name: totals.get(name, 0) + x.detach() * len(piece) for name, x in losses.items()}
         finite = self._descend(min((step + 1) / stage.warm_up_steps, 1) * stage.rate(progress))
         self._statistics.update(fabric, keep=finite)
         if finite and self._average:
@@ -76,7 +76,7 @@ class Learner:
             share = max(1 - stage.averaging, 9 / (10 + step))
             with torch.no_grad():
                 torch._foreach_lerp_(list(self._average.values()), list(self._changing.values()), share)
-        return dict(totals) if finite else None
+        return {name: float(total) / (own_items or 1) for name, total in totals.items()} if finite else None
 
     def review(self, log: Log, progress: float, to_beat: float) -> float | None:
         seed_torch(self._seed)

@@ -28,6 +28,8 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
     half = precision == "bf16" or (precision == "auto" and has_bfloat16(device))
     logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "Grad strides do not match")  # on an axis of length 1, which is harmless
+    warnings.filterwarnings("ignore", "RNN module weights are not part of")  # copying them costs microseconds
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a kernel for each new shape of batch
     several = is_several()
     here, machines = (int(os.environ[name]) if several else 1 for name in ("LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE"))
     if device == "cuda" and here > torch.cuda.device_count():

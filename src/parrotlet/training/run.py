@@ -103,7 +103,10 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
             credits = Credits(legible(options.output.stem), options.licence and legible(options.licence), provenance)
             recipe.write(options.output, examples, credits)
-            display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
+            display.tell(
+                f"Wrote {options.output}, after {position.step} steps. "
+                f"To see how it went: tensorboard --logdir {workplace.logs}"
+            )
 
 
 def run_stages(
