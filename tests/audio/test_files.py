@@ -1,5 +1,6 @@
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,10 +18,11 @@ def tone(rate):
 @pytest.mark.parametrize("kind", AUDIO_FORMATS)
 def test_each_format_reads_back_whole_with_its_tags(tmp_path, kind, rate):
     path = tmp_path / f"out.{kind.upper()}"
-    save_audio(path, np.array_split(tone(rate), 7), rate, {"title": "Chapter one", "tracknumber": "3", "artist": ""})
+    tags = {"title": "第一章, “Café”", "album": "x\udce9" * 50_000, "tracknumber": "3", "artist": ""}
+    save_audio(path, np.array_split(tone(rate), 7), rate, tags)
     with soundfile.SoundFile(path) as file:
         samples = file.read(dtype="float32")
-        assert (file.title, file.tracknumber, file.channels) == ("Chapter one", "3", 1)
+        assert (file.title, file.album, file.tracknumber, file.channels) == (tags["title"], "x?" * 500, "3", 1)
         assert len(samples) == pytest.approx(2 * file.samplerate, abs=2)
         assert np.std((samples[: 2 * file.samplerate - 2] - tone(file.samplerate)[:-2])[2000:-2000]) < 0.03
 
@@ -57,3 +59,11 @@ def test_links_and_pipes_are_written_through(tmp_path):
     assert (tmp_path / "pipe.wav").read_bytes()[44:] == (tmp_path / "real.wav").read_bytes()[44:]
     writer.join()
     assert (tmp_path / "pipe.wav").is_fifo()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("kind", AUDIO_FORMATS)
+def test_a_full_disk_is_named(tmp_path, kind):
+    (tmp_path / f"out.{kind}").symlink_to("/dev/full")
+    with pytest.raises(OutputError, match="No space"):
+        save_audio(tmp_path / f"out.{kind}", [tone(8000)], 8000)

@@ -1,8 +1,8 @@
 import miniaudio
 import numpy as np
 
+from parrotlet.audio.samples import pcm16
 from parrotlet.audio.speaker import play
-from parrotlet.audio.wav import pcm16
 
 
 def test_the_device_is_given_every_sample_in_order(monkeypatch):

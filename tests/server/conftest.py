@@ -15,11 +15,11 @@ from pathlib import Path
 import pytest
 from websockets.sync.client import connect
 
-from parrotlet.audio.wav import pcm16
+from parrotlet.audio.samples import pcm16
 from parrotlet.voices.file import MANIFEST, VoiceFile, write_voice
 
 IMPORTED = Path(__file__).parents[1] / "data/imported/format1.voice"
-WITHOUT_EXTRAS = "import sys; sys.modules.update(lameenc=None, msgspec=None, scipy=None, torch=None, websockets=None)"
+WITHOUT_EXTRAS = "import sys; sys.modules.update(msgspec=None, scipy=None, torch=None, websockets=None)"
 
 
 class Server:

@@ -10,8 +10,7 @@ from pathlib import Path
 
 import miniaudio
 
-from parrotlet.audio.samples import Samples
-from parrotlet.audio.wav import pcm16
+from parrotlet.audio.samples import Samples, pcm16
 from parrotlet.errors import OutputError
 
 _PERIOD_SECONDS = 0.04

@@ -73,9 +73,9 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
 
             play(pieces, voice.rate)
         else:
-            from parrotlet.audio.wav import stream_wav
+            from parrotlet.audio.files import write_audio
 
-            stream_wav(sys.stdout.buffer, pieces, voice.rate)
+            write_audio(sys.stdout.buffer, pieces, voice.rate, "wav", {}, rewind=False)
 
 
 def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argparse.Namespace) -> None:

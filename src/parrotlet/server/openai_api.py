@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
-from parrotlet.audio.streaming import STREAM_FORMATS
+from parrotlet.audio.encoding import FORMATS
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
 from parrotlet.server.order import order_of
 from parrotlet.server.refusal import RefusalError, too_large
@@ -95,7 +95,7 @@ class _Reply:
         self._studio, self._scope, self._receive, self._send = studio, scope, receive, send
         self._text = studio.whole_text(required(fields, "input", str), "input")
         self._order = order_of(fields, studio.roster)
-        self._kind = choice(fields, "response_format", STREAM_FORMATS)
+        self._kind = choice(fields, "response_format", FORMATS)
         self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
         for ignored in ("model", "instructions"):
             optional(fields, ignored, str)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parrotlet.audio.streaming import StreamEncoder
+from parrotlet.audio.encoding import Encoder
 from parrotlet.documents import read_sentences, script_of
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import Order
@@ -59,7 +59,7 @@ class Utterance:
         self.seconds = 0.0
         self._text, self._kind, self._held_seconds = text, kind, held_seconds
         self._is_fast = order.voice.is_fast
-        self._encoder = StreamEncoder(kind, RATE)
+        self._encoder = Encoder(kind, RATE)
         self._timeline = Timeline(RATE)
         self._backlog = backlog
         self._parts = _parts(order, text, lexicon, backlog)

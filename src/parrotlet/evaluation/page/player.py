@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from matplotlib.image import imsave
 
-from parrotlet.audio.compressed import write_compressed
+from parrotlet.audio.files import write_audio
 from parrotlet.corpus.recording import mel_of
 from parrotlet.evaluation.likeness import as_fast_voice_hears
 from parrotlet.evaluation.page.elements import data_url, tag
@@ -49,5 +49,5 @@ def _spectrogram(speech: Speech) -> bytes:
 
 
 def _mp3(speech: Speech) -> bytes:
-    write_compressed(file := io.BytesIO(), [speech.samples], speech.rate, "mp3", {})
+    write_audio(file := io.BytesIO(), [speech.samples], speech.rate, "mp3", {}, rewind=True)
     return file.getvalue()

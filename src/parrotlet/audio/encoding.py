@@ -1,0 +1,61 @@
+"""Samples to the bytes of a format, in one way for files and for streams."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Protocol
+
+from parrotlet.audio.samples import Samples
+
+FORMATS = ("mp3", "opus", "flac", "wav", "pcm")
+"""Each is a module here, with a class named `Codec`."""
+
+
+class Codec(Protocol):
+    """Gives the same audio however the samples were cut into pieces."""
+
+    rates: ClassVar[Sequence[int]]
+    """The only ones that it takes, rising. Empty if it takes any."""
+
+    def __init__(self, rate: int, tags: Mapping[str, str]) -> None: ...
+
+    def encode(self, samples: Samples) -> bytes: ...
+
+    def flush(self) -> bytes: ...
+
+    def header(self, sample_count: int | None) -> bytes:
+        """What goes before all the rest, asked for once some of that exists. Every count gives one of the same size."""
+
+
+def codec_of(kind: str) -> type[Codec]:
+    return importlib.import_module(f"parrotlet.audio.formats.{kind}").Codec
+
+
+class Encoder:
+    """The header goes out with the first bytes that are taken, and gives the length if that is known by then."""
+
+    def __init__(self, kind: str, rate: int, tags: Mapping[str, str] | None = None) -> None:
+        self.sample_count: int | None = None
+        """Of the whole. `close` sets it, and a caller who knows it sooner may."""
+        self._codec = codec_of(kind)(rate, tags or {})
+        self._added = 0
+        self._made: list[bytes] = []
+        self._has_begun = self._is_closed = False
+
+    def add(self, samples: Samples) -> None:
+        self._added += len(samples)
+        self._made.append(self._codec.encode(samples))
+
+    def close(self) -> None:
+        self._made.append(self._codec.flush())
+        self.sample_count, self._is_closed = self._added, True
+
+    def take(self) -> bytes:
+        """What has been made since the last call."""
+        made, self._made = self._made, []
+        if not self._has_begun and (self._is_closed or any(made)):
+            self._has_begun = True
+            made.insert(0, self.header())
+        return b"".join(made)
+
+    def header(self) -> bytes:
+        return self._codec.header(self.sample_count)

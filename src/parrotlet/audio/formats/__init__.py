@@ -1,0 +1,1 @@
+"""A `Codec` for each format. Each is imported only when it is asked for."""
