@@ -11,7 +11,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import Order, order_of
-from parrotlet.server.refusal import RefusalError, stopping
+from parrotlet.server.refusal import RefusalError
 from parrotlet.server.settings import RATE
 from parrotlet.server.studio import Studio
 from parrotlet.server.utterance import Piece
@@ -73,8 +73,6 @@ class _Conversation:
                 self._count += 1
                 number = self._count
                 self._text = IncomingText(studio.settings.max_characters)
-                if studio.is_stopping:
-                    raise stopping()
                 reply = functools.partial(self._reply, number, self._order, self._text, self._wants_subtitles)
                 self._replies[number] = studio.admit(reply)
                 self._replies[number].add_done_callback(lambda _: self._replies.pop(number))

@@ -1,7 +1,9 @@
 """Addresses as people type them, and the sockets that listen on them."""
 
+import contextlib
 import ipaddress
 import socket
+import sys
 from urllib.parse import urlsplit
 
 from parrotlet.errors import InputError, OutputError
@@ -10,6 +12,7 @@ from parrotlet.server.settings import WYOMING_PORT
 BACKLOG = 2048
 # Connections inherit these, on the systems that have them.
 _TCP_OPTIONS = {
+    "TCP_NODELAY": 1,  # asyncio sets it too, but not on Windows
     "TCP_NOTSENT_LOWAT": 1 << 18,  # or the system would take minutes of audio for a client that reads none
     "TCP_USER_TIMEOUT": 900_000,  # milliseconds, after which it drops a connection whose last bytes nobody takes
 }
@@ -45,7 +48,7 @@ def listening_socket(host: str, port: int) -> socket.socket:
         raise InputError(f"cannot listen on {host!r}: it is not an address of this machine") from error
     try:
         for name, value in _TCP_OPTIONS.items():
-            if hasattr(socket, name):
+            with contextlib.suppress(AttributeError, OSError):
                 bound.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
         bound.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         # Windows would let the second option take over a port that is in use.
@@ -56,6 +59,16 @@ def listening_socket(host: str, port: int) -> socket.socket:
         bound.close()
         raise OutputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
     return bound
+
+
+def allow_connections(count: int) -> None:
+    """A process starts with room for 256 open files on macOS and 1,024 on Linux, and may ask for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError):  # macOS has another ceiling, below the one that it states
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(count, hard)), hard))
 
 
 def address_of(bound: socket.socket) -> str:

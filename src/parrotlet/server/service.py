@@ -10,7 +10,14 @@ import uvicorn
 
 from parrotlet.errors import InputError
 from parrotlet.server.app import build_app
-from parrotlet.server.listening import BACKLOG, address_of, is_loopback, listening_socket, wyoming_address
+from parrotlet.server.listening import (
+    BACKLOG,
+    address_of,
+    allow_connections,
+    is_loopback,
+    listening_socket,
+    wyoming_address,
+)
 from parrotlet.server.logs import log, private_logs
 from parrotlet.server.settings import Settings
 from parrotlet.server.studio import Studio
@@ -24,6 +31,7 @@ def serve(settings: Settings, backend: Backend | None = None) -> None:
     """Returns after SIGINT or SIGTERM. It takes over the process's log and warnings."""
     if min(settings.max_requests, settings.max_characters) < 1:
         raise InputError("--max-requests and --max-characters must be at least 1")
+    allow_connections(settings.max_requests + BACKLOG)
     with contextlib.ExitStack() as stack:
         http = stack.enter_context(listening_socket(settings.host, settings.port))
         on_loopback = is_loopback(http.getsockname()[0])
@@ -70,7 +78,8 @@ class _Service(uvicorn.Server):
         log.info(f"voices: {', '.join(self._studio.roster.voices)}")
         if bound := self._wyoming_socket:
             limit = self._studio.settings.max_message_bytes
-            self.servers.append(await asyncio.start_server(self._wyoming.accept, sock=bound, limit=limit))
+            server = await asyncio.start_server(self._wyoming.accept, sock=bound, limit=limit, backlog=BACKLOG)
+            self.servers.append(server)
             reach = "this machine only: other hosts need --wyoming 0.0.0.0"
             reach = reach if is_loopback(bound.getsockname()[0]) else "anyone who can reach it: it has no key"
             log.info(f"Wyoming on tcp://{address_of(bound)} (for {reach})")

@@ -11,7 +11,7 @@ from parrotlet.server.incoming import IncomingText
 from parrotlet.server.logs import log
 from parrotlet.server.metrics import Metrics
 from parrotlet.server.order import Order, order_of
-from parrotlet.server.refusal import RefusalError
+from parrotlet.server.refusal import RefusalError, stopping
 from parrotlet.server.roster import Roster
 from parrotlet.server.settings import Settings
 from parrotlet.server.utterance import Piece, Utterance
@@ -62,6 +62,8 @@ class Studio:
 
     def admit(self, reply: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
         """Starts a reply, if there is room. Cancelling the task stops its work."""
+        if self.is_stopping:
+            raise stopping()
         if len(self.under_way) >= self.settings.max_requests:
             message = f"the server is busy with {len(self.under_way):,} requests: try again in a second"
             raise RefusalError(message, "rate_limit_exceeded", status=429)

@@ -12,7 +12,7 @@ from importlib.metadata import version
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import Order, language_of, order_of
-from parrotlet.server.refusal import RefusalError, stopping, too_large
+from parrotlet.server.refusal import RefusalError, too_large
 from parrotlet.server.roster import Roster
 from parrotlet.server.settings import RATE
 from parrotlet.server.studio import Studio
@@ -100,8 +100,6 @@ class _Connection:
                 raise RefusalError(f"{kind} is out of turn: a stream is a start, its chunks, and a stop", "out_of_turn")
 
     def _begin(self, data: Fields, text: IncomingText, ending: bytes) -> asyncio.Task[None]:
-        if self._studio.is_stopping:
-            raise stopping()
         order = _order(data, self._studio.roster)
         return self._studio.admit(lambda: self._reply(order, text, ending))
 
@@ -158,11 +156,11 @@ def _info(roster: Roster) -> Fields:
         common
         | {
             "name": name,
-            "description": f"{name} ({manifest.description})" if manifest.description else name,
-            "languages": [manifest.language],
-            "speakers": [{"name": speaker} for speaker in manifest.speakers] or None,
+            "description": f"{name} ({voice.manifest.description})" if voice.manifest.description else name,
+            "languages": [voice.manifest.language],
+            "speakers": [{"name": speaker} for speaker in voice.manifest.speakers] or None,
         }
-        for name, manifest, _, _ in roster.voices.values()
+        for name, voice in roster.voices.items()
     ]
     program = {"name": "parrotlet", "description": "Fast offline text-to-speech", "voices": voices}
     return {"tts": [common | program | {"supports_synthesize_streaming": True}]}
