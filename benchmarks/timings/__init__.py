@@ -1,0 +1,1 @@
+"""The time and memory of every feature. `processes`, `corpora` and `archives` serve the other benchmarks too."""

@@ -1,0 +1,33 @@
+"""The results as Markdown."""
+
+COLUMNS = ("Feature", "Through", "Inputs", "Small", "Usual", "Tenfold", "Growth", "Cores", "Peak MB", "Ratio")
+
+
+def heading(title):
+    return f"\n### {title}\n\n{line(COLUMNS)}\n{line(['---'] * 3 + ['---:'] * 6 + ['---'])}"
+
+
+def row(case, costs, ratio):
+    counts, unit = case.sizes.counts[: len(costs)], case.sizes.unit
+    times = [duration(cost.seconds) for cost in costs] + [""] * (3 - len(costs))
+    largest = costs[-1]
+    return line(
+        [
+            case.name,
+            case.interface.name,
+            f"{' / '.join(f'{count:,}' for count in counts)} {unit}" if unit else "",
+            *times,
+            f"{largest.seconds / costs[1].seconds:.1f}" if len(costs) == 3 else "",
+            f"{largest.cpu_seconds / largest.seconds:.1f}" if largest.seconds > 0.2 else "",  # Linux counts in 10 ms
+            " → ".join(f"{cost.megabytes:,.0f}" for cost in costs[-2:]),
+            "" if ratio is None else f"{ratio:.2f} × {case.against.name}",
+        ]
+    )
+
+
+def duration(seconds):
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.{1 if seconds < 0.01 else 0}f} ms"
+
+
+def line(cells):
+    return f"| {' | '.join(cells)} |"
