@@ -24,8 +24,13 @@ def read_text(path: PathLike) -> str:
 
 def require_place_for(path: PathLike) -> None:
     """For a file that takes long to make, so that a mistake in its path is known first."""
-    if Path(path).is_dir() or not Path(path).resolve().parent.is_dir():
-        raise OutputError(f"cannot write {path}: it is a folder, or in a folder that does not exist")
+    target = Path(os.path.realpath(path))
+    if target.is_dir():
+        raise OutputError(f"cannot write {path}: it is a folder")
+    if not target.parent.is_dir():
+        raise OutputError(f"cannot write {path}: its folder does not exist")
+    if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
+        raise OutputError(f"cannot write {path}: it or its folder is read-only")
 
 
 @contextlib.contextmanager
@@ -34,11 +39,11 @@ def replacing(path: PathLike, *, durable: bool = False) -> Iterator[BinaryIO]:
 
     A `durable` one is on the disk first, so that it outlasts a power cut too.
     """
-    target = Path(path).resolve()  # write through a symbolic link, not over it
-    draft = target.with_name(f".parrotlet-{os.urandom(6).hex()}.part")
+    target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
+    draft = target.parent / f".parrotlet-{os.urandom(6).hex()}.part"
     try:
-        if target.exists() and not target.is_file():  # a pipe or a device is written to, never replaced
-            with target.open("wb") as stream:
+        if Path(path).exists() and not target.is_file():  # a pipe or a device is written to, never replaced
+            with Path(path).open("wb") as stream:
                 yield stream
             return
         if target.exists():

@@ -184,9 +184,3 @@ def test_a_terminal_shows_progress_on_long_text():
         process.terminate()
     os.close(screen)
     assert b"%|" in shown
-
-
-def test_import_names_the_extra_that_it_needs():
-    without_torch = "import sys; sys.modules['torch'] = None; from parrotlet.cli import main; sys.exit(main())"
-    command = [sys.executable, "-c", without_torch, "import", "a", "--vocoder", "b", "-o", "c.voice"]
-    assert_one_line(subprocess.run(command, capture_output=True), '".[train]"')

@@ -136,7 +136,5 @@ sys.meta_path.insert(0, Lacking)
 from parrotlet.cli import main
 sys.exit(main({command.split()}))"""
     result = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert (
-        result.stderr
-        == f'parrotlet: this command needs {module}: in parrotlet\'s folder, run pip install ".[{extra}]"\n'
-    )
+    [line] = result.stderr.splitlines()
+    assert line.startswith(f"parrotlet: {module} is not installed. To add parrotlet's [{extra}] extra, run: ")

@@ -231,9 +231,8 @@ def test_missing_pytorch_is_one_line():
     code = "import sys; sys.modules['torch'] = None; from parrotlet.cli import main; sys.exit(main())"
     done = subprocess.run([sys.executable, "-c", code, "say", "Hi", "--device=cuda"], capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stderr.splitlines() == [
-        'parrotlet: speaking on a GPU needs torch: in parrotlet\'s folder, run pip install ".[train]"'
-    ]
+    [line] = done.stderr.splitlines()
+    assert line.startswith("parrotlet: cannot speak on a GPU: torch is not installed. To add parrotlet's [train] extra")
 
 
 @needs_gpu

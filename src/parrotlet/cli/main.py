@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import io
 import os
 import signal
 import sys
@@ -10,24 +9,22 @@ import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
+from parrotlet.cli.streams import finish_output, prepare_streams, tell
 from parrotlet.errors import ParrotletError, ParrotletWarning
 
-_COMMANDS = {
-    "say": "say",
-    "read": "read",
-    "voices": "voices",
-    "serve": "serve",
-    "check": "check",
-    "align": "align",
-    "train": "train",
-    "vocode": "vocode",
-    "evaluate": "evaluate",
-    "import": "import_",
+# Each one's module, its line in the help, and the extra that it needs. Only the one that runs is imported.
+COMMANDS = {
+    "say": ("say", "speak a text, or write it to an audio file", None),
+    "read": ("read", "show how a text will be read", None),
+    "voices": ("voices", "list the bundled voices, or describe one", None),
+    "serve": ("serve", "serve OpenAI's speech API, Wyoming and a web page", None),
+    "check": ("check", "find what is wrong with a folder of recordings", "train"),
+    "align": ("align", "write the time of each word and phone in recordings", "train"),
+    "train": ("train", "learn a voice from recordings", "train"),
+    "vocode": ("vocode", "rebuild a recording through a voice's vocoder", "train"),
+    "evaluate": ("evaluate", "score a voice, and write a page to listen to", "evaluate"),
+    "import": ("import_", "make a voice from Parakeet's or PaddleSpeech's models", "train"),
 }
-_OPTIONAL_MODULES = (
-    "filelock lightning_fabric matplotlib msgspec onnx onnxscript safetensors scipy swift_f0 tensorboardX torch yaml "
-    "distillmos huggingface_hub pypinyin rapidfuzz transformers"
-)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -35,68 +32,79 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # PyTorch's threads spin as they wait. For the default time, one other busy program makes training 20 times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a half-written file is removed
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    arguments = _parser().parse_args(argv)
+    for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
+        if signal.getsignal(stop) == signal.SIG_DFL:  # nohup ignores one
+            signal.signal(stop, signal.default_int_handler)  # so that a half-written file is removed
+    prepare_streams()
     try:
         with warnings.catch_warnings(action="always", category=ParrotletWarning):
-            warnings.showwarning = lambda message, *_: _tell(message)
-            arguments.run(arguments)
+            warnings.showwarning = lambda message, *_: tell(message)
+            _run(sys.argv[1:] if argv is None else argv)
             sys.stdout.flush()
     except BrokenPipeError:  # the reader has all that it wants
-        _drop_output()
+        return 0
     except KeyboardInterrupt:
         return 130
     except ParrotletError as error:
-        return _fail(error)
+        tell(error)
+        return 1
     except OSError as error:
-        _drop_output()
-        return _fail(f"{error.filename or 'standard output'}: {error.strerror}")
-    except ModuleNotFoundError as error:
-        if error.name not in _OPTIONAL_MODULES.split():
-            raise
-        extra = "evaluate" if arguments.command == "evaluate" else "train"  # the first holds the second
-        return _fail(f'this command needs {error.name}: in parrotlet\'s folder, run pip install ".[{extra}]"')
+        tell(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+        return 1
+    finally:
+        finish_output()
     return 0
+
+
+def parser_of(name: str) -> argparse.ArgumentParser:
+    module = importlib.import_module(f"parrotlet.cli.{COMMANDS[name][0]}")
+    parser = _Parser(prog=f"parrotlet {name}", description=module.__doc__)
+    module.configure(parser)
+    parser.set_defaults(run=module.run)
+    return parser
+
+
+def _run(words: Sequence[str]) -> None:
+    name, *options = words or ["--help"]
+    if name in ("-h", "--help", "help"):
+        print(parser_of(options[0]).format_help() if options and options[0] in COMMANDS else _overview(), end="")
+    elif name == "--version":
+        from importlib.metadata import version
+
+        print(f"parrotlet {version('parrotlet')}")
+    elif name in COMMANDS:
+        _run_command(name, options)
+    else:
+        import difflib
+
+        near = difflib.get_close_matches(name.lower(), COMMANDS, 1)
+        advice = f"did you mean {near[0]}?" if near else 'a command comes first, as in parrotlet say "Hello."'
+        _Parser(prog="parrotlet").error(f"{name!r} is not a command: {advice}")
+
+
+def _run_command(name: str, options: Sequence[str]) -> None:
+    arguments, extra = parser_of(name).parse_args(options), COMMANDS[name][2]
+    try:
+        arguments.run(arguments)
+    except ModuleNotFoundError as error:
+        if extra is None or not error.name or error.name.partition(".")[0] in ("parrotlet", *sys.stdlib_module_names):
+            raise
+        from parrotlet.extras import missing
+
+        raise ParrotletError(missing(error.name, extra)) from error
+
+
+def _overview() -> str:
+    lines = (f"  {name:10}{line}{f' [{extra}]' if extra else ''}\n" for name, (_, line, extra) in COMMANDS.items())
+    return (
+        "usage: parrotlet COMMAND [options]\n\n"
+        'Fast offline text-to-speech. Try: parrotlet say "Hello there."\n\n'
+        f"commands, with any [extra] that they need:\n{''.join(lines)}\n"
+        "parrotlet COMMAND --help lists its options, and parrotlet --version gives the version.\n"
+    )
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"parrotlet: {message} (see {self.prog} --help)\n")
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
-        from importlib.metadata import version
-
-        print(f"parrotlet {version('parrotlet')}")
-        parser.exit()
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="parrotlet", description="Fast offline text-to-speech.")
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
-    commands = parser.add_subparsers(title="commands", dest="command", metavar="COMMAND", required=True)
-    for name, module_name in _COMMANDS.items():
-        module = importlib.import_module(f"parrotlet.cli.{module_name}")
-        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
-        module.configure(command)
-        command.set_defaults(run=module.run)
-    return parser
-
-
-def _tell(message: object) -> None:
-    start = "\r\x1b[K" if sys.stderr.isatty() else ""  # over a progress bar
-    print(f"{start}parrotlet: {' '.join(str(message).splitlines())}", file=sys.stderr)
-
-
-def _fail(message: object) -> int:
-    _tell(message)
-    return 1
-
-
-def _drop_output() -> None:
-    """Python flushes standard output on exit, and would fail there a second time."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        tell(f"{message} (see {self.prog} --help)")
+        self.exit(2)

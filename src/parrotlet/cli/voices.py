@@ -1,10 +1,10 @@
-"""List the bundled voices, with their languages and licences."""
+"""List the bundled voices, with their languages and licences, or describe one voice."""
 
 import argparse
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("voice", nargs="?", metavar="NAME|FILE", help="describe this voice in full instead")
+    parser.add_argument("voice", nargs="?", metavar="NAME|FILE", help="a bundled voice, or a voice file")
 
 
 def run(arguments: argparse.Namespace) -> None:

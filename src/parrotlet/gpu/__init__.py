@@ -19,6 +19,7 @@ def backend_for(device: object) -> Backend | None:
         gpu = cuda_device(int(match[1] or 0))
         from parrotlet.gpu.backend import TorchBackend
     except ModuleNotFoundError as error:
-        cure = 'in parrotlet\'s folder, run pip install ".[train]"'
-        raise InputError(f"speaking on a GPU needs {error.name}: {cure}") from error
+        from parrotlet.extras import missing
+
+        raise InputError(f"cannot speak on a GPU: {missing(error.name, 'train')}") from error
     return TorchBackend(gpu)
