@@ -1,0 +1,115 @@
+"""The README and the manual, with their examples taken from the pages themselves."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from parrotlet.cli.main import COMMANDS, parser_of
+
+ROOT = Path(__file__).parents[1]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+}
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
+BOOK = {
+    "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/></rootfiles></container>',
+    "book.opf": """<package><metadata/><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/>
+        </manifest><spine><itemref idref="a"/></spine></package>""",
+    "a.xhtml": "<html><body><h1>One</h1><p>It began.</p><h1>Two</h1><p>It ended.</p></body></html>",
+}
+
+
+def blocks(page, *kinds):
+    return [code for kind, code in FENCED.findall(PAGES[page]) if kind in kinds]
+
+
+def commands(page):
+    """The words after `parrotlet` in each shell example, up to a pipe or a comment."""
+    shell = "".join(blocks(page, "", "sh")).replace("\\\n", "")
+    lines = re.findall(rf"(?:^|[|&] |-m )parrotlet ((?:{'|'.join(COMMANDS)})\b[^|#>\n]*)", shell, re.M)
+    return [shlex.split(line) for line in lines]
+
+
+def needs_only_the_examples_files(words):
+    unmet = [word for word in words if word.endswith(".voice") or word.startswith("cuda")]
+    return words[0] in ("say", "read", "voices") and not unmet
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The working folder, with the files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    Path("notes.md").write_text("# Notes\n\nBuy *two* pears.\n", "utf-8")
+    [lexicon] = [code for code in blocks("docs/pronunciation.md", "") if code.startswith("# my-words.txt")]
+    Path("my-words.txt").write_text(lexicon, "utf-8")
+    with zipfile.ZipFile("book.epub", "w") as book:
+        for name, content in BOOK.items():
+            book.writestr(name, content)
+    for name, fixture in {"tacotron2": "tacotron2_nostop", "waveflow": "waveflow"}.items():
+        shutil.copytree(ROOT / "tests/data/reference" / fixture, name)
+    return tmp_path
+
+
+# The server's example runs in its own tests, and the GPU's needs one.
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python") and page not in ("docs/server.md", "docs/gpu.md")]
+)
+@pytest.mark.filterwarnings("ignore::parrotlet.ParrotletWarning")  # random weights never stop
+def test_python_examples_run(page, folder):
+    names = {"__name__": "example"}
+    for code in blocks(page, "python"):
+        exec(compile(code, page, "exec"), names)
+
+
+@pytest.mark.parametrize(
+    "words",
+    sorted({tuple(words) for page in PAGES for words in commands(page) if needs_only_the_examples_files(words)}),
+    ids=lambda words: ascii(" ".join(words)),
+)
+def test_commands_run(words, folder):
+    if words[0] == "say" and "-o" not in words:  # there may be no speaker
+        words += ("-o", "-")
+    before = set(folder.iterdir())
+    result = subprocess.run([sys.executable, "-m", "parrotlet", *words], input=b"Piped text.", capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
+    assert result.stdout or set(folder.iterdir()) > before
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+def test_every_command_parses(page):
+    for name, *options in commands(page):
+        assert parser_of(name).parse_args(options).run
+
+
+def test_every_option_is_in_the_manual():
+    options = {option for name in COMMANDS for option in re.findall(r"--[a-z-]+", parser_of(name).format_usage())}
+    assert options - set(re.findall(r"--[a-z-]+", "".join(PAGES.values()))) == set()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_page_holds_no_trap(page):
+    prose = FENCED.sub("", PAGES[page])
+    shell = "\n".join([*blocks(page, "", "sh"), *re.findall(r"`(parrotlet [^`]*)`", prose)])
+    quoted = re.findall(r"""'[^'\n]*'|("[^"\n]*")""", shell)
+    assert [text for text in quoted if re.search(r"\$\d", text)] == [], "a shell would swallow the price"
+
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
+    named = re.findall(r"pip install [^`\n]*?\[([a-z,-]+)\]", PAGES[page])
+    assert {extra for names in named for extra in names.split(",")} <= set(extras)
+    assert not re.search(r"""pip install ["']?parrotlet(\[\w+\])?["'`\n]""", PAGES[page]), "it is on no index"
+
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose)):
+        target = Path(os.path.normpath((ROOT / page).parent / path)) if path else ROOT / page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", FENCED.sub("", target.read_text("utf-8")), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings], path
