@@ -1,4 +1,4 @@
-"""Stores weights in a byte each, as `parrotlet.text.english.sounds.network.read_weights` reads them."""
+"""Stores weights in a byte each, as `parrotlet.text.network.read_weights` reads them."""
 
 import numpy as np
 import torch

@@ -34,7 +34,10 @@ class Cursor:
 
     def sees(self, text: str) -> bool:
         """Whether `text` is next, in any letter case. Waits for no character past the first that differs."""
-        return all(self.peek(count).lower() == text[:count] for count in range(1, len(text) + 1))
+        while text.startswith(ready := self._text[self._at : self._at + len(text)].lower()):
+            if ready == text or not self._fill():
+                break
+        return ready == text
 
     def peek_through(self, stop: re.Pattern[str], limit: int, skip: int = 0) -> str:
         """What is next, up to and with the first character after `skip` that matches `stop`, or else to the limit."""

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
 
+from parrotlet.text.han import han_run
 from parrotlet.text.languages import Given, language_named
-from parrotlet.text.sentences import is_han
 from parrotlet.text.words import Skipped, Span, Word
 
 
 def language_of(sentence: str) -> str | None:
     """The language of a sentence's grammar, which its numbers should follow; None if it has no letter to go by."""
-    if sentence.isascii() or not (runs := _mandarin_spans(sentence)):
+    if not (runs := _mandarin_spans(sentence)):
         return "en" if re.search("[A-Za-zＡ-Ｚａ-ｚ]", sentence) else None
     # Names and quotations are borrowed freely, so capitalised words and long runs count for less than their size.
     mandarin = sum(min(end - start, 5) for start, end in runs) + 4 * any(mark in sentence for mark in "，。！？：、")
@@ -21,11 +20,11 @@ def language_of(sentence: str) -> str | None:
 
 def read_mixed(sentence: str, language: str, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
     """As a language's `read`. Mandarin reads English words itself; English is helped with Han characters here."""
-    if language != "en" or sentence.isascii():
+    if language != "en" or not (runs := _mandarin_spans(sentence)):
         return language_named(language).read(sentence, given)
     runs = [
         (start, end)
-        for start, end in _mandarin_spans(sentence)
+        for start, end in runs
         if not any(left < start < right or left < end < right for left, right in (each.span for each in given))
     ]
     inner = {run: [each for each in given if run[0] <= each.span[0] < run[1]] for run in runs}
@@ -51,15 +50,9 @@ def read_mixed(sentence: str, language: str, given: Sequence[Given]) -> tuple[li
 
 def _mandarin_spans(sentence: str) -> list[Span]:
     """The runs of Han characters, unless kana show them to be Japanese."""
-    if max(sentence, default="") < "々":
+    if sentence.isascii() or not re.search("[^\0-\u2027]", sentence):  # curly quotes are no reason to look further
         return []
-    spans = []
-    start = 0
-    for han, run in groupby(sentence, is_han):
-        end = start + len(list(run))
-        if han:
-            spans.append((start, end))
-        start = end
+    spans = [run.span() for run in han_run().finditer(sentence)]
     kana = len(re.findall("[ぁ-ゖァ-ヺ]", sentence))
     return spans if 4 * kana <= sum(end - start for start, end in spans) else []
 

@@ -69,9 +69,9 @@ class _Reader:
         if self.text:
             yield from self._sentences(complete=True)
             stopped = self.text.rstrip().rstrip("\"'”’)").endswith((".", "!", "?"))
-            yield from self._read(0, len(self.text), _wider(pause.gap, Gap.SENTENCE) if stopped else pause.gap)
+            yield from self._read(0, len(self.text), max(pause.gap, Gap.SENTENCE) if stopped else pause.gap)
             self._forget(len(self.text))
-        self.gap = _wider(self.gap, pause.gap)
+        self.gap = max(self.gap, pause.gap)
         if pause.seconds is not None:
             if self.notes:  # they stand before this silence
                 yield from self.leftovers()
@@ -120,7 +120,7 @@ class _Reader:
     def _read(self, start: int, end: int, gap_after: Gap) -> Iterator[Sentence]:
         written, settled = self._written(start, end)
         start += len(written) - len(written.lstrip())
-        is_paragraph = min(self.gap.value, gap_after.value) >= Gap.PARAGRAPH.value
+        is_paragraph = min(self.gap, gap_after) >= Gap.PARAGRAPH
         if is_paragraph and start < end and not written.strip(ORNAMENTS):
             self.gap = Gap.SECTION
             return
@@ -128,11 +128,11 @@ class _Reader:
         if not words:
             if skipped:
                 yield Sentence([], self.last_language, Gap.WORD, skipped=skipped)
-            self.gap = _wider(self.gap, gap_after)
+            self.gap = max(self.gap, gap_after)
             return
         # A closing bracket gives a comma too.
         unstopped = words[-1].punctuation in ("", ",") and not written.rstrip().endswith((",", "，"))
-        if unstopped and gap_after.value >= Gap.SENTENCE.value:
+        if unstopped and gap_after >= Gap.SENTENCE:
             words[-1].punctuation = "."
         sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
         self.gap, self.seconds = gap_after, None
@@ -176,37 +176,38 @@ class _Reader:
         self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
         words, skipped = read_mixed(line, self.last_language, given)
 
-        places, passages = self.places, self.passages
-
-        def locate(span: Span) -> tuple[str, Span, Passage]:
-            left, right = span
+        edge = shift = 0  # up to `edge`, the sentence is in the source letter for letter, `shift` further on
+        for word in words:
+            left, right = word.span
             if was_at:
                 left, right = was_at[left], was_at[right - 1] + 1
-            shown = written[left:right]
-            left += start
-            right += start
-            index = bisect_right(places, left) - 1
-            first = text, begins, ends, _, _ = passages[index]
-            left = begins + left - places[index] if ends - begins == len(text) else begins
-            if right > places[index] + len(text):
-                index = bisect_left(places, right) - 1
-                text, begins, ends, _, _ = passages[index]
-            return shown, (left, begins + right - places[index] if ends - begins == len(text) else ends), first
+            word.written = written[left:right]
+            if right <= edge:
+                word.span = left + shift, right + shift
+            else:
+                word.span, index = self._in_source(start + left, start + right)
+                passage = self.passages[index]
+                style, shift = passage.manner.style, passage.start + start - self.places[index]
+                edge = passage.end - shift if passage.is_verbatim else 0
+            word.style = style
+        for at, (_, (left, right)) in enumerate(skipped):
+            if was_at:
+                left, right = was_at[left], was_at[right - 1] + 1
+            skipped[at] = Skipped(written[left:right], self._in_source(start + left, start + right)[0])
+        return words, skipped
 
-        for word in words:
-            word.written, word.span, passage = locate(word.span)
-            word.style = passage.manner.style
-        return words, [Skipped(*locate(each.span)[:2]) for each in skipped]
+    def _in_source(self, left: int, right: int) -> tuple[Span, int]:
+        """Where a stretch of the waiting text came from, and the index of the passage that it starts in."""
+        first, last = bisect_right(self.places, left) - 1, bisect_left(self.places, right) - 1
+        opening, closing = self.passages[first], self.passages[last]
+        start = opening.start + (left - self.places[first] if opening.is_verbatim else 0)
+        return (start, closing.start + right - self.places[last] if closing.is_verbatim else closing.end), first
 
 
 def _ends_in_entry(text: str, lexicon: Lexicon) -> bool:
     """Whether the last full stop belongs to an abbreviation of the user's."""
     last_word = text.rsplit(maxsplit=1)[-1]
     return text.endswith(".") and any(each.span[1] == len(last_word) for each in lexicon.find(last_word))
-
-
-def _wider(one: Gap, other: Gap) -> Gap:
-    return one if one.value >= other.value else other
 
 
 def _overlap(one: Span, other: Span) -> bool:

@@ -28,6 +28,10 @@ class Passage(NamedTuple):
     given: Given | None = None
     """The reading of the whole passage, which is then never cut. The reader fills in its span."""
 
+    @property
+    def is_verbatim(self) -> bool:
+        return self.end - self.start == len(self.text)
+
 
 class Pause(NamedTuple):
     """Ends the sentence. Of several in a row, the widest gap counts and the seconds add up."""

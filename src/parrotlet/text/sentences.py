@@ -2,6 +2,7 @@
 
 import re
 
+from parrotlet.text.han import is_han
 from parrotlet.text.words import Gap
 
 LONGEST_SENTENCE = 600
@@ -61,10 +62,6 @@ FIRST_WORDS = frozenset(
     "Yet You Your".split()
 )
 """Words that are seldom names, so that their capital shows a new sentence."""
-
-
-def is_han(character: str) -> bool:
-    return "\u3400" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff" or character in ("〇", "々")
 
 
 def sentence_end(text: str, start: int, searched: int, *, complete: bool) -> tuple[int, Gap | None]:

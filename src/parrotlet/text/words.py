@@ -77,8 +77,8 @@ class Mark(NamedTuple):
     position: int
 
 
-class Gap(enum.Enum):
-    """What parts a sentence from the one before it."""
+class Gap(enum.IntEnum):
+    """What parts a sentence from the one before it, from the narrowest to the widest."""
 
     WORD = enum.auto()
     """Only a cut: the sentence was too long, or the voice changed."""

@@ -2,12 +2,13 @@
 
 import re
 
-from parrotlet.text.sentences import is_han
+from parrotlet.text.han import is_han
 
 # Soft hyphen, zero-width space, word joiner, byte order mark and the marks of writing direction.
 _INVISIBLE = "\xad\u200b\u2060\ufeff\u200e\u200f"
-_COLOUR = r"\x1b\[[\d;]*m"  # from a terminal
-_LAYOUT = re.compile(rf"[\s{_INVISIBLE}]{{2,}}|[^\S ]|[{_INVISIBLE}]|{_COLOUR}")
+_COLOUR = r"\[[\d;]*m"  # from a terminal, after an escape
+# It opens with one class, so that the search skips ahead to the next space.
+_LAYOUT = re.compile(rf"[\s{_INVISIBLE}\x1b](?:(?<=\x1b){_COLOUR}|(?<!\x1b)(?:[\s{_INVISIBLE}]+|(?<! )))")
 
 
 def unwrap(text: str) -> tuple[str, list[int]]:

@@ -32,6 +32,7 @@ _PLAIN_FORMS = {
 }
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
 _FIXED_SPACES = "\u00a0\u2007\u2009\u202f"
+_BEYOND_ASCII = re.compile(r"[^ -~]")
 _UNUSUAL = re.compile(r"[^ -~]+ *|  +")
 
 
@@ -47,8 +48,8 @@ class Folded(NamedTuple):
 
 
 def fold(source: str) -> Folded:
-    if not _UNUSUAL.search(source):
-        return Folded(source, range(len(source)), range(1, len(source) + 1), [])
+    if (text := _one_for_one(source)) is not None:
+        return Folded(text, range(len(text)), range(1, len(text) + 1), [])
     folding = _Folding(source)
     done = 0
     for run in _UNUSUAL.finditer(source):
@@ -58,6 +59,18 @@ def fold(source: str) -> Folded:
         done = run.end()
     folding.copy(done, len(source))
     return Folded("".join(folding.characters), folding.starts, folding.ends, folding.unspeakable)
+
+
+def _one_for_one(source: str) -> str | None:
+    """Most text needs no more than its quotes straightened, and then nothing moves."""
+    if "  " in source or not source.isprintable():
+        return None
+    for character in () if source.isascii() else set(_BEYOND_ASCII.findall(source)):
+        form = _form(character)
+        if not form or len(form) > 1 or form == " " or form in GREEK or character in _SUPERSCRIPTS:
+            return None
+        source = source.replace(character, form)
+    return source
 
 
 class _Folding:

@@ -1,13 +1,14 @@
 """One written sentence to words with spans and phones."""
 
+import functools
 from collections.abc import Sequence
 
 from parrotlet.text.english.folding import fold
 from parrotlet.text.english.rule import Said
 from parrotlet.text.english.scanning import scan
-from parrotlet.text.english.sounds import Token, pronounce
+from parrotlet.text.english.sounds import Pronounced, Token, pronounce
 from parrotlet.text.languages import Given
-from parrotlet.text.words import Skipped, Word
+from parrotlet.text.words import Phones, Skipped, Word
 
 _LONGEST_WORD = 12  # spoken words; a longer address or number is several Words, so that a sentence can be cut in it
 
@@ -20,41 +21,49 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
         settled, unspeakable = settle(folded, given)
     else:
         settled, unspeakable = [], folded.unspeakable
-    said = scan(folded.text, settled)
-    tokens = [_tokens(part) for part in said]
-    sounds = pronounce([token for own in tokens for token in own])
+    text, starts, ends, _ = folded
+    said = scan(text, settled)
+    tokens = [_tokens(part.words, part.pause, part.phones and part.phones[0]) for part in said]
+    sounds = iter(pronounce([token for own in tokens for token in own]))
     words: list[Word] = []
-    done = 0
-    for index, (part, own) in enumerate(zip(said, tokens, strict=True)):
-        start, end = part.given or (folded.starts[part.start], folded.ends[part.end - 1])
-        if own[0].text == part.words:
-            spoken, phones, guessed = part.words, part.phones or (sounds[done].phones,), sounds[done].guessed
+    last = None
+    for part, own in zip(said, tokens, strict=True):
+        if part.kind or part.given:
+            spoken, phones, guessed = _as_ruled(part, text, own, [next(sounds) for _ in own])
         else:
-            pronounced = sounds[done : done + len(own)]
-            spoken = " ".join(map(_spoken, own))
-            phones = part.phones or tuple(sound.phones for sound in pronounced)
-            guessed = any(sound.guessed for sound in pronounced)
-        if (part.kind or part.given) and part.words != folded.text[part.start : part.end]:
-            spoken = spoken.lower()
-        done += len(own)
-        word = Word(sentence[start:end], (start, end), spoken, phones, "en", part.pause, guessed)
+            sound, guessed = next(sounds)
+            spoken, phones = part.words, (sound,)
+        start, end = span = part.given or (starts[part.start], ends[part.end - 1])
+        word = Word(sentence[start:end], span, spoken, phones, "en", part.pause, guessed)
         # Two parts can come from one character, such as ㎡.
-        if words and (start < words[-1].span[1] or _continues(folded.text, said[index - 1], part, words[-1])):
+        if last and (
+            start < words[-1].span[1] or (" " not in text[last.end : part.start] and _continues(last, part, words[-1]))
+        ):
             word = _joined(sentence, words.pop(), word)
         words.append(word)
+        last = part
     return words, [Skipped(sentence[start:end], (start, end)) for start, end in unspeakable]
 
 
-def _tokens(part: Said) -> list[Token]:
-    if part.words.isalpha() and not part.phones:
-        return [Token(part.words, part.pause)]
-    spoken = part.words.split()
-    pauses = [""] * (len(spoken) - 1) + [part.pause]
-    settled = part.phones[0] if part.phones else None
+@functools.lru_cache(8192)
+def _tokens(words: str, pause: str, settled: Phones | None) -> Sequence[Token]:
+    if words.isalpha():
+        return (Token(words, pause, False, settled),)
+    spoken = words.split()
+    pauses = [""] * (len(spoken) - 1) + [pause]
     return [
         Token(word.removesuffix("."), pause, word.endswith("."), settled)
         for word, pause in zip(spoken, pauses, strict=True)
     ]
+
+
+def _as_ruled(
+    part: Said, text: str, tokens: Sequence[Token], sounds: Sequence[Pronounced]
+) -> tuple[str, tuple[Phones, ...], bool]:
+    """The spoken words of what a rule or the user has read, their phones, and whether any is a guess."""
+    spoken = " ".join(map(_spoken, tokens))
+    phones, guessed = zip(*sounds, strict=True)
+    return spoken if part.words == text[part.start : part.end] else spoken.lower(), part.phones or phones, any(guessed)
 
 
 def _spoken(token: Token) -> str:
@@ -64,10 +73,9 @@ def _spoken(token: Token) -> str:
     return " ".join(letters) + apostrophe + ending
 
 
-def _continues(text: str, last: Said, part: Said, word: Word) -> bool:
-    """Whether two parts are one written word, as in "5-year-old"."""
-    apart = " " in text[last.end : part.start] or last.pause or last.given or part.given
-    return not apart and len(word.phones) < _LONGEST_WORD
+def _continues(last: Said, part: Said, word: Word) -> bool:
+    """Whether two parts with no space between them are one written word, as in "5-year-old"."""
+    return not (last.pause or last.given or part.given) and len(word.phones) < _LONGEST_WORD
 
 
 def _joined(sentence: str, first: Word, second: Word) -> Word:

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 
 from parrotlet.text.english import rules
-from parrotlet.text.english.grammar import starts_sentence
+from parrotlet.text.english.grammar import FUNCTION_WORDS, starts_sentence
 from parrotlet.text.english.rule import Found, Said
 
 _REACH = 300  # no match is longer, so that time is linear whatever the patterns do
 
 _PLAIN_WORD = re.compile(
-    r' ?"?([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|(?<![^"])I(?= [a-z]))'
-    r'(?:(?= )|([,.!?;:])?"?(?= (?!\.)|$))'
+    r' ?"?([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|I(?= [a-z]))'
+    r'(?:(?=[ —])|([,.!?;:])?"?(?= (?!\.)|$))'
 )
 _CLITIC = r"'(?:[sSd]|ll|re|ve)\b"
 _PAUSES = {**{mark: mark for mark in ",.!?;:—…"}, **dict.fromkeys("()[]{}|•·", ","), "–": "—"}
@@ -33,8 +33,9 @@ def scan(text: str, settled: Iterable[Said] = ()) -> list[Said]:
 def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
     while position < end:
         plain = _PLAIN_WORD.match(text, position, end)
-        if plain and plain[1].lower() not in rules.CUE_WORDS:
-            said.append(Said(plain.start(1), plain.end(1), plain[1], plain[2] or ""))
+        if plain and (word := plain[1]).lower() not in rules.CUE_WORDS and (word != "I" or _opens_clause(said)):
+            start, stop = plain.span(1)
+            said.append(Said(start, stop, word, plain[2] or ""))
             position = plain.end()
         elif text[position] == " ":
             position += 1
@@ -42,16 +43,15 @@ def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
             position = _apply_rule(text, position, end, said) or _pass_mark(text, position, said)
 
 
+def _opens_clause(said: list[Said]) -> bool:
+    """Whether an "I" that comes next can be no numeral."""
+    return not said or said[-1].pause not in "." or said[-1].words.lower() in FUNCTION_WORDS
+
+
 def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | None:
     """Where reading goes on after the first rule that accepts, if any does."""
-    candidates = rules.starting_with(text[position])
-    if not candidates:
-        return None
     limit = min(end, position + _REACH)
-    chunk = set(text[position:limit].partition(" ")[0])
-    for rule in candidates:
-        if rule.needs and rule.needs.isdisjoint(chunk):
-            continue
+    for rule in rules.for_chunk(text[position:limit].partition(" ")[0]):
         match = rule.match(text, position, limit)
         reading = match and rule.say(Found(match, said[-1] if said else None))
         if not match or reading is None:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 
 from parrotlet.errors import InputError
-from parrotlet.text.lexicon.notations import HAN, alphabet_of
+from parrotlet.text.han import has_han
+from parrotlet.text.lexicon.notations import alphabet_of
 
 FORMAT_VERSION = 1
 LONGEST_LINE = 10_000
@@ -105,7 +106,7 @@ def _loosely_parted(line: str) -> list[str]:
     # One space is enough where there is no doubt: "tomato T AH0 M EY1 T OW2", as in CMUdict.
     first, _, rest = line.partition(" ")
     is_plain = all(len(symbol) < 4 for symbol in rest.split()) or " " not in rest or rest[0] in "/[{"
-    if rest and (re.search(f"[{HAN}]", first) or (is_plain and alphabet_of(rest))):
+    if rest and (has_han(first) or (is_plain and alphabet_of(rest))):
         return [first, rest]
     return [line]
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, read_text
+from parrotlet.text.han import HAN
 from parrotlet.text.languages import Given
-from parrotlet.text.lexicon.file import LineError, read_entries
-from parrotlet.text.lexicon.notations import HAN, meaning_of
+from parrotlet.text.lexicon.notations import meaning_of
 from parrotlet.text.words import Phones
 
 LONGEST_ENTRY = 500
@@ -55,6 +55,8 @@ class Lexicon:
                 except InputError as error:
                     raise InputError(f"lexicon entry {written!r}: {error}") from None
             return lexicon
+        from parrotlet.text.lexicon.file import LineError, read_entries  # which every other text is spared
+
         text = read_text(source)
         try:
             for number, written, notation in read_entries(text):

@@ -5,10 +5,9 @@ import re
 import unicodedata
 
 from parrotlet.errors import InputError
+from parrotlet.text.han import has_han
 from parrotlet.text.languages import language_named
 from parrotlet.text.words import Phones
-
-HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 
 _ALPHABETS = ("ipa", "arpabet", "pinyin")
 _ARPABET_VOWEL = "(?:A[AEHOWY]|E[HRY]|I[HY]|O[WY]|U[HW])"
@@ -69,17 +68,17 @@ def alphabet_of(notation: str) -> str | None:
 def meaning_of(notation: str, written: str) -> tuple[Phones, ...] | str:
     """What a lexicon entry asks for: phones, or words to read instead."""
     alphabet = alphabet_of(notation)
-    is_chinese = bool(re.search(f"[{HAN}]", written))
+    is_chinese = has_han(written)
     if alphabet == "pinyin" and not is_chinese and len(notation.split()) == 1 and not _is_pinyin(notation):
         return notation  # mp3
-    if alphabet is None and is_chinese and not re.search(f"[{HAN}]", notation):
+    if alphabet is None and is_chinese and not has_han(notation):
         syllables = notation.split()
         has_tones = not notation.isascii() or any(map(_is_numbered, syllables))
         if has_tones or (notation.islower() and len(syllables) == len(written) and all(map(_is_pinyin, syllables))):
             alphabet = "pinyin"
     if alphabet:
         return phones_from(notation, alphabet)
-    if not re.search(f"[0-9A-Za-zÀ-ɏ{HAN}]", notation):
+    if not (re.search("[0-9A-Za-zÀ-ɏ]", notation) or has_han(notation)):
         raise InputError(f"{notation!r} has nothing to say in English or Chinese")
     if "-" in notation:
         from parrotlet.text.english.sounds.syllables import parse_syllables

@@ -2,6 +2,7 @@
 
 import functools
 import unicodedata
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from parrotlet.text.mandarin import dictionary
@@ -28,7 +29,7 @@ class Folded(NamedTuple):
     """In simplified characters and half-width forms, with no spaces but those that mean something."""
     shown: str
     """The same, with traditional characters as written."""
-    positions: list[int]
+    positions: Sequence[int]
     """Where each character stands in the source."""
 
 
@@ -38,14 +39,17 @@ def is_han(character: str) -> bool:
 
 
 def fold(source: str) -> Folded:
+    forms = list(map(_forms, source))
+    plain, simple = map("".join, zip(*forms, strict=True)) if forms else ("", "")
+    if len(plain) == len(source) and not any(mark in plain for mark in (" ", _REPEAT, "○")):  # nothing moves
+        return Folded(simple, plain, range(len(source)))
     text: list[str] = []
     shown: list[str] = []
     positions: list[int] = []
     space, wrapped = -1, False
-    for position, written in enumerate(source):
-        form, simplified = _forms(written)
+    for position, (form, simplified) in enumerate(forms):
         if form == " ":
-            space, wrapped = position, wrapped or written in "\r\n"
+            space, wrapped = position, wrapped or source[position] in "\r\n"
         elif form:
             if space >= 0 and text and _space_matters(text[-1], simplified, wrapped):
                 text.append(" ")

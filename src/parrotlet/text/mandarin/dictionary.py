@@ -8,13 +8,15 @@ import bisect
 import functools
 import math
 import mmap
-from collections.abc import KeysView
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 PATH = Path(__file__).parent / "data" / "dictionary.tsv"
 CORPUS_WORDS = 60_000_000
 """What the counts in the file add up to."""
+_BLOCK_BYTES = 1024
+_LONGEST_KEY_BYTES = 9  # a line end and two characters
 OPEN = "-"
 """In place of a syllable that depends on the context."""
 
@@ -39,18 +41,11 @@ def _file() -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _section(first: str) -> tuple[int, int]:
-    """Where the lines that begin with a character lie, counting the line end before them."""
-    data, wanted = _file(), b"\n" + first.encode(errors="surrogatepass")
-
-    def line_start(offset: int) -> bytes:
-        start = data.rfind(b"\n", 0, offset + 1)
-        return data[start : start + len(wanted)]
-
-    offsets = range(len(data) - 1)
-    start = bisect.bisect_left(offsets, wanted, key=line_start)
-    return start, bisect.bisect_right(offsets, wanted, start, key=line_start)
+@functools.cache
+def _first_line(block: int) -> bytes:
+    """The start of the first line that begins in a block, with the line end before it. Searches share most probes."""
+    start = _file().find(b"\n", block * _BLOCK_BYTES)
+    return _file()[start : start + _LONGEST_KEY_BYTES]
 
 
 def _parsed(line: str) -> Entry:
@@ -59,11 +54,11 @@ def _parsed(line: str) -> Entry:
     return Entry(word, math.log(CORPUS_WORDS / int(count or 1)), tag, tuple(syllables), usual, simplified)
 
 
-def _lines(first: str, rest: str) -> list[str]:
-    data, wanted = _file(), f"\n{first}{rest}".encode(errors="surrogatepass")
-    section_start, section_end = _section(first)
-    start = end = data.find(wanted, section_start, section_end)
-    if start < 0:
+def _lines(beginning: str) -> list[str]:
+    data, wanted = _file(), f"\n{beginning}".encode(errors="surrogatepass")
+    offset = bisect.bisect_left(range(1, len(data) // _BLOCK_BYTES), wanted, key=_first_line) * _BLOCK_BYTES
+    start = end = data[offset : offset + 3 * _BLOCK_BYTES].find(wanted) + offset
+    if start < offset:
         return []
     while data[end : end + len(wanted)] == wanted:
         end = data.find(b"\n", end + 1)
@@ -73,23 +68,19 @@ def _lines(first: str, rest: str) -> list[str]:
 @functools.lru_cache(maxsize=1 << 14)
 def character(written: str) -> Entry | None:
     """The entry of one Chinese character, or None for any other."""
-    lines = [] if written.isascii() else _lines(written, "\t")
+    lines = [] if written.isascii() else _lines(written + "\t")
     return _parsed(lines[0]) if lines else None
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def _lines_by_word(pair: str) -> dict[str, str]:
-    return {line[: line.index("\t")]: line for line in _lines(pair[0], pair[1])}
-
-
-def words_starting(pair: str) -> KeysView[str]:
-    """The words that begin with these two characters."""
-    return _lines_by_word(pair).keys()
+def words_starting(pair: str) -> Mapping[str, str]:
+    """The words that begin with these two characters, each with its line."""
+    return {line[: line.index("\t")]: line for line in _lines(pair)}
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def lookup(word: str) -> Entry | None:
     if len(word) == 1:
         return character(word)
-    line = _lines_by_word(word[:2]).get(word)
+    line = words_starting(word[:2]).get(word)
     return _parsed(line) if line else None

@@ -1,5 +1,6 @@
 """The steps from a sentence to its words."""
 
+import functools
 import itertools
 from collections.abc import Sequence
 
@@ -9,7 +10,7 @@ from parrotlet.text.mandarin.polyphones import choose_readings
 from parrotlet.text.mandarin.sandhi import apply_sandhi
 from parrotlet.text.mandarin.tokens import Token, tokenize
 from parrotlet.text.mandarin.utterance import Utterance
-from parrotlet.text.words import Skipped, Word
+from parrotlet.text.words import Phones, Skipped, Word
 
 
 def read_sentence(sentence: str, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
@@ -17,24 +18,37 @@ def read_sentence(sentence: str, given: Sequence[Given]) -> tuple[list[Word], li
     utterance = Utterance(tokens)
     choose_readings(utterance)
     apply_sandhi(utterance)
-    groups: list[list[Token]] = []  # the tokens of each written word
-    marks: list[str] = []
+    words: list[Word] = []
+    last = None  # the token that the last word ends with
     for token, place in zip(tokens, utterance.places, strict=True):
         if token.entry:
             syllables = utterance.syllables[place.start : place.stop]
-            token.phones = (tuple([phone for syllable in syllables for phone in phones_of(syllable)]),)
-            if syllables[0] == "r5" and groups and _takes_erhua(groups[-1][-1], token):
-                _add_erhua(groups[-1][-1], token)
+            token.phones = _phones(*syllables)
+            if syllables[0] == "r5" and last and _takes_erhua(last, token):
+                _extend(words[-1], token, sentence, erhua=True)
                 continue
-        if token.phones and groups and groups[-1][0].span == token.span:
-            groups[-1].append(token)
-            marks[-1] = ""
-        elif token.phones:
-            groups.append([token])
-            marks.append("")
-        elif token.punctuation and marks and marks[-1] in ("", ","):
-            marks[-1] = token.punctuation
-    return [_word(group, mark, sentence) for group, mark in zip(groups, marks, strict=True)], _skipped(tokens, sentence)
+        if not token.phones:
+            if token.punctuation and words and words[-1].punctuation in ("", ","):
+                words[-1].punctuation = token.punctuation
+        elif last and words[-1].span == token.span:
+            words[-1].spoken += " " * (last.spoken.isascii() and token.spoken.isascii())
+            _extend(words[-1], token, sentence, erhua=False)
+            last = token
+        else:
+            start, end = token.span
+            written = sentence[start:end]
+            words.append(Word(written, token.span, token.spoken, token.phones, _language(token), "", token.guessed))
+            last = token
+    return words, _skipped(tokens, sentence)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _phones(*syllables: str) -> tuple[Phones, ...]:
+    return (tuple(itertools.chain.from_iterable(map(phones_of, syllables))),)
+
+
+def _language(token: Token) -> str:
+    return "zh" if token.entry or any(map(is_mandarin, token.phones)) else "en"
 
 
 def _takes_erhua(host: Token, suffix: Token) -> bool:
@@ -42,23 +56,15 @@ def _takes_erhua(host: Token, suffix: Token) -> bool:
     return host.entry is not None and (host.span == suffix.span or not (host.given or suffix.given))
 
 
-def _add_erhua(host: Token, suffix: Token) -> None:
-    host.span = (host.span[0], suffix.span[1])
-    host.spoken += suffix.spoken
-    host.phones = (host.phones[0] + suffix.phones[0],)
-
-
-def _word(tokens: list[Token], mark: str, sentence: str) -> Word:
-    start, end = tokens[0].span[0], tokens[-1].span[1]
-    spoken, phones, guessed = tokens[0].spoken, tokens[0].phones, tokens[0].guessed
-    if len(tokens) > 1:
-        spoken += "".join(
-            " " * (a.spoken.isascii() and b.spoken.isascii()) + b.spoken for a, b in itertools.pairwise(tokens)
-        )
-        phones = tuple(group for token in tokens for group in token.phones)
-        guessed = any(token.guessed for token in tokens)
-    language = "zh" if any(map(is_mandarin, phones)) else "en"
-    return Word(sentence[start:end], (start, end), spoken, phones, language, mark, guessed)
+def _extend(word: Word, token: Token, sentence: str, *, erhua: bool) -> None:
+    """Erhua joins the syllable before it. Any other token is one more spoken word for the same written one."""
+    word.span = start, end = word.span[0], token.span[1]
+    word.written = sentence[start:end]
+    word.spoken += token.spoken
+    word.phones = (*word.phones[:-1], word.phones[-1] + token.phones[0]) if erhua else word.phones + token.phones
+    word.language = "zh" if "zh" in (word.language, _language(token)) else "en"
+    word.guessed |= token.guessed
+    word.punctuation = ""
 
 
 def _skipped(tokens: Sequence[Token], sentence: str) -> list[Skipped]:

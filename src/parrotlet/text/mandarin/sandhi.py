@@ -1,9 +1,9 @@
 """How tones change in running speech: those of 一 and 不, of doubled verbs, and of third tones in a row."""
 
-import itertools
+from itertools import pairwise
 
 from parrotlet.text.mandarin.dictionary import character, lookup
-from parrotlet.text.mandarin.rules.pieces import listed
+from parrotlet.text.mandarin.rules.pieces import compiled, listed
 from parrotlet.text.mandarin.utterance import Utterance
 
 _DIGITS = "〇零一二三四五六七八九"
@@ -26,11 +26,18 @@ _COUNTING_AFTER = listed("级级 级一级 班人 战成名 环扣 比较 中午
 
 def apply_sandhi(utterance: Utterance) -> None:
     text, syllables = utterance.text, utterance.syllables
-    free = [p for p, syllable in enumerate(syllables) if syllable and p not in utterance.settled]
     # All look at the tones as the dictionary gives them, so that 不一定 is bù yídìng.
-    changes = {p: _yi(utterance, p) for p in free if syllables[p] == "yi1" and text[p] == "一"}
-    changes |= {p: _bu(utterance, p) for p in free if syllables[p] == "bu4" and text[p] == "不"}
-    changes |= {p: syllables[p][:-1] + "5" for p in free if text[p] == text[p - 1] and _is_doubled_verb(utterance, p)}
+    changes = {}
+    for found in compiled(r"[一不]|(?<=(.))\1").finditer(text):
+        position = found.start()
+        if not syllables[position] or position in utterance.settled:
+            continue
+        if (found[0], syllables[position]) == ("一", "yi1"):
+            changes[position] = _yi(utterance, position)
+        elif (found[0], syllables[position]) == ("不", "bu4"):
+            changes[position] = _bu(utterance, position)
+        elif found[1] and _is_doubled_verb(utterance, position):
+            changes[position] = syllables[position][:-1] + "5"
     _third_tones(utterance)
     for position, syllable in changes.items():
         syllables[position] = syllable
@@ -117,8 +124,8 @@ def _is_doubled_verb(utterance: Utterance, position: int) -> bool:
 def _third_tones(utterance: Utterance) -> None:
     """A third tone rises before another. Tighter joins go first, so 小老虎 is 3 2 3 and 展览馆 is 2 2 3."""
     syllables = utterance.syllables
-    voiced = [position for position, syllable in enumerate(syllables) if syllable != "r5"]
-    pairs = [pair for pair in itertools.pairwise(voiced) if syllables[pair[0]][-1:] == syllables[pair[1]][-1:] == "3"]
+    thirds = [position for position, syllable in enumerate(syllables) if "3" in syllable]
+    pairs = [(left, right) for left, right in pairwise(thirds) if right - left == 1 + (syllables[left + 1] == "r5")]
     for left, right in sorted(pairs, key=lambda pair: _join_order(utterance, *pair)):
         if syllables[right].endswith("3") and left not in utterance.settled:
             syllables[left] = syllables[left][:-1] + "2"

@@ -1,6 +1,6 @@
 """Cutting a run of characters into its likeliest words, each taken as independent of the others."""
 
-from parrotlet.text.mandarin.dictionary import Entry, lookup, words_starting
+from parrotlet.text.mandarin.dictionary import Entry, character, lookup, words_starting
 
 
 def segment(text: str) -> list[Entry]:
@@ -8,14 +8,15 @@ def segment(text: str) -> list[Entry]:
     costs = [0.0] * (len(text) + 1)  # of the best cut from each position to the end
     first: dict[int, Entry] = {}
     for start in reversed(range(len(text))):
-        words = [text[start]]
-        if start + 1 < len(text):
-            words += [word for word in words_starting(text[start : start + 2]) if text.startswith(word, start)]
-        for word in words:
-            if entry := lookup(word):
+        best = character(text[start])
+        assert best
+        least = best.cost + costs[start + 1]
+        for word in words_starting(text[start : start + 2]) if start + 1 < len(text) else ():
+            if text.startswith(word, start) and (entry := lookup(word)):
                 cost = entry.cost + costs[start + len(word)]
-                if start not in first or cost < costs[start]:
-                    costs[start], first[start] = cost, entry
+                if cost < least:
+                    least, best = cost, entry
+        costs[start], first[start] = least, best
     entries, start = [], 0
     while start < len(text):
         entries.append(first[start])

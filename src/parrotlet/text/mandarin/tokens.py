@@ -70,13 +70,14 @@ def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) ->
 
 
 def _tokens(folded: Folded, pieces: list[Piece]) -> Iterator[Token]:
+    _, shown, positions = folded
     for piece in _joined(folded.text, pieces):
         span = _span(folded, piece.start, piece.end)
         if piece.kind is Kind.CHARACTERS:
             start = piece.start
             for entry in segment(folded.text[piece.start : piece.end]):
                 end = start + len(entry.word)
-                yield Token(_span(folded, start, end), entry.word, folded.shown[start:end], entry)
+                yield Token((positions[start], positions[end - 1] + 1), entry.word, shown[start:end], entry)
                 start = end
         elif piece.kind is Kind.EXPRESSION:
             yield from _expression(piece.text, span)

@@ -13,31 +13,29 @@ class Utterance:
     """The lists have an item for each character of `text`, which has a blank at both ends to spare bounds checks."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self.syllables = [""]
-        """Numbered pinyin, `OPEN`, or empty for what is not Mandarin."""
-        self.tags = [""]
-        """The part of speech of the character's word: `en` for English, and empty for a mark."""
-        self.words = [range(1)]
-        """The positions of the character's word."""
-        self.settled: set[int] = set()
-        """The positions whose tone must not change."""
-        self.places: list[range] = []
-        """The positions of each token."""
-        texts = [" "]
+        texts, syllables, tags, words, places, settled = [" "], [""], [""], [range(1)], [], set[int]()
         for token in tokens:
-            start = len(self.syllables)
-            text, syllables, tag = _contents(token)
-            place = range(start, start + len(text))
-            self.settled.update(place if token.phones else [start + index for index in token.level])
-            self.syllables += syllables
-            self.tags += [tag] * len(text)
-            self.words += [place] * len(text)
-            self.places.append(place)
+            text, own, tag = _contents(token)
+            start, size = len(syllables), len(text)
+            place = range(start, start + size)
+            if token.phones or token.level:
+                settled.update(place if token.phones else [start + index for index in token.level])
+            syllables += own
+            tags += (tag,) * size
+            words += (place,) * size
+            places.append(place)
             texts.append(text)
         self.text = "".join(texts) + " "
-        self.syllables.append("")
-        self.tags.append("")
-        self.words.append(range(len(self.text) - 1, len(self.text)))
+        self.syllables = [*syllables, ""]
+        """Numbered pinyin, `OPEN`, or empty for what is not Mandarin."""
+        self.tags = [*tags, ""]
+        """The part of speech of the character's word: `en` for English, and empty for a mark."""
+        self.words = [*words, range(len(words), len(words) + 1)]
+        """The positions of the character's word."""
+        self.settled = settled
+        """The positions whose tone must not change."""
+        self.places = places
+        """The positions of each token."""
 
     def word(self, position: int) -> str:
         place = self.words[position]
@@ -51,17 +49,16 @@ class Utterance:
 
 
 def _contents(token: Token) -> tuple[str, Sequence[str], str]:
-    if token.entry:
-        return token.text, _with_traditional_readings(token, token.entry.syllables), token.entry.tag or "x"
+    if entry := token.entry:
+        is_traditional = token.spoken != token.text
+        return token.text, _as_written(token, entry.syllables) if is_traditional else entry.syllables, entry.tag or "x"
     if token.phones and all(map(is_mandarin, token.phones)):
         syllables = [syllable for group in token.phones for syllable in syllables_of(group)]
         return token.text if len(token.text) == len(syllables) else _UNKNOWN * len(syllables), syllables, "n"
     return token.text, [""] * len(token.text), "en" if token.phones else ""
 
 
-def _with_traditional_readings(token: Token, syllables: Sequence[str]) -> Sequence[str]:
+def _as_written(token: Token, syllables: Sequence[str]) -> Sequence[str]:
     """Where simplification merged two characters, as 髮 and 發, the traditional one tells the reading."""
-    if token.spoken == token.text or OPEN not in syllables:
-        return syllables
     written = map(character, token.spoken)
     return [entry.syllables[0] if entry and s == OPEN else s for s, entry in zip(syllables, written, strict=True)]

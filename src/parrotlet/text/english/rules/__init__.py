@@ -7,7 +7,7 @@ from parrotlet.text.english.rule import DIGITS, LETTERS, Rule, words
 from parrotlet.text.english.rules.abbreviations import CUE_WORDS
 from parrotlet.text.english.signs import GREEK
 
-__all__ = ["CUE_WORDS", "starting_with"]
+__all__ = ["CUE_WORDS", "for_chunk"]
 
 # By the first character, from the particular to the general. A file is imported when its list is first needed.
 _FROM_LETTER = words("web money phones versions dates states years roman abbreviations maths codes identifiers words")
@@ -20,12 +20,19 @@ _FROM_MARK = words("web phones money years measures quantities ranges maths symb
 _NEVER_A_START = ',;?")]}—…_`\ufffd'
 
 
+@functools.lru_cache(maxsize=2048)
+def for_chunk(chunk: str) -> list[Rule]:
+    """The rules worth trying on a text that has these characters before its first space."""
+    characters = set(chunk)
+    return [rule for rule in _starting_with(chunk[0]) if not rule.needs or not rule.needs.isdisjoint(characters)]
+
+
 @functools.lru_cache(maxsize=512)
-def starting_with(character: str) -> list[Rule]:
+def _starting_with(character: str) -> list[Rule]:
     if character in _NEVER_A_START:
         return []
     if character.isalpha() and not character.isascii() and character not in GREEK:
-        return starting_with("a")
+        return _starting_with("a")
     names = _FROM_LETTER if character in LETTERS else _FROM_DIGIT if character in DIGITS else _FROM_MARK
     members = [member for name in names for member in vars(importlib.import_module(f"{__name__}.{name}")).values()]
     return [member for member in members if isinstance(member, Rule) and character in member.starts]

@@ -1,5 +1,6 @@
 """A sentence as the homograph model sees it: words, hyphens, possessive endings and pause marks, each on its own."""
 
+import functools
 from collections.abc import Iterable
 
 from parrotlet.text.english.rule import word_set
@@ -16,15 +17,20 @@ _INSIDE_NUMBERS = frozenset(("one", "oh", "point", "-"))
 
 
 def extend(pieces: list[str], token: Token) -> None:
-    for at, part in enumerate(token.text.split("-")):
-        stem = part.removesuffix("'s").removesuffix("'")
-        for piece in ("-" * bool(at), stem, "'s" * (stem != part)):
-            if piece.lower() in _NUMBER_WORDS:
-                piece = NUMBER
-            if piece and not (pieces and pieces[-1] == NUMBER and (piece == NUMBER or piece in _INSIDE_NUMBERS)):
-                pieces.append(piece)
+    for piece in _divided(token.text):
+        if not (pieces and pieces[-1] == NUMBER and (piece == NUMBER or piece in _INSIDE_NUMBERS)):
+            pieces.append(piece)
     if token.punctuation:
         pieces.append(token.punctuation)
+
+
+@functools.lru_cache(4096)
+def _divided(word: str) -> list[str]:
+    pieces = []
+    for at, part in enumerate(word.split("-")):
+        stem = part.removesuffix("'s").removesuffix("'")
+        pieces += ["-" * bool(at), NUMBER if stem.lower() in _NUMBER_WORDS else stem, "'s" * (stem != part)]
+    return [piece for piece in pieces if piece]
 
 
 def pieces_of(tokens: Iterable[Token]) -> list[str]:

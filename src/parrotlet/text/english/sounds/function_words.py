@@ -73,16 +73,18 @@ def form_of(tokens: Sequence[Token], at: int, listed: str, before_vowel: bool) -
     elif word in _BEFORE_CONSONANT_AND_VOWEL:
         return _BEFORE_CONSONANT_AND_VOWEL[word][before_vowel] if token.text != "Am" else "ˌæm"
     else:
-        before = tokens[at - 1].text.lower() if at and not tokens[at - 1].punctuation else ""
-        after = tokens[at + 1].text.lower()
-        sounds = stressed(listed) if _is_strong(word, before, after) else listed
+        sounds = stressed(listed) if word in ("that", "can", "will") and _is_strong(word, tokens, at) else listed
     return sounds if token.text.islower() or word in ("in", "the", "to") else stressed(sounds, SECONDARY)
 
 
-def _is_strong(word: str, before: str, after: str) -> bool:
-    if word == "that":  # it points, as in "at that time", and does not join
-        return after not in _STARTS_A_CLAUSE and (not before or before in _PREPOSITIONS or before in _BE)
-    return word in ("can", "will") and before in _NOUN_MARKERS
+def _is_strong(word: str, tokens: Sequence[Token], at: int) -> bool:
+    before = tokens[at - 1].text.lower() if at and not tokens[at - 1].punctuation else ""
+    if word != "that":
+        return before in _NOUN_MARKERS
+    # It points, as in "at that time", and does not join.
+    return tokens[at + 1].text.lower() not in _STARTS_A_CLAUSE and (
+        not before or before in _PREPOSITIONS or before in _BE
+    )
 
 
 def _is_letter_a(tokens: Sequence[Token], at: int) -> bool:

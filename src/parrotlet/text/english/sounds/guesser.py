@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from parrotlet.text.english.sounds.network import Lstm, read_weights
 from parrotlet.text.english.sounds.table import DATA
+from parrotlet.text.network import Lstm, read_weights
 
 WEIGHTS = DATA / "guesser.npz"
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
@@ -35,13 +35,13 @@ class Guesser:
         """The ARPAbet symbols of a word of ASCII letters, with one main stress at most."""
         encoded = self._letters[letter_ids(word)]
         for layer in self._encoder:
-            forward, backward = layer.run(np.stack([encoded, encoded[::-1]]))
-            encoded = np.concatenate([forward, backward[::-1]], axis=1)
-        output, cell = self._decoder.rest()
+            both_ways = layer.run(np.stack([encoded, encoded[::-1]], axis=1))
+            encoded = np.concatenate([both_ways[:, 0], both_ways[::-1, 1]], axis=1)
+        step, output = self._decoder.stepper(), np.zeros(self._decoder.recurrent.shape[:2], np.float32)
         label, bias, names = 0, self._output_bias, []
         for drive in np.vecmat(encoded, self._from_letter):
-            output, cell = self._decoder.step(drive + self._from_label[label], output, cell)
-            label = int((self._output @ output[0, 0] + bias).argmax())
+            step(drive + self._from_label[label], output, output)
+            label = int((self._output @ output[0] + bias).argmax())
             names.append(self._names[label])
             if self._is_primary[label]:
                 bias = np.where(self._is_primary, -np.inf, bias)

@@ -4,16 +4,16 @@ One LSTM reads up to the word from the left and another from the right, and from
 of speech. Each sense weighs that belief, the network's hidden layer, the sentence's topic, and the words nearby.
 """
 
-import bisect
 import functools
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from parrotlet.text.english.sounds.network import Array, Lstm, read_weights
 from parrotlet.text.english.sounds.table import DATA
+from parrotlet.text.network import Array, Lstm, read_weights
 
 WEIGHTS = DATA / "homographs.npz"
 EDGE, GAP = "<edge>", "<gap>"
@@ -65,32 +65,30 @@ def fingerprint(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
-def _find(keys: Sequence[int], text: str) -> int | None:
-    """Where the text's fingerprint is among the sorted keys."""
-    key = fingerprint(text)
-    place = bisect.bisect_left(keys, key)
-    return place if place < len(keys) and keys[place] == key else None
+def _find(keys: NDArray[np.uint32], wanted: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.bool]]:
+    """Where each fingerprint is among the sorted keys, and whether it is there at all."""
+    wanted = np.array(wanted, np.uint32)
+    places = keys[:-1].searchsorted(wanted)
+    return places, keys[places] == wanted
 
 
 class HomographModel:
     def __init__(self, path: Path) -> None:
         self._weights = weights = read_weights(path)
         self._readers = Lstm.of(weights, "from_left.{}_l0", "from_right.{}_l0")
-        self._word_keys, self._clue_keys, self._clues = (
-            weights[name].data for name in ("word_keys", "clue_keys", "clues")
-        )
+        self._row = functools.lru_cache(8192)(self._find_row)
 
-    def _row(self, piece: str) -> int:
-        return next(row for name in stand_ins(piece) if (row := _find(self._word_keys, name)) is not None)
+    def _find_row(self, piece: str) -> int:
+        rows, is_known = _find(self._weights["word_keys"], [fingerprint(name) for name in stand_ins(piece)])
+        return int(rows[is_known.argmax()])
 
     def scores(self, senses: range, pieces: Sequence[str], at: int) -> Array:
         """How well each of these senses fits the piece at `at`."""
         weights = self._weights
         around = window(pieces, at)
-        rows = {piece: self._row(piece) for piece in {*pieces, EDGE, GAP}}
-        vectors = weights["words"][[rows[piece] for piece in (*around, GAP, *pieces)]] * weights["word_scale"]
+        vectors = weights["words"].take([*map(self._row, (*around, GAP, *pieces))], axis=0) * weights["word_scale"]
         inputs = vectors[: len(around) + 1] + weights["shapes.weight"][[*map(shape_of, around), shape_of(pieces[at])]]
-        read = self._readers.run(np.stack([inputs[:REACH], inputs[-2:REACH:-1]]))[:, -1]
+        read = self._readers.run(np.stack([inputs[:REACH], inputs[-2:REACH:-1]], axis=1))[-1]
         context = np.concatenate([read.ravel(), inputs[REACH - 1], inputs[REACH + 1]])
 
         # Twice: knowing the word, and from the context alone, which is free of the word's usual habits.
@@ -104,10 +102,13 @@ class HomographModel:
         own = slice(senses.start, senses.stop)
         scores = np.log(weights["sense_tags"][own] @ odds.T) @ weights["trust"] + weights["sense_bias"][own]
         scores += weights["sense_features"][own] @ np.concatenate([hidden.ravel(), topic])
-        facts = clues(pieces, at)
-        for choice, sense in enumerate(senses):
-            places = (_find(self._clue_keys, f"{sense} {fact}") for fact in facts)
-            scores[choice] += sum(self._clues[place] for place in places if place is not None) * weights["clue_scale"]
+        facts = [fact.encode(errors="replace") for fact in clues(pieces, at)]
+        # A clue's key is the fingerprint of "sense fact". A CRC can go on from that of its start.
+        starts = [fingerprint(f"{sense} ") for sense in senses]
+        places, is_known = _find(
+            weights["clue_keys"], [[zlib.crc32(fact, start) for fact in facts] for start in starts]
+        )
+        scores += (weights["clues"][places] * is_known).sum(1) * weights["clue_scale"]
         return scores
 
 

@@ -1,8 +1,7 @@
 """Pronounces the words of a sentence, each in the light of its neighbours."""
 
-import enum
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from parrotlet.text.english.sounds.accents import unaccented
 from parrotlet.text.english.sounds.capitals import is_in_capitals, say_capitals
@@ -30,19 +29,14 @@ _OPENING_VOWELS = frozenset(VOWELS) - {"ɐ"}  # the voices learned "to a" with t
 _ANY_PHONES = to_phones("t")
 
 
-class _Depends(enum.Enum):
-    """Why a word cannot be pronounced alone."""
-
-    FUNCTION_WORD = enum.auto()
-    CAPITALS = enum.auto()
-    HYPHENS = enum.auto()
-    HOMOGRAPH = enum.auto()
+_InContext = Callable[[Sequence[Token], int, bool], Pronounced]
+"""Pronounces the token at a place, knowing whether a vowel follows it."""
 
 
 def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
     """The phones of each spoken word of one sentence."""
     results = []
-    before_vowel = False
+    result = Pronounced(_ANY_PHONES, False)
     for at in range(len(tokens) - 1, -1, -1):  # backwards, as "the" and "to" depend on the sound after them
         text, _, spell, phones = tokens[at]
         if phones:
@@ -51,25 +45,23 @@ def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
             result = _pronounced(spelled(unaccented(text)), False)
         else:
             alone = _remembered(text) if len(text) <= LONGEST_WORD else _alone(text)
-            result = (
-                alone if isinstance(alone, Pronounced) else _pronounced(*_in_context(tokens, at, alone, before_vowel))
-            )
+            result = alone(tokens, at, result.phones[0].symbol in _OPENING_VOWELS) if callable(alone) else alone
         results.append(result)
-        before_vowel = result.phones[0].symbol in _OPENING_VOWELS
     return results[::-1]
 
 
-def _alone(word: str) -> Pronounced | _Depends:
+def _alone(word: str) -> Pronounced | _InContext:
     if "-" in word:
-        return _Depends.HYPHENS
+        return lambda tokens, at, _: _pronounced(*_hyphenated(tokens, at))
     if len(word) > _LONGEST_SAID:
         return Pronounced(to_phones(spelled(unaccented(word))), True)
     if is_homograph(word):
-        return _Depends.HOMOGRAPH
+        return lambda tokens, at, _: _pronounced(*say_homograph(tokens, at))
     if is_in_capitals(word):
-        return _Depends.CAPITALS
+        return _capitals
     if word.lower() in FUNCTION_WORDS:
-        return _Depends.FUNCTION_WORD
+        listed = say(word.lower()).transcription
+        return lambda tokens, at, before_vowel: _pronounced(form_of(tokens, at, listed, before_vowel), False)
     sounds, guessed = say(word)
     return Pronounced(to_phones(sounds if word.islower() else stressed(sounds, SECONDARY)), guessed)
 
@@ -82,21 +74,9 @@ def _pronounced(transcription: str, guessed: bool) -> Pronounced:
     return Pronounced(to_phones(transcription), guessed)
 
 
-@functools.cache
-def _listed(function_word: str) -> str:
-    return say(function_word).transcription
-
-
-def _in_context(tokens: Sequence[Token], at: int, depends: _Depends, before_vowel: bool) -> Sounds:
-    word = tokens[at].text
-    if depends is _Depends.FUNCTION_WORD:
-        return Sounds(form_of(tokens, at, _listed(word.lower()), before_vowel))
-    if depends is _Depends.HOMOGRAPH:
-        return say_homograph(tokens, at)
-    if depends is _Depends.HYPHENS:
-        return _hyphenated(tokens, at)
+def _capitals(tokens: Sequence[Token], at: int, _: bool) -> Pronounced:
     sounds, guessed = say_capitals(tokens, at)
-    return Sounds(stressed(sounds), guessed)
+    return _pronounced(stressed(sounds), guessed)
 
 
 def _hyphenated(tokens: Sequence[Token], at: int) -> Sounds:
@@ -104,12 +84,12 @@ def _hyphenated(tokens: Sequence[Token], at: int) -> Sounds:
     parts = [part for part in token.text.split("-") if part.strip("'")]
     if sounds := dictionary().any_case(unaccented(token.text)):
         return Sounds(sounds)
+    inside = [*(Token(part, "-") for part in parts[:-1]), Token(parts[-1], token.punctuation)]
     # The neighbours are only context, so they are given phones to spare pronouncing them again.
     before, after = (
-        [near._replace(phones=_ANY_PHONES) for near in side]
+        [Token(near.text, near.punctuation, near.spell, _ANY_PHONES) for near in side]
         for side in (tokens[max(0, at - NEARBY) : at], tokens[at + 1 : at + 1 + NEARBY])
     )
-    inside = [*(Token(part, "-") for part in parts[:-1]), Token(parts[-1], token.punctuation)]
     results = pronounce([*before, *inside, *after])[len(before) : len(before) + len(parts)]
     pieces = [from_phones(result.phones) for result in results]
     if len(parts) > 1 and not parts[0].isupper():

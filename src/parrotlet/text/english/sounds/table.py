@@ -4,6 +4,7 @@ It holds the number of buckets, the offset of each, and the buckets: lines of `w
 A word's bucket is given by its CRC-32. Numbers are 32-bit little-endian.
 """
 
+import codecs
 import mmap
 import struct
 import zlib
@@ -28,11 +29,8 @@ class Table:
     def get(self, word: str) -> str | None:
         key = word.encode(errors="replace")
         start, end = _BOUNDS.unpack_from(self._bytes, 4 + 4 * (zlib.crc32(key) % self._buckets))
-        found = self._bytes.find(b"\n%b\t" % key, start, end)
-        if found < 0:
-            return None
-        start = found + len(key) + 2
-        return _decode(self._bytes[start : self._bytes.find(b"\n", start)])
+        value = self._bytes[start:end].partition(b"\n%b\t" % key)[2]
+        return _decode(value.partition(b"\n")[0]) if value else None
 
     def items(self) -> Iterator[tuple[str, str]]:
         for line in self._bytes[self._first + 1 : -1].split(b"\n"):
@@ -41,7 +39,7 @@ class Table:
 
 
 def _decode(value: bytes) -> str:
-    return value.decode("latin-1").translate(_CHARACTERS)
+    return codecs.charmap_decode(value, "strict", _CHARACTERS)[0]
 
 
 def pack(entries: Mapping[str, str]) -> bytes:

@@ -6,7 +6,7 @@ that learned from Wikipedia knows names and formal prose.
 
 from parrotlet.text.mandarin.dictionary import OPEN, character
 from parrotlet.text.mandarin.polyphones import network
-from parrotlet.text.mandarin.polyphones.context import reading_in_context
+from parrotlet.text.mandarin.polyphones.context import lines_by_word, reading_in_context
 from parrotlet.text.mandarin.polyphones.surnames import surname_reading
 from parrotlet.text.mandarin.utterance import Utterance
 
@@ -16,10 +16,12 @@ _LEANING = 6.0  # in logits
 def choose_readings(utterance: Utterance) -> None:
     """Replace every `OPEN` syllable."""
     syllables, text = utterance.syllables, utterance.text
+    ruled_words = lines_by_word()
     for place in utterance.places:
-        is_free_word = len(place) > 1 and syllables[place.start] and place.start not in utterance.settled
-        if is_free_word and (reading := reading_in_context(utterance, place.start, place.stop)):
-            syllables[place.start : place.stop] = reading
+        start, stop = place.start, place.stop
+        is_ruled_word = stop - start > 1 and text[start:stop] in ruled_words and start not in utterance.settled
+        if is_ruled_word and syllables[start] and (reading := reading_in_context(utterance, start, stop)):
+            syllables[start:stop] = reading
     leanings: dict[int, str] = {}
     open_positions = [position for position, syllable in enumerate(syllables) if syllable == OPEN]
     for position in open_positions:

@@ -1,13 +1,13 @@
 """Readings that the words beside a polyphone settle. `data/contexts.txt` lists them, and explains its form."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from parrotlet.text.mandarin.utterance import Utterance
 
 _PATH = Path(__file__).parent.parent / "data" / "contexts.txt"
-_LONGEST_NEIGHBOUR = 3
 _REACH = 10
 
 
@@ -58,19 +58,18 @@ def _clause(utterance: Utterance, position: int, step: int) -> str:
     return utterance.text[position + 1 : edge] if step > 0 else utterance.text[edge + 1 : position]
 
 
-def _neighbours(utterance: Utterance, position: int, step: int, clause: str) -> set[str]:
-    if not clause:
-        return {"|"}
+def _neighbours(utterance: Utterance, position: int, step: int) -> tuple[str, ...]:
+    """Every cue that fits one side of a position. No cue holds a mark, so the text need not be cut at one."""
+    near, text = position + step, utterance.text
+    if not utterance.tags[near]:
+        return ("|",)
     tag = utterance.tag_beside(position, step)
-    sizes = range(1, _LONGEST_NEIGHBOUR + 1)
-    found = {tag, tag[:1], *(clause[:size] if step > 0 else clause[-size:] for size in sizes)}
-    if position + step in utterance.words[position]:
-        return found | {"+"}
-    return found | {f"={utterance.word(position + step)}", f"{tag[:1]}{min(len(utterance.words[position + step]), 2)}"}
-
-
-def _holds(side: _Side, neighbours: set[str], clause: str) -> bool:
-    return not side.adjacent or not neighbours.isdisjoint(side.adjacent) or any(cue in clause for cue in side.distant)
+    beside = text[near : near + 3] if step > 0 else text[max(0, position - 3) : position]
+    cues = tag, tag[:1], text[near], beside[:2] if step > 0 else beside[-2:], beside
+    if near in utterance.words[position]:
+        return *cues, "+"
+    word = utterance.word(near)
+    return *cues, "=" + word, tag[:1] + "12"[len(word) > 1]
 
 
 def reading_in_context(utterance: Utterance, start: int, end: int) -> list[str] | None:
@@ -78,9 +77,14 @@ def reading_in_context(utterance: Utterance, start: int, end: int) -> list[str] 
     word = utterance.text[start:end]
     if word not in lines_by_word():
         return None
-    left, right = _clause(utterance, start, -1), _clause(utterance, end - 1, 1)
-    before, after = _neighbours(utterance, start, -1, left), _neighbours(utterance, end - 1, 1, right)
-    for rule in _rules(word):
-        if _holds(rule.before, before, left) and _holds(rule.after, after, right):
-            return rule.syllables
+    before, after = _neighbours(utterance, start, -1), _neighbours(utterance, end - 1, 1)
+
+    def is_in_clause(cues: Sequence[str], position: int, step: int) -> bool:
+        return bool(cues) and any(map(_clause(utterance, position, step).__contains__, cues))
+
+    for syllables, left, right in _rules(word):
+        if (not left.adjacent or not left.adjacent.isdisjoint(before) or is_in_clause(left.distant, start, -1)) and (
+            not right.adjacent or not right.adjacent.isdisjoint(after) or is_in_clause(right.distant, end - 1, 1)
+        ):
+            return syllables
     return None

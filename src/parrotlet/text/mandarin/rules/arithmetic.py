@@ -4,6 +4,7 @@ import unicodedata
 
 from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, number, value_of
 from parrotlet.text.mandarin.rules.pieces import (
+    DIGITS,
     Kind,
     Match,
     Piece,
@@ -21,6 +22,7 @@ _RATIO_CUES = """
     告负 落败 战平 打平 逼平 扳平 追平 战成 打成 领先 落后 逆转 横扫 淘汰 绝杀 爆冷 输给 输了 赢了 赢下 拿下 比数 一局
     二局 三局 首局 半场 一盘 二盘 首盘 稀释 勾兑
 """
+_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -77,10 +79,10 @@ def _power(match: Match) -> str | None:
 
 
 RULES = (
-    Rule(rf"{NUMBER}(?:(?::| : ){NUMBER}){{1,8}}", _ratio),
-    Rule(r"(\d{1,3})[-–](\d{1,3})(?![\d.%A-Za-z°℃]|-\d)", _score),
-    Rule(rf"(?<![\d/])(?P<top>{NUMBER}) ?/ ?(?P<bottom>{NUMBER})(?!/\d)", _fraction),
-    Rule(r"(?<=[\d米寸])[xX](?=\d)(?<!\b0x)|(?<=[\dmg] )[xX](?= \d)", lambda match: "乘"),
-    Rule(r"(\d{1,8})?([¼-¾⅐-⅞])", _fraction_sign),
-    Rule(rf"\^-?\d{{1,4}}|⁻?[{_SUPERSCRIPTS}]{{1,4}}", _power),
+    Rule(rf"{NUMBER}(?:(?::| : ){NUMBER}){{1,8}}", _ratio, needs=":"),
+    Rule(r"(\d{1,3})[-–](\d{1,3})(?![\d.%A-Za-z°℃]|-\d)", _score, needs="-–"),
+    Rule(rf"(?<![\d/])(?P<top>{NUMBER}) ?/ ?(?P<bottom>{NUMBER})(?!/\d)", _fraction, needs="/"),
+    Rule(r"(?<=[\d米寸])[xX](?=\d)(?<!\b0x)|(?<=[\dmg] )[xX](?= \d)", lambda match: "乘", starts="xX"),
+    Rule(rf"(\d{{1,8}})?([{_FRACTIONS}])", _fraction_sign, DIGITS + _FRACTIONS, needs=_FRACTIONS),
+    Rule(rf"\^-?\d{{1,4}}|⁻?[{_SUPERSCRIPTS}]{{1,4}}", _power, starts="^⁻" + _SUPERSCRIPTS),
 )

@@ -5,6 +5,7 @@ from parrotlet.text.mandarin.rules.numerals import cardinal, digits
 from parrotlet.text.mandarin.rules.pieces import Match, Rule, after, before, compiled, follows, mentions, precedes
 
 _YEAR, _MONTH, _DAY = r"(?P<y>[12]\d{3})", r"(?P<m>1[0-2]|0?[1-9])", r"(?P<d>3[01]|[12]\d|0?[1-9])"
+_JOINTS = "-/.·"
 _END = r"(?!\d|\.\d|%)"
 _YEAR_WORDS = "年 届 级 款 版 赛季 财年 学年"
 _DURATION_LEADS = "距今 长达 已有 有 了 超过 历时 历经 持续 延续 近 上下 每 整整 足足 达 寿命 期限 产权 为期"
@@ -105,18 +106,18 @@ def _era(match: Match) -> str:
 
 
 RULES = (
-    Rule(rf"{_YEAR}(?P<mark>[-/.·]){_MONTH}(?P=mark){_DAY}{_END}(?:T(?=\d\d:))?", _whole_date),
-    Rule(rf"{_MONTH}(?P<mark>[-/.]){_DAY}(?P=mark){_YEAR}{_END}", _year_last),
-    Rule(rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}{_END}", _year_last),
-    Rule(rf"(?P<y>\d\d)(?P<mark>[-/.]){_MONTH}(?P=mark){_DAY}{_END}", _short_date),
-    Rule(rf"(?P<first>[12]\d{{3}}) ?[-~—–/]{{1,2}} ?(?P<last>[12]\d{{3}}|\d\d){_END}", _years),
-    Rule(rf"{_YEAR}[-/.]{_MONTH}{_END}", _year_and_month),
-    Rule(rf"(?=\d\d){_MONTH}[-/]{_YEAR}{_END}", _year_and_month),
-    Rule(rf"(?=0){_MONTH}\.{_YEAR}{_END}", _year_and_month),
-    Rule(rf"{_MONTH}[-/.]{_DAY}{_END}(?![-/]\d)", _month_and_day),
-    Rule(r"0[1-9](?!\d)", _padded),
+    Rule(rf"{_YEAR}(?P<mark>[-/.·]){_MONTH}(?P=mark){_DAY}{_END}(?:T(?=\d\d:))?", _whole_date, needs=_JOINTS),
+    Rule(rf"{_MONTH}(?P<mark>[-/.]){_DAY}(?P=mark){_YEAR}{_END}", _year_last, needs=_JOINTS),
+    Rule(rf"{_DAY}(?P<mark>[-/.]){_MONTH}(?P=mark){_YEAR}{_END}", _year_last, needs=_JOINTS),
+    Rule(rf"(?P<y>\d\d)(?P<mark>[-/.]){_MONTH}(?P=mark){_DAY}{_END}", _short_date, needs=_JOINTS),
+    Rule(rf"(?P<first>[12]\d{{3}}) ?[-~—–/]{{1,2}} ?(?P<last>[12]\d{{3}}|\d\d){_END}", _years, needs="-~—–/"),
+    Rule(rf"{_YEAR}[-/.]{_MONTH}{_END}", _year_and_month, needs=_JOINTS),
+    Rule(rf"(?=\d\d){_MONTH}[-/]{_YEAR}{_END}", _year_and_month, needs=_JOINTS),
+    Rule(rf"(?=0){_MONTH}\.{_YEAR}{_END}", _year_and_month, needs=_JOINTS),
+    Rule(rf"{_MONTH}[-/.]{_DAY}{_END}(?![-/]\d)", _month_and_day, needs=_JOINTS),
+    Rule(r"0[1-9](?!\d)", _padded, starts="0"),
     Rule(r"\d[05](?=后)", _generation),
-    Rule(r"(\d{3,4}) ?(?i:(bc|ad|b\.c\.|a\.d\.))(?![A-Za-z])", _era),
+    Rule(r"(\d{3,4}) ?(?i:(bc|ad|b\.c\.|a\.d\.))(?![A-Za-z])", _era, needs="BbAa"),
 )
 YEAR_RULES = (Rule(rf"\d{{2,4}}{_END}(?!,\d{{3}}(?!\d)|[-~/:]\d| ?[a-z°℃]|[A-Z])", _year),)
 """A number by itself is a year only if it is no code."""

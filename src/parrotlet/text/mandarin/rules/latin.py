@@ -1,7 +1,7 @@
 """Words in Latin letters, which the English front end reads."""
 
 from parrotlet.text.mandarin.rules.numerals import cardinal
-from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Match, Piece, Rule, precedes
+from parrotlet.text.mandarin.rules.pieces import DIGITS, LETTER, LETTERS, Kind, Match, Piece, Rule, precedes
 
 _ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _WORD = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f])*+"
@@ -24,13 +24,15 @@ def _to(match: Match) -> list[Piece]:
 
 
 MIXED_RULES = (
-    Rule(r"(?<![A-Za-z\d])(?i:[bc]2[bcgm]|o2o|p2p)(?![A-Za-z\d])", _to),
-    Rule(r"(?<![A-Za-z\d])[IVX]{1,4}(?![A-Za-z])", _roman),
+    Rule(r"(?<![A-Za-z\d])(?i:[bc]2[bcgm]|o2o|p2p)(?![A-Za-z\d])", _to, LETTERS, needs="2"),
+    Rule(r"(?<![A-Za-z\d])[IVX]{1,4}(?![A-Za-z])", _roman, starts="IVX"),
     Rule(
         r"(?:\d{1,3}(?:st|nd|rd|th)|[CF]#|(?:Mrs?|Ms|Dr|Prof|St|vs|etc)\.|(?:[A-Za-z]\.){2,6}|\.NET)(?![A-Za-z]{2}(?<![A-Z].))",
         _english,
+        LETTERS + DIGITS + ".",
+        needs=".#td",
     ),
-    Rule(r"N[Oo]\. ?(?=\d)", lambda match: "第"),
+    Rule(r"N[Oo]\. ?(?=\d)", lambda match: "第", starts="N"),
 )
 """For those that hold digits or marks, or stand for a number."""
-RULES = (Rule(rf"{_WORD}(?:['’&_-]{_WORD})*+", _english),)
+RULES = (Rule(rf"{_WORD}(?:['’&_-]{_WORD})*+", _english, LETTERS),)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 Match = re.Match[str]
+DIGITS = "0123456789"
+LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
 LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿﬀ-ﬆ]"
 _CLAUSE_MARKS = str.maketrans("，。；;!?", "\n\n\n\n\n\n")
 
@@ -36,6 +38,10 @@ class Rule(NamedTuple):
     """It must read a bounded stretch, or else never decline, so that scanning stays linear."""
     say: Callable[[Match], str | list[Piece] | None]
     """An expression for the whole match, or its pieces, or None to decline."""
+    starts: str = DIGITS
+    """The characters where it is tried, or nothing for all. An accented letter counts as `a`."""
+    needs: str = ""
+    """One of these must come before the next Chinese character. This puts off compiling, which costs most."""
 
 
 @functools.cache

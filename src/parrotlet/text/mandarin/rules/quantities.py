@@ -7,6 +7,8 @@ from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_counting, is_ordinal
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number, value_of
 from parrotlet.text.mandarin.rules.pieces import (
+    DIGITS,
+    LETTERS,
     Kind,
     Match,
     Piece,
@@ -152,7 +154,7 @@ def _bare_decimal(match: Match) -> str | None:
 
 
 RULES = (
-    Rule(_HEAD, _quantity),
-    Rule(r"\.\d{1,8}(?![\d.])", _bare_decimal),
+    Rule(_HEAD, _quantity, DIGITS + LETTERS + "-±$¥€£₩₽₹฿", needs=DIGITS),
+    Rule(r"\.\d{1,8}(?![\d.])", _bare_decimal, starts="."),
     Rule(r"\d+", lambda match: digits(match[0])),
 )

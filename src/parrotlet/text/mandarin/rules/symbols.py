@@ -157,16 +157,20 @@ def _other(match: Match) -> list[Piece]:
 
 
 RULES = (
-    Rule(r"\.{3,}|·{3,}", lambda match: _pause(match, "…")),
-    Rule(r"[-=]{1,2}>|<-(?!\d)|={3,}|\*{2,}|>{2,}", lambda match: _pause(match, "" if "*" in match[0] else ",")),
-    Rule(r"[-—–―─]+|~+", _dash),
-    Rule(r"/([A-Za-z㎍-㎥]{1,4}+[²³]?)(?![A-Za-z])", _per_unit),
-    Rule("/", _slash),
-    Rule(r"[*×]", _times),
-    Rule("#", _hash),
-    Rule("@", lambda match: [Piece(*match.span(), Kind.ENGLISH, "at")]),
-    Rule(r"[<>=]=|\+\+|[^<>+]", _named),
-    Rule(r"\+", _plus),
-    Rule("[<>]", _comparison),
-    Rule("(?s).", _other),
+    Rule(r"\.{3,}|·{3,}", lambda match: _pause(match, "…"), starts=".·"),
+    Rule(
+        r"[-=]{1,2}>|<-(?!\d)|={3,}|\*{2,}|>{2,}",
+        lambda match: _pause(match, "" if "*" in match[0] else ","),
+        starts="-=<>*",
+    ),
+    Rule(r"[-—–―─]+|~+", _dash, starts="-—–―─~"),
+    Rule(r"/([A-Za-z㎍-㎥]{1,4}+[²³]?)(?![A-Za-z])", _per_unit, starts="/"),
+    Rule("/", _slash, starts="/"),
+    Rule(r"[*×]", _times, starts="*×"),
+    Rule("#", _hash, starts="#"),
+    Rule("@", lambda match: [Piece(*match.span(), Kind.ENGLISH, "at")], starts="@"),
+    Rule(r"[<>=]=|\+\+|[^<>+]", _named, starts=""),
+    Rule(r"\+", _plus, starts="+"),
+    Rule("[<>]", _comparison, starts="<>"),
+    Rule("(?s).", _other, starts=""),
 )

@@ -56,4 +56,7 @@ def _hour(match: Match) -> str:
     return f"{_part_of_day(hour % 12 + 12 * (match[2] in 'Pp'))} {'两' if hour == 2 else cardinal(hour)}点"
 
 
-RULES = (Rule(TIME, _time), Rule(r"(?<![A-Za-z])(1[0-2]|[1-9]) ?([AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z\d])", _hour))
+RULES = (
+    Rule(TIME, _time, needs=":"),
+    Rule(r"(?<![A-Za-z])(1[0-2]|[1-9]) ?([AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z\d])", _hour, needs="Mm"),
+)
