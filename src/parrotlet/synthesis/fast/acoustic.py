@@ -1,6 +1,6 @@
 """Tokens to a mel and its pitch, at the speed and pitch that each word asks for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -43,9 +43,8 @@ class Acoustic:
 
     def frames(self, tokens: Tokens, styles: Sequence[Style]) -> Frames:
         """`styles` has one for each word."""
-        encoded = self._encode(tokens.phones)
-        natural = natural_steps(encoded.predicted, tokens, self._settings, led_in=len(encoded.unheard_steps) > 0)
-        runs = tokens.runs([style.speed for style in styles])
+        encoded, runs = self._encode(tokens.phones), tokens.runs([style.speed for style in styles])
+        natural = self._natural_steps(encoded, tokens)
         steps = np.concatenate([steps_at(speed, natural[run], tokens.phones[run]) for run, speed in runs])
         mel, pitch_hz, edges = self._decode(encoded, steps, tokens.runs([style.pitch for style in styles]))
         frames = Frames(mel, pitch_hz, np.maximum(edges - self._settings.onset_frames, 0.0))
@@ -53,10 +52,21 @@ class Acoustic:
             places = []
             for run, speed in runs:
                 own = mel[edges[run.start] : edges[run.stop]]
-                at_speed_one = len(own) + (rounded(natural[run]) - steps[run]).sum() * FRAMES_PER_STEP
-                places.append(edges[run.start] + places_for(max(round(at_speed_one / speed), 1), own))
+                places.append(edges[run.start] + places_for(_frames_of(run, speed, natural, encoded), own))
             frames = frames.sampled(np.concatenate(places))
-        return self._with_silences(frames, tokens, runs)
+        for following, radius, count in self._silences(tokens, runs):
+            frames = frames.with_silence(frames.edges[following] - 0.5, radius, count)
+        return frames
+
+    def frame_count(self, tokens: Tokens, styles: Sequence[Style]) -> int:
+        """How many `frames` gives, which the encoder alone decides."""
+        encoded, runs = self._encode(tokens.phones), tokens.runs([style.speed for style in styles])
+        natural = self._natural_steps(encoded, tokens)
+        spoken = sum(_frames_of(run, speed, natural, encoded) for run, speed in runs)
+        return spoken + sum(count for _, _, count in self._silences(tokens, runs))
+
+    def _natural_steps(self, encoded: _Encoded, tokens: Tokens) -> NDArray[np.float64]:
+        return natural_steps(encoded.predicted, tokens, self._settings, led_in=len(encoded.unheard_steps) > 0)
 
     def _encode(self, phones: list[Phone]) -> _Encoded:
         settings = self._settings
@@ -95,7 +105,8 @@ class Acoustic:
         cut = max(unheard - first - _LEAD_IN_HEARD_STEPS, 0) * FRAMES_PER_STEP
         return mel[0, cut:], pitch_hz[0, cut:], np.maximum(edges - cut, 0)
 
-    def _with_silences(self, frames: Frames, tokens: Tokens, runs: Sequence[tuple[slice, float]]) -> Frames:
+    def _silences(self, tokens: Tokens, runs: Sequence[tuple[slice, float]]) -> Iterator[tuple[int, int, int]]:
+        """The token that each goes before, how far from there it may go, and its frames."""
         settings, wanted = self._settings, []
         if settings.pause_silence_steps:
             wanted += [(mark + 1, _PAUSE_RADIUS_FRAMES, settings.pause_silence_steps) for mark in tokens.inner_marks]
@@ -103,6 +114,9 @@ class Acoustic:
             wanted += [(vowel, _REPEAT_RADIUS_FRAMES, settings.repeat_silence_steps) for vowel in tokens.repeats]
         for following, radius, steps in wanted:
             speed = next(speed for run, speed in runs if following < run.stop)
-            near = frames.edges[following] - 0.5
-            frames = frames.with_silence(near, radius, round(steps * FRAMES_PER_STEP / speed))
-        return frames
+            yield following, radius, round(steps * FRAMES_PER_STEP / speed)
+
+
+def _frames_of(run: slice, speed: float, natural: NDArray[np.float64], encoded: _Encoded) -> int:
+    lead_in = min(encoded.unheard_steps.sum(), _LEAD_IN_HEARD_STEPS) if run.start == 0 else 0
+    return max(round((lead_in + rounded(natural[run]).sum()) * FRAMES_PER_STEP / speed), 1)

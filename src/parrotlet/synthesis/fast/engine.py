@@ -41,6 +41,10 @@ class FastEngine:
             pieces = self._vocoder(mel, pitch_hz, seed, gain, hurry=hurry)
             return Take(_word_seconds(frames, tokens), silences.restored(pieces))
 
+    def sample_count(self, words: Sequence[Word]) -> int:
+        """How many `speak` gives."""
+        return self._acoustic.frame_count(tokens_of(words), [word.style for word in words]) * HOP_SAMPLES
+
     def vocode(self, mel: Floats, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
         """The vocoder alone, on the mel and pitch of a recording."""
         return self._vocoder(mel, pitch_hz, seed, 1.0, hurry=False)
