@@ -8,6 +8,7 @@ PEERS_PYTHON is the interpreter of an environment with `hibari-tts[fast]` and `p
 import argparse
 import asyncio
 import contextlib
+import io
 import itertools
 import json
 import os
@@ -18,7 +19,7 @@ import subprocess
 import sys
 import time
 import urllib.request
-import zlib
+from functools import partial
 from pathlib import Path
 
 from load_client import Client
@@ -27,7 +28,7 @@ from speed import ENVIRONMENT, HERE, WARM_UP
 TEXTS = {name: (HERE / f"texts/{name}.txt").read_text("utf-8").splitlines() for name in ("prompts", "paragraphs")}
 FORMATS = ("pcm", "wav", "flac", "mp3", "opus")
 CLIENTS, LISTENERS = 32, 100
-# Enough for two or three seconds of PCM. The costly formats get a third as many.
+# Enough for two or three seconds of PCM. The costly formats get half as many.
 REQUESTS = {"prompts": 960, "paragraphs": 120}
 
 
@@ -149,26 +150,31 @@ async def throughput(server, arguments):
     row("pcm", *rate_cells(ours))
     for kind in arguments.formats:
         if kind != "pcm":
-            counts = {name: count // 3 if kind in ("mp3", "opus") else count for name, count in REQUESTS.items()}
+            counts = {name: count // 2 if kind in ("mp3", "opus") else count for name, count in REQUESTS.items()}
             row(kind, *rate_cells([{n: await rate_of(server, cycled(n, count), kind) for n, count in counts.items()}]))
 
 
+def seconds_in(audio, kind, bytes_per_second):
+    if kind == "opus" and b"OggS" in audio:  # each page gives the time at its end
+        return int.from_bytes(audio.rpartition(b"OggS")[2][2:10], "little") / 48_000
+    if kind == "flac":  # each block of 1,152 samples starts alike
+        return audio.count(b"\xff\xf8\x37\x08") * 1152 / 24_000
+    return len(audio) / bytes_per_second
+
+
 async def listen(server, name, kind, spread_seconds, heard_seconds=None):
-    """Bytes stand for time at each reply's mean rate, which for FLAC and Opus is only close."""
     paces = {text: await server.size_of(text, kind) / server.seconds[text] for text in TEXTS[name]}
 
     async def listener(index, text):
         await asyncio.sleep(spread_seconds * index / LISTENERS)
         with contextlib.closing(Client(server.port, server.path)) as client:
             pace = paces[text]
-            reply = await client.ask(
-                server.fields(text, kind), pace=pace, leave_after=heard_seconds and heard_seconds * pace
-            )
-        return reply.first_seconds, reply.dry_seconds(pace)
+            fields, most = server.fields(text, kind), heard_seconds and heard_seconds * pace
+            return await client.ask(fields, keep=True, pace=pace, leave_after=most), pace
 
-    firsts, gaps = zip(
-        *await asyncio.gather(*itertools.starmap(listener, enumerate(cycled(name, LISTENERS)))), strict=True
-    )
+    replies = await asyncio.gather(*itertools.starmap(listener, enumerate(cycled(name, LISTENERS))))
+    firsts = [reply.first_seconds for reply, _ in replies]
+    gaps = [reply.dry_seconds(partial(seconds_in, kind=kind, bytes_per_second=pace)) for reply, pace in replies]
     row(
         f"{kind}, {name}, {f'over {spread_seconds} s' if spread_seconds else 'in one instant'}",
         *(f"{1000 * percentile(firsts, share):,.0f} ms" for share in (0.5, 0.95)),
@@ -178,11 +184,10 @@ async def listen(server, name, kind, spread_seconds, heard_seconds=None):
 
 async def listeners(server, arguments):
     row(f"{LISTENERS} listeners", "first audio, median", "95th percentile", "ran dry")
+    await listen(server, "paragraphs", "pcm", 1)
+    await listen(server, "prompts", "pcm", 0)
     for kind in arguments.formats:
-        if kind == "pcm":
-            await listen(server, "prompts", kind, 0)
         await listen(server, "paragraphs", kind, 0, heard_seconds=4)
-        await listen(server, "paragraphs", kind, 1, heard_seconds=None if kind == "pcm" else 4)
 
 
 async def fairness(server, _):
@@ -204,35 +209,39 @@ async def fairness(server, _):
 
 
 async def soak(server, arguments):
-    """Short requests in every format. PCM and WAV must equal the library's, and the rest a reply made alone."""
+    """Short requests in every format, each of which must decode to what the library makes of it."""
+    import soundfile
+
     import parrotlet
-    from parrotlet.audio.wav import pcm16, wav_header
+    from parrotlet.audio.encoding import Encoder
+
+    def decoded(audio, kind):
+        return bytes(audio) if kind == "pcm" else soundfile.read(io.BytesIO(audio), dtype="int16")[0].tobytes()
+
+    def made(samples, kind, *, streamed):
+        encoder = Encoder(kind, 24_000)
+        encoder.add(samples)
+        start = encoder.take() if streamed else b""
+        encoder.close()
+        return decoded(start + encoder.take(), kind)
 
     chance, cases = random.Random(0), []
     voices = {name: parrotlet.load(name, threads=1) for name in ("wren", "finch", "myna")}
     for seed in range(400):
         name, kind = chance.choice(list(voices)), chance.choices(FORMATS, (10, 4, 2, 2, 1))[0]
         text = f"{seed}号。" if name == "myna" else f"Gate {seed % 100}."
-        fields = server.fields(text, kind) | {"voice": name, "seed": seed}
-        if kind in ("pcm", "wav"):
-            audio = pcm16(voices[name].say(text, seed=seed).samples)
-            cases.append((fields, zlib.crc32(wav_header(24_000, None, {}) * (kind == "wav") + audio)))
-        else:
-            with contextlib.closing(Client(server.port, server.path)) as client:
-                reply = await client.ask(fields, checked=True)
-            # An Ogg stream has a random serial number, so only its size can be compared.
-            cases.append((fields, reply.size if kind == "opus" else reply.checksum))
+        samples = voices[name].say(text, seed=seed).samples
+        # An MP3 keeps its padding unless it was made in one step.
+        expected = {made(samples, kind, streamed=streamed) for streamed in {False, kind == "mp3"}}
+        cases.append((server.fields(text, kind) | {"voice": name, "seed": seed}, expected))
 
     async def do(client, _):
         fields, expected = chance.choice(cases)
         if chance.random() < 0.1:
-            longer = fields | {"input": f"{fields['input']} " * 30}
-            await client.ask(longer, leave_after=0 if fields["response_format"] == "flac" else chance.choice((0, 1)))
+            await client.ask(fields | {"input": f"{fields['input']} " * 30}, leave_after=chance.choice((0, 1)))
             return "abandoned"
-        reply = await client.ask(fields, checked=True)
-        return (
-            "right" if expected == (reply.size if fields["response_format"] == "opus" else reply.checksum) else "wrong"
-        )
+        reply = await client.ask(fields, keep=True)
+        return "right" if decoded(reply.body, fields["response_format"]) in expected else "wrong"
 
     row("Requests", "right", "wrong", "abandoned", "memory", "open files", "threads")
     outcomes = []

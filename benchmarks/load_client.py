@@ -3,7 +3,6 @@
 import asyncio
 import json
 import time
-import zlib
 from dataclasses import dataclass, field
 
 
@@ -12,7 +11,8 @@ class Reply:
     asked: float
     arrivals: list = field(default_factory=list)
     """When each block of the body came, and the body's size by then."""
-    checksum: int = 0
+    body: bytearray = field(default_factory=bytearray)
+    """Empty unless it was to be kept."""
 
     @property
     def size(self):
@@ -22,11 +22,11 @@ class Reply:
     def first_seconds(self):
         return self.arrivals[0][0] - self.asked
 
-    def dry_seconds(self, bytes_per_second):
+    def dry_seconds(self, seconds_in):
         """How long a player that starts with the first byte, and buffers nothing first, would fall silent."""
         start, size, silent = self.arrivals[0][0], 0, 0.0
         for when, new_size in self.arrivals:
-            silent = max(silent, when - start - size / bytes_per_second)
+            silent = max(silent, when - start - seconds_in(self.body[:size]))
             size = new_size
         return silent
 
@@ -38,7 +38,7 @@ class Client:
         self._port, self._path = port, path
         self._reader = self._writer = None
 
-    async def ask(self, fields, *, checked=False, leave_after=None, pace=None):
+    async def ask(self, fields, *, keep=False, leave_after=None, pace=None):
         """`leave_after` is in bytes. With `pace`, in bytes a second, it reads at most a second ahead of playback."""
         reply, size = Reply(time.perf_counter()), 0
         if self._writer is None:
@@ -53,8 +53,8 @@ class Client:
         async for block in self._blocks(head, int(pace / 2) if pace else 1 << 20):
             size += len(block)
             reply.arrivals.append((time.perf_counter(), size))
-            if checked:
-                reply.checksum = zlib.crc32(block, reply.checksum)
+            if keep:
+                reply.body += block
             if leave_after and size >= leave_after:
                 self.close()
                 break

@@ -4,7 +4,6 @@ import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
-import miniaudio
 import numpy as np
 import openai
 import pytest
@@ -32,20 +31,16 @@ def test_each_format_decodes_to_its_full_length(client, said, kind, stream):
     expected = np.frombuffer(said(TEXT), "<i2") / 32768
     samples, rate = soundfile.read(io.BytesIO(speak(client, kind=kind, stream=stream)))
     assert rate == 24_000
-    # A streamed MP3 cannot say how much padding it has: an empty first frame, and the encoder's delay.
-    delay, spare = (576 + 1105, 3000) if kind == "mp3" and stream else (0, 0)
+    # A streamed MP3 cannot say how much padding it has: the encoder's delay, and the rest of its last frame.
+    delay, spare = (1105, 2000) if kind == "mp3" and stream else (0, 0)
     assert 0 <= len(samples) - len(expected) <= spare
     assert np.std(samples[delay : delay + len(expected)] - expected) < 0.2 * np.std(expected)
 
 
 def test_a_long_flac_is_streamed_and_whole(server, said):
-    text = TEXT * 4
-    response = server.post(input=text, response_format="flac", speed=0.35, seed=1)
+    response = server.post(input=TEXT * 4, response_format="flac", speed=0.35, seed=1)
     assert response.headers["Transfer-Encoding"] == "chunked"
-    blocks = miniaudio.stream_memory(response.data, nchannels=1, sample_rate=24_000)
-    samples, expected = np.concatenate(list(blocks)), np.frombuffer(said(text, speed=0.35), "<i2")
-    assert len(samples) == len(expected) > 60 * 24_000
-    assert np.abs(samples - expected).max() <= 1
+    assert soundfile.read(io.BytesIO(response.data), dtype="int16")[0].tobytes() == said(TEXT * 4, speed=0.35)
 
 
 @pytest.mark.parametrize("kind", ["mp3", "opus", "flac", "wav", "pcm"])
@@ -99,6 +94,7 @@ def test_a_users_voice_is_served_at_the_common_rate(server, client):
     assert speech.rate == 22_050
     assert len(audio) / 48_000 == pytest.approx(speech.seconds, abs=0.001)
     assert audio == speak(client, "Hi.", "old", speaker="Ann")
+    assert soundfile.read(io.BytesIO(speak(client, "Hi.", "old:Ann", "flac")), dtype="int16")[0].tobytes() == audio
 
 
 def test_listings(server, client):
@@ -170,8 +166,3 @@ def test_other_addresses_get_the_same_shape_of_error(server):
     for path, status in (("/v1/chat/completions", 404), ("/v1/audio/speech", 405), ("/../app.py", 404)):
         response = server.request("GET", path)
         assert (response.status, json.loads(response.data)["error"]["code"]) == (status, "unknown_url")
-
-
-def test_mp3_with_the_extra(guarded):
-    pcm, mp3 = (guarded.post(input=TEXT, response_format=kind, seed=1).data for kind in ("pcm", "mp3"))
-    assert 0 <= len(soundfile.read(io.BytesIO(mp3))[0]) - len(pcm) // 2 <= 3000

@@ -1,7 +1,9 @@
 import asyncio
+import io
 import threading
 
 import pytest
+import soundfile
 
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import order_of
@@ -30,11 +32,12 @@ def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
 def pieces():
     roster = Roster(None, None, 1)
 
-    def pieces(written, kind="pcm", jobs=0, seconds=0, **fields):
+    def pieces(written, kind="pcm", is_crowd=False, is_steady=False, **fields):
         text = IncomingText(1000)
         text.add(written)
         text.end()
-        utterance = Utterance(order_of(fields, roster), text, None, kind, 0, lambda: Backlog(jobs, seconds))
+        order = order_of(fields, roster)._replace(kind=kind)
+        utterance = Utterance(order, text, None, lambda: Backlog(is_crowd, is_steady))
         made = [utterance.step(0)]
         while not made[-1].is_last:
             made.append(utterance.step(0))
@@ -43,21 +46,39 @@ def pieces():
     return pieces
 
 
-@pytest.mark.parametrize(("kind", "most_seconds"), [("pcm", 10), ("mp3", 0.4)])
+@pytest.mark.parametrize(("kind", "most_seconds"), [("pcm", 10), ("mp3", 0.5)])
 def test_a_long_silence_is_made_in_short_steps(pieces, kind, most_seconds):
-    seconds = [piece.seconds for piece in pieces('<speak>Wait<break time="12s"/>now.</speak>', kind)]
+    seconds = [piece.seconds for piece in pieces('<speak>Wait<break time="12s"/>now.</speak>', kind, is_crowd=True)]
     assert max(seconds) <= most_seconds < 12 < sum(seconds)
 
 
 def test_in_a_steady_queue_a_short_text_takes_one_step_and_sounds_the_same(pieces):
-    burst, steady = (pieces("The door is open.", jobs=10, seconds=seconds, seed=1) for seconds in (0.1, 2))
+    burst, steady = (pieces("The door is open.", is_steady=is_steady, seed=1) for is_steady in (False, True))
     assert (len(burst), len(steady)) == (2, 1)
     assert steady[0].audio == b"".join(piece.audio for piece in burst)
 
 
 def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pieces):
     text = "By the time she reached the door, the fog had hidden the path. She knocked."
-    calm, crowded = pieces(text, seed=1), pieces(text, jobs=50)
-    assert [piece.audio for piece in pieces(text, jobs=50, seed=1)] == [piece.audio for piece in calm]
+    calm, crowded = pieces(text, seed=1), pieces(text, is_crowd=True)
+    assert [piece.audio for piece in pieces(text, is_crowd=True, seed=1)] == [piece.audio for piece in calm]
     assert (calm[1].words[-1][0].written, crowded[1].words[-1][0].written) == ("path", "door")
     assert [word.span for piece in crowded for word, _ in piece.words] == [w.span for p in calm for w, _ in p.words]
+
+
+@pytest.mark.parametrize("voice", ["wren", "finch", "myna"])
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("No.", {}),
+        ("By the time she reached the door, the fog had hidden the path. 她敲了敲门，没有人。", {"is_crowd": True}),
+        ("Well, well; it is 4.50, or so. 一二五，啊啊啊！", {"speed": 1.37, "pitch": 2}),
+        ('<speak><prosody rate="60%">One, two</prosody> three<break time="9s"/><mark name="a"/></speak>', {"speed": 4}),
+        ("Go on, then.\n\n" * 16, {"speed": 0.4}),
+    ],
+)
+def test_flac_gives_its_true_length_with_its_first_moment_of_audio(pieces, voice, text, fields):
+    made = pieces(text, "flac", voice=voice, **fields)
+    first = next(piece for piece in made if piece.seconds)
+    assert first.seconds < 0.5
+    assert soundfile.info(io.BytesIO(first.audio)).duration == pytest.approx(sum(piece.seconds for piece in made))

@@ -23,9 +23,6 @@ MODELS = [
 ]
 
 _BODY_SECONDS = 30
-# libsndfile cannot open a FLAC of unknown length, valid though it is. This much takes a fast voice a tenth of a second.
-_HELD_FLAC_SECONDS = 60
-_HELD_UNSTREAMED_SECONDS = 600  # bounds the memory that a request may take
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
 
@@ -94,20 +91,18 @@ class _Reply:
     def __init__(self, studio: Studio, fields: Fields, scope: Scope, receive: Receive, send: Send) -> None:
         self._studio, self._scope, self._receive, self._send = studio, scope, receive, send
         self._text = studio.whole_text(required(fields, "input", str), "input")
-        self._order = order_of(fields, studio.roster)
-        self._kind = choice(fields, "response_format", FORMATS)
+        self._order = order_of(fields, studio.roster)._replace(
+            kind=choice(fields, "response_format", FORMATS), is_streamed=optional(fields, "stream", bool) is not False
+        )
         self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
         for ignored in ("model", "instructions"):
             optional(fields, ignored, str)
-        self._held_seconds = _HELD_FLAC_SECONDS if self._kind == "flac" else 0
-        if optional(fields, "stream", bool) is False:
-            self._held_seconds = _HELD_UNSTREAMED_SECONDS
         self._has_begun = False
         self._words = 0
 
     async def run(self) -> None:
         try:
-            await self._studio.speak("http", self._order, self._text, self._deliver, self._kind, self._held_seconds)
+            await self._studio.speak("http", self._order, self._text, self._deliver)
         except ConnectionError:
             pass
         except Exception as error:
@@ -133,7 +128,7 @@ class _Reply:
     async def _write(self, body: bytes, *, is_last: bool) -> None:
         if not self._has_begun:
             self._has_begun = True
-            kind = "text/event-stream" if self._as_events else f"audio/{self._kind.replace('mp3', 'mpeg')}"
+            kind = "text/event-stream" if self._as_events else f"audio/{self._order.kind.replace('mp3', 'mpeg')}"
             # The last asks nginx not to gather the reply before passing it on.
             headers = [(b"content-type", kind.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
             headers += [(b"content-length", b"%d" % len(body))] * is_last

@@ -22,6 +22,9 @@ class Order(NamedTuple):
     markup: str
     language: str | None
     entries: dict[str, str]
+    kind: str = "pcm"
+    """The audio format."""
+    is_streamed: bool = True
 
     def lexicon(self, servers: Lexicon | None) -> Lexicon | None:
         if not self.entries:

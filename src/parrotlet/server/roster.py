@@ -20,6 +20,8 @@ class ServedVoice(NamedTuple):
     manifest: Manifest
     cast: Cast
     is_fast: bool
+    is_countable: bool
+    """Whether the length of its speech can be found ahead. On a GPU that may vary with the rest of the batch."""
 
 
 class Roster:
@@ -37,7 +39,7 @@ class Roster:
             # Fast voices spread requests over the cores. The others are slow enough to need them all for each.
             is_fast = files[name].manifest.engine == "fast"
             cast = Cast(files[name], 1 if is_fast else threads, stand_ins, backend)
-            self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast)
+            self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast, is_fast and backend is None)
         stand_ins.update({name: self.voices[name].cast.lead for name in bundled_names()})
         self.default = self.voices[default]
 

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from parrotlet.audio.encoding import FORMATS, Encoder
 from parrotlet.errors import InputError, NothingToSayError
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.logs import log
@@ -13,7 +14,7 @@ from parrotlet.server.metrics import Metrics
 from parrotlet.server.order import Order, order_of
 from parrotlet.server.refusal import RefusalError, stopping
 from parrotlet.server.roster import Roster
-from parrotlet.server.settings import Settings
+from parrotlet.server.settings import RATE, Settings
 from parrotlet.server.utterance import Piece, Utterance
 from parrotlet.server.workers import Backlog, Workers
 from parrotlet.synthesis.engine import Backend
@@ -43,10 +44,12 @@ class Studio:
         self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_workers.waiting)
 
     def warm_up(self) -> None:
+        for kind in FORMATS:
+            Encoder(kind, RATE).close()
         for voice in self.roster.voices.values():
             if voice.is_fast:
                 order = order_of({"voice": voice.name}, self.roster)
-                utterance = Utterance(order, self.whole_text(_WARM_UP), None, "pcm", 0, Backlog)
+                utterance = Utterance(order, self.whole_text(_WARM_UP), None, Backlog)
                 while not utterance.step(0).is_last:
                     pass
 
@@ -73,18 +76,12 @@ class Studio:
         return task
 
     async def speak(
-        self,
-        protocol: str,
-        order: Order,
-        text: IncomingText,
-        deliver: Callable[[Piece], Awaitable[None]],
-        kind: str = "pcm",
-        held_seconds: float = 0,
+        self, protocol: str, order: Order, text: IncomingText, deliver: Callable[[Piece], Awaitable[None]]
     ) -> None:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
         workers = self._fast_workers if order.voice.is_fast else self._slow_workers
-        utterance = Utterance(order, text, self._lexicon, kind, held_seconds, workers.backlog)
+        utterance = Utterance(order, text, self._lexicon, workers.backlog)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()
@@ -116,7 +113,7 @@ class Studio:
             if outcome:  # any other failure is recorded when it becomes a refusal
                 self.metrics.requests.labels(protocol, outcome).inc()
                 log.info(
-                    f"{protocol} {outcome} voice={order.voice.name} format={kind} characters={text.characters} "
+                    f"{protocol} {outcome} voice={order.voice.name} format={order.kind} characters={text.characters} "
                     f"skipped={skipped} audio={utterance.seconds:.1f}s first={1000 * (first_audio or 0):.0f}ms"
                 )
 

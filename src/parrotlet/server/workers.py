@@ -11,13 +11,13 @@ from typing import Any, NamedTuple, TypeVar
 _Result = TypeVar("_Result")
 # One turn in so many does go to the oldest. Else, among short requests, a download would crawl at the pace of playback.
 _OLDEST_EVERY = 16
+_CROWD = 20  # jobs waiting for each thread: about a tenth of a second
+_STEADY_SECONDS = 0.4  # a queue that has lasted this long is no burst
 
 
 class Backlog(NamedTuple):
-    jobs: float = 0
-    """Waiting, for each thread."""
-    seconds: float = 0
-    """Since a job last found none ahead of it."""
+    is_crowd: bool = False
+    is_steady: bool = False
 
 
 class _Job(NamedTuple):
@@ -41,7 +41,7 @@ class Workers:
         return len(self._jobs)
 
     def backlog(self) -> Backlog:
-        return Backlog(self.waiting / len(self._threads), time.monotonic() - self._empty_at)
+        return Backlog(self.waiting > _CROWD * len(self._threads), time.monotonic() - self._empty_at > _STEADY_SECONDS)
 
     def run(self, due: float, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
         """A job that is cancelled before its turn is never run."""
