@@ -128,3 +128,14 @@ def test_it_asks_for_the_key(guarded, visit):
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("1 word")
     assert soundfile.info(downloaded(page, "WAV")).frames
+
+
+def test_the_browser_decodes_each_streamed_format_whole(server, visit, said):
+    decode = """async (request) => {
+      const reply = await fetch("v1/audio/speech", { method: "POST", body: JSON.stringify(request) });
+      return (await new OfflineAudioContext(1, 1, 24000).decodeAudioData(await reply.arrayBuffer())).duration;
+    }"""
+    page, text = visit(server), "The door is open. Come in."
+    for kind, padding in {"flac": 0, "wav": 0, "opus": 0, "mp3": 0.1}.items():
+        seconds = page.evaluate(decode, {"input": text, "response_format": kind, "seed": 1})
+        assert -0.001 < seconds - len(said(text)) / 48_000 < padding + 0.001, kind

@@ -1,5 +1,6 @@
 import asyncio
 import io
+import itertools
 import threading
 
 import pytest
@@ -32,12 +33,13 @@ def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
 def pieces():
     roster = Roster(None, None, 1)
 
-    def pieces(written, kind="pcm", is_crowd=False, is_steady=False, **fields):
+    def pieces(written, kind="pcm", is_crowd=False, is_steady=False, shares=(1,), **fields):
         text = IncomingText(1000)
         text.add(written)
         text.end()
         order = order_of(fields, roster)._replace(kind=kind)
-        utterance = Utterance(order, text, None, lambda: Backlog(is_crowd, is_steady))
+        shares = itertools.cycle(shares)
+        utterance = Utterance(order, text, None, lambda: Backlog(is_crowd, is_steady, next(shares)))
         made = [utterance.step(0)]
         while not made[-1].is_last:
             made.append(utterance.step(0))
@@ -64,6 +66,13 @@ def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pie
     assert [piece.audio for piece in pieces(text, is_crowd=True, seed=1)] == [piece.audio for piece in calm]
     assert (calm[1].words[-1][0].written, crowded[1].words[-1][0].written) == ("path", "door")
     assert [word.span for piece in crowded for word, _ in piece.words] == [w.span for p in calm for w, _ in p.words]
+
+
+def test_spare_threads_change_neither_audio_nor_times(pieces):
+    text = " ".join(f"Gate {number} is open." for number in range(20))
+    made = [pieces(text, seed=1, shares=shares) for shares in ([1], [3], [2, 2, 2, 2, 2, 1, 1])]
+    assert len({b"".join(piece.audio for piece in each) for each in made}) == 1
+    assert len({tuple(word for piece in each for word, _ in piece.words) for each in made}) == 1
 
 
 @pytest.mark.parametrize("voice", ["wren", "finch", "myna"])

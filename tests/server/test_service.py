@@ -4,6 +4,7 @@ import http.client
 import json
 import shutil
 import socket
+import sys
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -83,6 +84,7 @@ def test_past_the_limit_all_protocols_refuse_and_those_admitted_go_on(guarded):
     assert guarded.metric('requests_total{outcome="busy"') == 3
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there, terminating a process kills it")
 def test_a_stop_finishes_requests_under_way(start_server, said, long_text):
     server = start_server()
     text = long_text[:1200]
@@ -140,7 +142,7 @@ def test_it_will_not_serve_other_machines_without_a_key():
 
 
 def test_a_port_in_use_is_named(server):
-    with pytest.raises(OutputError, match=f"127.0.0.1:{server.port}"):
+    with pytest.raises(OutputError, match=f"127.0.0.1:{server.port}.*another port"):
         serve(Settings(port=server.port))
 
 

@@ -17,6 +17,7 @@ _PERIOD_SECONDS = 0.04
 _DEVICE_PERIODS = 3  # miniaudio's default
 _PIECES_AHEAD = 4
 _PATIENCE_SECONDS = 5
+_CURE = "write a file instead, with -o speech.wav or Speech.save"
 
 
 def play(pieces: Iterable[Samples], rate: int) -> None:
@@ -34,7 +35,7 @@ def play(pieces: Iterable[Samples], rate: int) -> None:
         next(periods)
         device.start(periods)
     except miniaudio.MiniaudioError as error:
-        raise OutputError("found no sound device: write a file instead, with -o speech.wav") from error
+        raise OutputError(f"found no sound device: {_CURE}") from error
     with device:
         for piece in pieces:
             feed.put(pcm16(piece))
@@ -88,4 +89,4 @@ class _Feed:
     def _await_period(self) -> None:
         self._asked.clear()
         if not self._asked.wait(_PATIENCE_SECONDS):
-            raise OutputError("the sound device stopped playing: write a file instead, with -o speech.wav")
+            raise OutputError(f"the sound device stopped playing: {_CURE}")

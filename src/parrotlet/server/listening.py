@@ -1,6 +1,7 @@
 """Addresses as people type them, and the sockets that listen on them."""
 
 import contextlib
+import errno
 import ipaddress
 import socket
 import sys
@@ -57,7 +58,8 @@ def listening_socket(host: str, port: int) -> socket.socket:
         bound.listen(BACKLOG)
     except OSError as error:
         bound.close()
-        raise OutputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+        cure = ": stop what is using it, or choose another port" if error.errno == errno.EADDRINUSE else ""
+        raise OutputError(f"cannot listen on {host}:{port}: {error.strerror}{cure}") from error
     return bound
 
 

@@ -13,6 +13,7 @@ from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.script import Passage
 from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Gap, Sentence
+from parrotlet.threads import Result, in_order
 from parrotlet.voices.catalogue import bundled_voice
 
 _LEAST_CLAUSE_WORDS = 4
@@ -42,6 +43,25 @@ def parts_of(
         if part.words:
             break
     yield from itertools.chain(opening, parts)
+
+
+def made_ahead(
+    parts: Iterator[Part], make: Callable[[Part], Result], share: Callable[[], int]
+) -> Iterator[tuple[Part, Result | None]]:
+    """While a request's `share` is several threads, they make its parts, once it has begun to speak."""
+
+    def while_spare(first: Part, threads: int) -> Iterator[Part]:
+        yield first
+        while share() >= threads and (part := next(parts, None)):
+            yield part
+
+    has_begun = False
+    for part in parts:
+        if has_begun and (threads := share()) > 1:
+            yield from in_order(lambda each: (each, make(each)), while_spare(part, threads), threads)
+        else:
+            yield part, None
+        has_begun = has_begun or bool(part.words)
 
 
 def _first_clause_apart(sentences: Iterator[Sentence]) -> Iterator[Sentence]:

@@ -81,7 +81,7 @@ class Studio:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
         workers = self._fast_workers if order.voice.is_fast else self._slow_workers
-        utterance = Utterance(order, text, self._lexicon, workers.backlog)
+        utterance = Utterance(order, text, self._lexicon, lambda: workers.backlog(len(self.under_way)))
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()

@@ -9,7 +9,7 @@ import numpy as np
 from parrotlet.audio.encoding import Encoder
 from parrotlet.server.incoming import IncomingText
 from parrotlet.server.order import Order
-from parrotlet.server.parts import parts_of
+from parrotlet.server.parts import made_ahead, parts_of
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
 from parrotlet.synthesis.fast.engine import FastEngine
@@ -24,7 +24,7 @@ _SHORT_WORDS = 12
 _LEAST_SAMPLES = RATE // 8  # worth a step of its own
 _MOST_SAMPLES, _RATION_SAMPLES = 10 * RATE, RATE // 2  # to encode in a step
 _COSTLY_FORMATS = ("mp3", "opus")
-_COUNTED_SAMPLES = 30 * RATE  # in a step
+_COUNTED_SAMPLES = 5 * RATE  # in a step
 _MOST_HELD_SECONDS = 600  # bounds the memory that a request may take
 
 
@@ -50,6 +50,8 @@ class Utterance:
         self._timeline = Timeline(RATE)
         self._parts = parts_of(order, text, lexicon, backlog)
         self._part: Part | None = None
+        self._made: Iterator[Speech] | None = None
+        """The chunks of that part, if other threads have made them."""
         self._has_ended = self._is_hurried = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
@@ -64,6 +66,14 @@ class Utterance:
         """Opened by a worker, since that would hold up the event loop."""
         return Encoder(self._order.kind, RATE)
 
+    @functools.cached_property
+    def _coming(self) -> Iterator[tuple[Part, Iterator[Speech] | None]]:
+        """The timeline gives chunks their times only as they are taken, so they may be made in any order."""
+        text, is_fast, backlog = self._text, self._order.voice.is_fast, self._backlog
+        make = functools.partial(self._timeline.perform, hurry=False)
+        # Text that is yet to arrive cannot be read ahead, and a slow voice has all the threads already.
+        return made_ahead(self._parts, make, lambda: backlog().share if text.ended and is_fast else 1)
+
     @property
     def must_wait(self) -> bool:
         """Whether nothing more can be said without text that may not have come."""
@@ -71,7 +81,7 @@ class Utterance:
 
     def read(self) -> None:
         """Reads the next part. While `must_wait`, this blocks, and is no job for a worker."""
-        self._part = next(self._parts, None)
+        self._part, self._made = next(self._coming, (None, None))
         self._has_ended = self._part is None
 
     def step(self, seconds_in_hand: float) -> Piece:
@@ -101,12 +111,12 @@ class Utterance:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty piece ends a step."""
         parts, count, counted_before = [], 0, 0
         for part in self._parts:
-            if count - counted_before > _COUNTED_SAMPLES:
-                counted_before = count
-                yield Piece(b"", 0, [], [], [], is_last=False)
             assert isinstance(part.engine, FastEngine)
             count += round(part.silence_seconds * RATE) + (part.engine.sample_count(part.words) if part.words else 0)
             parts.append(part)
+            if count - counted_before > _COUNTED_SAMPLES:
+                counted_before = count
+                yield Piece(b"", 0, [], [], [], is_last=False)
         self._parts, self._encoder.sample_count = iter(parts), count
 
     def _enough(self, *, hurry: bool) -> Iterator[Speech]:
@@ -130,5 +140,5 @@ class Utterance:
             # In a steady queue, making a short part in two steps costs everyone more than it saves its listener.
             is_queued = len(self._part.words) <= _SHORT_WORDS and self._backlog().is_steady
             self._is_hurried = hurry and not is_queued
-            self._chunks, self._part = self._timeline.perform(self._part, hurry=self._is_hurried), None
+            self._chunks, self._part = self._made or self._timeline.perform(self._part, hurry=self._is_hurried), None
         return chunk

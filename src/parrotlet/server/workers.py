@@ -18,6 +18,8 @@ _STEADY_SECONDS = 0.4  # a queue that has lasted this long is no burst
 class Backlog(NamedTuple):
     is_crowd: bool = False
     is_steady: bool = False
+    share: int = 1
+    """The threads that each request could have to itself."""
 
 
 class _Job(NamedTuple):
@@ -40,8 +42,9 @@ class Workers:
     def waiting(self) -> int:
         return len(self._jobs)
 
-    def backlog(self) -> Backlog:
-        return Backlog(self.waiting > _CROWD * len(self._threads), time.monotonic() - self._empty_at > _STEADY_SECONDS)
+    def backlog(self, requests: int) -> Backlog:
+        count, seconds = len(self._threads), time.monotonic() - self._empty_at
+        return Backlog(self.waiting > _CROWD * count, seconds > _STEADY_SECONDS, count // max(requests, 1))
 
     def run(self, due: float, work: Callable[[], _Result]) -> asyncio.Future[_Result]:
         """A job that is cancelled before its turn is never run."""
