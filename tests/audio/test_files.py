@@ -1,6 +1,6 @@
 import os
+import sys
 import threading
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,7 +61,7 @@ def test_links_and_pipes_are_written_through(tmp_path):
     assert (tmp_path / "pipe.wav").is_fifo()
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a device that is always full")
 @pytest.mark.parametrize("kind", AUDIO_FORMATS)
 def test_a_full_disk_is_named(tmp_path, kind):
     (tmp_path / f"out.{kind}").symlink_to("/dev/full")
