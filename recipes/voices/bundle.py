@@ -17,8 +17,14 @@ from torch import Tensor
 from parrotlet.convert.fast_voice import export_parts, model_of
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletError
-from parrotlet.files import read_text, replacing
-from parrotlet.models.fast_voice.any_speaker import CRITIC_PATH, VOCODER_PATH, any_speaker_critic, any_speaker_vocoder
+from parrotlet.files import read_text
+from parrotlet.models.fast_voice.any_speaker import (
+    CRITIC_PATH,
+    VOCODER_PATH,
+    any_speaker_critic,
+    any_speaker_vocoder,
+    pack,
+)
 from parrotlet.models.fast_voice.critic import Critic
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import tokens_of
@@ -52,8 +58,7 @@ def bundle_any_speaker(source: Path | None, output: Path) -> None:
     else:
         vocoder, critic = any_speaker_vocoder(), any_speaker_critic()
     for model, bundled in ((vocoder, VOCODER_PATH), (critic, CRITIC_PATH)):
-        with replacing(output / bundled.name) as file:
-            file.write(model.to_bytes(half=True))
+        pack(model, output / bundled.name)
 
 
 def main() -> None:

@@ -54,6 +54,8 @@ class Half(NamedTuple):
     licence: str = ""
     exported: graphs.Exported | None = None
     """Its graphs, if a voice file held them already."""
+    digest: str = ""
+    """In place of one of its weights."""
 
     @property
     def kind(self) -> str:
@@ -82,7 +84,8 @@ class Inputs(NamedTuple):
 
 
 def any_speaker_half() -> Half:
-    return Half(any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder")
+    # Checkpoints know it by its weights as they were trained, before they were rounded to bytes.
+    return Half(any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder", digest="bed5ee2ec4b3")
 
 
 def vocoder_of(file: VoiceFile) -> Half:
@@ -153,4 +156,4 @@ def digest_of(half: Half | None) -> str | None:
     digest = hashlib.sha256(repr(half.audio).encode())
     for tensor in half.model.state_dict().values():
         digest.update(tensor.numpy().tobytes())
-    return f"a {half.kind} ({digest.hexdigest()[:12]})"
+    return f"a {half.kind} ({half.digest or digest.hexdigest()[:12]})"

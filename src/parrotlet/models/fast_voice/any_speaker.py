@@ -1,18 +1,47 @@
 """The vocoder for any speaker and its critic, which ship with the package so that training works offline.
 
-They learned from mixtures of 31 voices, with rooms, noise and the colour of microphones added.
+They learned from mixtures of 31 voices, with rooms, noise and the colour of microphones added. Every install carries
+them and few use them, so their matrices are kept in bytes, with a scale for each row, and compressed.
 """
 
+import json
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from parrotlet.files import replacing
 from parrotlet.models.fast_voice.critic import Critic
 from parrotlet.models.fast_voice.vocoder import Vocoder
+from parrotlet.models.storage import Model
 from parrotlet.voices.catalogue import BUNDLED
 
-VOCODER_PATH, CRITIC_PATH = BUNDLED / "any-speaker-vocoder.safetensors", BUNDLED / "any-speaker-critic.safetensors"
+VOCODER_PATH, CRITIC_PATH = BUNDLED / "any-speaker-vocoder.npz", BUNDLED / "any-speaker-critic.npz"
+Kind = TypeVar("Kind", bound=Model)
 
 
 def any_speaker_vocoder() -> Vocoder:
-    return Vocoder.load(VOCODER_PATH)
+    return _unpack(Vocoder, VOCODER_PATH)
 
 
 def any_speaker_critic() -> Critic:
-    return Critic.load(CRITIC_PATH)
+    return _unpack(Critic, CRITIC_PATH)
+
+
+def pack(model: Model, path: Path) -> None:
+    arrays = {"config": np.array(json.dumps(model.config))}
+    for name, tensor in model.state_dict().items():
+        if tensor.ndim > 1:
+            scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp(min=1e-8) / 127
+            tensor, arrays[f"{name}/scale"] = (tensor / scale).round().to(torch.int8), scale.numpy()
+        arrays[name] = tensor.numpy()
+    with replacing(path) as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
+
+
+def _unpack(kind: type[Kind], path: Path) -> Kind:
+    with np.load(path) as arrays:
+        model = kind.outline(json.loads(arrays["config"].item()), path)
+        weights = {name: arrays[name] * arrays.get(f"{name}/scale", 1) for name in model.state_dict()}
+    return model.fill({name: torch.from_numpy(array) for name, array in weights.items()})

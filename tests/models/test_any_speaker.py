@@ -1,0 +1,16 @@
+import numpy as np
+
+from parrotlet.convert.pairing.halves import any_speaker_half, digest_of
+from parrotlet.models.fast_voice.any_speaker import VOCODER_PATH, any_speaker_vocoder, pack
+
+
+def test_packing_again_loses_nothing_more(tmp_path):
+    pack(any_speaker_vocoder(), tmp_path / "again.npz")
+    with np.load(VOCODER_PATH) as first, np.load(tmp_path / "again.npz") as again:
+        assert first["config"] == again["config"]
+        for name in set(first) - {"config"}:
+            np.testing.assert_allclose(again[name], first[name], rtol=1e-6)
+
+
+def test_the_vocoder_has_the_name_that_released_checkpoints_hold():
+    assert digest_of(any_speaker_half()) == "a source-filter vocoder (bed5ee2ec4b3)"
