@@ -3,6 +3,7 @@ import itertools
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,6 +92,20 @@ def test_a_seed_repeats_on_any_number_of_threads(wren, text):
         np.testing.assert_array_equal(parrotlet.load(threads=threads).say(text, seed=5).samples, expected)
     assert not np.array_equal(wren.say(text, seed=6).samples, expected)
     assert not np.array_equal(wren.say(text).samples, wren.say(text).samples)
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")  # its weights are random
+def test_an_imported_voice_repeats_on_any_number_of_threads():
+    path = Path(__file__).parents[1] / "data/imported/format1.voice"
+    one, three = (parrotlet.load(path, threads=count).say("Yes. No. Well, maybe.", seed=1, pitch=2) for count in (1, 3))
+    assert np.array_equal(one.samples, three.samples)
+    assert one.words == three.words
+
+
+def test_speech_may_be_far_longer_than_its_text_suggests(wren):
+    text = '<speak>A<break time="20s"/>B<break time="20s"/>C</speak>'
+    streamed = np.concatenate([chunk.samples for chunk in wren.stream(text, seed=0)])
+    assert np.array_equal(wren.say(text, seed=0).samples, streamed)
 
 
 def test_threads_may_share_a_voice():

@@ -26,7 +26,7 @@ class Engine(Protocol):
     max_tokens: int
     """Longer sentences are cut, counting each phone, each spoken word and each pause mark as one."""
     parallel_sentences: bool
-    """Whether to run several calls at once, which suits an engine that makes poor use of threads within one."""
+    """Whether a call takes so little time and memory that many more may be under way than there are cores."""
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         """Say at least one word, each at its own `style.speed` and `style.pitch`.

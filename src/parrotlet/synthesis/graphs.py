@@ -31,18 +31,16 @@ class Network(Protocol):
 class Graph:
     """A `Network` in ONNX Runtime."""
 
-    def __init__(
-        self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None, pooled: bool = True
-    ) -> None:
-        """`files` holds, by name, whatever the graph refers to as external data.
-
-        Turn `pooled` off for a small graph that several threads call on inputs of ever new lengths.
-        """
+    def __init__(self, model: bytes, *, threads: int = 1, files: Mapping[str, bytes] | None = None) -> None:
+        """`files` holds, by name, whatever the graph refers to as external data."""
         onnxruntime = quiet_runtime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        # Each graph has threads of its own, which by default spin on while the next graph needs their cores.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.intra_op.spin_duration_us", "50")
         # Planned memory only pays when shapes recur, and a shared arena drags buffers between the cores' caches.
-        options.enable_mem_pattern = options.enable_cpu_mem_arena = pooled
+        options.enable_mem_pattern = options.enable_cpu_mem_arena = False
         options.log_severity_level = 4  # failures arrive as exceptions
         # A stranger's graph could otherwise name files in the working folder as its weights.
         options.add_session_config_entry("session.model_external_initializers_file_folder_path", __file__)

@@ -23,6 +23,7 @@ class Voice:
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
         self._cast, self._backend = Cast(file, self.threads, backend=backend), backend
+        self.is_light = self._cast.lead.engine.parallel_sentences
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
@@ -72,5 +73,5 @@ class Voice:
         """Speak text that has been read. Reading ahead is faster, but would stall on text yet to arrive."""
         delivery.check(self.speakers)
         parts = self._cast.parts(reporting_skipped(sentences, need_words=True), delivery)
-        threads = self.threads if read_ahead and self._cast.lead.engine.parallel_sentences else 1
+        threads = self.threads if read_ahead else 1
         return perform(parts, self.rate, threads=threads, hurry=hurry, backend=self._backend if read_ahead else None)

@@ -59,7 +59,7 @@ def settings_of(file: VoiceFile) -> Settings:
 def graphs_of(file: VoiceFile) -> Callable[[str], Graph]:
     """Opens a fast voice's graphs by name."""
     weights = {WEIGHTS_PART: file.read(WEIGHTS_PART)}
-    return lambda name: Graph(file.read(f"{name}.onnx"), files=weights, pooled=False)
+    return lambda name: Graph(file.read(f"{name}.onnx"), files=weights)
 
 
 def _word_seconds(frames: Frames, tokens: Tokens) -> list[tuple[float, float]]:

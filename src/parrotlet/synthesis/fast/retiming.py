@@ -28,13 +28,8 @@ class Frames(NamedTuple):
 
     def sampled(self, places: Places) -> Self:
         """New frames from the given fractional places among these, which must not fall."""
-        before, share = places.astype(int), (places % 1).astype(np.float32)
-        after = np.minimum(before + 1, len(self.mel) - 1)
-        return type(self)(
-            self.mel[before] + share[:, None] * (self.mel[after] - self.mel[before]),
-            self.pitch_hz[before] + share * (self.pitch_hz[after] - self.pitch_hz[before]),
-            np.searchsorted(places, self.edges - 0.5).astype(np.float64),
-        )
+        edges = np.searchsorted(places, self.edges - 0.5).astype(np.float64)
+        return type(self)(between(self.mel, places), between(self.pitch_hz, places), edges)
 
     def with_silence(self, near: float, radius: int, count: int) -> Self:
         """With `count` silent frames cut in at the quietest place within `radius` of the frame `near`."""
@@ -55,6 +50,13 @@ class Frames(NamedTuple):
         start = min(int(self.edges[token]), len(self.mel) - 1)
         level = self.mel[start : start + _SYLLABLE_FRAMES].max(1)
         return start + int((level > level.max() - _AUDIBLE_RANGE).argmax()) + 0.5
+
+
+def between(rows: Floats, places: Places) -> Floats:
+    """The rows at fractional places, each on the line between its neighbours."""
+    before, share = places.astype(int), (places % 1).astype(np.float32)
+    low, high = rows[before], rows[np.minimum(before + 1, len(rows) - 1)]
+    return low + share.reshape(-1, *[1] * (rows.ndim - 1)) * (high - low)
 
 
 def places_for(count: int, mel: Floats) -> Places:

@@ -9,6 +9,8 @@ from parrotlet.synthesis.graphs import Graph
 MODEL_PART = "model.safetensors"
 
 _SHARING_KINDS = ("fast", "source_filter")  # whose graphs take their matrices from the model's part
+# A smaller acoustic graph is done before a second thread would be of use. Threads then take a sentence each.
+_LARGE_GRAPH_BYTES = 16 << 20
 
 
 def open_half(
@@ -24,6 +26,8 @@ def open_half(
     files = {WEIGHTS_PART: read(f"{role}/{MODEL_PART}")} if kind in _SHARING_KINDS else None
 
     def graph(name: str) -> Graph:
-        return Graph(read(f"{role}/{name}.onnx"), threads=threads, files=files)
+        model = read(f"{role}/{name}.onnx")
+        is_small = kind in _SHARING_KINDS or (role == "acoustic" and len(model) < _LARGE_GRAPH_BYTES)
+        return Graph(model, threads=1 if is_small else threads, files=files)
 
     return kinds[kind](graph, *arguments, **options)

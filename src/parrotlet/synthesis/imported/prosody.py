@@ -10,7 +10,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.resample import at_ratios
 from parrotlet.audio.samples import Samples
+from parrotlet.synthesis.fast.retiming import between
 
 Mel = NDArray[np.float32]
 """Log magnitudes, (frames, bands)."""
@@ -18,7 +20,6 @@ Numbers = NDArray[np.float64]
 
 # The envelope is the spectrum smoothed over about a harmonic's spacing. Higher up, the bands are that wide themselves.
 _SMOOTHING_HZ = 110
-_FLUSH_SAMPLES = 1024  # more than the resampler's filter holds back
 
 
 def with_pitch(mel: Mel, pitch_hz: NDArray[np.float32]) -> Mel:
@@ -36,39 +37,30 @@ def split_pitch(frames: Mel, bands: int) -> tuple[Mel, NDArray[np.float32] | Non
 def stretched(mel: Mel, ends: Numbers, new_ends: Numbers) -> Mel:
     """The mel with each of its stretches, which end at `ends` frames, made to end at `new_ends`."""
     middles = np.arange(max(round(new_ends[-1]), 1)) + 0.5
-    places = np.clip(np.interp(middles, np.r_[0, new_ends], np.r_[0, ends]) - 0.5, 0, len(mel) - 1)
-    before, share = places.astype(int), (places % 1).astype(np.float32)[:, None]
-    return mel[before] * (1 - share) + mel[np.minimum(before + 1, len(mel) - 1)] * share
+    return between(mel, np.clip(np.interp(middles, np.r_[0, new_ends], np.r_[0, ends]) - 0.5, 0, len(mel) - 1))
 
 
 def formants_lowered(mel: Mel, ratios: Numbers, band_hz: Numbers) -> Mel:
     """Each frame with its envelope moved down by its ratio, and its harmonics left where they are."""
     smoothing = np.exp(-0.5 * ((band_hz[:, None] - band_hz) / _SMOOTHING_HZ) ** 2)
-    smoothing /= smoothing.sum(0)
-    lowered = mel.copy()
+    # Not a matrix product, which would wake BLAS's threads.
+    envelope = np.einsum("fb,bc->fc", mel, (smoothing / smoothing.sum(0)).astype(np.float32))
+    lowered = mel - envelope
     for ratio in np.unique(ratios):
-        moving = np.array([np.interp(band_hz * ratio, band_hz, band) for band in np.eye(len(band_hz))])
-        envelope = mel[ratios == ratio] @ smoothing
-        lowered[ratios == ratio] += envelope @ moving - envelope
+        places = np.interp(band_hz * ratio, band_hz, np.arange(len(band_hz)))
+        lowered[ratios == ratio] += between(envelope[ratios == ratio].T, places).T
     return lowered
 
 
 def played_faster(pieces: Iterable[Samples], ratios: Numbers, hop_samples: int) -> Iterator[Samples]:
     """Each frame's samples at its own ratio. Pieces hold whole frames."""
-    import samplerate
 
-    converter = samplerate.Resampler("sinc_medium")
+    def runs() -> Iterator[tuple[Samples, float]]:
+        frame = 0
+        for piece in pieces:
+            own = ratios[frame : frame + len(piece) // hop_samples]
+            starts = np.flatnonzero(np.diff(own, prepend=0))
+            yield from zip(np.split(piece, starts[1:] * hop_samples), 1 / own[starts], strict=True)
+            frame += len(own)
 
-    def convert(samples: Samples, ratio: float) -> Samples:
-        converter.set_ratio(1 / ratio)  # or it would glide there over the whole of these samples
-        return converter.process(samples, 1 / ratio)
-
-    frame, missing = 0, round(hop_samples * (1 / ratios).sum())
-    for piece in pieces:
-        own = ratios[frame : frame + len(piece) // hop_samples]
-        starts = np.flatnonzero(np.diff(own, prepend=0))
-        runs = zip(np.split(piece, starts[1:] * hop_samples), own[starts], strict=True)
-        converted = np.concatenate([convert(*run) for run in runs])[:missing]
-        frame, missing = frame + len(own), missing - len(converted)
-        yield converted
-    yield np.pad(convert(np.zeros(_FLUSH_SAMPLES, np.float32), ratios[-1]), (0, missing))[:missing]
+    return at_ratios(runs())

@@ -20,6 +20,7 @@ from parrotlet.synthesis.imported.rows import fold, invert
 
 # A short first piece is heard soon. Later ones are longer, since each pays for its context.
 _FIRST_FRAMES, _MAX_FRAMES = 48, 384
+_UPSAMPLER_CONTEXT_FRAMES = 4  # two that it sees, and two that it trims
 
 
 class Vocoder(Protocol):
@@ -68,14 +69,14 @@ class BaseFlow(abc.ABC):
     def render(self, mel: Mel, noise: Samples) -> Samples: ...
 
 
-def _pieces(frames: int, context_frames: int) -> Iterator[tuple[slice, slice]]:
+def _pieces(frames: int, context_frames: int, most: int = _MAX_FRAMES) -> Iterator[tuple[slice, slice]]:
     """The frames to give a network that sees only so far, and which of those to keep."""
     start, size = 0, _FIRST_FRAMES
     while start < frames:
         first, last = max(start - context_frames, 0), start + size + context_frames
         end = start + size if last < frames else frames
         yield slice(first, last), slice(start - first, end - first)
-        start, size = end, min(3 * size, _MAX_FRAMES)
+        start, size = end, min(3 * size, most)
 
 
 class Convolutional(BaseConvolutional):
@@ -123,11 +124,17 @@ class Flow(BaseFlow):
         self.channels, self.rows_above = channels, rows_above
 
     def render(self, mel: Mel, noise: Samples) -> Samples:
-        [condition] = self.upsampler(np.ascontiguousarray(mel.T[None]))
-        samples = condition.shape[-1]
-        rows = [row.copy() for row in np.split(fold(condition, self.n_group, samples), self.n_group, axis=2)]
-        z = fold(noise[None, None], self.n_group, samples)
+        condition = np.concatenate(list(self._upsampled(mel)), axis=-1)
+        z = fold(noise[None, None], self.n_group, condition.shape[-1])
+        rows = [row.copy() for row in np.split(fold(condition, self.n_group, condition.shape[-1]), self.n_group, 2)]
+        del condition
         return invert([functools.partial(self._predict, flow) for flow in self.flows], z, rows, np)[0]
+
+    def _upsampled(self, mel: Mel) -> Iterator[Floats]:
+        """In short pieces, since the upsampler needs several times the memory of its result."""
+        for seen, wanted in _pieces(len(mel), _UPSAMPLER_CONTEXT_FRAMES, _FIRST_FRAMES):
+            [condition] = self.upsampler(np.ascontiguousarray(mel[seen].T[None]))
+            yield condition[..., wanted.start * self.hop_samples : wanted.stop * self.hop_samples]
 
     def _predict(self, flow: Graph, row: Samples, condition: Mel, history: Any) -> tuple[Samples, Samples, Any]:
         if history is None:
