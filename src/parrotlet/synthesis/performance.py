@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parrotlet.audio.limiter import limited
+from parrotlet.audio.limiter import CEILING, limited
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.engine import Backend, Engine, Take
@@ -71,23 +71,32 @@ def _in_batches(
 
 
 def _whole(part: Part, rate: int) -> Take:
-    take = _take(part, rate, hurry=False)
-    return take._replace(pieces=iter([np.concatenate(list(take.pieces))]))
+    """The part as it will be heard, with its silence, in one piece."""
+    silence, take = _spoken(part, rate, hurry=False)
+    samples = np.concatenate([silence, *take.pieces])
+    speech = samples[len(silence) :]
+    if max(speech.max(initial=0), -speech.min(initial=0)) > CEILING:  # seldom, and the limiter copies twice
+        speech[:] = np.concatenate(list(limited([speech])))
+    return take._replace(pieces=iter([samples]))
 
 
-def _take(part: Part, rate: int, *, hurry: bool) -> Take:
-    """The part as it will be heard, with its silence."""
+def _in_pieces(part: Part, rate: int) -> Take:
+    """The same samples, of which the first come soon."""
+    silence, take = _spoken(part, rate, hurry=True)
+    return take._replace(pieces=itertools.chain([silence] if len(silence) else [], limited(take.pieces)))
+
+
+def _spoken(part: Part, rate: int, *, hurry: bool) -> tuple[Samples, Take]:
+    """The silence, and the speech before it is limited. The times count from the start of the silence."""
     silence = np.zeros(round(part.silence_seconds * rate), np.float32)
     if not part.words:
-        return Take([], iter([silence]))
+        return silence, Take([], iter([]))
     word_seconds, pieces = part.engine.speak(part.words, seed=part.seed, speaker=part.speaker, hurry=hurry)
     pieces = resampled(pieces, part.engine_rate, rate)
     if any(word.style.volume != 1 for word in part.words):
         pieces = _at_volume(pieces, part.words, word_seconds, rate)
-    return Take(
-        [(start + len(silence) / rate, end + len(silence) / rate) for start, end in word_seconds],
-        itertools.chain([silence] if len(silence) else [], limited(pieces)),
-    )
+    delay = len(silence) / rate
+    return silence, Take([(start + delay, end + delay) for start, end in word_seconds], pieces)
 
 
 def _at_volume(
@@ -116,7 +125,7 @@ class Timeline:
 
     def perform(self, part: Part, *, hurry: bool) -> Iterator[Speech]:
         """The next part, made on this thread: in one chunk, or with `hurry` in several, of which the first is short."""
-        return self.chunks(part, _take(part, self._rate, hurry=True) if hurry else _whole(part, self._rate))
+        return self.chunks(part, _in_pieces(part, self._rate) if hurry and part.words else _whole(part, self._rate))
 
     def chunks(self, part: Part, take: Take) -> Iterator[Speech]:
         began = self._samples / self._rate

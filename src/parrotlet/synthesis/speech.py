@@ -13,6 +13,9 @@ from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, save_subtitles
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.words import Skipped
 
+_SECONDS_PER_BYTE = 0.1  # of UTF-8: more than either language takes
+_MOST_RESERVED_SECONDS = 1800
+
 
 @dataclass(slots=True, eq=False)
 class Speech:
@@ -29,15 +32,20 @@ class Speech:
 
     @classmethod
     def joined(cls, chunks: Iterable["Speech"], source: str = "") -> "Speech":
-        # A buffer that grows in place: concatenating at the end would need the memory twice.
-        buffer, whole = bytearray(), cls(np.zeros(0, np.float32), 0, source=source)
+        whole, filled = cls(np.zeros(0, np.float32), 0, source=source), 0
         for chunk in chunks:
-            buffer += chunk.samples.data
-            whole.rate = chunk.rate
+            if not whole.rate:
+                # Room that is never written costs nothing, and a large array gets large pages.
+                seconds = min(_SECONDS_PER_BYTE * len(source.encode(errors="ignore")), _MOST_RESERVED_SECONDS)
+                whole.samples, whole.rate = np.empty(int(seconds * chunk.rate), np.float32), chunk.rate
+            start, filled = filled, filled + len(chunk.samples)
+            if filled > len(whole.samples):  # in place: concatenating at the end would need the memory twice
+                whole.samples.resize(filled + start // 8, refcheck=False)
+            whole.samples[start:filled] = chunk.samples
             whole.words += chunk.words
             whole.marks += chunk.marks
             whole.skipped += chunk.skipped
-        whole.samples = np.frombuffer(buffer, np.float32)
+        whole.samples.resize(filled, refcheck=False)
         return whole
 
     @property

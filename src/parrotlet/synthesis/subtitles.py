@@ -1,5 +1,6 @@
 """Timed words as SubRip, WebVTT or JSON."""
 
+import functools
 import json
 import re
 import unicodedata
@@ -27,6 +28,7 @@ class _Shown(NamedTuple):
     """A word with its quotes and stops, and the space after it, if any."""
 
     text: str
+    columns: int
     word: TimedWord
 
 
@@ -76,15 +78,17 @@ def _sentences(words: Sequence[TimedWord], source: str) -> Iterator[list[_Shown]
         if source:
             between = source[word.span[1] : following.span[0] if following else word.span[1] + _TAIL_CHARACTERS]
         else:
-            between = word.punctuation + " " * (_width(word.written) == len(word.written))
+            between = word.punctuation + " " * (width_of(word.written) == len(word.written))
         closing, next_opening = _marks(between)
-        sentence.append(_Shown(opening + " ".join(word.written.split()) + closing, word))
+        text = opening + " ".join(word.written.split()) + closing
+        sentence.append(_Shown(text, width_of(text), word))
         opening = next_opening
         if not following or word.punctuation in (".", "!", "?") or following.start - word.end > _SILENCE_SECONDS:
             yield sentence
             sentence = []
 
 
+@functools.lru_cache(256)
 def _marks(between: str) -> tuple[str, str]:
     """What to show of the source between two words: the end of the first, and the start of the second."""
     between = re.sub(_MARKUP, "", between)
@@ -134,10 +138,11 @@ def _best_cut(words: list[_Shown], aim_columns: float, comma_worth: float) -> in
 
 
 def _columns(words: list[_Shown]) -> int:
-    return _width("".join(shown.text for shown in words))
+    return sum([shown.columns for shown in words])
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
