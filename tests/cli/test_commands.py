@@ -92,6 +92,8 @@ def test_voices_lists_language_and_licence():
         (["-f", "missing.txt"], "missing.txt: No such file"),
         (["-f", "latin.txt"], "not UTF-8"),
         (["Hello", "-f", "latin.txt"], "not both"),
+        (["latin.txt"], "put -f before it"),
+        (["Hello", "-o", ""], "empty"),
         (["Hello", "--voice", "fnich"], "did you mean 'finch'"),
         (["Hello", "--voice", "latin.txt"], "not a voice file"),
         (["Hello", "--speed", "9"], "speed must be"),

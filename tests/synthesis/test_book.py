@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 import soundfile
 
@@ -17,7 +18,7 @@ WREN, FINCH = "01 Wren.flac", "02 Finch.flac"
 
 @pytest.fixture(scope="module")
 def voice():
-    return parrotlet.load(threads=1)
+    return parrotlet.load(threads=2)
 
 
 @pytest.fixture
@@ -29,9 +30,9 @@ def folder(tmp_path):
 def run(voice, folder):
     """Records a text, and gives the names of the chapters that it wrote."""
 
-    def run(text=TEXT, name="birds.md", speed=1.0, **options):
+    def run(text=TEXT, name="birds.md", speed=1.0, seed=None, **options):
         book = book_of(text, "markdown", name)
-        result = record_book(book, folder, voice, Delivery(speed), **{"audio_format": "flac", **options})
+        result = record_book(book, folder, voice, Delivery(speed, seed=seed), **{"audio_format": "flac", **options})
         return [path.name for path in result.written]
 
     return run
@@ -50,21 +51,48 @@ def test_chapters_tags_subtitles_and_playlist(run, folder):
         assert audio.frames > audio.samplerate
     assert "It eats seed." in (folder / "02 Finch.srt").read_text()
     assert [line for line in (folder / "playlist.m3u8").read_text().splitlines() if line[0] != "#"] == [WREN, FINCH]
-    assert (reports[0], reports[-1]) == (("Wren", 0, 7), ("Finch", 7, 7))
+    assert {report.stage for report in reports} == {"recording"}
+    assert reports[0].done < reports[-1].done == reports[-1].total
+    reports.clear()
+    run(subtitles=["srt"], progress=reports.append)
+    assert [report[:2] for report in reports] == [("checking", "Wren"), ("checking", "Finch")]
+
+
+def test_chapters_recorded_side_by_side_sound_as_each_does_alone(run, folder, wren):
+    verses = [f"# Verse {number}\n" + "It sings. " * (9 - number) + "\n" for number in range(1, 9)]
+    names = run("".join(verses), seed=3)
+    assert [line for line in (folder / "playlist.m3u8").read_text().splitlines() if line[0] != "#"] == names
+    for name, verse in zip(names, verses, strict=True):
+        alone = wren.say(verse, markup="markdown", seed=3)
+        np.testing.assert_allclose(soundfile.read(folder / name)[0], alone.samples, atol=1e-4)
 
 
 def test_carries_on_where_it_stopped(run, folder):
     def interrupt(progress):
-        if progress.title == "Finch" and progress.words_done > 3:
+        reports.append(progress[:2])
+        if progress.stage == "recording" and (folder / WREN).exists():
             raise KeyboardInterrupt
 
-    with pytest.raises(KeyboardInterrupt):
-        run(progress=interrupt)
-    assert set(contents(folder)) == {WREN, "playlist.m3u8", STATE_NAME}
-    assert run() == [FINCH]
+    for _ in range(2):
+        reports = []
+        with pytest.raises(KeyboardInterrupt):
+            run(TEXT + "It eats seed.\n\n" * 5000, progress=interrupt)
+        assert set(contents(folder)) == {WREN, "playlist.m3u8", STATE_NAME}
+    assert reports == [("checking", "Wren"), ("recording", "Finch")]
+    assert (folder / "playlist.m3u8").read_text().endswith(f"{WREN}\n")
+
+
+def test_a_finished_book_is_left_as_it_is(run, folder):
+    run()
     finished = contents(folder)
     assert run() == []
     assert contents(folder) == finished
+
+
+def test_a_chapter_that_fails_stops_the_run(run, folder):
+    with pytest.raises(InputError, match="audio format"):
+        run(audio_format="xyz")
+    assert not contents(folder)
 
 
 def test_redoes_only_what_changed(run, folder):

@@ -3,9 +3,10 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from parrotlet.cli.source import Source, add_source_options
+from parrotlet.synthesis.subtitles import width_of
 from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Sentence, Word
 
@@ -22,17 +23,19 @@ def run(arguments: argparse.Namespace) -> None:
         return
     for index, sentence in enumerate(sentence for sentence in sentences if sentence.words):
         rows = [_columns(word) for word in sentence.words]
-        if sys.stdout.isatty():
-            widths = [max(len(row[column]) for row in rows) for column in range(2)]
-            lines = [f"{written:{widths[0]}}  {sound:{widths[1]}}  {note}" for written, sound, note in rows]
-        else:
-            lines = ["\t".join(row) for row in rows]
+        lines = _aligned(rows) if sys.stdout.isatty() else map("\t".join, rows)
         print("\n" * bool(index) + "\n".join(line.rstrip() for line in lines))
 
 
 def _columns(word: Word) -> tuple[str, str, str]:
     notes = [word.spoken] * (word.spoken.casefold() != word.written.casefold()) + ["(guessed)"] * word.guessed
     return " ".join(word.written.split()), word.pronunciation, " ".join(["#", *notes]) if notes else ""
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(width_of, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(cell + " " * (width - width_of(cell)) for cell, width in zip(row, widths, strict=True))
 
 
 def _print_json(sentences: Iterable[Sentence]) -> None:

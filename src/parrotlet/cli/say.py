@@ -42,6 +42,8 @@ def run(arguments: argparse.Namespace) -> None:
     from parrotlet.voices.catalogue import DEFAULT_VOICES
 
     output: str | None = arguments.output
+    if output == "":
+        raise InputError("the name after -o is empty")
     is_book = output is not None and output != "-" and (output.endswith(("/", os.sep)) or Path(output).is_dir())
     if arguments.subtitles and output in (None, "-"):
         raise InputError("subtitles are written beside an audio file: add -o FILE")
@@ -63,7 +65,7 @@ def run(arguments: argparse.Namespace) -> None:
 def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: bool) -> None:
     if not to_speaker and sys.stdout.isatty():
         raise OutputError("will not write audio to a terminal: pipe it to a player, or give -o FILE")
-    live = source.is_piped and not sys.stdin.seekable()
+    live = source.is_live
     chunks = voice.perform(source.sentences(voice.language, live=live), delivery, hurry=True, read_ahead=not live)
     length = 0 if live else len(source.text)
     with progress_bar(wanted=length > _LONG_TEXT_CHARACTERS) as report:
@@ -89,7 +91,10 @@ def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argpars
 
 
 def _record_book(source: Source, voice: Voice, delivery: Delivery, arguments: argparse.Namespace) -> None:
-    from parrotlet.synthesis.book import record_book
+    from parrotlet.synthesis.book import Progress, record_book
+
+    def show(progress: Progress) -> None:
+        report(progress.done, progress.total, progress.title if progress.stage == "recording" else progress.stage)
 
     with progress_bar() as report:
         recorded = record_book(
@@ -101,7 +106,7 @@ def _record_book(source: Source, voice: Voice, delivery: Delivery, arguments: ar
             subtitles=arguments.subtitles,
             language=source.language,
             lexicon=source.lexicon,
-            progress=lambda progress: report(progress.words_done, progress.words_in_all, progress.title),
+            progress=show,
         )
     print(f"{recorded.playlist}: {len(recorded.written)} recorded, {len(recorded.kept)} already up to date")
 

@@ -5,6 +5,9 @@ from __future__ import annotations
 import argparse
 import codecs
 import functools
+import os
+import re
+import stat
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -36,12 +39,19 @@ class Source:
         self._given = " ".join(arguments.text)
         self._path: str | None = None if arguments.file == "-" else arguments.file
         self.is_piped = self._path is None and arguments.text in ([], ["-"])
-        if self.is_piped and not arguments.file and not arguments.text and (not sys.stdin or sys.stdin.isatty()):
-            raise InputError("nothing to say: give a text, or -f FILE, or pipe text in")
+        if self.is_piped and not arguments.file and not arguments.text and sys.stdin.isatty():
+            raise InputError("no text: give one, or -f FILE, or pipe it in")
+        if re.search(r"\.[A-Za-z]+$", self._given) and os.path.isfile(self._given):  # noqa: PTH113 (never raises)
+            raise InputError(f"{self._given} is a file: put -f before it, or pipe its name in to have that spoken")
         self.is_epub = self._path is not None and markup_of(self._path) == "epub"
         self._markup: str = arguments.markup or (markup_of(self._path) if self._path else "plain")
         self.language: str | None = arguments.language
         self.lexicon = None if arguments.lexicon is None else Lexicon.of(arguments.lexicon)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the text may still be being written. On Windows a pipe claims to be seekable."""
+        return self.is_piped and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
 
     @functools.cached_property
     def text(self) -> str:
@@ -59,10 +69,10 @@ class Source:
         return book_of(self.text, self._markup, "speech") if self._path is None else open_book(self._path, self._markup)
 
     def sentences(self, prefer: str, *, live: bool = False) -> Iterator[Sentence]:
-        """With `live`, piped text is read as it arrives."""
+        """With `live`, standard input is read as it arrives."""
         if self.is_epub:
             return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
-        text = _standard_input() if live and self.is_piped else self.text
+        text = _standard_input() if live else self.text
         return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)
 
 

@@ -1,39 +1,40 @@
 """Recording a book: a file for each chapter and a playlist, in a folder that remembers what is done."""
 
-from __future__ import annotations
-
-import hashlib
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import itertools
+import threading
+from collections.abc import Callable, Container, Iterator, Sequence
+from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from parrotlet.documents.books import Book, Chapter
 from parrotlet.errors import OutputError
 from parrotlet.files import PathLike
 from parrotlet.synthesis.book_folder import BookFolder, digest_of
+from parrotlet.synthesis.book_tracks import Track, tracks_of
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.recording import record
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.voice import Voice
+from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.reader import read_script
-from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Sentence
 
-if TYPE_CHECKING:
-    from parrotlet.text.lexicon import Lexicon
-
 PLAYLIST = "playlist.m3u8"
-_LONGEST_NAME = 60
+# A file has one encoder, which keeps up with one or two speaking threads.
+_MOST_CHAPTERS_AT_ONCE = 4
+_REPORT_SECONDS = 0.25
 
 
 class Progress(NamedTuple):
-    """Counts only what this run has to do, so that the time left follows from the rate so far."""
+    """Counts characters, and only those that this run has to go through, so that the rate tells the time left."""
 
+    stage: str
+    """First "checking", for the chapters that the folder has already, and then "recording"."""
     title: str
-    """Of the chapter being recorded."""
-    words_done: int
-    words_in_all: int
+    """Of the first chapter that is not done."""
+    done: int
+    total: int
 
 
 class Recorded(NamedTuple):
@@ -42,16 +43,6 @@ class Recorded(NamedTuple):
     """The chapters that this run recorded."""
     kept: list[Path]
     """Those that were already up to date."""
-
-
-class _Track(NamedTuple):
-    chapter: Chapter
-    tags: dict[str, str]
-    names: list[str]
-    """Its files, the audio first."""
-    recipe: str
-    """A digest of all that its files depend on."""
-    words: int
 
 
 def record_book(
@@ -66,82 +57,92 @@ def record_book(
     lexicon: Lexicon | None = None,
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Recorded:
-    """Record the chapters that `folder` lacks, or whose text or settings have changed."""
+    """Record the chapters that `folder` lacks, or whose text or settings have changed.
 
-    done = total = 0
+    `progress` is called on the caller's thread.
+    """
 
     def read(chapter: Chapter) -> Iterator[Sentence]:
         return read_script(chapter.script, language, voice.language, lexicon)
 
-    def reporting(chunks: Iterable[Speech], title: str) -> Iterator[Speech]:
-        nonlocal done
-        progress(Progress(title, done, total))
-        for chunk in chunks:
-            yield chunk
-            done += len(chunk.words)
-            progress(Progress(title, done, total))
-
     delivery.check(voice.speakers)
     settings = repr((digest_of(voice.file.path), tuple(delivery)))
-    tracks = _plan(book, read, settings, [audio_format, *subtitles])
+    tracks = tracks_of(book, read, settings, [audio_format, *subtitles])
     try:
         shelf = BookFolder(Path(folder), book.title, book.text)
-        due = [track for track in tracks if not all(shelf.holds(name, track.recipe) for name in track.names)]
+        kept = dict.fromkeys(_up_to_date(tracks, shelf, progress))
+        due = [track for track in tracks if track not in kept]
         for name in [PLAYLIST, *(name for track in due for name in track.names)]:
             shelf.check_free(name)
-        total = sum(track.words for track in due)
-        waiting = {track.names[0] for track in due}
-        for track in due:
-            with shelf.drafts(track.recipe) as drafts:
-                chunks = reporting(voice.perform(read(track.chapter), delivery), track.chapter.title)
-                audio = drafts / track.names[0]
-                record(audio, chunks, voice.rate, tags=track.tags, subtitles=subtitles, source=book.source)
-            waiting.remove(audio.name)
-            _write_playlist(shelf, [track for track in tracks if track.names[0] not in waiting])
-        if not due:
-            _write_playlist(shelf, tracks)
+        with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book.source) as recorder:
+            ready = set(kept)
+            for finished in recorder.record(due, progress) if due else [[]]:
+                ready.update(finished)
+                (drafts / PLAYLIST).write_bytes(_playlist(tracks, ready).encode())
+                recipes = {name: track.recipe() for track in finished for name in track.names}
+                shelf.take(drafts, recipes | {PLAYLIST: "playlist"})
         shelf.remove_own_except({Path(name).stem for name in [PLAYLIST, *(track.names[0] for track in tracks)]})
     except OutputError:
         raise
     except OSError as error:
         raise OutputError(f"cannot write {folder}: {error.strerror or error}") from error
-    written = [shelf.path / track.names[0] for track in due]
-    kept = [path for track in tracks if (path := shelf.path / track.names[0]) not in written]
-    return Recorded(shelf.path / PLAYLIST, written, kept)
+    return Recorded(shelf.path / PLAYLIST, *([shelf.path / track.names[0] for track in some] for some in (due, kept)))
 
 
-def _plan(
-    book: Book, read: Callable[[Chapter], Iterator[Sentence]], settings: str, suffixes: Sequence[str]
-) -> list[_Track]:
-    """Read the whole book once. What is heard decides whether a chapter has changed, so that an edit to another
-    chapter, to the markup, or to a lexicon entry that it does not use changes nothing."""
-    tracks: list[_Track] = []
-    wordless: list[Sentence] = []
-    for chapter in book.chapters:
-        number = len(tracks) + 1
-        tags = {"title": chapter.title or f"Track {number}", "album": book.title, "tracknumber": str(number)}
-        tags |= {"artist": book.author} if book.author else {}
-        recipe = hashlib.sha256(ascii((settings, tags)).encode())
-        words = 0
-        unheard = []
-        for sentence in read(chapter):
-            heard = [(word.written, word.phones, word.punctuation, word.style) for word in sentence.words]
-            spans = [word.span for word in sentence.words] if "json" in suffixes else None
-            recipe.update(ascii((heard, spans, sentence.gap, sentence.silence_seconds, sentence.voice)).encode())
-            words += len(heard)
-            unheard += [] if words else [sentence]
-        if not words:
-            wordless += unheard
-        else:
-            name = " ".join(re.sub(r"[^\w'’,-]", " ", tags["title"])[:_LONGEST_NAME].split())
-            stem = f"{number:0{max(2, len(str(len(book.chapters))))}} {name}".strip()
-            tracks.append(_Track(chapter, tags, [f"{stem}.{suffix}" for suffix in suffixes], recipe.hexdigest(), words))
-    list(reporting_skipped(wordless, need_words=not tracks))  # the voice reports for the chapters that it is given
-    return tracks
+def _up_to_date(tracks: Sequence[Track], shelf: BookFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
+    known = [track for track in tracks if all(map(shelf.knows, track.names))]
+    starts = [0, *itertools.accumulate(len(track.extent) for track in known)]
+    for track, done in zip(known, starts, strict=False):
+        progress(Progress("checking", track.title, done, starts[-1]))
+        if all(shelf.holds(name, track.recipe()) for name in track.names):
+            yield track
 
 
-def _write_playlist(shelf: BookFolder, tracks: Sequence[_Track]) -> None:
+def _playlist(tracks: Sequence[Track], ready: Container[Track]) -> str:
+    """As far as a listener can get without missing a chapter."""
     # A length of -1 is "unknown": players read it from the file.
-    lines = ["#EXTM3U", *(f"#EXTINF:-1,{track.tags['title']}\n{track.names[0]}" for track in tracks), ""]
-    with shelf.drafts("playlist") as drafts:
-        (drafts / PLAYLIST).write_bytes("\n".join(lines).encode())
+    entries = (f"#EXTINF:-1,{t.title}\n{t.names[0]}\n" for t in itertools.takewhile(ready.__contains__, tracks))
+    return "".join(["#EXTM3U\n", *entries])
+
+
+class _Recorder:
+    """Records chapters side by side, so that no core waits for an encoder, or for a chapter to start or end."""
+
+    def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], source: str) -> None:
+        self._voice, self._delivery = voice, delivery
+        self._drafts, self._subtitles, self._source = drafts, subtitles, source
+        self._pool = ThreadPoolExecutor(min(voice.threads, _MOST_CHAPTERS_AT_ONCE) if voice.is_light else 1)
+        self._stopped = threading.Event()
+
+    def __enter__(self) -> "_Recorder":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def record(self, tracks: Sequence[Track], progress: Callable[[Progress], None]) -> Iterator[list[Track]]:
+        """Yields those whose drafts are finished. Short ones come together, so the folder is updated less often."""
+        done, total = dict.fromkeys(tracks, 0), sum(len(track.extent) for track in tracks)
+        jobs = {self._pool.submit(self._record, track, done): track for track in tracks}
+        while jobs:
+            progress(Progress("recording", next(iter(jobs.values())).title, sum(done.values()), total))
+            ended = wait(jobs, _REPORT_SECONDS, FIRST_EXCEPTION).done
+            if finished := [jobs.pop(job) for job in ended if job.exception() is None]:
+                yield finished
+            for job in ended:
+                job.result()
+        progress(Progress("recording", tracks[-1].title, total, total))
+
+    def _record(self, track: Track, done: dict[Track, int]) -> None:
+        def chunks() -> Iterator[Speech]:
+            for chunk in self._voice.perform(track.sentences(), self._delivery):
+                if self._stopped.is_set():
+                    raise CancelledError
+                yield chunk
+                if chunk.words:
+                    done[track] = chunk.words[-1].span[1] - track.extent.start
+
+        path, rate = self._drafts / track.names[0], self._voice.rate
+        record(path, chunks(), rate, tags=track.tags, subtitles=self._subtitles, source=self._source)
+        done[track] = len(track.extent)

@@ -9,7 +9,7 @@ import shutil
 import tempfile
 import warnings
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from pathlib import Path
 
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
@@ -40,6 +40,10 @@ class BookFolder:
         for leftover in path.glob(f"{_DRAFTS}*"):  # from a run that was killed
             shutil.rmtree(leftover, ignore_errors=True)
 
+    def knows(self, name: str) -> bool:
+        """Whether parrotlet has written a file of this name."""
+        return name in self._recipes
+
     def holds(self, name: str, recipe: str) -> bool:
         """Whether the file is there and up to date."""
         recipes = self._recipes.get(name, {})
@@ -60,21 +64,24 @@ class BookFolder:
             raise OutputError(f"{path} is not as parrotlet wrote it and would be lost: move it, or use another folder")
 
     @contextlib.contextmanager
-    def drafts(self, recipe: str) -> Iterator[Path]:
-        """A place to write files, which move into the folder if the block ends without an exception."""
+    def drafts(self) -> Iterator[Path]:
+        """A place to write files before they are taken in. What is left there is removed."""
         self.path.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=self.path) as place:
             yield Path(place)
-            digests = {draft: digest_of(draft) for draft in Path(place).iterdir()}
-            # Old and new are both noted before the move, so that a stop at any moment leaves no file unowned.
-            for draft, digest in digests.items():
-                self.check_free(draft.name)
-                self._recipes.setdefault(draft.name, {})[digest] = recipe
-            self._save()
-            for draft, digest in digests.items():
-                draft.replace(self.path / draft.name)
-                self._recipes[draft.name] = {digest: recipe}
-            self._save()
+
+    def take(self, drafts: Path, recipes: Mapping[str, str]) -> None:
+        """Move in the drafts that `recipes` names."""
+        digests = {name: digest_of(drafts / name) for name in recipes}
+        # Old and new are both noted before the move, so that a stop at any moment leaves no file unowned.
+        for name, digest in digests.items():
+            self.check_free(name)
+            self._recipes.setdefault(name, {})[digest] = recipes[name]
+        self._save()
+        for name, digest in digests.items():
+            (drafts / name).replace(self.path / name)
+            self._recipes[name] = {digest: recipes[name]}
+        self._save()
 
     def remove_own_except(self, stems: Container[str]) -> None:
         """Clear away the files of chapters that have been renamed or removed."""
@@ -82,7 +89,7 @@ class BookFolder:
             if self._is_own(name):
                 (self.path / name).unlink()
             del self._recipes[name]
-            self._save()
+        self._save()
 
     def _is_own(self, name: str) -> bool:
         path = self.path / name
@@ -105,7 +112,7 @@ class BookFolder:
     def _save(self) -> None:
         state = {"format": STATE_FORMAT, "title": self._title, "sample": self._sample, "files": self._recipes}
         with replacing(self.path / STATE_NAME) as file:
-            file.write(json.dumps(state, indent=1).encode())
+            file.write(json.dumps(state).encode())
 
 
 def _phrases_of(text: str) -> set[int]:
