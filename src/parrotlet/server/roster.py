@@ -36,7 +36,7 @@ class Roster:
         self.voices: dict[str, ServedVoice] = {}
         """By name, the default first."""
         for name in sorted(files, key=lambda name: name != default):
-            # Fast voices spread requests over the cores. The others are slow enough to need them all for each.
+            # Fast voices spread requests over the cores. The others may be slow enough to need them all.
             is_fast = files[name].manifest.engine == "fast"
             cast = Cast(files[name], 1 if is_fast else threads, stand_ins, backend)
             self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast, is_fast and backend is None)

@@ -38,7 +38,7 @@ class Studio:
         self.under_way: set[asyncio.Task[None]] = set()
         self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon)
         # A slow voice's step takes seconds, so those have workers apart.
-        self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, 1))
+        self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, threads))
         self.metrics = Metrics()
         self.metrics.under_way.set_function(lambda: len(self.under_way))
         self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_workers.waiting)

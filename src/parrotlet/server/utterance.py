@@ -69,10 +69,10 @@ class Utterance:
     @functools.cached_property
     def _coming(self) -> Iterator[tuple[Part, Iterator[Speech] | None]]:
         """The timeline gives chunks their times only as they are taken, so they may be made in any order."""
-        text, is_fast, backlog = self._text, self._order.voice.is_fast, self._backlog
+        text, backlog = self._text, self._backlog
         make = functools.partial(self._timeline.perform, hurry=False)
-        # Text that is yet to arrive cannot be read ahead, and a slow voice has all the threads already.
-        return made_ahead(self._parts, make, lambda: backlog().share if text.ended and is_fast else 1)
+        # Text that is yet to arrive cannot be read ahead.
+        return made_ahead(self._parts, make, lambda: backlog().share if text.ended else 1)
 
     @property
     def must_wait(self) -> bool:
