@@ -8,19 +8,20 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, cast
 
+import onnx
 import torch
 from torch import Tensor, nn
 
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models import tacotron2, transformer_tts
-from parrotlet.models.fast_voice.vocoder import Filters, Vocoder
+from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
-from parrotlet.models.waveflow import ConditionalWaveFlow, Flow, ResidualBlock
+from parrotlet.models.waveflow import ConditionalWaveFlow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
 from parrotlet.synthesis.fast.framing import MEL_BANDS, WEIGHTS_PART
 from parrotlet.synthesis.imported.decoding import Step
@@ -74,6 +75,15 @@ def _graph(
     module = nn.ModuleList(owner for owner in owners if owner is not None)
     module.forward = forward
     return export_graph(module, inputs, outputs, free_axes).SerializeToString()
+
+
+def _with_weights_of(owner: nn.Module, graph: bytes) -> bytes:
+    """What `_graph` made for another owner of the same shape."""
+    model = onnx.load_from_string(graph)
+    initializers = {tensor.name: tensor for tensor in model.graph.initializer}
+    for name, weight in nn.ModuleList([owner]).state_dict().items():
+        initializers[name].CopyFrom(onnx.numpy_helper.from_array(weight.numpy(), name))
+    return model.SerializeToString()
 
 
 def _text(*, tones: bool, speaker_width: int) -> dict[str, Tensor]:
@@ -197,12 +207,11 @@ def export_generator(model: HiFiGANGenerator | PWGGenerator, statistics: ZScore)
 
 def export_source_filter(model: Vocoder) -> Exported:
     weights = model.to_bytes(half=True)
-    controller, shaper = (rounded := Vocoder.from_bytes(weights)).controller, rounded.shaper
+    controller = Vocoder.from_bytes(weights).controller
     frames = {"mel": torch.zeros(1, _FRAMES, MEL_BANDS), "pitch_hz": torch.ones(1, _FRAMES)}
     controls = export_graph(controller, frames, ["controls"], dict.fromkeys(frames, (1,)))
     share_weights(controls.graph, weights, WEIGHTS_PART)
-    filters = export_graph(shaper, {"controls": controller(**frames).detach()}, Filters._fields, {"controls": [1]})
-    graphs = {"controls": controls.SerializeToString(), "filters": filters.SerializeToString()}
+    graphs = {"controls": controls.SerializeToString()}
     return Exported(graphs, {"kind": "source_filter", "context_frames": controller.stack.reach}, weights)
 
 
@@ -213,18 +222,22 @@ def export_waveflow(model: ConditionalWaveFlow) -> Exported:
     history = {f"above{layer}": torch.zeros(1, channels, rows, _FRAMES) for layer, rows in enumerate(rows_above)}
     inputs = {"row": torch.zeros(1, 1, 1, _FRAMES), "condition": torch.zeros(1, n_mels, 1, _FRAMES), **history}
 
-    def row_step(flow: Flow) -> bytes:
-        def predict(row: Tensor, condition: Tensor, **above: Tensor) -> list[Tensor]:
-            log_scale, shift, kept = flow.predict(row, condition, list(above.values()))
-            return [log_scale, shift, *kept]
+    # Exporting is slow, and flows differ only in their weights. The pattern's are random, since the exporter would
+    # drop any that are zero and merge any that are equal.
+    pattern, random = copy.deepcopy(flows[0]), torch.Generator().manual_seed(0)
+    for weight in pattern.parameters():
+        nn.init.normal_(weight, generator=random)
 
-        outputs = ["log_scale", "shift", *(f"next_{name}" for name in history)]
-        return _graph(predict, [flow], inputs, outputs, dict.fromkeys(inputs, (3,)))
+    def predict(row: Tensor, condition: Tensor, **above: Tensor) -> list[Tensor]:
+        log_scale, shift, kept = pattern.predict(row, condition, list(above.values()))
+        return [log_scale, shift, *kept]
 
     def upsample(mel: Tensor) -> Tensor:
         return model.encoder(mel, trim_conv_artifact=True)
 
-    graphs = {f"flow{index}": row_step(flow) for index, flow in enumerate(flows)}
+    outputs = ["log_scale", "shift", *(f"next_{name}" for name in history)]
+    row_step = _graph(predict, [pattern], inputs, outputs, dict.fromkeys(inputs, (3,)))
+    graphs = {f"flow{index}": _with_weights_of(flow, row_step) for index, flow in enumerate(flows)}
     mel = {"mel": torch.zeros(1, n_mels, _FRAMES)}
     graphs["upsampler"] = _graph(upsample, [model.encoder], mel, ["condition"], {"mel": [2]})
     sizes = {"n_flows": len(flows), "n_group": model.decoder.n_group, "channels": channels, "rows_above": rows_above}
