@@ -6,8 +6,6 @@ import sys
 import time
 from pathlib import Path
 
-import torch
-
 from parrotlet.cli.progress import timed_progress
 from parrotlet.errors import InputError, ParrotletError
 from parrotlet.threads import thread_count
@@ -38,7 +36,6 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
     seed_torch(options.seed)
     student, lines = Student(options.parent, plan), _lines(options, plan)
     fabric, sharing = joined(options.device, options.precision), Sharing(workplace, team)
-    torch.backends.cuda.enable_cudnn_sdp(False)  # it would plan afresh for each length of sentence
     shared = {"Kokoro": files.fingerprint, "seed": options.seed}
     identity = {**shared, "corpus": fingerprint(lines), "the start": student.origin, **flattened(plan)}
     team.agree({"device": fabric.device.type, **identity})

@@ -11,12 +11,12 @@ import numpy as np
 from torch import Tensor
 
 from parrotlet.corpus.held_out import MOST_HELD_OUT
-from parrotlet.corpus.survey import one_thread_each
 from parrotlet.errors import InputError
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.threads import in_order
 from parrotlet.training.display import Display
 from parrotlet.training.examples import Arrays, Examples, Label
+from parrotlet.training.preparation import one_thread_each
 from parrotlet.training.team import Team
 
 from .plan import Plan

@@ -1,14 +1,13 @@
 """The settings of a distillation. A preset gives those that have no default, and a user's file overrides any."""
 
-import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
 
 from parrotlet.errors import InputError
-from parrotlet.files import read_text
 from parrotlet.models.storage import Depth, Positive
+from parrotlet.training.settings import read_toml
 
 PRESETS = Path(__file__).with_name("presets.toml")
 
@@ -44,15 +43,13 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 
 
 def presets() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(read_text(PRESETS))
+    return read_toml(PRESETS)
 
 
 def read_plan(preset: str, config: Path | None, teacher: str | None) -> Plan:
+    changes = read_toml(config) if config else {}
     try:
-        changes = tomllib.loads(read_text(config)) if config else {}
         return msgspec.convert(presets()[preset] | changes | ({"teacher": teacher} if teacher else {}), Plan)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{config} is not TOML: {error}") from error
     except msgspec.ValidationError as error:
         known = ", ".join(Plan.__struct_fields__)
         raise InputError(f"{config}: {str(error).replace('$.', '')} (the settings are {known})") from error

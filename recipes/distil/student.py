@@ -1,19 +1,20 @@
 """The voice that learns: what it starts from, and the files that it ends in."""
 
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
-from parrotlet.convert.fast_voice import export_parts, model_of
+from parrotlet.convert.fast_voice import export_parts
 from parrotlet.errors import InputError
 from parrotlet.files import replacing
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
 from parrotlet.models.fast_voice.critic import Critic
-from parrotlet.synthesis.fast.framing import RATE, TRAINED_FFT_SAMPLES, WEIGHTS_PART
+from parrotlet.synthesis.fast.framing import RATE, TRAINED_FFT_SAMPLES
 from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.training.fast_voice.base import open_base
 from parrotlet.training.fast_voice.features import ids_of
-from parrotlet.voices.catalogue import DEFAULT_VOICES, find_voice
+from parrotlet.training.workplace import name_of
+from parrotlet.voices.catalogue import DEFAULT_VOICES
 from parrotlet.voices.file import Manifest, write_voice
 
 from .plan import Plan
@@ -25,7 +26,7 @@ _CALIBRATION_LINES = 60
 
 
 def critic_beside(voice: Path) -> Path:
-    return voice.with_suffix(".critic.safetensors")
+    return voice.with_name(f"{name_of(voice)}.critic.safetensors")
 
 
 class Student:
@@ -34,21 +35,18 @@ class Student:
         self._plan, self.from_scratch = plan, parent == SCRATCH
         if self.from_scratch and plan.any_speaker:
             raise InputError("the any-speaker vocoder needs an acoustic model to go with it: start --from a voice")
-        file = find_voice(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
-        if file.manifest.engine != "fast":
-            raise InputError(f"{file.manifest.name} is not a fast voice: choose another, or leave out --from")
-        with file.blamed():
-            self.symbols = Settings(**file.manifest.settings).symbols
+        base = open_base(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
+        self.symbols = base.settings.symbols
         if self.from_scratch:
             self.voice, self.critic, self.origin = FastVoice(len(self.symbols)), Critic(), SCRATCH
             self.voice.vocoder.controller.head.weight.data *= 0.1  # so that its filters begin near the mel's envelope
             self._parent = None
             return
-        self.voice, self._parent = model_of(file), file.manifest
-        self.critic = Critic.load(own) if (own := critic_beside(file.path)).exists() else any_speaker_critic()
+        self.voice, self._parent = base.model, base.file.manifest
+        self.critic = Critic.load(own) if (own := critic_beside(base.file.path)).exists() else any_speaker_critic()
         if not parent:
             self.voice.vocoder = any_speaker_vocoder()
-        self.origin = f"{parent or 'the bundled weights'} ({hashlib.sha256(file.read(WEIGHTS_PART)).hexdigest()[:8]})"
+        self.origin = f"{parent or 'the bundled weights'} ({base.digest})"
 
     def write(self, path: Path, lines: Sequence[Line]) -> None:
         plan, parent = self._plan, self._parent
@@ -66,7 +64,7 @@ class Student:
         what = "The vocoder was distilled from the voices" if plan.any_speaker else "Distilled from the voice"
         provenance = f"{what} {plan.teacher} of Kokoro-82M v1.0 (hexgrad, Apache-2.0)."
         manifest = Manifest(
-            name=path.stem,
+            name=name_of(path),
             description=f"Distilled from Kokoro's {plan.teacher}",
             language=plan.language,
             licence=parent.licence if parent else "Apache-2.0",
@@ -77,7 +75,7 @@ class Student:
             settings=settings._asdict(),
         )
         ids = (ids_of(line.phones, self.symbols) for line in lines[:_CALIBRATION_LINES])
-        parts = export_parts(self.voice, [(phones, tones) for phones, tones in ids], settings.fft_samples)
+        parts = export_parts(self.voice.to_bytes(half=True), [(phones, tones) for phones, tones in ids])
         with replacing(critic_beside(path)) as file:
             file.write(self.critic.to_bytes(half=True))
         write_voice(path, manifest, parts)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
@@ -13,13 +12,12 @@ from parrotlet.corpus.pitch import Pitch
 from parrotlet.corpus.prompts import prompts
 from parrotlet.documents import read_sentences
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
-from parrotlet.models.fast_voice.spectra import log_mel
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.tokens import SPACE, tokens_of
 from parrotlet.text.words import Phone
 from parrotlet.training.examples import Arrays
-from parrotlet.training.fast_voice.features import ids_of, locked_pulses
+from parrotlet.training.fast_voice.features import ids_of, sound_of
 
 from .kokoro import MOST_CHARACTERS, Contours, Encoded, Kokoro
 from .plan import Plan
@@ -86,7 +84,7 @@ class Teacher:
         if lead_in:  # its last breath may reach into `^`
             opening = (edges[1] - edges[0]) * _STEP_SAMPLES
             samples[:opening] *= np.linspace(0, 1, opening) ** 2
-        return {**lesson, **heard(samples, pitch.hz)}
+        return {**lesson, **sound_of(samples, pitch.hz)}
 
     def _styles(self, chance: np.random.Generator) -> Floats:
         """Of one voice, with up to half of another."""
@@ -116,14 +114,6 @@ def drawn_through(pitch_hz: Floats) -> Pitch:
             log_hz = np.interp(np.arange(len(voiced)), np.flatnonzero(voiced), np.log(pitch_hz[voiced]))
             return Pitch(np.exp(log_hz, dtype=np.float32), voiced)
     return Pitch(np.full_like(pitch_hz, MIDDLE_PITCH_HZ), np.zeros(len(pitch_hz), bool))
-
-
-def heard(samples: Samples, pitch_hz: Floats) -> Arrays:
-    """What a lesson that was read aloud has besides."""
-    audio = torch.from_numpy(samples)
-    pulse_hz, phase = locked_pulses(audio, torch.from_numpy(pitch_hz))
-    halves = {"mel": log_mel(audio).half(), "audio": audio.half().reshape(-1, HOP_SAMPLES)}
-    return {name: tensor.numpy() for name, tensor in {**halves, "pulse_hz": pulse_hz, "phase": phase}.items()}
 
 
 def _phones_of(text: str) -> list[Phone]:

@@ -17,7 +17,7 @@ from parrotlet.cli import import_
 from parrotlet.convert.importing import import_voice
 from parrotlet.convert.paddle.archive import open_archive
 from parrotlet.convert.paddle.recognition import load_vocoder
-from parrotlet.corpus.recording import mel_of
+from parrotlet.corpus.mel import mel_of
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.tacotron2 import Tacotron2
@@ -259,7 +259,7 @@ def test_an_archive_of_absurd_size_is_refused(tmp_path):
 
 def test_no_source_is_overwritten(tmp_path):
     archive = zipped(ROOT / "hifigan", tmp_path / "a.zip")
-    with pytest.raises(InputError, match="among the files to import"):
+    with pytest.raises(InputError, match="exists and is not a voice"):
         import_voice(ROOT / "fastspeech2", archive, archive)
     with pytest.raises(OutputError, match="cannot write"):
         import_voice(ROOT / "fastspeech2", archive, tmp_path / "absent" / "new.voice")

@@ -157,7 +157,7 @@ def test_clips_are_trimmed_and_filled_by_their_tokens(corpus):
     for clip in clips:
         assert clip.steps.min() >= 1
         assert len(clip.steps) == len(clip.tokens.phones) == len(clip.heard_seconds) - 1
-        assert clip.steps.sum() * 600 == len(clip.samples) == len(clip.mel) * 300
+        assert clip.steps.sum() * 600 == len(clip.samples)
         assert abs(clip.samples[[0, -1]]).max() < 1e-4
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from parrotlet.corpus import recording
+from parrotlet.corpus import mel
 from parrotlet.corpus.pitch import pitch_of
-from parrotlet.corpus.recording import at_rate, mel_of, read_recording
+from parrotlet.corpus.recording import at_rate, read_recording
 from parrotlet.errors import InputError
 
 
@@ -76,9 +76,9 @@ def test_a_wav_that_was_streamed_is_whole(samples, saved):
 
 
 def test_the_mel_is_the_same_in_blocks(samples, monkeypatch):
-    whole = mel_of(samples)
-    monkeypatch.setattr(recording, "_BLOCK_SAMPLES", 5000)
-    np.testing.assert_allclose(mel_of(samples), whole, atol=1e-4)
+    whole = mel.mel_of(samples)
+    monkeypatch.setattr(mel, "_BLOCK_FRAMES", 7)
+    np.testing.assert_allclose(mel.mel_of(samples), whole, atol=1e-4)
 
 
 def test_pitch_is_drawn_through_silence():

@@ -27,6 +27,7 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def run(listeners, monkeypatch, capsys):
     monkeypatch.setattr("parrotlet.evaluation.listeners.open_listeners", lambda *_: listeners)
+    monkeypatch.setattr(evaluate, "require", lambda *_: None)
     monkeypatch.setattr("torch.set_num_threads", lambda count: None)
 
     def run(*arguments, sentences="The boat is late.\nThe coat is late."):
@@ -109,7 +110,7 @@ def test_users_text_stays_text(run, wren):
     ("arguments", "message"),
     [
         (["-o", "s.txt"], "ends in .html"),
-        (["-o", "nowhere/page.html"], "folder is missing"),
+        (["-o", "nowhere/page.html"], "folder does not exist"),
         (["--speaker", "ann"], "unknown speaker 'ann'"),
         (["--clips", "0"], "at least 1"),
         (["--recordings", "nowhere"], "nowhere"),

@@ -11,7 +11,7 @@ from parrotlet.evaluation.scores import Scored
 NEAR, FAR = Sound(200, Likeness(0.5, 1, 4)), Sound(120, Likeness(8, 5, 7))
 
 
-def diagnosis_of(voice, qualities, errors=(0, 0, 0), clips=8, sound=NEAR, sentences=2):
+def diagnosis_of(voice, qualities, errors=(0, 0, 0), clips=8, sound=NEAR, sentences=2, engine="fast"):
     random, speech = np.random.default_rng(0), Speech(np.zeros(1, np.float32), 16_000)
     ways = [
         [
@@ -20,8 +20,9 @@ def diagnosis_of(voice, qualities, errors=(0, 0, 0), clips=8, sound=NEAR, senten
         ]
         for quality, count in zip(qualities, errors, strict=True)
     ]
+    manifest = voice.file.manifest._replace(engine=engine)
     comparison = Comparison(*ways, True, 200, NEAR, sound, {"finch": FAR})
-    return diagnose(Evaluation(voice.file.manifest, Manner(), ways[sentences], Speed(1, 1, 1), comparison))
+    return diagnose(Evaluation(manifest, Manner(), ways[sentences], Speed(1, 1, 1), comparison))
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,12 @@ def test_the_part_that_loses_is_blamed(wren, qualities, errors, at_fault):
 def test_errors_that_the_corpus_would_not_show_are_named(wren):
     diagnosis = diagnosis_of(wren, (4.3, 4.3, 4.3), (0, 3, 0), sentences=1)
     assert "The sentences have 30% word errors, and the corpus's own texts only 0%." in diagnosis.evidence
+
+
+@pytest.mark.parametrize("engine", ["imported", "relay"])
+def test_other_kinds_of_voice_get_their_own_advice(wren, engine):
+    [step] = diagnosis_of(wren, (4.3, 3.6, 3.6), engine=engine).advice
+    assert "`parrotlet import`" in step
 
 
 def test_two_clips_give_no_certainty(wren):

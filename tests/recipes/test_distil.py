@@ -16,7 +16,7 @@ from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.synthesis.fast.tokens import parse_tokens
 from parrotlet.text.words import Phone
 from parrotlet.training.display import Silence
-from parrotlet.training.fast_voice.features import ids_of
+from parrotlet.training.fast_voice.features import ids_of, sound_of
 from parrotlet.training.learner import Learner
 from parrotlet.training.processes import joined
 from parrotlet.training.team import Team
@@ -29,7 +29,7 @@ from recipes.distil.roughening import roughened
 from recipes.distil.sentences import MAX_TOKENS, lines_of
 from recipes.distil.spelling import spelled
 from recipes.distil.stages import stages_of, steps_of
-from recipes.distil.teacher import drawn_through, heard
+from recipes.distil.teacher import drawn_through
 from recipes.distil.timing import token_edges
 
 SYMBOLS = bundled_voice("wren").manifest.settings["symbols"]
@@ -165,7 +165,7 @@ class Wren:
             "pitch_hz": hz,
             "voiced": hz > 0,
         }
-        return lesson | (heard(audio.numpy(), hz) if aloud else {})
+        return lesson | (sound_of(audio.numpy(), hz) if aloud else {})
 
 
 @pytest.fixture(scope="module")

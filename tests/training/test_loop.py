@@ -10,11 +10,12 @@ from torch import nn
 
 from parrotlet.errors import InputError, ParrotletError
 from parrotlet.evaluation.pictures import spectrogram_figure
-from parrotlet.training import loop
+from parrotlet.training import loop, muon
 from parrotlet.training.batches import Batches
 from parrotlet.training.budget import Budget, Clock
 from parrotlet.training.checkpoint import Checkpoint
 from parrotlet.training.display import Silence
+from parrotlet.training.learner import Learner
 from parrotlet.training.log import Log, open_log
 from parrotlet.training.loop import Loop
 from parrotlet.training.processes import joined
@@ -161,6 +162,15 @@ def test_a_loss_that_is_not_a_number_harms_no_weight(tmp_path, bad_steps, surviv
     kept = Checkpoint.load(tmp_path / "run")
     assert kept.position.step == (40 if survives else 8)
     assert all(tensor.isfinite().all() for tensor in kept.tensors.values())
+
+
+@pytest.mark.parametrize(("precision", "dtype"), [("32", torch.float32), ("bf16", torch.bfloat16)])
+def test_muon_works_in_the_precision_of_the_run(monkeypatch, precision, dtype):
+    stage, seen = Sine("only", network()), []
+    stage.optimizers = lambda: [muon.Muon([stage.model[0].weight], 0.01)]
+    monkeypatch.setattr(muon, "_orthogonal", lambda x: seen.append(x.dtype) or x)
+    Learner(stage, joined("cpu", precision), 0).learn(0, 0)
+    assert seen == [dtype]
 
 
 def test_minutes_count_every_sitting_and_keep_the_reserve(monkeypatch):

@@ -29,11 +29,10 @@ def run(arguments: argparse.Namespace) -> None:
 def surveyed(corpus: "Corpus", threads: int | None, user: "Callable[[Hearing], Callable[[Aligned], None]]") -> "Survey":
     """Prints the problems. `user` makes what each usable recording is given to."""
     from parrotlet.corpus.report import problem_lines, require_usable
-    from parrotlet.corpus.survey import one_thread_each
     from parrotlet.threads import thread_count
 
     print(corpus, flush=True)
-    with progress_bar() as report, one_thread_each():
+    with progress_bar() as report:
         survey = corpus.survey(thread_count(threads))
         use = user(survey.hearing)
         for _ in survey.usable(lambda aligned, _: use(aligned)):

@@ -11,12 +11,16 @@ if TYPE_CHECKING:
 def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpus", type=Path, metavar="CORPUS", help="a folder of recordings, or its metadata file")
     parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core, up to 8")
-    add = parser.add_argument_group("reading the corpus").add_argument
-    add("--columns", metavar="NAMES", help="what the metadata's columns hold, as in name,speaker,text")
-    add("--encoding", metavar="NAME", help="of the transcripts, if not UTF-8: gbk or cp1252, say")
-    add("--language", help="en or zh (default: by the transcripts' letters)")
+    add_layout_options(group := parser.add_argument_group("reading the corpus"))
+    add = group.add_argument
+    add("--language", type=str.lower, metavar="en|zh", help="by default, told from the transcripts' letters")
     add("--lexicon", type=Path, metavar="FILE", help="the speaker's own pronunciations")
     add("--speaker", metavar="NAME", help="take only this speaker's recordings")
+
+
+def add_layout_options(group: argparse._ArgumentGroup) -> None:
+    group.add_argument("--columns", metavar="NAMES", help="what the metadata's columns hold, as in name,speaker,text")
+    group.add_argument("--encoding", metavar="NAME", help="of the transcripts, if not UTF-8: gbk or cp1252, say")
 
 
 def source_of(arguments: argparse.Namespace) -> "Source":

@@ -2,14 +2,15 @@
 
 import argparse
 import json
-import os
-import sys
 from pathlib import Path
 
 import parrotlet
+from parrotlet.cli.corpus_options import add_layout_options
 from parrotlet.cli.progress import progress_bar
-from parrotlet.errors import InputError, OutputError
-from parrotlet.files import replacing
+from parrotlet.cli.streams import tell
+from parrotlet.errors import InputError
+from parrotlet.extras import require
+from parrotlet.files import replacing, require_place_for
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.text.lexicon import Lexicon
 
@@ -28,16 +29,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--recogniser", type=str.lower, choices=recognisers, action="append", help=f"may be repeated ({defaults})")
     add("--seed", type=int, default=0, help="of the speech (default: 0)")
     add("--threads", type=int, metavar="N", help="default: one for each core, up to 8")
-    add = parser.add_argument_group("with --recordings").add_argument
-    add("--clips", type=int, default=12, metavar="N", help="the most held-out clips to compare (default: 12)")
-    add("--columns", metavar="NAMES", help="as for parrotlet check")
-    add("--encoding", metavar="NAME", help="likewise")
+    group = parser.add_argument_group("with --recordings")
+    group.add_argument("--clips", type=int, default=12, metavar="N", help="the most to compare (default: 12)")
+    add_layout_options(group)
 
 
 def run(arguments: argparse.Namespace) -> None:
     voice = parrotlet.load(arguments.voice, threads=arguments.threads)
     page = arguments.output or Path(f"{voice.file.path.stem}-evaluation.html")
-    _check_page(page)
+    if page.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"the output is a web page: give a file whose name ends in .html, not {page}")
+    require_place_for(page)
     if arguments.clips < 1:
         raise InputError(f"--clips must be at least 1, not {arguments.clips}")
     speaker = arguments.speaker if voice.speakers or not arguments.recordings else None  # else it is the corpus's
@@ -57,12 +59,13 @@ def run(arguments: argparse.Namespace) -> None:
     from parrotlet.evaluation.recordings import recordings_for
     from parrotlet.evaluation.summary import as_data, as_text
 
+    require("evaluate", "distillmos", "transformers")  # which are imported only after the recordings are aligned
     torch.set_num_threads(voice.threads)
     recordings = None
     if arguments.recordings:
         options = {name: getattr(arguments, name) for name in ("columns", "encoding", "lexicon", "speaker")}
         recordings = recordings_for(voice, Source(arguments.recordings, **options), arguments.clips)
-    listeners = open_listeners(voice.language, arguments.recogniser, _announce)
+    listeners = open_listeners(voice.language, arguments.recogniser, tell)
     with progress_bar() as report:
         evaluation = evaluate(voice, sentences, listeners, recordings, Manner(speaker, arguments.seed, lexicon), report)
     try:
@@ -72,15 +75,3 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(as_data(evaluation), ensure_ascii=False) if arguments.json else as_text(evaluation))
     if not arguments.json:
         print(f"\nListen in {page}")
-
-
-def _check_page(page: Path) -> None:
-    """Before the work, not after it."""
-    if page.suffix.lower() not in (".html", ".htm") or page.is_dir():
-        raise InputError(f"the output is a web page: give a file whose name ends in .html, not {page}")
-    if not page.parent.is_dir() or not os.access(page.parent, os.W_OK):
-        raise OutputError(f"cannot write {page}: its folder is missing or read-only")
-
-
-def _announce(message: str) -> None:
-    print(f"parrotlet: {message}", file=sys.stderr, flush=True)

@@ -10,7 +10,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="ACOUSTIC",
         help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint; or a voice",
     )
-    add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN, or a voice, likewise")
+    add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN in any of those forms; or a voice")
     add("-o", "--output", required=True, metavar="FILE", help="the voice file to write")
     add("--speaker", metavar="NAME", help="who speaks by default, in a model with several speakers")
     add("--speaker-embedding", metavar="FILE.npy", help="who speaks, for a model that takes an embedding")

@@ -25,9 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--config", type=Path, metavar="FILE.toml", help="settings that override the preset's")
     add("--vocoder", metavar="VOICE", help="whose vocoder a tacotron2 or a transformer_tts is to use")
     add("--steps", type=_whole_above_zero, metavar="N", help="in place of --minutes, for a run that repeats exactly")
-    add("--seed", type=_whole, default=0, metavar="N")
-    add("--device", choices=("auto", "cpu", "cuda"), default="auto")
-    add("--precision", choices=("auto", "bf16", "32"), default="auto")
+    add("--seed", type=_whole, default=0, metavar="N", help="of the batches and of new weights (default: 0)")
+    add("--device", choices=("auto", "cpu", "cuda"), default="auto", help="auto takes a GPU if there is one")
+    add("--precision", choices=("auto", "bf16", "32"), default="auto", help="auto takes bf16 if the hardware has it")
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -1,9 +1,8 @@
 """`parrotlet import`: an acoustic model and a vocoder, each from a Paddle archive or a voice, to one voice file."""
 
 import contextlib
-import difflib
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from parrotlet.convert.paddle.archive import Archive, open_archive
@@ -11,6 +10,7 @@ from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, check_pair, vocoder_of
 from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, require_place_for
 from parrotlet.models.paddle.sources import read_array
@@ -21,7 +21,7 @@ from parrotlet.voices.file import MANIFEST, Manifest, VoiceFile
 @contextlib.contextmanager
 def open_source(source: PathLike) -> Iterator[VoiceFile | Archive]:
     """A voice by its name or file, or else a Paddle zip, folder or checkpoint."""
-    if _is_voice(source):
+    if _is_voice(source) or (str(source).lower() in bundled_names() and not Path(source).is_dir()):
         yield find_voice(source)
     else:
         with open_archive(source) as archive:
@@ -54,30 +54,33 @@ def import_voice(
     licence: str | None = None,
 ) -> Manifest:
     """A voice of several speakers keeps them all; `speaker` is the one who speaks when none is named."""
-    require_place_for(output)
+    require_place_for_voice(output)
     with open_source(acoustic_path) as first, open_source(vocoder_path) as second:
-        sources = [acoustic_path, vocoder_path, speaker_embedding]
-        sources += [str(file) for source in (first, second) if isinstance(source, Archive) for file in source.files]
-        among_sources = Path(output).resolve() in [Path(str(source)).resolve() for source in sources]
-        voices = [source.path.resolve() for source in (first, second) if isinstance(source, VoiceFile)]
-        if (among_sources and Path(output).suffix != ".voice") or Path(output).resolve() in voices:
+        if Path(output).resolve() in [each.path.resolve() for each in (first, second) if isinstance(each, VoiceFile)]:
             raise InputError(f"{output} is among the files to import: choose another name for the voice")
         vocoder = vocoder_in(second)
         acoustic, inputs = acoustic_in(first, vocoder.audio, reduction_factor)
     check_pair(acoustic, vocoder)
     inputs = _with_embedding(inputs, speaker_embedding, acoustic.kind)
     if speaker is not None:
-        inputs = inputs._replace(default_speaker=_index_of(speaker, inputs.names))
+        inputs = inputs._replace(default_speaker=index_of_speaker(speaker, inputs.names, f"this {acoustic.kind}"))
     licence = licence or " and ".join(dict.fromkeys(half.licence for half in (acoustic, vocoder)))
     provenance = f"Imported from {acoustic.origin} and {vocoder.origin}"
     return write_pair(output, acoustic, inputs, vocoder, licence=licence, provenance=provenance)
+
+
+def require_place_for_voice(path: PathLike) -> None:
+    """Refuses now what could not be written at the end, or would replace anything but a voice."""
+    require_place_for(path)
+    if Path(path).is_file() and not _is_voice(path):
+        raise InputError(f"{path} exists and is not a voice: choose another name")
 
 
 def _is_voice(source: PathLike) -> bool:
     path = Path(source)
     if path.is_dir():
         return False
-    if path.suffix.lower() == ".voice" or str(source).lower() in bundled_names():
+    if path.suffix.lower() == ".voice":
         return True
     try:
         with zipfile.ZipFile(path) as packed:
@@ -102,12 +105,3 @@ def _with_embedding(inputs: Inputs, embedding: PathLike | None, kind: str) -> In
             f"{embedding} has the shape {vector.shape}, but this {kind} takes an embedding of {width} numbers"
         )
     return inputs._replace(names=(), embeddings=vector.reshape(1, width), default_speaker=0)
-
-
-def _index_of(speaker: str, names: Sequence[str]) -> int:
-    if not names:
-        raise InputError("this voice has only one speaker: leave out --speaker")
-    if speaker not in names:
-        nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
-        raise InputError(f"there is no speaker {speaker!r}: the nearest of the {len(names)} names are {nearest}")
-    return names.index(speaker)

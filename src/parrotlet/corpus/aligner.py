@@ -8,17 +8,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from parrotlet.corpus.pairing import FEATURES, Indices, Pair
-from parrotlet.corpus.warping import Path, warp
+from parrotlet.corpus.warping import Path, distances, warp
 from parrotlet.synthesis.fast.render import Floats
 
 _ROUNDS, _TRUSTED_SHARE, _FITTED_FRAMES = 3, 0.8, 14_400
 _PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
 _CODEBOOK_SIZE, _DECOYS = 512, 25
+_BLOCK_FRAMES = 4096
 _LIKE_A_DECOY = 0.6
 _PACE_FEES = (0.3, 0.0, 0.3, 1.0)
 _FOREIGN_FEE = 2.5  # for a frame of sound within a pause: more than the right word costs, and less than a wrong one
@@ -44,13 +43,13 @@ class Alignment(NamedTuple):
 
 
 class Aligner(NamedTuple):
-    mapping: Tensor
+    mapping: Floats
     """From the features of the reading to those of the speaker."""
-    offsets: dict[str, Tensor]
+    offsets: dict[str, Floats]
     """What to add for each symbol."""
-    whitening: Tensor
+    whitening: Floats
     """Of what then remains."""
-    codebook: Tensor
+    codebook: Floats
     """Whitened frames of all kinds, as they are expected."""
     wrong_cost: float = 1.0
     """What a frame costs, beyond its nearest in the codebook, when the text is wrong."""
@@ -63,30 +62,30 @@ class Aligner(NamedTuple):
         return Alignment(starts, heard_starts, misfit, self.usual_misfit, pair.audible, complete)
 
     def warped(self, pair: Pair) -> tuple[Path, Floats]:
-        heard, expected = torch.from_numpy(pair.heard) @ self.whitening, self.expected(pair) @ self.whitening
-        nearest = torch.cat([torch.cdist(block, self.codebook).amin(1) for block in heard.split(4096)]).numpy()
+        heard, expected = pair.heard @ self.whitening, self.expected(pair) @ self.whitening
+        blocks = np.split(heard, range(_BLOCK_FRAMES, len(heard), _BLOCK_FRAMES))
+        nearest = np.concatenate([distances(block, self.codebook).min(1) for block in blocks])
 
         def costs(frames: slice, states: slice) -> Floats:
-            matrix, pauses = torch.cdist(heard[frames], expected[states]).numpy(), pair.is_pause[states]
+            matrix, pauses = distances(heard[frames], expected[states]), pair.is_pause[states]
             matrix[:, pauses] = np.minimum(matrix[:, pauses], nearest[frames, None] + _FOREIGN_FEE)
             return matrix
 
         path = warp(costs, len(heard), pair.is_pause, _PACE_FEES)
         return path, np.where(pair.is_pause[path.states], np.nan, (path.costs - nearest) / self.wrong_cost)
 
-    def expected(self, pair: Pair) -> Tensor:
-        features = torch.from_numpy(pair.expected)
+    def expected(self, pair: Pair) -> Floats:
         names, index = np.unique(pair.symbols, return_inverse=True)
-        offsets = torch.stack([self.offsets.get(name, torch.zeros(FEATURES)) for name in names])
-        return torch.where(torch.from_numpy(pair.is_pause)[:, None], features, features @ self.mapping + offsets[index])
+        offsets = np.stack([self.offsets.get(name, np.zeros(FEATURES, np.float32)) for name in names])
+        return np.where(pair.is_pause[:, None], pair.expected, pair.expected @ self.mapping + offsets[index])
 
 
 def fitted_aligner(pairs: Sequence[Pair]) -> Aligner:
     pairs = [_beginning(pair) for pair in pairs]
-    spread = torch.from_numpy(np.concatenate([pair.heard for pair in pairs])).std(0) + 1e-3
+    spread = np.concatenate([pair.heard for pair in pairs]).std(0) + 1e-3
     # At first the broad features, which differ least between speakers, count for more.
-    weights = 1.6 / spread**0.7 / (spread**0.6).mean().sqrt()
-    aligner = _with_codebook(torch.eye(FEATURES), {}, weights.diag(), pairs)
+    weights = 1.6 / spread**0.7 / np.sqrt((spread**0.6).mean())
+    aligner = _with_codebook(np.eye(FEATURES, dtype=np.float32), {}, np.diag(weights), pairs)
     for _ in range(_ROUNDS):
         warped = [aligner.warped(pair) for pair in pairs]
         ranked = sorted(range(len(pairs)), key=lambda index: mean_misfit(warped[index][1]))
@@ -105,9 +104,9 @@ def mean_misfit(misfit: Floats) -> float:
     return float(np.nansum(misfit) / max(np.isfinite(misfit).sum(), 1))
 
 
-def whitening_of(errors: Tensor) -> Tensor:
-    scatter = errors.T @ errors + torch.diag(_PRIOR_FRAMES * (errors.square().mean(0) + 1e-4))
-    return torch.linalg.cholesky((scatter / (len(errors) + _PRIOR_FRAMES)).inverse())
+def whitening_of(errors: Floats) -> Floats:
+    scatter = errors.T @ errors + np.diag(_PRIOR_FRAMES * (np.square(errors).mean(0) + 1e-4))
+    return np.linalg.cholesky(np.linalg.inv(scatter / (len(errors) + _PRIOR_FRAMES)))
 
 
 def _beginning(pair: Pair) -> Pair:
@@ -127,23 +126,23 @@ def _refitted(aligner: Aligner, pairs: Sequence[Pair], paths: Sequence[Path]) ->
     """Each estimate leans on a prior, so that a corpus of a few seconds is still aligned."""
     frames = [np.flatnonzero(~pair.is_pause[path.states]) for pair, path in zip(pairs, paths, strict=True)]
     states = [path.states[spoken] for path, spoken in zip(paths, frames, strict=True)]
-    heard = torch.from_numpy(np.concatenate([pair.heard[at] for pair, at in zip(pairs, frames, strict=True)]))
-    read = torch.from_numpy(np.concatenate([pair.expected[at] for pair, at in zip(pairs, states, strict=True)]))
+    heard = np.concatenate([pair.heard[at] for pair, at in zip(pairs, frames, strict=True)])
+    read = np.concatenate([pair.expected[at] for pair, at in zip(pairs, states, strict=True)])
     symbols = np.concatenate([np.array(pair.symbols)[at] for pair, at in zip(pairs, states, strict=True)])
     if len(heard) < FEATURES:
         return aligner
-    prior = torch.diag(_PRIOR_FRAMES * (read.square().mean(0) + 1e-3))
-    mapping = torch.linalg.solve(read.T @ read + prior, read.T @ heard + prior)
+    prior = np.diag(_PRIOR_FRAMES * (np.square(read).mean(0) + 1e-3))
+    mapping = np.linalg.solve(read.T @ read + prior, read.T @ heard + prior)
     rest = heard - read @ mapping
     offsets = {}
     for name in np.unique(symbols):
-        own = torch.from_numpy(symbols == name)
-        offsets[str(name)] = offset = rest[own].sum(0) / (own.sum() + _PHONE_PRIOR_FRAMES)
+        own = np.flatnonzero(symbols == name)
+        offsets[str(name)] = offset = rest[own].sum(0) / (len(own) + _PHONE_PRIOR_FRAMES)
         rest[own] -= offset
     return _with_codebook(mapping, offsets, whitening_of(rest), pairs)
 
 
-def _with_codebook(mapping: Tensor, offsets: dict[str, Tensor], whitening: Tensor, pairs: Sequence[Pair]) -> Aligner:
-    aligner = Aligner(mapping, offsets, whitening, torch.empty(0))
-    frames = torch.cat([aligner.expected(pair) for pair in pairs])
-    return aligner._replace(codebook=frames[torch.linspace(0, len(frames) - 1, _CODEBOOK_SIZE).long()] @ whitening)
+def _with_codebook(mapping: Floats, offsets: dict[str, Floats], whitening: Floats, pairs: Sequence[Pair]) -> Aligner:
+    aligner = Aligner(mapping, offsets, whitening, np.empty(0, np.float32))
+    frames = np.concatenate([aligner.expected(pair) for pair in pairs])
+    return aligner._replace(codebook=frames[np.linspace(0, len(frames) - 1, _CODEBOOK_SIZE, dtype=int)] @ whitening)

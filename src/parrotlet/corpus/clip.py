@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.entries import Entry
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.tokens import Tokens
 from parrotlet.text.words import Word
 
@@ -20,8 +19,6 @@ class Clip(NamedTuple):
     """Where it begins in the entry's recording."""
     samples: Samples
     """A whole number of steps, each of 600 samples."""
-    mel: Floats
-    """The fast voice's log-mel, (frames, bands), with a frame for each 300 samples."""
     words: list[Word]
     """With a comma wherever the speaker paused and the text has no mark, and with a mark at the end."""
     tokens: Tokens

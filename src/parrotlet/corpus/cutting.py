@@ -10,7 +10,7 @@ from parrotlet.audio.samples import Samples
 from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.pairing import Indices, least_from_here
-from parrotlet.corpus.recording import levelled, mel_of
+from parrotlet.corpus.recording import levelled
 from parrotlet.corpus.transcript import ended
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.tokens import tokens_of
@@ -79,12 +79,10 @@ def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
     for edges in (starts, heard_starts):
         edges[[0, 1, -3, -2]] = first, stretch.frames.start, stretch.frames.stop, last - FRAMES_PER_STEP
 
-    samples = levelled(_excerpt(heard.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES))
     return Clip(
         entry=heard.entry,
         start_seconds=first * FRAME_SECONDS,
-        samples=samples,
-        mel=mel_of(samples),
+        samples=levelled(_excerpt(heard.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES)),
         words=words,
         tokens=tokens,
         steps=_whole_steps((starts - first) / FRAMES_PER_STEP),

@@ -7,14 +7,15 @@ import numpy as np
 
 from parrotlet.audio.mel import Spectrogram, at_full_level, log_mel
 from parrotlet.audio.samples import Samples
+from parrotlet.corpus.mel import FFT_SAMPLES, WINDOW_SAMPLES, mel_of
 from parrotlet.corpus.pitch import Pitch, pitch_of
-from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled, mel_of
+from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES, MEL_BANDS, RATE
 
 FAST_AUDIO: Mapping[str, Any] = {
     "sample_rate": RATE,
-    "n_fft": 1024,
-    "win_length": 3 * HOP_SAMPLES,
+    "n_fft": FFT_SAMPLES,
+    "win_length": WINDOW_SAMPLES,
     "hop_length": HOP_SAMPLES,
     "n_mels": MEL_BANDS,
     "fmin": 0.0,

@@ -8,9 +8,10 @@ import numpy as np
 from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned, Heard
 from parrotlet.corpus.aligner import fitted_aligner
 from parrotlet.corpus.entries import Entry, Problem
+from parrotlet.corpus.mel import mel_of
 from parrotlet.corpus.pairing import pair_of
 from parrotlet.corpus.pitch import pitch_of
-from parrotlet.corpus.recording import mel_of, read_recording, seconds_of_largest
+from parrotlet.corpus.recording import read_recording, seconds_of_largest
 from parrotlet.corpus.reference import Reader
 from parrotlet.corpus.suspicion import judged
 from parrotlet.corpus.transcript import read_transcript

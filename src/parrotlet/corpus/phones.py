@@ -9,13 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from parrotlet.corpus.aligned import Aligned
 from parrotlet.corpus.aligner import whitening_of
 from parrotlet.corpus.pairing import Indices, least_from_here
-from parrotlet.corpus.warping import warp
+from parrotlet.corpus.warping import distances, warp
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.tokens import is_sound
 
@@ -38,8 +36,8 @@ class _Row(NamedTuple):
 
 
 class PhoneModel(NamedTuple):
-    means: dict[Key, Tensor]
-    whitening: Tensor
+    means: dict[Key, Floats]
+    whitening: Floats
 
     def refined(self, aligned: Aligned) -> Aligned:
         row = _row_of(aligned)
@@ -47,23 +45,23 @@ class PhoneModel(NamedTuple):
         return aligned._replace(alignment=aligned.alignment._replace(heard_starts=heard_starts))
 
     def path(self, aligned: Aligned, row: _Row) -> Indices:
-        heard = torch.from_numpy(aligned.heard.pair.heard)
+        heard = aligned.heard.pair.heard
         # A phone that the model has not met is expected as the warping found it.
         found = heard[((row.frames[:-1] + row.frames[1:]) // 2).clip(0, len(heard) - 1)]
-        expected = torch.stack([self.means.get(key, frame) for key, frame in zip(row.keys, found, strict=True)])
+        expected = np.stack([self.means.get(key, frame) for key, frame in zip(row.keys, found, strict=True)])
         heard, expected = heard @ self.whitening, expected @ self.whitening
 
         def costs(frames: slice, states: slice) -> Floats:
             at = np.arange(len(heard))[frames, None]
             astray = np.maximum(row.frames[:-1][states] - at, at - row.frames[1:][states]) - _SLACK_FRAMES
-            return torch.cdist(heard[frames], expected[states]).numpy() + astray.clip(0).astype(np.float32)
+            return distances(heard[frames], expected[states]) + astray.clip(0).astype(np.float32)
 
         return warp(costs, len(heard), np.array([not symbol for symbol, _ in row.keys]), _PACE_FEES).states
 
 
 def fitted_phone_model(recordings: Sequence[Aligned]) -> PhoneModel:
     rows = [_row_of(aligned) for aligned in recordings]
-    heard = torch.from_numpy(np.concatenate([aligned.heard.pair.heard for aligned in recordings]))
+    heard = np.concatenate([aligned.heard.pair.heard for aligned in recordings])
     paths = [np.arange(len(row.keys)).repeat(np.diff(row.frames)) for row in rows]
     for _ in range(_ROUNDS):
         model = _estimated(heard, [row.keys[state] for row, path in zip(rows, paths, strict=True) for state in path])
@@ -71,7 +69,7 @@ def fitted_phone_model(recordings: Sequence[Aligned]) -> PhoneModel:
     return model
 
 
-def _estimated(heard: Tensor, keys: Sequence[Key]) -> PhoneModel:
+def _estimated(heard: Floats, keys: Sequence[Key]) -> PhoneModel:
     """A state's mean leans on that of its whole phone."""
     of_state, of_phone = collections.defaultdict(list), collections.defaultdict(list)
     for frame, key in enumerate(keys):
@@ -81,7 +79,7 @@ def _estimated(heard: Tensor, keys: Sequence[Key]) -> PhoneModel:
         key: (heard[frames].sum(0) + _PRIOR_FRAMES * heard[of_phone[key[0]]].mean(0)) / (len(frames) + _PRIOR_FRAMES)
         for key, frames in of_state.items()
     }
-    return PhoneModel(means, whitening_of(heard - torch.stack([means[key] for key in keys])))
+    return PhoneModel(means, whitening_of(heard - np.stack([means[key] for key in keys])))
 
 
 def _row_of(aligned: Aligned) -> _Row:

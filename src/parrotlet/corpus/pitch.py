@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.recording import at_rate
-from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
@@ -18,6 +17,7 @@ if TYPE_CHECKING:
 
 _TRACKER_RATE = 16_000  # at any other it would import a resampler under the LGPL
 _LOWEST_HZ, _HIGHEST_HZ = 55, 600
+_UNKNOWN_HZ = 170  # between a man's and a woman's
 
 
 class Pitch(NamedTuple):
@@ -33,7 +33,7 @@ def pitch_of(samples: Samples) -> Pitch:
     track = _tracker().detect(at_rate(samples, RATE, _TRACKER_RATE), _TRACKER_RATE, _LOWEST_HZ, _HIGHEST_HZ)
     seconds, sure = (np.arange(len(samples) // HOP_SAMPLES) + 0.5) * HOP_SAMPLES / RATE, track.confidence >= 0.5
     if not sure.any():
-        return Pitch(np.full(len(seconds), MIDDLE_PITCH_HZ, np.float32), np.zeros(len(seconds), bool))
+        return Pitch(np.full(len(seconds), _UNKNOWN_HZ, np.float32), np.zeros(len(seconds), bool))
     log_hz = np.interp(seconds, track.timestamps[sure], np.log(track.pitch_hz[sure]))
     return Pitch(np.exp(log_hz, dtype=np.float32), np.interp(seconds, track.timestamps, track.confidence) >= 0.5)
 

@@ -8,13 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from scipy.signal import butter, resample_poly, sosfilt
 
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.streaming import streamed
 from parrotlet.errors import InputError
-from parrotlet.models.fast_voice.spectra import log_mel
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.loudness import TARGET_DB
 from parrotlet.synthesis.fast.render import Floats
@@ -22,7 +19,6 @@ from parrotlet.synthesis.fast.render import Floats
 STEP_SAMPLES = FRAMES_PER_STEP * HOP_SAMPLES
 MAX_MINUTES = 90
 
-_BLOCK_SAMPLES = 1 << 20
 _SHORTEST_SECONDS = 0.1
 _RUMBLE_HZ = 40
 _FLAT_RUN = 3  # samples at the peak in a row, which a rounded wave hardly has
@@ -71,15 +67,11 @@ def seconds_of_largest(paths: Iterable[Path]) -> float:
 
 def at_rate(samples: Samples, rate: int, new_rate: int) -> Samples:
     """For a whole recording, ten times faster than the streaming resampler."""
-    return samples if rate == new_rate else resample_poly(samples, new_rate, rate, window=("kaiser", 8.0))
+    if rate == new_rate:
+        return samples
+    from scipy.signal import resample_poly  # which takes most of a second to import
 
-
-def mel_of(samples: Samples) -> Floats:
-    """The fast voice's log-mel, made in blocks so that a long recording takes little memory."""
-    size = _BLOCK_SAMPLES // HOP_SAMPLES * HOP_SAMPLES
-    padded = torch.from_numpy(np.pad(samples, HOP_SAMPLES))
-    blocks = [log_mel(padded[start : start + size + 2 * HOP_SAMPLES])[1:-1] for start in range(0, len(samples), size)]
-    return torch.cat(blocks).numpy()
+    return resample_poly(samples, new_rate, rate, window=("kaiser", 8.0))
 
 
 def step_power(samples: Samples) -> Floats:
@@ -95,11 +87,15 @@ def levelled(samples: Samples) -> Samples:
 
 
 def _without_rumble(samples: Samples) -> Samples:
+    from scipy.signal import sosfilt
+
     return sosfilt(_rumble_filter(), samples - samples.mean())
 
 
 @functools.cache
 def _rumble_filter() -> Floats:
+    from scipy.signal import butter
+
     return butter(2, _RUMBLE_HZ, "high", fs=RATE, output="sos").astype(np.float32)
 
 

@@ -1,6 +1,5 @@
 """A corpus as a command names it."""
 
-import difflib
 import functools
 import hashlib
 import zlib
@@ -11,9 +10,9 @@ from typing import NamedTuple
 from parrotlet.corpus.entries import Entry, Problem, legible
 from parrotlet.corpus.hearing import Hearing, nearest_voice
 from parrotlet.corpus.listing import list_corpus
+from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import language_of
-from parrotlet.errors import InputError
 from parrotlet.files import read_text
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
@@ -71,11 +70,7 @@ def _of_speaker(entries: Sequence[Entry], speaker: str | None) -> Sequence[Entry
     entries = [entry._replace(speaker=legible(entry.speaker)) if entry.speaker else entry for entry in entries]
     if speaker is None:
         return entries
-    names = sorted({entry.speaker for entry in entries if entry.speaker})
-    if speaker not in names:
-        nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
-        advice = f"the nearest names are {nearest}" if names else "it names none, so leave out --speaker"
-        raise InputError(f"the corpus has no speaker {speaker!r}: {advice}")
+    index_of_speaker(speaker, sorted({entry.speaker for entry in entries if entry.speaker}), "the corpus")
     return [entry for entry in entries if entry.speaker == speaker]
 
 

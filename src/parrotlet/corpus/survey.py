@@ -1,13 +1,11 @@
 """Checking a corpus: what can be learned from, and all that is wrong."""
 
 import collections
-import contextlib
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import torch
 
 from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned
 from parrotlet.corpus.cutting import Stretch
@@ -81,17 +79,6 @@ class Survey:
                 self.guessed.setdefault(word.written, word.pronunciation)
             if _letters(word.written) != _letters(word.spoken) and len(self.expanded) < _MOST_WORDS:
                 self.expanded.setdefault(word.written, word.spoken)
-
-
-@contextlib.contextmanager
-def one_thread_each() -> Iterator[None]:
-    """While threads each take a recording, PyTorch's own would only be in their way."""
-    before = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 def _noise_db(aligned: Aligned) -> float | None:

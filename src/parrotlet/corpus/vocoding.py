@@ -14,6 +14,7 @@ from parrotlet.synthesis.fast.engine import FastEngine
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
 from parrotlet.synthesis.relay import at_level
+from parrotlet.threads import in_order
 from parrotlet.voices.file import VoiceFile
 
 _STRETCH_SECONDS = 10  # at most; each is brought to the vocoder's level, as a clip of its training was
@@ -33,11 +34,16 @@ class Rebuilder:
         self._file, self.rate = file, file.manifest.rate
         settings = file.manifest.settings
         self._vocoder: Vocoder
+        with file.blamed():
+            self._audio = settings.get("audio", FAST_AUDIO)
+            # The source-filter vocoder is too light to share out, and much of its time goes in finding the pitch.
+            is_light = "vocoder" not in settings or settings["vocoder"]["kind"] == "source_filter"
+        self._stretches_at_once, inner = (threads, 1) if is_light else (1, threads)
         if "vocoder" in settings:
             with file.blamed():
-                self._audio, self._vocoder = settings["audio"], open_vocoder(settings, file.read, threads)
-        elif isinstance(engine := open_engine(file, threads), FastEngine):
-            self._audio, self._vocoder = FAST_AUDIO, functools.partial(_through_fast_voice, engine)
+                self._vocoder = open_vocoder(settings, file.read, inner)
+        elif isinstance(engine := open_engine(file, inner), FastEngine):
+            self._vocoder = functools.partial(_through_fast_voice, engine)
         else:
             raise InputError(f"{file.path} has no vocoder that can run alone")
 
@@ -45,9 +51,11 @@ class Rebuilder:
         """It works in stretches that meet at quiet moments, so memory does not grow with the recording."""
         context = round(_CONTEXT_SECONDS * self.rate)
         fade = (np.arange(-context, context, dtype=np.float32) / (_FADE_SECONDS * self.rate) + 0.5).clip(0, 1)
-        random, overlap = np.random.default_rng(seed % (1 << 32)), np.zeros(0, np.float32)
-        for stretch in _stretches(resampled(pieces, rate, self.rate), _STRETCH_SECONDS * self.rate, context):
-            made, shared = self._rebuilt(stretch, random), slice(len(overlap))
+        stretches = _stretches(resampled(pieces, rate, self.rate), _STRETCH_SECONDS * self.rate, context)
+        seeded = ((each, np.random.default_rng([seed % (1 << 32), index])) for index, each in enumerate(stretches))
+        overlap = np.zeros(0, np.float32)
+        for made in in_order(lambda pair: self._rebuilt(*pair), seeded, self._stretches_at_once):
+            shared = slice(len(overlap))
             made[shared] = overlap + fade[shared] * (made[shared] - overlap)
             yield made[: -2 * context]
             overlap = made[-2 * context :]

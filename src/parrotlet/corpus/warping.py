@@ -44,6 +44,14 @@ def warp(
     return Path(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def distances(frames: Floats, states: Floats) -> Floats:
+    """Euclidean, from each frame to each state. As a matrix product it is many times faster than SciPy's `cdist`."""
+    squares = frames @ (-2 * states.T)
+    squares += np.square(frames).sum(1, keepdims=True)
+    squares += np.square(states).sum(1)
+    return np.sqrt(np.abs(squares, squares), squares)  # rounding can take one below zero
+
+
 def _fees(is_pause: NDArray[np.bool_], pace_fees: Sequence[float]) -> Floats:
     """(moves, states): for arriving at a state, from the farthest before it to staying in it."""
     sounds = np.r_[np.zeros(_MOVES - 1, int), np.cumsum(~is_pause)]

@@ -22,14 +22,16 @@ _POOR_QUALITY, _POOR_ERRORS = 3.5, 0.25
 _NEW_TEXT_TOLERANCE = 0.1
 _CLEARLY_NEARER = 0.9
 
-_ADVICE = {
-    ("fast", ACOUSTIC_MODEL): "For the acoustic model: mend the transcripts that `parrotlet check` names, add "
+_FAST_ADVICE = {
+    ACOUSTIC_MODEL: "For the acoustic model: mend the transcripts that `parrotlet check` names, add "
     "recordings, and train for more `--minutes`.",
-    ("fast", VOCODER): "For the vocoder: train for more `--minutes`, or on a GPU. It cannot copy echo or noise, so "
+    VOCODER: "For the vocoder: train for more `--minutes`, or on a GPU. It cannot copy echo or noise, so "
     "record close to the microphone in a dry room.",
-    ("imported", ACOUSTIC_MODEL): "For the acoustic model: train it further or take a later checkpoint, and see that "
+}
+_ADVICE = {
+    ACOUSTIC_MODEL: "For the acoustic model: train it further or take a later checkpoint, and see that "
     "its attention draws one rising line. Another vocoder will not help.",
-    ("imported", VOCODER): "For the vocoder: train it further on this speaker, or `parrotlet import` the acoustic "
+    VOCODER: "For the vocoder: train it further on this speaker, or `parrotlet import` the acoustic "
     "model again with a better one.",
 }
 
@@ -76,7 +78,7 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
         evidence.append(_shared("Quality is {:.2f} lower", quality, 1))
     if errors:
         evidence.append(_shared(f"{unit.capitalize()} errors are {{:.1f}} points higher", errors, 100))
-    advice = [_ADVICE[evaluation.voice.engine, part] for part in at_fault]
+    advice = [(_FAST_ADVICE if evaluation.voice.engine == "fast" else _ADVICE)[part] for part in at_fault]
     if at_fault == [VOCODER]:
         evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is mended.")
     new_text = _on_new_text(evaluation.sentences, comparison.spoken, unit)

@@ -9,9 +9,9 @@ from scipy.fft import dct
 from scipy.spatial.distance import cdist
 
 from parrotlet.audio.samples import Samples
+from parrotlet.corpus.mel import edges_hz, mel_of
 from parrotlet.corpus.pitch import pitch_of
-from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled, mel_of
-from parrotlet.models.fast_voice.scales import mel_centres_hz
+from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
 from parrotlet.synthesis.fast.framing import MEL_SCALE, RATE
 from parrotlet.synthesis.fast.loudness import frame_power
 from parrotlet.synthesis.fast.render import Floats
@@ -102,6 +102,6 @@ def warped_mean(costs: Floats) -> float:
 
 
 def _in_common_bands(*portraits: Portrait) -> list[list[Floats]]:
-    hz = mel_centres_hz().numpy()
+    hz = edges_hz()[1:-1]
     bands = (hz >= _LOWEST_HZ) & (hz <= min(_HIGHEST_HZ, *(portrait.highest_hz for portrait in portraits)))
     return [[mel[:, bands] for mel in portrait.mels_db] for portrait in portraits]

@@ -60,12 +60,12 @@ class Examples:
 
     @classmethod
     def find(cls, folder: Path, identity: dict[str, Any]) -> Self | None:
-        """Those that `write` completed for this identity."""
+        """Those that `write` completed, if all of this identity was in theirs."""
         try:
             index = msgspec.json.decode((folder / _INDEX).read_bytes(), type=_Index)
         except (OSError, msgspec.DecodeError):
             return None
-        return cls(folder, index.labels) if index.identity == identity else None
+        return cls(folder, index.labels) if identity.items() <= index.identity.items() else None
 
     def __len__(self) -> int:
         return len(self.labels)

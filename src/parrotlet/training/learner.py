@@ -129,7 +129,8 @@ class Learner:
         finite = all(norm.isfinite() for norm in norms)
         for optimizer in self._optimizers:
             if finite:
-                optimizer.step()
+                with self._fabric.autocast():  # which Muon follows
+                    optimizer.step()
             optimizer.zero_grad()
         return finite
 

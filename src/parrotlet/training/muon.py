@@ -4,28 +4,25 @@ PyTorch's own takes no convolution, and works one matrix at a time in bfloat16, 
 """
 
 import collections
+from collections.abc import Iterable
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.optim.optimizer import ParamsT
 
-from parrotlet.training.processes import has_bfloat16
-
-_LEAST_MATRIX = 32
+_LEAST_SIDE = 32
 _QUINTIC = 3.4445, -4.775, 2.0315  # five rounds of it bring nearly every singular value near 1
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(
-        self, matrices: ParamsT, lr: float, weight_decay: float = 0.0, *, momentum: float = 0.95, half: bool = False
-    ) -> None:
+    def __init__(self, matrices: ParamsT, lr: float, weight_decay: float = 0.0, *, momentum: float = 0.95) -> None:
         """A weight counts as a matrix with a row for each output. Steps are as large as Adam's at the same rate.
 
-        `half` makes them orthogonal in bfloat16, which large matrices need if they are not to take most of the time.
+        Under autocast it works in bfloat16, which large matrices need if they are not to take most of the time.
         """
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
-        self._momentum, self._half = momentum, half
+        self._momentum = momentum
 
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
@@ -36,7 +33,8 @@ class Muon(torch.optim.Optimizer):
                     by_shape[weight.shape].append(weight)
             for weights in by_shape.values():
                 directions = torch.stack([self._direction(weight) for weight in weights])
-                steps = _orthogonal(directions.bfloat16() if self._half else directions)
+                half = torch.is_autocast_enabled(directions.device.type)
+                steps = _orthogonal(directions.bfloat16() if half else directions)
                 size = group["lr"] * 0.2 * max(steps.shape[1:]) ** 0.5
                 for weight, step in zip(weights, steps, strict=True):
                     weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step.reshape(weight.shape), alpha=size)
@@ -48,17 +46,25 @@ class Muon(torch.optim.Optimizer):
         return gradient.lerp(state["momentum"].lerp_(gradient, 1 - self._momentum), self._momentum)
 
 
+def split_for_muon(
+    weights: Iterable[tuple[str, Tensor]], outer: tuple[str, ...] = (), least_side: int = 2
+) -> tuple[dict[str, Tensor], list[Tensor]]:
+    """The hidden matrices, by name; and for Adam the thin ones, and those whose names start with one of `outer`."""
+    hidden, rest = {}, []
+    for name, weight in weights:
+        if min(len(weight), weight[0].numel()) >= least_side and not name.startswith(outer):
+            hidden[name] = weight
+        else:
+            rest.append(weight)
+    return hidden, rest
+
+
 def muon_with_adam(
     model: nn.Module, rate: float, outer: tuple[str, ...], adam_momentum: float, **for_muon: float
 ) -> list[torch.optim.Optimizer]:
-    """Muon for the hidden matrices. Adam takes the thin ones, and those whose names start with one of `outer`."""
-    hidden: list[Tensor] = []
-    rest: list[Tensor] = []
-    for name, weight in model.named_parameters():
-        is_hidden = min(len(weight), weight[0].numel()) >= _LEAST_MATRIX and not name.startswith(outer)
-        (hidden if is_hidden else rest).append(weight)
-    muon = Muon(hidden, rate, half=has_bfloat16(hidden[0].device.type), **for_muon)
-    return [muon, torch.optim.Adam(rest, rate, betas=(adam_momentum, 0.99), fused=True)]
+    """For a part of the fast voice, whose depthwise filters are only matrices in shape."""
+    hidden, rest = split_for_muon(model.named_parameters(), outer, _LEAST_SIDE)
+    return [Muon(hidden.values(), rate, **for_muon), torch.optim.Adam(rest, rate, (adam_momentum, 0.99), fused=True)]
 
 
 def _orthogonal(x: Tensor) -> Tensor:

@@ -1,8 +1,11 @@
 """From a corpus to cached examples, by way of the same check that `parrotlet check` makes."""
 
+import contextlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
+
+import torch
 
 from parrotlet.corpus.aligned import Aligned
 from parrotlet.corpus.cutting import Stretch, clip_of
@@ -10,7 +13,7 @@ from parrotlet.corpus.entries import legible
 from parrotlet.corpus.held_out import texts_of
 from parrotlet.corpus.report import problem_lines, problems_of, remarks, require_usable, summary
 from parrotlet.corpus.source import Corpus
-from parrotlet.corpus.survey import Survey, one_thread_each
+from parrotlet.corpus.survey import Survey
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
 from parrotlet.synthesis.fast.framing import RATE
@@ -49,6 +52,17 @@ def prepared(
 
     with one_thread_each():
         return Examples.write(folder, identity, examples())
+
+
+@contextlib.contextmanager
+def one_thread_each() -> Iterator[None]:
+    """While threads each make an example, PyTorch's own would only be in their way."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def tell_report(folder: Path, display: Display) -> None:

@@ -25,7 +25,7 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
         device = "cuda" if torch.cuda.is_available() else "cpu"
     if device == "cuda" and not torch.cuda.is_available():
         raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
-    half = precision == "bf16" or (precision == "auto" and has_bfloat16(device))
+    half = precision == "bf16" or (precision == "auto" and _has_bfloat16(device))
     logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", "Grad strides do not match")  # on an axis of length 1, which is harmless
     warnings.filterwarnings("ignore", "RNN module weights are not part of")  # copying them costs microseconds
@@ -46,8 +46,8 @@ def joined(device: str = "auto", precision: str = "auto") -> Fabric:
     return fabric
 
 
-def has_bfloat16(device: str) -> bool:
+def _has_bfloat16(device: str) -> bool:
     """In hardware. Emulated, it is slower than float32."""
     if device == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.cpu._is_avx512_bf16_supported()
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()

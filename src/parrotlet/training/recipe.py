@@ -51,6 +51,10 @@ class Recipe(Protocol):
     def identity(self) -> Mapping[str, Any]:
         """Flat, as JSON holds it: each setting that a resumed run must share."""
 
+    @property
+    def feature_keys(self) -> Sequence[str]:
+        """Those of `identity` that `example` depends on. A change of any other keeps the cached features."""
+
     def example(self, clip: Clip) -> Arrays:
         """The features to cache. Several threads call it at once."""
 

@@ -27,7 +27,7 @@ from parrotlet.training.recipe import Credits, Recipe, Request
 from parrotlet.training.sharing import Sharing
 from parrotlet.training.stage import Stage
 from parrotlet.training.team import Team, together
-from parrotlet.training.workplace import Workplace
+from parrotlet.training.workplace import Workplace, name_of
 
 # Each module has `open_recipe(request)`, and is imported only for a model of its kind.
 _RECIPES = {
@@ -36,7 +36,6 @@ _RECIPES = {
     "transformer_tts": "parrotlet.training.classic.transformer_tts",
     "waveflow": "parrotlet.training.waveflow",
 }
-_NOT_OF_FEATURES = ("learning_rate", "batch_seconds", "pieces")  # what error messages advise changing
 _MARGIN = 1.3  # on the time that writing the voice should take
 
 
@@ -80,9 +79,9 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
     display.tell(str(corpus))
     budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
     recipe = _recipe_for(options, corpus, budget, on_gpu=fabric.device.type == "cuda")
-    identity = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model, **recipe.identity}
-    features = {key: value for key, value in identity.items() if not key.endswith(_NOT_OF_FEATURES)}
-    identity |= {"seed": options.seed, "budget": list(budget)}
+    source = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model}
+    features = source | {key: recipe.identity[key] for key in recipe.feature_keys}
+    identity = {**source, **recipe.identity, "seed": options.seed, "budget": list(budget)}
     team.agree({"device": fabric.device.type, **identity})
 
     with explained(), sharing.held():
@@ -101,7 +100,9 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
             display.progress("writing the voice", 1)
             minutes = sum(label.seconds for label in examples.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
-            credits = Credits(legible(options.output.stem), options.licence and legible(options.licence), provenance)
+            credits = Credits(
+                legible(name_of(options.output)), options.licence and legible(options.licence), provenance
+            )
             recipe.write(options.output, examples, credits)
             display.tell(
                 f"Wrote {options.output}, after {position.step} steps. "
@@ -166,6 +167,5 @@ def explained() -> Iterator[None]:
         if not isinstance(error, MemoryError | torch.OutOfMemoryError) and "DefaultCPUAllocator" not in str(error):
             raise
         raise ParrotletError(
-            "out of memory: in a --config file, raise `pieces` to work on a batch in parts, or lower `batch_seconds`, "
-            "and add --restart"
+            "out of memory: raise `pieces` in a --config file, to work on a batch in parts, and the run goes on"
         ) from error

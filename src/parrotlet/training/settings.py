@@ -21,9 +21,9 @@ def read_settings(kind: type[Settings], model: str, preset: str, config: Path | 
     names = sorted(path.suffixes[0][1:] for path in PRESETS.glob(f"{model}.*.toml"))
     if preset not in names:
         raise InputError(f"the model {model} has no preset {preset!r}: choose from {', '.join(names)}")
-    values = _read(PRESETS / f"{model}.{preset}.toml")
+    values = read_toml(PRESETS / f"{model}.{preset}.toml")
     if config:
-        values = _overridden(values, _read(config), f"{config}: ")
+        values = _overridden(values, read_toml(config), f"{config}: ")
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
@@ -43,7 +43,7 @@ def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

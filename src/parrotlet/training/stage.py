@@ -28,6 +28,8 @@ class Stage(nn.Module, abc.ABC):
     averaging: float = 0.0
     """The decay of a running average of the weights, which is what gets reviewed and kept."""
     warm_up_steps: int = 30
+    falling_share: float = 1.0
+    """The learning rate falls to zero over this last share of the stage."""
     reviews: int = 10
     patience: int | None = None
     """The stage ends early after this many reviews without a better score."""
@@ -53,7 +55,7 @@ class Stage(nn.Module, abc.ABC):
 
     def rate(self, progress: float) -> float:
         """The share of the highest learning rate to use."""
-        return 1 - progress
+        return min((1 - progress) / self.falling_share, 1)
 
     @property
     def device(self) -> torch.device:

@@ -1,7 +1,6 @@
 """The folder beside a voice that holds its run: features, the checkpoint and logs."""
 
 import contextlib
-import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,30 +8,28 @@ from typing import Any
 
 import filelock
 
-from parrotlet.errors import InputError, OutputError
-from parrotlet.files import require_place_for
+from parrotlet.convert.importing import require_place_for_voice
+from parrotlet.errors import InputError
 from parrotlet.training.checkpoint import Checkpoint
-from parrotlet.voices.file import VoiceFile
 
 SUFFIX = ".training"
 _NAMED_CHANGES = 3
+_FREE_TO_CHANGE = ("budget", "pieces")  # what is left of a run is fitted to them
 _NOTE = "parrotlet train keeps its work here. Once the voice is written, this folder can be deleted.\n"
+
+
+def name_of(voice: Path) -> str:
+    """Only `.voice` is dropped, so that `me.v1` and `me.v2` are two voices."""
+    return voice.stem if voice.suffix.lower() == ".voice" else voice.name
 
 
 class Workplace:
     def __init__(self, output: Path) -> None:
         """Refuses now an output that could not be written at the end."""
-        require_place_for(output)
-        if not all(os.access(path, os.W_OK) for path in (output, output.resolve().parent) if path.exists()):
-            raise OutputError(f"cannot write {output}: it or its folder is read-only, so choose another place")
+        require_place_for_voice(output)
         if output.suffix == SUFFIX:
             raise InputError(f"{SUFFIX} is for the run's own folder: end the voice's name in .voice")
-        if output.exists() and output.suffix != ".voice":
-            try:
-                VoiceFile(output)
-            except InputError as error:
-                raise InputError(f"{output} exists and is not a voice: choose another name") from error
-        self.folder = output.with_suffix(SUFFIX)
+        self.folder = output.with_name(name_of(output) + SUFFIX)
         self.features, self.logs = self.folder / "features", self.folder / "logs"
         self.checkpoint = self.folder / "checkpoint.safetensors"
 
@@ -65,7 +62,7 @@ class Workplace:
         changes = [
             "the corpus has changed" if key == "corpus" else f"{key} was {before[key]} and is now {identity[key]}"
             for key in changed
-            if key != "budget"  # what is left of the run is fitted to the new one
+            if key.rpartition(".")[2] not in _FREE_TO_CHANGE
         ]
         if changes:
             raise InputError(

@@ -12,8 +12,9 @@ import torch
 import parrotlet
 from parrotlet.cli import main
 from parrotlet.convert.fast_voice import model_of
+from parrotlet.corpus.mel import mel_of
 from parrotlet.corpus.pitch import pitch_of
-from parrotlet.corpus.recording import at_rate, levelled, mel_of
+from parrotlet.corpus.recording import at_rate, levelled
 from parrotlet.corpus.source import Source
 from parrotlet.errors import InputError, OutputError
 from parrotlet.models.fast_voice import FastVoice
@@ -129,7 +130,7 @@ def test_a_finished_run_repeats_its_check_and_takes_a_new_trust(
 def test_a_loss_that_runs_away_writes_no_voice(trained, tmp_path, refused, stage):
     shutil.copytree(Workplace(trained).features, tmp_path / "me.training/features")
     shutil.copy(Workplace(trained).folder / "about-this-folder.txt", tmp_path / "me.training")
-    (tmp_path / "my.toml").write_text(f"[{stage}]\nlearning_rate = 100")
+    (tmp_path / "my.toml").write_text(f"[{stage}]\nlearning_rate = 0.2")
     assert "lower learning_rate" in refused("--config", tmp_path / "my.toml", "--steps", 3)
 
 
@@ -161,6 +162,16 @@ def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corp
     assert "acoustic.learning_rate was 0.0004 and is now 0.001" in refused("--config", tmp_path / "my.toml")
     assert "--restart" in refused("--seed", 1)
     assert checkpoint.read_bytes() == Workplace(interrupted).checkpoint.read_bytes()
+
+
+def test_a_run_goes_on_in_more_pieces_from_the_same_features(interrupted, strangers_corpus, tmp_path, monkeypatch):
+    shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training")
+    (config := tmp_path / "my.toml").write_text("vocoder.pieces = 2")
+    monkeypatch.delattr(Adaptation, "example")
+    monkeypatch.setattr(display := Killer(1), "tell", (told := []).append)
+    with pytest.raises(KeyboardInterrupt):
+        train(Options(Source(strangers_corpus), tmp_path / "me.voice", config=config, steps=STEPS), display, 0)
+    assert told[-1].startswith("Going on from step 7")
 
 
 def test_a_full_disk_keeps_the_checkpoint(interrupted, tmp_path, refused, monkeypatch):
@@ -228,6 +239,11 @@ def test_an_output_that_is_read_only_is_refused_at_once(tmp_path, monkeypatch, l
     monkeypatch.setattr(os, "access", lambda path, _: not path.samefile(tmp_path / locked))  # root may write anywhere
     with pytest.raises(OutputError, match="read-only"):
         Workplace(tmp_path / "me.voice")
+
+
+def test_voices_whose_names_differ_after_a_dot_have_their_own_folders(tmp_path):
+    folders = [Workplace(tmp_path / name).folder.name for name in ("me.voice", "me.v1", "me.v2", "me.v3.voice")]
+    assert folders == ["me.training", "me.v1.training", "me.v2.training", "me.v3.training"]
 
 
 def test_a_symbol_that_the_base_lacks_is_named():

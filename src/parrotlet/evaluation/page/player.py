@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from matplotlib.image import imsave
 
 from parrotlet.audio.files import write_audio
-from parrotlet.corpus.recording import mel_of
+from parrotlet.corpus.mel import mel_of
 from parrotlet.evaluation.likeness import as_fast_voice_hears
 from parrotlet.evaluation.page.elements import data_url, tag
 from parrotlet.evaluation.pictures import SPECTROGRAM_COLOURS

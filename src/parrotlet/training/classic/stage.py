@@ -1,6 +1,7 @@
 """What training does alike for Tacotron2 and TransformerTTS: batches, the guide for attention, and reviews."""
 
 import abc
+import functools
 import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
@@ -25,8 +26,7 @@ from parrotlet.training.classic.settings import Settings
 from parrotlet.training.classic.start import Start
 from parrotlet.training.examples import Examples, padded
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon
-from parrotlet.training.processes import has_bfloat16
+from parrotlet.training.muon import Muon, split_for_muon
 from parrotlet.training.recipe import Request
 from parrotlet.training.stage import Stage
 
@@ -59,6 +59,7 @@ class Spoken(NamedTuple):
 
 class AttentionStage(Stage):
     patience = 6
+    falling_share = 2 / 3
     architecture: ClassVar[type[Model]]
     settings_kind: ClassVar[type[Settings]] = Settings
     vocabulary_argument: ClassVar[str]
@@ -80,8 +81,8 @@ class AttentionStage(Stage):
         # The aligner times the product's own tokens. Of another spelling it knows only the words.
         exact = start.inputs.alphabet.spelling == OWN_SPELLING
         self.guide = "diagonal" if settings.guide == "durations" and not exact else settings.guide
-        lengths = [round(1000 * label.seconds) for label in examples.labels]
-        self._batches = Batches(examples.training, lengths, math.ceil(1000 * settings.batch_seconds), request.seed)
+        lengths = [label.seconds for label in examples.labels]
+        self._batches = Batches(examples.training, lengths, settings.batch_seconds, request.seed)
         epoch = [self._batches[step] for step in range(len(self._batches))]
         self.largest_batch = max(epoch, key=lambda items: len(items) * max(lengths[item] for item in items) ** 2)
 
@@ -101,27 +102,20 @@ class AttentionStage(Stage):
     def spoken(self, batch: Batch, max_frames: int) -> Spoken:
         """Running free."""
 
-    def muon_groups(self, matrices: Mapping[str, nn.Parameter], rate: float) -> Iterable[dict[str, Any]]:
+    def muon_groups(self, matrices: Mapping[str, Tensor], rate: float) -> Iterable[dict[str, Any]]:
         return [{"params": list(matrices.values())}]
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         settings = self.settings
         rate = settings.learning_rate * (settings.continued_rate if self.start.base else 1)
-        matrices = {
-            name: weight
-            for name, weight in self.model.named_parameters()
-            if settings.optimizer == "muon" and weight.ndim > 1 and not name.startswith(self.outer_weights)
-        }
-        taken = set(matrices.values())
-        rest = [weight for weight in self.parameters() if weight not in taken]
-        adam = torch.optim.AdamW(rest, rate, (0.9, 0.98), weight_decay=settings.weight_decay, fused=True)
-        if not matrices:
-            return [adam]
-        half = has_bfloat16(self.device.type)
-        return [adam, Muon(self.muon_groups(matrices, rate), rate, settings.weight_decay, half=half)]
-
-    def rate(self, progress: float) -> float:
-        return min(1.5 * (1 - progress), 1)
+        adam = functools.partial(
+            torch.optim.AdamW, lr=rate, betas=(0.9, 0.98), weight_decay=settings.weight_decay, fused=True
+        )
+        if settings.optimizer == "adam":
+            return [adam(self.parameters())]
+        outer = "speakers", *(f"model.{name}" for name in self.outer_weights)
+        matrices, rest = split_for_muon(self.named_parameters(), outer)
+        return [adam(rest), Muon(self.muon_groups(matrices, rate), rate, settings.weight_decay)]
 
     def batch(self, step: int) -> Sequence[int]:
         """The largest comes first, so that a lack of memory shows at once."""

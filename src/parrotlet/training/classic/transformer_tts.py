@@ -50,9 +50,9 @@ class TransformerStage(AttentionStage):
         if max(r for _, r in settings.reduction_factor) > (most := settings.model["max_reduction_factor"]):
             raise InputError(f"reduction_factor must not pass model.max_reduction_factor, which is {most}")
 
-    def muon_groups(self, matrices: Mapping[str, nn.Parameter], rate: float) -> Iterable[dict[str, Any]]:
+    def muon_groups(self, matrices: Mapping[str, Tensor], rate: float) -> Iterable[dict[str, Any]]:
         others = dict(matrices)
-        scaled_up = {"params": [others.pop("prenet_projection.weight")], "lr": rate / self.model.d_decoder**0.5}
+        scaled_up = {"params": [others.pop("model.prenet_projection.weight")], "lr": rate / self.model.d_decoder**0.5}
         return [scaled_up, {"params": list(others.values())}]
 
     def frames_per_step(self, progress: float) -> int:

@@ -21,7 +21,7 @@ _WEIGHTS = {"mel": 1.0, "duration": 0.3, "pitch": 0.5}
 # What reads the text learned from far more of it than a corpus has, and so changes slowly.
 _READING, _READING_RATE = ("encoder.phones", "encoder.tones", "encoder.place", "encoder.stack"), 0.3
 _REHEARSAL_STEPS = 3  # a batch in so many has a rehearsed sentence
-_RUINED_LOSS = 2.0  # several times that of any model that speaks
+_RUINED = 1.3  # times the held-out loss that it began with
 
 
 class AcousticStage(Stage):
@@ -43,6 +43,7 @@ class AcousticStage(Stage):
         self._lengths = [label.seconds for label in examples.labels]
         self._batches = Batches(examples.training, self._lengths, settings.batch_seconds, seed)
         self.share, self.most_steps = settings.share, math.ceil(settings.most_epochs * len(self._batches))
+        self._first_loss = self.eval()._held_out_losses()["loss"]
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         slow: list[Tensor] = []
@@ -67,14 +68,16 @@ class AcousticStage(Stage):
         return {"loss": torch.stack([weight * losses[name] for name, weight in _WEIGHTS.items()]).sum(), **losses}
 
     def review(self, log: Log, progress: float) -> float:
-        held_out = self._examples.held_out
-        batches = Batches(held_out, self._lengths, self._settings.batch_seconds, 0)
-        scores = [(len(batches[step]), self(batches[step], progress)) for step in range(len(batches))]
-        means = {
-            name: sum(count * float(each[name]) for count, each in scores) / len(held_out) for name in scores[0][1]
-        }
-        if not means["loss"] < _RUINED_LOSS:  # a sample might then last for days
+        means = self._held_out_losses()
+        if not means["loss"] < _RUINED * self._first_loss:  # a sample might then last for days
             return math.inf
         log.scalars({f"held_out_{name}": means[name] for name in _WEIGHTS})
-        log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
+        log_sample(log, self.voice, self._examples[self._examples.held_out[0]], pictured=progress == 1)
         return means["mel"]
+
+    @torch.no_grad()
+    def _held_out_losses(self) -> dict[str, float]:
+        held_out = self._examples.held_out
+        batches = Batches(held_out, self._lengths, self._settings.batch_seconds, 0)
+        scores = [(len(batches[step]), self(batches[step], 0)) for step in range(len(batches))]
+        return {name: sum(count * float(each[name]) for count, each in scores) / len(held_out) for name in scores[0][1]}

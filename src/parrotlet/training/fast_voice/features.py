@@ -9,12 +9,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from parrotlet.audio.samples import Samples
 from parrotlet.corpus.clip import Clip
+from parrotlet.corpus.mel import mel_of
 from parrotlet.corpus.pitch import pitch_of
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.vocoder import running_phase
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
+from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.words import Phone
 from parrotlet.training.examples import Arrays, padded
 
@@ -34,15 +37,16 @@ def ids_of(phones: Sequence[Phone], symbols: Sequence[str]) -> Tensor:
 def example_of(clip: Clip, symbols: Sequence[str]) -> Arrays:
     phones, tones = ids_of(clip.tokens.phones, symbols).numpy()
     pitch = pitch_of(clip.samples)
-    pulse_hz, phase = locked_pulses(torch.from_numpy(clip.samples), torch.from_numpy(pitch.hz))
+    prosody = {"steps": clip.steps, "pitch_hz": pitch.hz, "voiced": pitch.voiced}
+    return {"phones": phones, "tones": tones, **prosody, **sound_of(clip.samples, pitch.hz)}
+
+
+def sound_of(samples: Samples, pitch_hz: Floats) -> Arrays:
+    """The part of an example that the mel decoder and the vocoder learn from."""
+    pulse_hz, phase = locked_pulses(torch.from_numpy(samples), torch.from_numpy(pitch_hz))
     return {
-        "phones": phones,
-        "tones": tones,
-        "steps": clip.steps,
-        "mel": clip.mel.astype(np.float16),
-        "pitch_hz": pitch.hz,
-        "voiced": pitch.voiced,
-        "audio": clip.samples.astype(np.float16).reshape(-1, HOP_SAMPLES),
+        "mel": mel_of(samples).astype(np.float16),
+        "audio": samples.astype(np.float16).reshape(-1, HOP_SAMPLES),
         "pulse_hz": pulse_hz.numpy(),
         "phase": phase.numpy(),
     }

@@ -2,23 +2,22 @@
 
 import copy
 import functools
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from torch import Tensor
 
-from parrotlet.convert.fast_voice import export_parts, model_of
+from parrotlet.convert.fast_voice import export_parts
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import MARKS, tokens_of
 from parrotlet.training.examples import Arrays, Examples
 from parrotlet.training.fast_voice.acoustic import AcousticStage
+from parrotlet.training.fast_voice.base import open_base
 from parrotlet.training.fast_voice.features import example_of, ids_of
 from parrotlet.training.fast_voice.likening import finished, recolour
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
@@ -27,7 +26,6 @@ from parrotlet.training.fast_voice.vocoder import VocoderStage
 from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.settings import flattened, read_settings
 from parrotlet.training.stage import Stage
-from parrotlet.voices.catalogue import find_voice
 from parrotlet.voices.file import write_voice
 
 _SPEECH_PER_MINUTE, _GPU_SPEECH_PER_MINUTE = 6, 20  # of the budget, which also has to pay for checking it
@@ -38,6 +36,7 @@ _LONE_WORD_TOKENS = 12
 class Adaptation:
     least_minutes = 0.5
     export_seconds = 18.0
+    feature_keys = ("the base voice",)
 
     def __init__(self, request: Request) -> None:
         if request.vocoder:
@@ -45,10 +44,9 @@ class Adaptation:
         if request.speakers:
             names = ", ".join(request.speakers[:5]) + ", …" * bool(request.speakers[5:])
             raise InputError(f"a fast voice has one speaker, and the corpus has {names}: choose one with --speaker")
-        self._request, self._base = request, find_voice(request.base or request.nearest_voice)
+        self._request = request
+        self._base, self._speaking, self._voice, digest = open_base(request.base or request.nearest_voice)
         manifest = self._base.manifest
-        if manifest.engine != "fast":
-            raise InputError(f"{manifest.name} is not a fast voice: name its model with --model, or leave out --from")
         if manifest.language != request.language:
             raise InputError(
                 f"the recordings are in {request.language} and the voice {manifest.name} is for {manifest.language}: "
@@ -56,10 +54,7 @@ class Adaptation:
             )
         preset = request.preset or ("large" if request.on_gpu else "small")
         self._settings = read_settings(AdaptationSettings, request.model, preset, request.config)
-        with self._base.blamed():
-            self._speaking, self._voice = Settings(**manifest.settings), model_of(self._base)
-        weights = hashlib.sha256(self._base.read(WEIGHTS_PART)).hexdigest()[:8]
-        self.identity = {"the base voice": f"{manifest.name} ({weights})", **flattened(self._settings)}
+        self.identity = {"the base voice": f"{manifest.name} ({digest})", **flattened(self._settings)}
         del self.identity["half_trust_minutes"]  # only `write` uses it, so a new value needs no new training
         per_minute = _GPU_SPEECH_PER_MINUTE if request.on_gpu else _SPEECH_PER_MINUTE
         self.most_minutes = None if request.budget.steps else max(per_minute * request.budget.minutes, 5)
@@ -97,7 +92,7 @@ class Adaptation:
         )
         sentences = self._prompts
         calibration = [(phones, tones) for phones, tones in sentences[:: len(sentences) // _CALIBRATION_SENTENCES]]
-        write_voice(path, manifest, export_parts(voice, calibration, speaking.fft_samples))
+        write_voice(path, manifest, export_parts(voice.to_bytes(half=True), calibration))
 
     @functools.cached_property
     def _prompts(self) -> list[Tensor]:

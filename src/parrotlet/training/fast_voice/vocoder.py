@@ -23,7 +23,7 @@ from parrotlet.training.stage import Stage
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
 _REVIEWED_CROPS, _PROBED_CROPS = 16, 4
-_RUINED_LOSS = 1.5  # over three times the spectral loss of the any-speaker vocoder, before it is tuned
+_RUINED = 1.25  # times the spectral loss that it began with
 
 
 class VocoderStage(Stage):
@@ -45,6 +45,10 @@ class VocoderStage(Stage):
         self._chances = seconds / seconds.sum()
         self.most_steps = math.ceil(settings.most_epochs * seconds.sum() / settings.batch_seconds)
         self._mel = functools.lru_cache(_REMEMBERED_MELS)(self._predicted_mel)
+        self._probe = Crops.of(
+            [examples[item] for item in examples.held_out[:_PROBED_CROPS]], _CROP_FRAMES, self.device
+        )
+        self._first_loss = self._probed_loss()
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         models = [self.voice.vocoder, *filter(None, [self.critic])]
@@ -62,13 +66,17 @@ class VocoderStage(Stage):
 
     def review(self, log: Log, progress: float) -> float | None:
         held_out = self._examples.held_out
-        probe = Crops.of([self._examples[item] for item in held_out[:_PROBED_CROPS]], _CROP_FRAMES, self.device)
-        if not vocoder_losses(self.voice.vocoder, None, probe)["spectral"] < _RUINED_LOSS:
+        if not self._probed_loss() < _RUINED * self._first_loss:
             return math.inf
         log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
         if self.critic:
             return None
         return float(self([held_out[index % len(held_out)] for index in range(_REVIEWED_CROPS)], progress)["loss"])
+
+    @torch.no_grad()
+    def _probed_loss(self) -> float:
+        probe = Crops(*(field.to(self.device) for field in self._probe))
+        return float(vocoder_losses(self.voice.vocoder, None, probe)["spectral"])
 
     def _crops(self, items: Sequence[int]) -> Crops:
         """Half have their true mels, or the vocoder would learn to hedge as the acoustic model does."""

@@ -1,8 +1,7 @@
 """A WaveFlow from a corpus, new or continued, and the voice that it ends in."""
 
 import math
-import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,12 @@ from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
 from parrotlet.errors import InputError
-from parrotlet.files import read_text
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.training.examples import Arrays, Examples
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Request
-from parrotlet.training.settings import flattened, read_settings
+from parrotlet.training.settings import flattened, read_settings, read_toml
 from parrotlet.training.stage import Stage
 from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
 from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Likelihood
@@ -31,7 +29,7 @@ from parrotlet.training.waveflow.start import suit_to
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import Manifest, VoiceFile, write_voice
 
-_FREE_ON_RESUME = ("pieces", "model.sigma")  # neither changes what is learned
+_OF_A_CROP = ("crop_seconds", "model.n_group", "model.n_layers")  # a short clip is padded to hold one
 _CPU_MINUTES_HEARD = 3  # in each minute of training
 _SAMPLED_EXAMPLES = 32
 
@@ -59,13 +57,13 @@ class WaveFlowRecipe:
         settings, budget = self._settings, request.budget
         check_model(ConditionalWaveFlow.outline(self._arguments(), request.config), on_gpu=request.on_gpu)
 
-        own = flattened(settings) | flattened({"audio": self._audio._asdict()})
-        self.identity: Mapping[str, Any] = {key: value for key, value in own.items() if key not in _FREE_ON_RESUME} | {
-            "the WaveFlow of --from": digest_of(self._base)
-        }
+        audio = flattened({"audio": self._audio._asdict()})
+        self.identity = flattened(settings) | audio | {"the WaveFlow of --from": digest_of(self._base)}
+        del self.identity["model.sigma"]  # only synthesis uses it, so a new value needs no new training
+        self.feature_keys = (*audio, *_OF_A_CROP)
         heard = budget.steps * settings.batch_seconds / 60 if budget.steps else budget.minutes * _CPU_MINUTES_HEARD
         self.most_minutes = None if request.on_gpu else max(heard, 5.0)
-        self.export_seconds = 3 + 0.4 * settings.model.n_flows * settings.model.n_layers
+        self.export_seconds = 4 + 0.4 * settings.model.n_layers
 
     def example(self, clip: Clip) -> Arrays:
         least_frames = self._settings.crop_frames(self._audio) + 2 * MARGIN_FRAMES
@@ -120,7 +118,7 @@ class WaveFlowRecipe:
             if isinstance(source, VoiceFile) and source.manifest.engine != "relay":
                 self._acoustic = acoustic_of(source)
         self._audio, settings = vocoder.audio, self._settings
-        asked = tomllib.loads(read_text(self._request.config)) if self._request.config else {}
+        asked = read_toml(self._request.config) if self._request.config else {}
         fixed = {"audio": vocoder.audio._asdict()}
         if isinstance(model := vocoder.model, ConditionalWaveFlow):
             model.sigma = model.config["sigma"] = float(asked.get("model", {}).get("sigma", model.sigma))

@@ -1,5 +1,6 @@
 """WaveFlow's one objective: the likelihood of short crops of audio, given their mels."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -13,7 +14,7 @@ from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
 from parrotlet.training.examples import Examples
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon
+from parrotlet.training.muon import Muon, split_for_muon
 from parrotlet.training.stage import Stage
 from parrotlet.training.waveflow.settings import Settings
 
@@ -28,6 +29,7 @@ class Likelihood(Stage):
 
     name = "waveflow"
     averaging = 0.995
+    falling_share = 2 / 3
 
     def __init__(
         self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
@@ -45,18 +47,14 @@ class Likelihood(Stage):
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         settings = self._settings
-        learning = dict((self.model if settings.learn_upsampler else self.model.decoder).named_parameters())
+        learning = (self.model if settings.learn_upsampler else self.model.decoder).named_parameters()
         # The direction of a single number is its sign, which has no gradient but rounding errors.
-        weights = [
-            each for name, each in learning.items() if not name.endswith("input_proj.parametrizations.weight.original1")
-        ]
-        matrices = [each for each in weights if settings.optimizer == "muon" and 1 < len(each) < each.numel()]
-        others = [each for each in weights if not any(each is matrix for matrix in matrices)]
-        adam = torch.optim.Adam(others, settings.learning_rate, (0.9, 0.99), fused=True)
-        return [adam, Muon(matrices, settings.learning_rate)] if matrices else [adam]
-
-    def rate(self, progress: float) -> float:
-        return min(1.5 * (1 - progress), 1)
+        weights = {name: x for name, x in learning if not name.endswith("input_proj.parametrizations.weight.original1")}
+        adam = functools.partial(torch.optim.Adam, lr=settings.learning_rate, betas=(0.9, 0.99), fused=True)
+        if settings.optimizer == "adam":
+            return [adam(weights.values())]
+        matrices, rest = split_for_muon(weights.items())
+        return [adam(rest), Muon(matrices.values(), settings.learning_rate)]
 
     def batch(self, step: int) -> Sequence[int]:
         return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))

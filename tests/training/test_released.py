@@ -1,0 +1,56 @@
+"""A checkpoint names weights, and numbers each optimiser's. Those of real runs are too large to keep, so this holds
+every recipe to the names, shapes, order and settings that format 1 was first written with."""
+
+import hashlib
+import importlib
+import json
+from pathlib import Path
+
+import pytest
+
+from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus.source import Corpus, Source
+from parrotlet.training.budget import Budget
+from parrotlet.training.examples import Examples, Label
+from parrotlet.training.learner import tensors_of
+from parrotlet.training.recipe import Request
+from parrotlet.training.run import _RECIPES
+
+FROZEN = Path(__file__).parents[1] / "data/checkpoints/recipes.json"
+RUNS = [("fast", "small", voice) for voice in ("wren", "finch", "myna")] + [
+    (model, preset, "wren") for model in ("tacotron2", "transformer_tts", "waveflow") for preset in ("small", "paper")
+]
+
+
+def clips_in(folder, voice):
+    voice.say("Shut the gate.", seed=0).save(folder / "gate.wav")
+    (folder / "gate.txt").write_text("Shut the gate.")
+    return list(Corpus(Source(folder)).survey(1).usable(lambda aligned, stretches: clip_of(aligned, stretches[0])))
+
+
+def described(model, preset, voice, clips, folder):
+    language, speakers = "zh" if voice == "myna" else "en", [] if model == "fast" else ["ann", "bob"]
+    request = Request(model, preset, None, None, None, Budget(1), True, 0, language, speakers, voice)
+    recipe = importlib.import_module(_RECIPES[model]).open_recipe(request)
+    examples = Examples.write(folder, {}, [(Label("", "ann", 1), recipe.example(clip)) for clip in clips])
+    layouts = {}
+    for stage in recipe.stages(examples) if voice == "wren" else ():
+        names = {id(tensor): f"{name}{list(tensor.shape)}" for name, tensor in tensors_of(stage).items()}
+        orders = [
+            [type(each).__name__, *(names[id(weight)] for group in each.param_groups for weight in group["params"])]
+            for each in stage.optimizers()
+        ]
+        layouts[stage.name] = hashlib.sha256(repr([sorted(names.values()), orders]).encode()).hexdigest()[:12]
+    return {"identity": recipe.identity, "layouts": layouts}
+
+
+@pytest.fixture(scope="module")
+def clips(wren, tmp_path_factory):
+    return clips_in(tmp_path_factory.mktemp("corpus"), wren)
+
+
+@pytest.mark.parametrize("run", RUNS, ids=" ".join)
+def test_a_checkpoint_of_format_1_still_fits(run, clips, tmp_path):
+    frozen, found = json.loads(FROZEN.read_bytes())[" ".join(run)], described(*run, clips, tmp_path)
+    assert found["layouts"] == frozen["layouts"]
+    assert found["identity"].items() >= frozen["identity"].items()
