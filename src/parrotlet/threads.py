@@ -24,15 +24,16 @@ def thread_count(asked: int | None) -> int:
     return asked
 
 
-def in_order(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
-    """A `map` on several threads, which takes items only a little ahead of the results that it gives."""
+def in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int, *, ahead: int = 2
+) -> Iterator[Result]:
+    """A `map` on several threads. It takes up to `ahead` items for each, so that none idles behind a long item."""
     waiting: collections.deque[Future[Result]] = collections.deque()
     workers = ThreadPoolExecutor(threads, "parrotlet")
     try:
         for item in items:
             waiting.append(workers.submit(work, item))
-            # Twice the threads, so that none idles behind a long item.
-            while waiting and (len(waiting) > 2 * threads or waiting[0].done()):
+            while waiting and (len(waiting) > ahead * threads or waiting[0].done()):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()

@@ -58,7 +58,7 @@ def write_audio(
     # Compressing on a second thread runs beside the speech that feeds it.
     # It also keeps Ctrl-C out of libsndfile's callbacks, where an exception would be printed and lost.
     steps = itertools.chain(resampled(pieces, rate, file_rate), [None])
-    for _ in map(write, steps) if kind == "wav" else in_order(write, steps, 1):
+    for _ in map(write, steps) if kind == "wav" else in_order(write, steps, 1, ahead=8):
         pass
     if rewind:
         file.seek(0)

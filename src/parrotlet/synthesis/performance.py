@@ -55,9 +55,9 @@ def perform(
 
 
 def _on_threads(work: Callable[[Part], Result], parts: Iterator[Part], threads: int) -> Iterator[Result]:
-    ahead = list(itertools.islice(parts, 2)) if threads > 1 else []
-    parts = itertools.chain(ahead, parts)
-    return in_order(work, parts, threads) if len(ahead) > 1 else map(work, parts)
+    first = list(itertools.islice(parts, 2)) if threads > 1 else []
+    parts = itertools.chain(first, parts)
+    return in_order(work, parts, threads, ahead=4) if len(first) > 1 else map(work, parts)
 
 
 def _in_batches(
