@@ -10,7 +10,6 @@ Each time is the best of as many runs as fit in four seconds, after a short one 
 import argparse
 import importlib.util
 import json
-import math
 import os
 import subprocess
 import tempfile
@@ -20,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from timings.archives import FASTSPEECH2, steady_fastspeech2
 
 from parrotlet.convert.pairing import graphs
 from parrotlet.errors import ParrotletWarning
@@ -41,22 +41,6 @@ TOKENS, FRAMES_PER_PHONE = 100, 4
 TACOTRON2 = {"vocab_size": 37, "use_stop_token": True, "p_prenet_dropout": 0.0}
 TRANSFORMER_TTS = RELEASED_TRANSFORMER_TTS | {"frontend": 81, "d_mel": 80, "dropout": 0.0, "reduction_factor": 2}
 WAVEFLOW = RELEASED_WAVEFLOW | {"n_mels": 80}
-FASTSPEECH2 = {
-    "idim": 80,
-    "odim": 80,
-    "aheads": 2,
-    "elayers": 4,
-    "dlayers": 4,
-    "positionwise_conv_kernel_size": 3,
-    "duration_predictor_chans": 256,
-    "pitch_predictor_chans": 256,
-    "energy_predictor_chans": 256,
-    "pitch_predictor_layers": 5,
-    "pitch_predictor_kernel_size": 5,
-    "postnet_chans": 256,
-    "pitch_embed_kernel_size": 1,
-    "energy_embed_kernel_size": 1,
-}
 
 
 def runner(kind, exported, threads, *arguments):
@@ -116,9 +100,7 @@ def fastspeech2(checkpoints, inputs, threads):
         model = FastSpeech2.from_pretrained({"model": FASTSPEECH2}, checkpoints["FastSpeech2"])
         vocoder = HiFiGANGenerator.from_pretrained({}, checkpoints["HiFiGANGenerator"])
     else:
-        model, vocoder = FastSpeech2(**FASTSPEECH2).eval(), HiFiGANGenerator().eval()
-        model.duration_predictor.linear.weight.zero_()
-        model.duration_predictor.linear.bias.fill_(math.log(1 + FRAMES_PER_PHONE))
+        model, vocoder = steady_fastspeech2(FASTSPEECH2, FRAMES_PER_PHONE), HiFiGANGenerator().eval()
     vocoder.remove_weight_norm()
     unit, random = ZScore(torch.zeros(80), torch.ones(80)), np.random.default_rng(0)
     acoustic = runner(Parallel, graphs.export_fastspeech2(model, unit), threads)

@@ -1,4 +1,4 @@
-"""How well and how fast text is cut into sentences, beside sentencex if it is installed.
+"""How well text is cut into sentences, beside sentencex if it is installed.
 
     python benchmarks/sentences.py en_ewt-ud-test.conllu
 
@@ -9,13 +9,9 @@ import argparse
 import importlib.util
 import itertools
 import re
-import statistics
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from parrotlet.documents import read_sentences
-from parrotlet.text.languages import language_named
 from parrotlet.text.sentences import sentence_end
 
 
@@ -47,15 +43,6 @@ def score(name: str, splitter: Callable[[str], Iterator[str]], paragraphs: list[
     print(f"{name}: precision {right / found:.1%}, recall {right / wanted:.1%} of {wanted} boundaries")
 
 
-def seconds(job: Callable[[], object], repeats: int) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("treebank", type=Path)
@@ -65,16 +52,6 @@ def main() -> None:
         import sentencex
 
         score("sentencex", lambda text: sentencex.segment("en", text), paragraphs)
-
-    sentence, count = "The birch canoe slid on the smooth planks of the old wooden dock. ", 1000
-    english = language_named("en")
-    alone = seconds(lambda: [english.read(sentence.strip()) for _ in range(count)], 9) / count
-    for markup in ("plain", "markdown", "html", "ssml"):
-        whole = seconds(lambda markup=markup: list(read_sentences(sentence * count, markup=markup)), 9) / count
-        print(f"{markup}: {(whole - alone) * 1e6:.0f} µs a sentence, besides {alone * 1e6:.0f} µs for the language")
-    huge = sentence * 1_000_000
-    first = seconds(lambda: next(read_sentences(huge)), 201)
-    print(f"first sentence of {len(huge):,} characters: {(first - alone) * 1e6:.0f} µs besides the language")
 
 
 if __name__ == "__main__":

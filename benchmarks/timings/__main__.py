@@ -2,7 +2,7 @@
 
     python -m benchmarks.timings ENGLISH.txt MANDARIN.txt CORPUS [--only PATTERN...]
 
-The texts are books, with a blank line between paragraphs. CORPUS has English recordings in wavs/, and metadata.csv as
+The texts are books, with a blank line between paragraphs. CORPUS has English recordings, and a metadata.csv as
 name|text. It needs Linux, and the extras `test` and `evaluate`.
 """
 

@@ -2,10 +2,12 @@
 
 import itertools
 
+AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".opus", ".mp3")
+
 
 def rows_of(corpus):
-    """The recordings and their texts, from wavs/ and a metadata.csv of name|text."""
-    audio = {path.stem: path for path in (corpus / "wavs").iterdir()}
+    """The recordings and their texts, which a metadata.csv gives as name|text."""
+    audio = {path.stem: path for path in corpus.rglob("*") if path.suffix in AUDIO_SUFFIXES}
     rows = [line.split("|") for line in (corpus / "metadata.csv").read_text("utf-8").splitlines()]
     return [(audio[name], text) for name, *_, text in rows]
 
