@@ -26,6 +26,7 @@ from parrotlet.models.fast_voice.any_speaker import (
     pack,
 )
 from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import tokens_of
 from parrotlet.training.fast_voice.features import ids_of
@@ -45,10 +46,11 @@ def calibration(settings: Settings) -> list[tuple[Tensor, Tensor]]:
 
 def bundle_voice(name: str, fields: dict[str, Any], source: Path | None, output: Path) -> None:
     file = VoiceFile((source or BUNDLED) / f"{name}.voice")
-    model, of_model = model_of(file), {key: file.manifest.settings[key] for key in ("symbols", "vocoder_reach_frames")}
+    of_model = {key: file.manifest.settings[key] for key in ("symbols", "vocoder_reach_frames")}
     settings = Settings(**of_model, **fields["settings"])
     manifest = file.manifest._replace(**{**fields, "name": name, "settings": settings._asdict()})
-    write_voice(output / f"{name}.voice", manifest, export_parts(model, calibration(settings), settings.fft_samples))
+    # The weights keep their very bytes, by which a training run knows the voice that it started from.
+    write_voice(output / f"{name}.voice", manifest, export_parts(file.read(WEIGHTS_PART), calibration(settings)))
 
 
 def bundle_any_speaker(source: Path | None, output: Path) -> None:

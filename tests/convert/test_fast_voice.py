@@ -4,12 +4,13 @@ import torch
 
 import parrotlet
 from parrotlet.convert.fast_voice import export_parts, model_of
+from parrotlet.convert.int8 import quantized_rows
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
-from parrotlet.models.fast_voice.vocoder import FilterShaper
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.synthesis.fast.framing import GRAPHS, WEIGHTS_PART
 from parrotlet.synthesis.fast.tokens import tokens_of
 from parrotlet.synthesis.graphs import Graph
+from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import write_voice
 
 
@@ -37,7 +38,6 @@ def assert_graphs_follow_the_model(voice, text):
     check("mel", [encoded.for_mel, steps.token, steps.place, pitch_hz], [mel], 0.04)
     controls = model.vocoder.controller(mel, pitch_hz)
     check("controls", [mel, pitch_hz], [controls], 0.03)
-    check("filters", [controls], FilterShaper(voice.file.manifest.settings["fft_samples"])(controls), 1e-4)
 
 
 def test_bundled_graphs_follow_their_weights(any_voice):
@@ -49,7 +49,7 @@ def test_a_model_of_other_sizes_exports_and_speaks(wren, tmp_path):
     torch.manual_seed(0)
     model = FastVoice(width=128, hidden=160, pitch_width=32, vocoder_width=48, vocoder_hidden=64).eval()
     text = "Quick zephyrs blow, vexing daft Jim."
-    parts = export_parts(model, [tuple(ids_of(wren, text))] * 6, wren.file.manifest.settings["fft_samples"])
+    parts = export_parts(model.to_bytes(half=True), [tuple(ids_of(wren, text))] * 6)
     write_voice(tmp_path / "new.voice", wren.file.manifest, parts)
     voice = parrotlet.load(tmp_path / "new.voice")
     assert_graphs_follow_the_model(voice, text)
@@ -60,6 +60,14 @@ def test_a_model_of_other_sizes_exports_and_speaks(wren, tmp_path):
 
 @pytest.mark.parametrize("name", ["wren", "finch", "myna"])
 def test_a_voice_holds_no_path_of_the_machine_that_built_it(name):
-    data = parrotlet.load(name).file.path.read_bytes()
-    assert b"site-packages" not in data
-    assert b".py" not in data[:4096] + data[-1_000_000:]
+    file = bundled_voice(name)
+    assert not any(b".py" in file.read(f"{graph}.onnx") for graph in GRAPHS)
+
+
+@pytest.mark.parametrize("shape", [(40, 64), (40, 64, 3), (40, 7)])
+def test_no_two_neighbouring_weights_can_saturate_16_bits(shape):
+    weight = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+    integers, scale = quantized_rows(weight)
+    integers = integers.reshape(shape).int()
+    assert 255 * (integers[:, :-1:2] + integers[:, 1::2]).abs().max() < 1 << 15
+    assert (integers.flatten(1) * scale[:, None] - weight.flatten(1)).std() < 0.01

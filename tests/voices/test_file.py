@@ -55,7 +55,7 @@ WREN = bundled_voice("wren").manifest.settings
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 2}, "format 2.*upgrade"),
+        ({"format": 3}, "format 3.*upgrade"),
         ({"engine": "warp"}, "'warp'.*upgrade"),
         ({"format": "one"}, "damaged"),
         ({"rate": 0}, "damaged"),
@@ -68,7 +68,7 @@ WREN = bundled_voice("wren").manifest.settings
         ({"parts": {"voice.json": "[" * 100_000}}, "damaged"),
         ({"parts": {"mel.onnx": None}}, "damaged.*mel.onnx"),
         ({"parts": {"mel.onnx": b"not a graph"}}, "damaged"),
-        ({"parts": {"mel.onnx": bundled_voice("wren").read("filters.onnx")}}, "damaged"),
+        ({"parts": {"mel.onnx": bundled_voice("wren").read("controls.onnx")}}, "damaged"),
         ({"parts": {"weights.safetensors": b"short"}}, "damaged"),
     ],
     ids=lambda value: str(value)[:30],

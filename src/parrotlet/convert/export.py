@@ -1,6 +1,7 @@
 """A PyTorch module to an ONNX graph."""
 
 import contextlib
+import gc
 import logging
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,7 +24,7 @@ def export_graph(
     An example must be longer than 1 on each free axis, or the exporter takes that length for fixed.
     """
     shapes = tuple(dict.fromkeys(free_axes.get(name, ()), torch.export.Dim.DYNAMIC) for name in inputs)
-    with torch.no_grad(), _hushed(), _lstm_of_any_length():
+    with torch.no_grad(), _hushed(), _uncollected(), _lstm_of_any_length():
         program = torch.onnx.export(
             module.eval(),
             tuple(inputs.values()),
@@ -50,6 +51,16 @@ def _lstm_of_any_length() -> contextlib.AbstractContextManager[None]:
     from torch.export._patches import register_lstm_while_loop_decomposition
 
     return register_lstm_while_loop_decomposition()
+
+
+@contextlib.contextmanager
+def _uncollected() -> Iterator[None]:
+    """The collector would spend a sixth of the export walking PyTorch's own objects."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 @contextlib.contextmanager

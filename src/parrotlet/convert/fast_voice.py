@@ -8,32 +8,34 @@ from torch import Tensor, nn
 
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.int8 import quantize
+from parrotlet.convert.norms import fold_norms
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import MelDecoder, PitchPredictor, Steps, place_features
-from parrotlet.models.fast_voice.vocoder import FilterShaper
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.synthesis.fast.framing import GRAPHS, WEIGHTS_PART
 from parrotlet.voices.file import VoiceFile
 
 _CALIBRATION_SEMITONES = (0, 0, -5, 0, 0, 5)
 
 
-def export_parts(model: FastVoice, calibration: Sequence[tuple[Tensor, Tensor]], fft_samples: int) -> dict[str, bytes]:
-    """`calibration` holds the phones and tones of some typical sentences, a hundred or so."""
-    weights = model.to_bytes(half=True)
+def export_parts(weights: bytes, calibration: Sequence[tuple[Tensor, Tensor]]) -> dict[str, bytes]:
+    """`weights` are a `FastVoice`'s `to_bytes(half=True)`, and become a part as they are.
+
+    `calibration` holds the phones and tones of some typical sentences, a hundred or so.
+    """
     model = FastVoice.from_bytes(weights)
-    model.vocoder.shaper = FilterShaper(fft_samples)
-    examples = _examples(model)
+    gains, examples = fold_norms(model), _examples(model)
 
     def exercise() -> None:
         for (phones, tones), semitones in zip(calibration, itertools.cycle(_CALIBRATION_SEMITONES)):
             model(phones, tones, semitones)
 
     quantize(model, exercise)
-    parts = {WEIGHTS_PART: weights}
-    for name, (module, inputs, outputs) in examples.items():
+    acoustic, parts = model.acoustic, {WEIGHTS_PART: weights}
+    modules = [acoustic.encoder, _PitchGraph(acoustic.pitch), _MelGraph(acoustic.mel), model.vocoder.controller]
+    for name, module, (inputs, outputs) in zip(GRAPHS, modules, examples, strict=True):
         graph = export_graph(module, inputs, outputs, dict.fromkeys(inputs, (1,)))
-        share_weights(graph.graph, weights, WEIGHTS_PART)
+        share_weights(graph.graph, weights, WEIGHTS_PART, gains)
         parts[f"{name}.onnx"] = graph.SerializeToString()
     return parts
 
@@ -63,22 +65,16 @@ class _MelGraph(nn.Module):
 
 
 @torch.no_grad()
-def _examples(model: FastVoice) -> dict[str, tuple[nn.Module, dict[str, Tensor], Sequence[str]]]:
-    """Each graph's module, example inputs and output names."""
-    acoustic, vocoder = model.acoustic, model.vocoder
-    ids = torch.ones(1, 7, dtype=torch.long)
-    encoded = acoustic.encoder(ids, ids)
-    pitch_graph, mel_graph = _PitchGraph(acoustic.pitch), _MelGraph(acoustic.mel)
-    token = torch.arange(21)[None] // 3
+def _examples(model: FastVoice) -> list[tuple[dict[str, Tensor], Sequence[str]]]:
+    """Each graph's example inputs and output names."""
+    ids, token = torch.ones(1, 7, dtype=torch.long), torch.arange(21)[None] // 3
+    encoded = model.acoustic.encoder(ids, ids)
     for_pitch = {"encoded": encoded.for_pitch, "token": token, "done": torch.zeros(1, 21), "length": torch.ones(1, 21)}
-    pitch_hz, place = pitch_graph(**for_pitch)
+    pitch_hz, place = _PitchGraph(model.acoustic.pitch)(**for_pitch)
     for_mel = {"encoded": encoded.for_mel, "token": token, "place": place, "pitch_hz": pitch_hz}
-    for_controls = {"mel": mel_graph(**for_mel), "pitch_hz": pitch_hz}
-    controls = vocoder.controller(**for_controls)
-    return {
-        "encoder": (acoustic.encoder, {"phones": ids, "tones": ids.clone()}, encoded._fields),
-        "pitch": (pitch_graph, for_pitch, ["pitch_hz", "place"]),
-        "mel": (mel_graph, for_mel, ["mel"]),
-        "controls": (vocoder.controller, for_controls, ["controls"]),
-        "filters": (vocoder.shaper, {"controls": controls}, vocoder.shaper(controls)._fields),
-    }
+    return [
+        ({"phones": ids, "tones": ids.clone()}, encoded._fields),
+        (for_pitch, ["pitch_hz", "place"]),
+        (for_mel, ["mel"]),
+        ({"mel": _MelGraph(model.acoustic.mel)(**for_mel), "pitch_hz": pitch_hz}, ["controls"]),
+    ]

@@ -11,10 +11,13 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, FeedForward
+from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
+from parrotlet.models.fast_voice.vocoder import PRIOR_MEAN, Controller
+from parrotlet.synthesis.fast.framing import MEL_BANDS, MEL_SCALE
 
-# Seven bits: without VNNI, x86 adds pairs of products in 16 bits, and eight-bit weights would saturate there.
-_WEIGHT_LIMIT = 63
+# Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits. So that this cannot saturate, the limit
+# holds for the sum of their weights as well as for each.
+_WEIGHT_LIMIT = 127
 
 
 class Seen(NamedTuple):
@@ -42,9 +45,17 @@ Calibration = Mapping[nn.Module, Seen]
 
 
 def quantized_rows(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """A matrix as int8, and the scale of each row."""
-    scale = weight.abs().amax(1).clamp(min=1e-8) / _WEIGHT_LIMIT
-    return (weight / scale[:, None]).round().to(torch.int8), scale
+    """A layer's (outputs, inputs, ...) as a matrix of int8, and the scale of each row."""
+    neighbours = weight[:, :-1:2] + weight[:, 1::2]
+    scale = torch.cat([weight, neighbours], 1).flatten(1).abs().amax(1).clamp(min=1e-8) / _WEIGHT_LIMIT
+    return (weight.flatten(1) / scale[:, None]).round().to(torch.int8), scale
+
+
+def integer_product(x: Tensor, seen: Seen, weight: Tensor, weight_scale: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`x @ weight * weight_scale + bias`, for floats or bytes `x` and an int8 `weight`."""
+    scale, zero_point = seen.encoding()
+    inputs = [seen.to_bytes(x), weight, scale, weight_scale, zero_point, None, bias]
+    return _operator("MatMulIntegerToFloat", inputs, torch.float, (*x.shape[:-1], weight.shape[1]))
 
 
 class Int8Linear(nn.Module):
@@ -59,7 +70,7 @@ class Int8Linear(nn.Module):
         assert layer.bias is not None
         self.input = seen[layer]
         exact = layer.weight.detach().flatten(1)
-        weight, scale = quantized_rows(exact)
+        weight, scale = quantized_rows(layer.weight.detach())
         # Rounding shifts each output's mean, which the bias takes back.
         lost = (exact - weight * scale[:, None]).unflatten(1, (len(self.input.mean), -1)).sum(2) @ self.input.mean
         self.register_buffer("weight", weight.T.contiguous())
@@ -67,9 +78,7 @@ class Int8Linear(nn.Module):
         self.register_buffer("bias", layer.bias.detach() + lost)
 
     def forward(self, x: Tensor) -> Tensor:
-        scale, zero_point = self.input.encoding()
-        inputs = [self.input.to_bytes(x), self.weight, scale, self.weight_scale, zero_point, None, self.bias]
-        return _operator("MatMulIntegerToFloat", inputs, torch.float, (*x.shape[:-1], len(self.bias)))
+        return integer_product(x, self.input, self.weight, self.weight_scale, self.bias)
 
 
 class Int8Relu(Int8Linear):
@@ -87,7 +96,7 @@ class Int8Relu(Int8Linear):
     def forward(self, x: Tensor) -> Tensor:
         weight = [self.weight, self.weight_scale, torch.tensor(0, dtype=torch.int8)]
         inputs = [self.input.to_bytes(x), *self.input.encoding(), *weight, *self.output.encoding(), self.bias]
-        shape, pads = (*x.shape[:-1], len(self.bias)), [self.weight.shape[2] // 2] * 2
+        shape, pads = (*x.shape[:-1], len(self.bias)), [size // 2 for size in self.weight.shape[2:]] * 2
         return _operator("QLinearConv", inputs, torch.uint8, shape, channels_last=1, pads=pads)
 
 
@@ -98,35 +107,88 @@ class Int8DurationConv(Int8Relu):
         return torch.onnx.ops.symbolic("DequantizeLinear", inputs, dtype=torch.float, shape=hidden.shape)
 
 
+class RmsNorm(nn.Module):
+    """ONNX has this operator only from opset 23."""
+
+    def __init__(self, norm: nn.RMSNorm) -> None:
+        super().__init__()
+        self.weight, self.eps = norm.weight, norm.eps or 0.0
+
+    def forward(self, x: Tensor) -> Tensor:
+        inputs, attributes = [x, self.weight], {"epsilon": self.eps}
+        return torch.onnx.ops.symbolic("SimplifiedLayerNormalization", inputs, attributes, dtype=x.dtype, shape=x.shape)
+
+
 class Int8Attention(nn.Module):
     def __init__(self, block: AttentionBlock, seen: Calibration) -> None:
         super().__init__()
         self.heads, self.norm = block.heads, block.norm
         self.qkv, self.out = Int8Linear(block.qkv, seen), Int8Linear(block.out, seen)
 
-    def forward(self, x: Tensor, padding: None = None) -> Tensor:
-        qkv = self.qkv
+    def forward(self, image: Tensor) -> Tensor:
+        qkv, x = self.qkv, self.norm(image).squeeze(1)
         scale, zero_point = qkv.input.encoding()
-        inputs = [qkv.input.to_bytes(self.norm(x)), qkv.weight, qkv.bias, scale, qkv.weight_scale, None, zero_point]
-        return x + self.out(_operator("QAttention", inputs, torch.float, x.shape, num_heads=self.heads))
+        inputs = [qkv.input.to_bytes(x), qkv.weight, qkv.bias, scale, qkv.weight_scale, None, zero_point]
+        return self.out(_operator("QAttention", inputs, torch.float, x.shape, num_heads=self.heads))
+
+
+class Int8ConvBlock(nn.Module):
+    def __init__(self, block: ConvBlock, seen: Calibration) -> None:
+        super().__init__()
+        layers = block.feed_forward
+        self.mix, self.norm = block.mix, layers.norm
+        self.up, self.down = Int8Relu(layers.up, layers.down, seen), Int8Linear(layers.down, seen)
+        self.up.weight = self.up.weight[..., None]
+
+    def forward(self, image: Tensor) -> Tensor:
+        return self.down(self.up(self.norm(self.mix.on_image(image))))
+
+
+class Int8Stack(nn.Module):
+    """Its blocks give only what they add, and take the sequence as an image of one row, so that none reshapes it."""
+
+    def __init__(self, stack: Stack, seen: Calibration) -> None:
+        super().__init__()
+        twins = {ConvBlock: Int8ConvBlock, AttentionBlock: Int8Attention}
+        self.layers = nn.ModuleList(twins[type(layer)](layer, seen) for layer in stack.layers)
+        self.norm = stack.norm
+
+    def forward(self, x: Tensor, padding: None = None) -> Tensor:
+        image = x[:, None]
+        for layer in self.layers:
+            image = image + layer(image)
+        return self.norm(image.squeeze(1))
+
+
+class Int8Controller(nn.Module):
+    def __init__(self, controller: Controller, seen: Calibration) -> None:
+        super().__init__()
+        self.controller, self.head = controller, Int8Linear(controller.head, seen)
+        # The prior is a fixed matrix, so it has no layer of its own until now.
+        prior = nn.Linear(MEL_BANDS, len(self.head.bias))
+        prior.load_state_dict({"weight": MEL_SCALE * controller.prior.T, "bias": PRIOR_MEAN * controller.prior.sum(0)})
+        self.prior = Int8Linear(prior, {prior: seen[controller]})
+
+    def forward(self, mel: Tensor, pitch_hz: Tensor) -> Tensor:
+        return self.head(self.controller.features(mel, pitch_hz)) + self.prior(mel)
 
 
 def quantize(model: FastVoice, exercise: Callable[[], None]) -> None:
     """Swap in the twins, after which the model can only be exported. `exercise` runs it on typical input."""
     seen = _calibrate(model, exercise)
-    encoder = model.acoustic.encoder
-    for index, layer in enumerate(encoder.stack.layers):
-        if isinstance(layer, AttentionBlock):
-            encoder.stack.layers[index] = Int8Attention(layer, seen)
-    for block in [module for module in model.modules() if isinstance(module, ConvBlock)]:
-        layers: FeedForward = block.feed_forward
-        twin = nn.Sequential(layers.norm, Int8Relu(layers.up, layers.down, seen), Int8Linear(layers.down, seen))
-        block.add_module("feed_forward", twin)
+    for owner in list(model.modules()):
+        if isinstance(norm := getattr(owner, "norm", None), nn.RMSNorm):
+            owner.add_module("norm", RmsNorm(norm))
+    encoder, mel, controller = model.acoustic.encoder, model.acoustic.mel, model.vocoder.controller
+    for network in (encoder, model.acoustic.pitch, mel, controller):
+        network.add_module("stack", Int8Stack(network.stack, seen))
     for index, (conv, norm) in enumerate(zip(encoder.duration.convs, encoder.duration.norms, strict=True)):
         assert isinstance(conv, nn.Conv1d)
         encoder.duration.convs[index] = Int8DurationConv(conv, norm, seen)
-    for owner, name in [(encoder, "for_pitch"), (encoder, "for_mel"), (model.vocoder.controller, "head")]:
+    # The mel's last layer stays in float, where rounding would add a third to the mel's error.
+    for owner, name in [(encoder, "for_pitch"), (encoder, "for_mel"), (mel, "place"), (controller, "start")]:
         owner.add_module(name, Int8Linear(getattr(owner, name), seen))
+    model.vocoder.add_module("controller", Int8Controller(controller, seen))
 
 
 def _operator(
@@ -142,7 +204,9 @@ def _calibrate(model: nn.Module, exercise: Callable[[], None]) -> Calibration:
         x = inputs[0].flatten(0, -2)
         calls.setdefault(layer, []).append(torch.stack([x.amin(0), x.amax(0), x.mean(0)]))
 
-    layers = [layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.Conv1d | nn.LayerNorm)]
+    layers = [
+        layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.Conv1d | nn.LayerNorm | Controller)
+    ]
     hooks = [layer.register_forward_pre_hook(note) for layer in layers]
     with torch.no_grad():
         exercise()

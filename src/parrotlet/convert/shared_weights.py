@@ -4,6 +4,7 @@ ONNX Runtime folds the added nodes into constants when it opens the graph.
 """
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,16 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
 from parrotlet.convert.int8 import quantized_rows
+from parrotlet.convert.norms import folded
 
 _WORTH_SHARING = 16_384  # elements
 
 
-def share_weights(graph: onnx.GraphProto, weights: bytes, location: str) -> None:
-    """`weights` is a safetensors file, and `location` the name under which the graph will ask for it."""
+def share_weights(graph: onnx.GraphProto, weights: bytes, location: str, gains: Mapping[str, Tensor] = {}) -> None:
+    """`weights` is a safetensors file, and `location` the name under which the graph will ask for it.
+
+    `gains` are those of `fold_norms`.
+    """
     header_end = 8 + int.from_bytes(weights[:8], "little")
     header = json.loads(weights[8:header_end])
     stored = {name: each for name, each in safetensors.torch.load(weights).items() if each.numel() >= _WORTH_SHARING}
@@ -27,7 +32,9 @@ def share_weights(graph: onnx.GraphProto, weights: bytes, location: str) -> None
     for tensor in list(graph.initializer):
         wanted = numpy_helper.to_array(tensor)
         for name, candidate in stored.items():
-            if candidate.numel() == wanted.size and (found := _derivation(tensor.name, wanted, candidate)):
+            if candidate.numel() != wanted.size:
+                continue
+            if found := _derivation(tensor.name, wanted, candidate, gains.get(name)):
                 (source, *constants), steps = found
                 start, end = header[name]["data_offsets"]
                 source.data_location = TensorProto.EXTERNAL
@@ -41,24 +48,36 @@ def share_weights(graph: onnx.GraphProto, weights: bytes, location: str) -> None
 
 
 def _derivation(
-    name: str, wanted: NDArray[Any], stored: Tensor
+    name: str, wanted: NDArray[Any], stored: Tensor, gain: Tensor | None
 ) -> tuple[list[TensorProto], list[onnx.NodeProto]] | None:
     """If `wanted` came from `stored`: the tensors to start from, the stored one first, and the nodes that follow."""
-    values, constants = stored.float().flatten(1), []
-    steps = [helper.make_node("Cast", [f"{name}.half"], [f"{name}.float"], to=TensorProto.FLOAT)]
+    values, constants, steps = stored.float(), [], [f"{name}.half"]
+    nodes: list[onnx.NodeProto] = []
+
+    def then(operator: str, operand: Tensor | None = None, **attributes: int) -> None:
+        inputs, result = [steps[-1]], f"{name}.{operator}"
+        if operand is not None:
+            constants.append(numpy_helper.from_array(operand.numpy(), f"{result}.by"))
+            inputs.append(constants[-1].name)
+        nodes.append(helper.make_node(operator, inputs, [result], **attributes))
+        steps.append(result)
+
+    then("Cast", to=TensorProto.FLOAT)
+    if gain is not None:
+        values, means = folded(values, gain)
+        kernel_axes = (1,) * (wanted.ndim - 2)
+        then("Mul", gain.reshape(-1, *kernel_axes))
+        then("Sub", means.reshape(-1, 1, *kernel_axes))
     if wanted.dtype == np.int8:
         values, scale = quantized_rows(values)
-        constants = [numpy_helper.from_array(scale.numpy(), f"{name}.scale")]
-        inputs = [f"{name}.float", f"{name}.scale"]
-        steps.append(
-            helper.make_node("QuantizeLinear", inputs, [f"{name}.int8"], axis=0, output_dtype=TensorProto.INT8)
-        )
+        then("QuantizeLinear", scale, axis=0, output_dtype=TensorProto.INT8)
+    values = values.flatten(1)
     if len(wanted) == len(values) and np.array_equal(values.flatten(), wanted.ravel()):
         shape = wanted.shape
     elif np.array_equal(values.T, wanted):
         shape = tuple(values.shape)
-        steps.append(helper.make_node("Transpose", steps[-1].output, [name]))
+        then("Transpose")
     else:
         return None
-    steps[-1].output[0] = name
-    return [TensorProto(name=f"{name}.half", data_type=TensorProto.FLOAT16, dims=shape), *constants], steps
+    nodes[-1].output[0] = name
+    return [TensorProto(name=steps[0], data_type=TensorProto.FLOAT16, dims=shape), *constants], nodes

@@ -17,8 +17,9 @@ from parrotlet.models.fast_voice.acoustic import Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render
 from parrotlet.models.layers import zero_padding
+from parrotlet.synthesis.fast.breath import fixed_noise, noise_runs
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
-from parrotlet.synthesis.fast.render import Floats, fixed_noise, noise_runs
+from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import Network
 
 _MOST_TOKENS, _MOST_STEPS, _MOST_FRAMES = 1 << 14, 1 << 15, 1 << 15

@@ -21,8 +21,8 @@ def bundled_voice(name: str) -> VoiceFile:
         return VoiceFile(BUNDLED / f"{name.lower()}.voice")
     import difflib
 
-    guess = "".join(f"did you mean {near!r}? " for near in difflib.get_close_matches(name.lower(), names, 1, 0.5))
-    raise InputError(f"unknown voice {name!r}: {guess}The bundled voices are {', '.join(names)}")
+    guess = "".join(f" (did you mean {near!r}?)" for near in difflib.get_close_matches(name.lower(), names, 1, 0.5))
+    raise InputError(f"unknown voice {name!r}{guess}: the bundled voices are {', '.join(names)}")
 
 
 def find_voice(voice: PathLike) -> VoiceFile:

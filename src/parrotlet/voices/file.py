@@ -12,9 +12,11 @@ from typing import Any, NamedTuple
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 differs only by a part, `filters.onnx`, that is no longer read."""
 MANIFEST = "voice.json"
 MAX_UNPACKED_BYTES = 4 << 30
+_MOST_DEFLATED_BYTES = 1 << 18
 
 
 class Manifest(NamedTuple):
@@ -89,8 +91,9 @@ def check_types(record: Any) -> None:
 
 
 def write_voice(path: PathLike, manifest: Manifest, parts: Mapping[str, bytes]) -> None:
-    """Parts are stored uncompressed and undated: they open fast, and equal voices give equal files."""
+    """Large parts are stored as they are, to open fast. None is dated, so that equal voices give equal files."""
     description = json.dumps({"format": FORMAT_VERSION, **manifest._asdict()}, ensure_ascii=False, indent=1)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in {MANIFEST: description.encode(), **parts}.items():
-            archive.writestr(zipfile.ZipInfo(name), data)
+            method = zipfile.ZIP_STORED if len(data) > _MOST_DEFLATED_BYTES else zipfile.ZIP_DEFLATED
+            archive.writestr(zipfile.ZipInfo(name), data, method)

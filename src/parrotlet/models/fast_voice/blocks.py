@@ -14,10 +14,13 @@ class DepthwiseConv(nn.Conv1d):
         self.reach = kernel // 2
 
     def forward(self, input: Tensor) -> Tensor:
-        # As an image with its channels last, which is the only form that PyTorch and ONNX Runtime run fast.
-        image = input[:, None].permute(0, 3, 1, 2)
-        mixed = F.conv2d(image, self.weight[:, :, None], self.bias, padding=(0, self.reach), groups=self.groups)
-        return mixed.permute(0, 2, 3, 1).squeeze(1)
+        return self.on_image(input[:, None]).squeeze(1)
+
+    def on_image(self, image: Tensor) -> Tensor:
+        """(batch, 1, time, channels): the only form that PyTorch and ONNX Runtime run fast."""
+        kernel = self.weight[:, :, None]
+        mixed = F.conv2d(image.permute(0, 3, 1, 2), kernel, self.bias, padding=(0, self.reach), groups=self.groups)
+        return mixed.permute(0, 2, 3, 1)
 
 
 class FeedForward(nn.Module):

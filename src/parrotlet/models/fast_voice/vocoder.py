@@ -28,6 +28,10 @@ from parrotlet.synthesis.fast.framing import (
 
 # A frame's controls, in order. The first three are knots spaced in mel, and the fourth is knots in time.
 PULSE_GAIN, PULSE_PHASE, NOISE_GAIN, ENVELOPE, FLUTTER = CONTROLS = (128, 96, 64, 9, 2)
+MOST_LOG_GAIN, MOST_LOG_ENVELOPE = 3, 5
+PRIOR_MEAN = MEL_MEAN - 0.5
+PHASE_SCALE = 3
+"""Radians for each unit of its control."""
 
 
 class Filters(NamedTuple):
@@ -68,7 +72,7 @@ class Controller(nn.Module):
 
     def controls(self, features: Tensor, mel: Tensor) -> Tensor:
         """Apart from `features`, because half precision is too coarse for it."""
-        return self.head(features) + (mel * MEL_SCALE + (MEL_MEAN - 0.5)) @ self.prior
+        return self.head(features) + (mel * MEL_SCALE + PRIOR_MEAN) @ self.prior
 
 
 class ToBins(nn.Module):
@@ -79,11 +83,11 @@ class ToBins(nn.Module):
 
     _BLOCK_STARTS = (0, 48, 128, 256)
 
-    def __init__(self, knots: int, bins: int, scale: float = 1.0) -> None:
+    def __init__(self, knots: int, bins_hz: Tensor, scale: float = 1.0) -> None:
         super().__init__()
-        matrix = scale * interpolation(mel_spaced_hz(knots), torch.linspace(0, RATE / 2, bins, device="cpu"))
+        matrix = scale * interpolation(mel_spaced_hz(knots), bins_hz)
         self.knots = []
-        for index, (low, high) in enumerate(itertools.pairwise([*self._BLOCK_STARTS, bins])):
+        for index, (low, high) in enumerate(itertools.pairwise([*self._BLOCK_STARTS, len(bins_hz)])):
             used = matrix[:, low:high].any(1).nonzero()
             self.knots.append(slice(int(used[0]), int(used[-1]) + 1))
             self.register_buffer(f"block{index}", matrix[self.knots[-1], low:high].contiguous(), persistent=False)
@@ -99,19 +103,19 @@ class FilterShaper(nn.Module):
 
     def __init__(self, fft_samples: int = TRAINED_FFT_SAMPLES) -> None:
         super().__init__()
-        bins = fft_samples // 2 + 1
-        self.to_pulse_gain = ToBins(PULSE_GAIN, bins)
-        self.to_pulse_phase = ToBins(PULSE_PHASE, bins, scale=3)
-        self.to_noise_gain = ToBins(NOISE_GAIN, bins)
+        bins_hz = torch.linspace(0, RATE / 2, fft_samples // 2 + 1, device="cpu")
+        self.to_pulse_gain = ToBins(PULSE_GAIN, bins_hz)
+        self.to_pulse_phase = ToBins(PULSE_PHASE, bins_hz, PHASE_SCALE)
+        self.to_noise_gain = ToBins(NOISE_GAIN, bins_hz)
         knots = torch.linspace(-HOP_SAMPLES, HOP_SAMPLES, ENVELOPE, device="cpu")
         self.register_buffer("to_envelope", interpolation(knots, _sample_offsets()), persistent=False)
 
     def forward(self, controls: Tensor) -> Filters:
         pulse_gain, pulse_phase, noise_gain, envelope, flutter = controls.split(CONTROLS, -1)
         return Filters(
-            self.to_pulse_gain(pulse_gain).clamp(max=3).exp(),
+            self.to_pulse_gain(pulse_gain).clamp(max=MOST_LOG_GAIN).exp(),
             self.to_pulse_phase(pulse_phase),
-            self.to_noise_gain(noise_gain).clamp(max=3).exp(),
+            self.to_noise_gain(noise_gain).clamp(max=MOST_LOG_GAIN).exp(),
             envelope @ self.to_envelope,
             flutter,
         )
@@ -136,7 +140,7 @@ def running_phase(pitch_hz: Tensor) -> Tensor:
 
 
 def render(filters: Filters, pitch_hz: Tensor, noise: Tensor, centre_phase: Tensor | None = None) -> Tensor:
-    """Filter each frame's two sources and overlap-add. synthesis/fast/render.py is this, tuned, on NumPy.
+    """Filter each frame's two sources and overlap-add. synthesis/fast/render.py is this, tuned for a CPU.
 
     Training gives the `centre_phase` that keeps the pulses in step with a recording.
     """
@@ -154,7 +158,7 @@ def render(filters: Filters, pitch_hz: Tensor, noise: Tensor, centre_phase: Tens
     pulses = (torch.sin((harmonics + 0.5) * angle) / (2 * torch.sin(angle / 2)) - 0.5) * (2 / harmonics).sqrt()
 
     level = filters.log_envelope + filters.flutter[..., :1] * phase.cos() + filters.flutter[..., 1:] * phase.sin()
-    breath = noise.unfold(1, 2 * HOP_SAMPLES, HOP_SAMPLES) * level.clamp(max=5).exp()
+    breath = noise.unfold(1, 2 * HOP_SAMPLES, HOP_SAMPLES) * level.clamp(max=MOST_LOG_ENVELOPE).exp()
 
     hops = 2 * (filters.pulse_gain.shape[-1] - 1) // HOP_SAMPLES
     spare = (hops - 2) * HOP_SAMPLES // 2

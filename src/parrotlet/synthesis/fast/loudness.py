@@ -14,12 +14,13 @@ _MOST_DB = 12.0
 
 
 def frame_power(mel: Floats) -> Floats:
-    return (np.exp(mel * (2 * MEL_SCALE)) * _band_weights()).sum(1)
+    return np.einsum("fb,b->f", np.exp(mel * (2 * MEL_SCALE)), _band_weights())  # `@` would wake BLAS's threads
 
 
 def gain_for(power: Floats) -> float:
     """Left alone, very short sentences and those at a shifted pitch come out 3 to 9 dB quiet."""
-    lacking_db = TARGET_DB - 10 * math.log10(power[power >= power.max() / 100].mean())
+    sounding = power[power >= power.max() / 100]
+    lacking_db = TARGET_DB - 10 * math.log10(sounding.sum() / len(sounding))
     return 10 ** (math.copysign(min(max(abs(lacking_db) - _NATURAL_DB, 0), _MOST_DB), lacking_db) / 20)
 
 

@@ -1,104 +1,126 @@
-"""The vocoder's signal path on NumPy, block by block.
+"""The vocoder's signal path, block by block: from the network's controls to samples.
 
 It computes what `models.fast_voice.vocoder.render` does, and a test holds the two together. That one must be
-differentiable; this one works in place and makes each source sample once, at a quarter of the cost.
+differentiable, and takes three FFTs a frame. This one takes one, since both sources are a few impulses, whose spectra
+are small matrix products. Those are in a graph that all voices share, which recipes/voices/spectra.py defines.
+Sines and the FFT stay in NumPy, where they are three times as fast.
 """
 
 import functools
 import math
-import random
-from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples
+from parrotlet.synthesis.fast.breath import chosen_hops, fixed_signs
 from parrotlet.synthesis.fast.framing import HIGHEST_HARMONIC_HZ, RATE
 from parrotlet.synthesis.fast.framing import HOP_SAMPLES as HOP
+from parrotlet.synthesis.graphs import Graph
 
 Floats = NDArray[np.float32]
 
-_NOISE_SAMPLES = 1 << 15
+ROW_BINS = 24
+"""The bins are laid out in rows. A pulse's spectrum is then its first row times its first column."""
+_LOWEST_HZ, _HIGHEST_HZ = 20, 4000  # a damaged voice must not ask for pulses without end
+
+
+def graph_path(fft_samples: int) -> Path:
+    return Path(__file__).with_name(f"spectra{fft_samples}.onnx")
+
+
+def rows_of(fft_samples: int) -> int:
+    return math.ceil((fft_samples // 2 + 1) / ROW_BINS)
 
 
 class _Tables(NamedTuple):
-    before_centre: Floats
-    window: Floats
-    loudest: Floats
-    """A row, which NumPy compares several times faster than a scalar."""
-    noise: Floats
-    """Every run of one hop in the fixed noise."""
-
-
-def fixed_noise() -> Floats:
-    """The stretch of Gaussian noise that all breath is cut from."""
-    # By Box and Muller: numpy.random would add 8 ms to start-up, and fresh noise a quarter to rendering.
-    radius, turn = (_random_integers(0, 2 * (_NOISE_SAMPLES + HOP)).reshape(2, -1) + np.float32(0.5)) / (1 << 16)
-    return np.sqrt(-2 * np.log(radius)) * np.cos(2 * np.pi * turn)
-
-
-def noise_runs(seed: int, frames: int) -> NDArray[np.uint16]:
-    """Where each hop of a sentence's noise starts in the fixed noise. It has one more hop than frames."""
-    return _random_integers(seed, frames + 1) % _NOISE_SAMPLES
+    spectra: Graph
+    rates: Floats
+    """With `offsets`, the angles whose sines are a pulse's first row, that row times i, and its first column."""
+    offsets: Floats
+    window_spectra: NDArray[np.complex64]
+    """The first row of the window's spectrum, for each hop at which a frame can start."""
+    taper: Floats
 
 
 @functools.cache
-def _tables() -> _Tables:
-    offsets = np.arange(-HOP, HOP, dtype=np.float32) + 0.5
-    runs = np.lib.stride_tricks.sliding_window_view(fixed_noise(), HOP)
-    window = np.cos(np.pi * offsets / (2 * HOP)) ** 2
-    return _Tables(offsets[:HOP], window, np.full_like(window, 5), runs)
-
-
-@functools.cache
-def _taper(fft_samples: int) -> Floats:
+def _tables(fft_samples: int) -> _Tables:
+    row, column = np.arange(ROW_BINS), ROW_BINS * np.arange(rows_of(fft_samples))
+    rates = -2 * np.pi / fft_samples * np.concatenate([row.repeat(2), row.repeat(2), column, column])
+    quarters = np.concatenate([[1, 0] * ROW_BINS, [2, 1] * ROW_BINS, np.repeat([1, 0], len(column))])
     spare = fft_samples // 2 - HOP
-    rise, fall = np.split(np.sin(np.pi * np.arange(spare, dtype=np.float32) / spare) ** 2, 2)
-    return np.concatenate([rise, np.ones(fft_samples - spare, np.float32), fall])
-
-
-def _random_integers(seed: int, count: int) -> NDArray[np.uint16]:
-    return np.frombuffer(random.Random(seed).randbytes(2 * count), "<u2")
+    window = np.pad(np.sin(np.pi * (np.arange(2 * HOP) + 0.5) / (2 * HOP)) ** 2, spare)
+    windows = [np.roll(window, start) for start in range(0, fft_samples, HOP)]
+    rise, fall = np.split(np.sin(np.pi * np.arange(spare) / spare) ** 2, 2)
+    return _Tables(
+        Graph(graph_path(fft_samples).read_bytes()),
+        rates.astype(np.float32),
+        (np.pi / 2 * quarters).astype(np.float32),
+        np.fft.rfft(windows)[:, :ROW_BINS].astype(np.complex64),
+        np.concatenate([rise, np.ones(fft_samples - spare), fall], dtype=np.float32),
+    )
 
 
 class Renderer:
     """One sentence. Its samples do not depend on how its frames are divided into blocks."""
 
     def __init__(self, pitch_hz: Floats, fft_samples: int, seed: int, gain: float = 1.0) -> None:
+        self._tables = tables = _tables(fft_samples)
+        self._frames = frames = len(pitch_hz)
         # Stretch i of the sources runs from the centre of frame i - 1 to that of frame i, at frame i's pitch.
-        pitch_hz = np.append(pitch_hz, pitch_hz[-1])[:, None]
-        self._cycles_per_sample = pitch_hz / RATE
-        self._end_phase = (np.cumsum(pitch_hz.astype(np.float64) * (HOP / RATE), 0) % 1).astype(np.float32)
-        self._harmonics = np.floor(HIGHEST_HARMONIC_HZ / pitch_hz)
-        self._taper = gain * _taper(fft_samples)
-        self._frames = len(pitch_hz) - 1
-        self._noise_runs = noise_runs(seed, self._frames)
-        self._hops = np.zeros((self._frames + fft_samples // HOP - 1, HOP), np.float32)
+        stretch_hz = np.fmin(np.fmax(np.concatenate([pitch_hz, pitch_hz[-1:]]), _LOWEST_HZ), _HIGHEST_HZ)
+        cycles = np.zeros(frames + 2)
+        np.cumsum(stretch_hz * np.float64(HOP / RATE), out=cycles[1:])
+        pulse_hops = np.interp(np.arange(int(cycles[-1]) + 1), cycles, np.arange(frames + 2))
+
+        # Each frame takes the same number of pulses, and gives no weight to those beyond its window.
+        frame, top_hz = np.arange(frames), np.maximum(stretch_hz[:-1], stretch_hz[1:])
+        taken = np.ceil(cycles[:-2, None]).astype(np.int64) + np.arange(math.ceil(top_hz.max() * (2 * HOP / RATE)))
+        into_window = np.append(pulse_hops, [np.inf] * taken.shape[1])[taken] - frame[:, None]
+        self._pulses = np.minimum(taken, len(pulse_hops) - 1)
+        periods = RATE / stretch_hz[np.minimum(pulse_hops.astype(np.int64), frames)]
+        level = np.sqrt(0.5 / np.floor(HIGHEST_HARMONIC_HZ / top_hz))[:, None]  # for a train of unit power
+        window = np.sin(np.minimum(into_window, 2).astype(np.float32) * (np.pi / 2)) ** 2
+        self._weights = window * periods[self._pulses] * level
+
+        # Time runs round the FFT's length, so that two frames can share a pulse. Their filters turn it back.
+        self._pulse_samples = ((pulse_hops * HOP + (fft_samples / 2 - HOP - 0.5)) % fft_samples).astype(np.float32)
+        start_hop = frame % (fft_samples // HOP)
+        self._means = level * tables.window_spectra[start_hop]
+        self._timing = np.array([cycles[1:-1] % 1 * (2 * np.pi), stretch_hz[:-1], stretch_hz[1:], start_hop], "f").T
+        hops = chosen_hops(seed, frames)
+        self._noise_hops = np.array([hops[:-1], hops[1:]]).T
+
+        self._taper = gain * tables.taper
+        self._hops = np.zeros((frames + fft_samples // HOP - 1, HOP), np.float32)
         self._added = 0
         self._margin = (fft_samples - HOP) // 2  # how far the first frame reaches before the audio's start
         self._taken = self._margin
 
-    def noise(self, stretches: slice) -> Floats:
-        return _tables().noise[self._noise_runs[stretches]]
-
-    def sounds(self, first: int, filters: Sequence[Floats]) -> Floats:
-        """What each frame from `first` on contributes, (frames, FFT size). Any thread may ask, in any order.
-
-        `filters` are those of `models.fast_voice.vocoder.Filters`, each (frames, n), and are overwritten.
-        """
-        pulse_gain, pulse_phase, noise_gain, level, flutter = filters
-        # Scaled both ways, since NumPy's unscaled forward transform runs in double precision at half the speed.
-        voiced, unvoiced = np.fft.rfft(
-            self._sources(slice(first, first + len(level) + 1), level, flutter), norm="ortho"
+    def sounds(self, first: int, controls: Floats) -> Floats:
+        """What each frame from `first` on contributes, (frames, FFT size). Any thread may ask, in any order."""
+        tables, block = self._tables, slice(first, first + len(controls))
+        pulses = self._pulses[block]
+        waves = self._pulse_samples[pulses[0, 0] : pulses[-1, -1] + 1, None] * tables.rates
+        waves += tables.offsets
+        timing = self._timing[block].copy()
+        timing[:, 0] -= np.arctan2(controls[:, -1], controls[:, -2])  # the flutter's lag
+        signs = fixed_signs().take(self._noise_hops[block], 0).reshape(len(controls), -1)
+        voiced, pulse_gain, pulse_phase, unvoiced, noise_gain = tables.spectra(
+            controls, timing, np.sin(waves, out=waves), pulses - pulses[0, 0], self._weights[block], signs
         )
+        voiced, unvoiced = voiced.reshape(unvoiced.shape).view(np.complex64), unvoiced.view(np.complex64)
         unvoiced *= noise_gain
+        voiced[:, :ROW_BINS] -= self._means[block]
+        voiced[:, HIGHEST_HARMONIC_HZ * len(self._taper) // RATE + 1 :] = 0
         response = np.empty_like(voiced)
         np.multiply(np.cos(pulse_phase, out=noise_gain), pulse_gain, out=response.real)
         np.multiply(np.sin(pulse_phase, out=noise_gain), pulse_gain, out=response.imag)
         voiced *= response
         voiced += unvoiced
-        sounds: NDArray[Any] = np.fft.irfft(voiced, norm="ortho")
+        sounds: NDArray[Any] = np.fft.irfft(voiced, len(self._taper))
         sounds *= self._taper
         return sounds
 
@@ -115,37 +137,3 @@ class Renderer:
         end = hops * HOP + self._margin
         start, self._taken = self._taken, max(end, self._taken)
         return self._hops.reshape(-1)[start:end]
-
-    def _sources(self, stretches: slice, level: Floats, flutter: Floats) -> Floats:
-        """(2, frames, FFT size): windowed pulses and windowed noise."""
-        tables = _tables()
-        half_angle: NDArray[Any] = self._cycles_per_sample[stretches] * tables.before_centre
-        half_angle += self._end_phase[stretches]
-        half_angle -= np.rint(half_angle)
-        half_angle *= np.pi
-        half_angle += 1e-12  # never exactly zero, where the kernel is 0 / 0
-
-        harmonics = self._harmonics[stretches]
-        pulses = np.sin(half_angle * (2 * harmonics + 1))
-        pulses /= np.sin(half_angle)
-        pulses -= 1
-        pulses *= np.sqrt(0.5 / harmonics)
-
-        half_angle *= 2
-        sway = _by_frame(half_angle) - np.arctan2(flutter[:, 1:], flutter[:, :1])
-        np.cos(sway, out=sway)
-        sway *= np.hypot(flutter[:, 1:], flutter[:, :1])
-        level += sway
-        np.exp(np.minimum(level, tables.loudest, out=level), out=level)
-        level *= _by_frame(self.noise(stretches))
-
-        sources = np.zeros((2, len(level), len(self._taper)), np.float32)
-        middle = slice(len(self._taper) // 2 - HOP, len(self._taper) // 2 + HOP)
-        np.multiply(_by_frame(pulses), tables.window, out=sources[0, :, middle])
-        np.multiply(level, tables.window, out=sources[1, :, middle])
-        return sources
-
-
-def _by_frame(stretches: Floats) -> Floats:
-    """A view whose row i is the two stretches around frame i's centre."""
-    return np.ndarray((len(stretches) - 1, 2 * HOP), np.float32, stretches, strides=stretches.strides)

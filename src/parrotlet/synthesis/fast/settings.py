@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES
+from parrotlet.synthesis.fast.framing import FFT_SIZES
 from parrotlet.voices.file import check_types
 
-_RANGES = {"max_tokens": (16, 2000), "fft_samples": (900, 1200), "silence_db": (-200, -40)}
+_RANGES = {"max_tokens": (16, 2000), "fft_samples": FFT_SIZES, "silence_db": (-200, -40)}
 
 
 class Settings(NamedTuple):
@@ -14,7 +14,7 @@ class Settings(NamedTuple):
     max_tokens: int
     vocoder_reach_frames: int
     fft_samples: int
-    """What the graph of filters was exported for. 900 is faster than the 1,200 of training, and suits some voices."""
+    """900 is faster than the 1,200 of training, and suits some voices."""
     silence_db: float
     """Frames under this level, of full scale, are not vocoded."""
     onset_frames: float = 0.0
@@ -47,5 +47,5 @@ class Settings(NamedTuple):
             low, high = _RANGES.get(name, (0, 200))
             if isinstance(value, int | float) and not low <= value <= high:
                 raise ValueError(f"its {name} is not from {low} to {high}")
-        if self.fft_samples % HOP_SAMPLES:
+        if self.fft_samples not in FFT_SIZES:
             raise ValueError("its fft_samples is not a whole number of hops")

@@ -11,7 +11,7 @@ from parrotlet.synthesis.graphs import Graph
 
 _FIRST_PIECE_FRAMES = 20
 _LEAST_SHARE_FRAMES = 40  # worth waking a thread for
-_BLOCK_FRAMES = 128  # rendered at once: more would fall out of the processor's cache
+_BLOCK_FRAMES = 256  # rendered at once: more would fall out of the processor's cache
 
 
 class Vocoder(Protocol):
@@ -21,7 +21,7 @@ class Vocoder(Protocol):
 
 class PiecewiseVocoder:
     def __init__(self, graph: Callable[[str], Graph], settings: Settings, cores: Cores) -> None:
-        self._controls, self._filters = graph("controls"), graph("filters")
+        self._controls = graph("controls")
         self._settings, self._cores = settings, cores
 
     def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, hurry: bool) -> Iterator[Samples]:
@@ -30,8 +30,7 @@ class PiecewiseVocoder:
     def _pieces(self, mel: Floats, pitch_hz: Floats, renderer: Renderer, hurry: bool) -> Iterator[Samples]:
         def vocode(wanted: range) -> list[Floats]:
             def render(block: range) -> list[Floats]:
-                filters = self._filters(controls[:, block.start - seen.start : block.stop - seen.start])
-                return [renderer.sounds(block.start, [each[0] for each in filters])]
+                return [renderer.sounds(block.start, controls[0, block.start - seen.start : block.stop - seen.start])]
 
             reach = self._settings.vocoder_reach_frames
             seen = slice(max(wanted.start - reach, 0), wanted.stop + reach)

@@ -96,14 +96,13 @@ class Convolutional(BaseConvolutional):
 
 class SourceFilter(BaseSourceFilter):
     def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
-        self.controls, self.filters, self.context_frames = graph("controls"), graph("filters"), context_frames
+        self.controls, self.context_frames = graph("controls"), context_frames
 
     def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
         renderer = Renderer(pitch_hz, TRAINED_FFT_SAMPLES, seed)
         for seen, wanted in _pieces(len(mel), self.context_frames):
             [controls] = self.controls(mel[None, seen], pitch_hz[None, seen])
-            filters = [each[0] for each in self.filters(controls[:, wanted])]
-            renderer.add(renderer.sounds(seen.start + wanted.start, filters))
+            renderer.add(renderer.sounds(seen.start + wanted.start, controls[0, wanted]))
             yield renderer.take()
 
 
