@@ -21,6 +21,7 @@ from pypinyin.pinyin_dict import pinyin_dict
 from pypinyin_dict.phrase_pinyin_data.large_pinyin import phrases_dict as large_table
 from pypinyin_dict.pinyin_data.kmandarin_8105 import pinyin_dict as standard_characters
 
+from parrotlet.files import replacing
 from parrotlet.text.mandarin.dictionary import CORPUS_WORDS, OPEN, PATH
 from parrotlet.text.mandarin.pinyin import phones_of
 from parrotlet.text.mandarin.polyphones.context import lines_by_word
@@ -192,11 +193,12 @@ def main() -> None:
     ]
     rows += [[old, "", "", reading, "", new] for old, (new, reading) in simplified.items()]
     for word in words:
-        own = readings[word] != [alone[c] for c in word]
-        rows.append([word, str(counts[word]), tags.get(word, ""), " ".join(readings[word]) if own else ""])
+        own = ("" if syllable == alone[c] else syllable for c, syllable in zip(word, readings[word], strict=True))
+        rows.append([word, str(counts[word]), tags.get(word, ""), " ".join(own).rstrip()])
     for syllable in {*usual.values(), *(s for word in words for s in readings[word])} - {OPEN}:
         phones_of(syllable)  # raises if the voices cannot say it
-    PATH.write_bytes(b"\n" + b"".join(sorted("\t".join(row).rstrip("\t").encode() + b"\n" for row in rows)))
+    with replacing(PATH) as file:
+        file.write(b"\n" + b"".join(sorted("\t".join(row).rstrip("\t").encode() + b"\n" for row in rows)))
     print(f"{len(usual)} characters and {len(words)} words in {PATH.stat().st_size} bytes")
 
 

@@ -3,15 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from parrotlet.text.han import han_run
+from parrotlet.text.han import han_run, has_han
 from parrotlet.text.languages import Given, language_named
 from parrotlet.text.words import Skipped, Span, Word
 
+_WORD = re.compile("[A-Za-zＡ-Ｚａ-ｚ]{2,}")
+
 
 def language_of(sentence: str) -> str | None:
-    """The language of a sentence's grammar, which its numbers should follow; None if it has no letter to go by."""
+    """The language of a sentence's grammar, which its numbers should follow; None if it has no word to go by."""
     if not (runs := _mandarin_spans(sentence)):
-        return "en" if re.search("[A-Za-zＡ-Ｚａ-ｚ]", sentence) else None
+        # The letters of a formula, or a few names among Chinese marks, are no grammar.
+        has_chinese_marks = "，" in sentence or "。" in sentence
+        is_english = len(_WORD.findall(sentence)) > 3 if has_chinese_marks else _WORD.search(sentence)
+        return "en" if is_english else None
     # Names and quotations are borrowed freely, so capitalised words and long runs count for less than their size.
     mandarin = sum(min(end - start, 5) for start, end in runs) + 4 * any(mark in sentence for mark in "，。！？：、")
     english = sum(2 if word.islower() else 1 for word in re.findall("[A-Za-z][!-~]*", sentence))
@@ -20,32 +25,60 @@ def language_of(sentence: str) -> str | None:
 
 def read_mixed(sentence: str, language: str, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
     """As a language's `read`. Mandarin reads English words itself; English is helped with Han characters here."""
-    if language != "en" or not (runs := _mandarin_spans(sentence)):
+    runs = _stretches_for_mandarin(sentence, given) if language == "en" else []
+    if not runs:
         return language_named(language).read(sentence, given)
-    runs = [
-        (start, end)
-        for start, end in runs
-        if not any(left < start < right or left < end < right for left, right in (each.span for each in given))
-    ]
     inner = {run: [each for each in given if run[0] <= each.span[0] < run[1]] for run in runs}
     outer = [each for each in given if not any(each in inside for inside in inner.values())]
     stand_ins = [Given(run, respelling="it") for run in runs]
     english, skipped = language_named("en").read(sentence, sorted(outer + stand_ins, key=lambda each: each.span))
-    words = []
+    words, ends = [], dict(runs)
     for word in english:
-        if word.span not in inner:
+        start = word.span[0]
+        if (end := ends.get(start)) is None:
             words.append(word)
             continue
-        start, end = word.span
-        inside = [each._replace(span=_moved(each.span, -start)) for each in inner[word.span]]
+        inside = [each._replace(span=_moved(each.span, -start)) for each in inner[start, end]]
         mandarin, unknown = language_named("zh").read(sentence[start:end], inside)
         for each in mandarin:
             each.span = _moved(each.span, start)
         if mandarin:
-            mandarin[-1].punctuation = word.punctuation
+            _end_like(mandarin[-1], word, sentence)
         words += mandarin
         skipped += [each._replace(span=_moved(each.span, start)) for each in unknown]
     return words, sorted(skipped, key=lambda each: each.span)
+
+
+def _end_like(word: Word, stand_in: Word, sentence: str) -> None:
+    """English gave the stand-in its pause, and perhaps an ending or an abbreviation's stop: 北京's."""
+    word.punctuation = stand_in.punctuation
+    if "'" in stand_in.spoken:
+        word.spoken += stand_in.spoken.removeprefix("it")
+        word.phones += (stand_in.phones[0][-1:],)
+    word.span = start, end = word.span[0], stand_in.span[1] if stand_in.written[-1].isascii() else word.span[1]
+    word.written = sentence[start:end]
+
+
+def _stretches_for_mandarin(sentence: str, given: Sequence[Given]) -> list[Span]:
+    """What the user has said in Mandarin, and the runs of Han characters that no reading of theirs cuts across."""
+    runs = [
+        (start, end)
+        for start, end in _mandarin_spans(sentence)
+        if not any(_cuts(each.span, start, end) for each in given)
+    ]
+    return runs + [
+        each.span
+        for each in given
+        if _is_mandarin(each) and not any(start < each.span[1] and each.span[0] < end for start, end in runs)
+    ]
+
+
+def _cuts(span: Span, start: int, end: int) -> bool:
+    return span[0] < start < span[1] or span[0] < end < span[1]
+
+
+def _is_mandarin(given: Given) -> bool:
+    return has_han(given.respelling or "") or any(group[0].symbol.startswith("zh:") for group in given.phones or ())
 
 
 def _mandarin_spans(sentence: str) -> list[Span]:

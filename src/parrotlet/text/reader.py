@@ -134,6 +134,8 @@ class _Reader:
         unstopped = words[-1].punctuation in ("", ",") and not written.rstrip().endswith((",", "，"))
         if unstopped and gap_after >= Gap.SENTENCE:
             words[-1].punctuation = "."
+        elif unstopped and gap_after is Gap.CLAUSE:
+            words[-1].punctuation = ","
         sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
         self.gap, self.seconds = gap_after, None
         yield self._noted(sentence, end) if self.notes else sentence

@@ -2,17 +2,21 @@
 
 import re
 
-from parrotlet.text.han import is_han
+from parrotlet.text.han import han_run, is_han
 from parrotlet.text.words import Gap
 
 LONGEST_SENTENCE = 600
 """In characters. A longer one is cut at a clause, or else between words."""
 _LOOK_CHARACTERS = 60
 
+AFTER_ESCAPE = r"\[[0-?]*[@-~]|\][^\a\x1b]{0,500}(?:\a|\x1b\\)|\(B"
+"""The rest of a terminal's code for a colour, a movement, a title or a link."""
+
 _STOP = re.compile("[.!?…。！？｡．]")
 # Every prefix of a match matches too, so a match that reaches the end of the text means "wait for more".
 _AFTER_STOP = re.compile(
-    r"""([.!?…]*)((?:["'”’»)\]*_\u200b\u2060]|\[\d{0,3}|\x1b(?:\[[\d;]*m?)?)*)(\s*)["'“‘«(\[*_¿¡]*(\w*)"""
+    r"""([.!?…]*)((?:["'”’»)\]*_\u200b\u2060]|\[\d{0,3}|\x1b(?:\[[\d;]*[mK]?)?)*)(\s*)"""
+    r"""(?:["'“‘«(\[*_¿¡]|\x1b(?:\[[\d;]*m?)?)*(\w*)"""
 )
 _TAG = re.compile(r"\s+(?:Mrs?\.?\s*)?\w*(?:\s+\w*){0,2}")
 _OPENERS = "\"'“‘«([*_"
@@ -34,8 +38,9 @@ _OTHERS = frozenset(
     "para pop pos prev pub qty ref refs reg resp rev rte sec secs sect seq ser sp suppl tel temp ver vol vols yd yds "
     "yr yrs art no in a.m p.m jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri "
     "sat sun ala ariz calif colo conn fla ga ill ind kan ky la mass mich minn miss mont neb nev okla ore pa tenn tex "
-    "va wash wis wyo".split()
+    "va wash wis wyo ep eps elev prod cir".split()
 )
+_BEFORE_VERSES = frozenset("Exod Lev Deut Prov Eccl Isa Jer Matt Rom Cor Eph Phil Thess Tim Heb".split())
 _AFTER_TIMES = frozenset(
     "Monday Tuesday Wednesday Thursday Friday Saturday Sunday Mon Tue Tues Wed Thu Thurs Fri Sat Sun January February "
     "March April May June July August September October November December Jan Feb Aug Sept Oct Nov Dec "
@@ -109,13 +114,24 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
         return end if touches_han else 0
 
     before = text[max(start, stop - _LOOK_CHARACTERS) : stop]
+    if "\x1b" in before:
+        before = re.sub(f"\x1b(?:{AFTER_ESCAPE})", "", before)
     words = before.split()
     word = words[-1].rpartition("—")[2].rpartition("--")[2].lstrip(_OPENERS) if before[-1:].strip() else ""
+    if not word.isascii() and is_han(word[0]):  # Chinese puts no space before "Mr."
+        word = han_run().split(word)[-1] or word
+    elif "-" in word and _may_be_abbreviation(last := word.rpartition("-")[2]) and len(last) > 1:
+        word = last  # a 12-oz. steak, Sen. Warren (D-Mass.)
+    if marks == "!" and (word.isdecimal() or word == "n"):  # 5! = 120
+        return None if unfinished and not following else 0 if text.startswith("=", after.end(3)) else end
     if word and mark in "!?" and not closers and word not in _CRIES:
         return end
     if word and marks == ".":
-        if word in _LEADING or (len(words) == 1 and _is_item_number(word)):
+        if word in _LEADING or _is_item_number(word, words[:-1]):
             return 0
+        if word in _BEFORE_VERSES:  # Matt. 5:3
+            is_verse = following.isdecimal() and text.startswith(":", after.end())
+            return None if unfinished and (not following or following.isdecimal()) else 0 if is_verse else end
         if not _may_be_abbreviation(word):
             return end
     if unfinished:
@@ -134,8 +150,10 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
     return end if (following[0].isupper() and following != "I") or is_han(following[0]) else 0
 
 
-def _is_item_number(word: str) -> bool:
-    return (len(word) <= 2 and word.isdigit()) or not word.strip("IVX")
+def _is_item_number(word: str, earlier: list[str]) -> bool:
+    """Whether it could number an item, and nothing but a bullet or an emoji stands before it."""
+    is_number = (len(word) <= 2 and word.isdigit()) or not word.strip("IVX") or word in tuple("abcdefgh")
+    return is_number and not any(map(str.isalnum, "".join(earlier)))
 
 
 def _may_be_abbreviation(word: str) -> bool:
@@ -159,7 +177,9 @@ def _ends_after_abbreviation(word: str, earlier: list[str], following: str, is_i
         return False
     if lower in ("a.m", "p.m"):
         return following not in _AFTER_TIMES
-    if word == "I" and previous.islower():
+    if following in ("NW", "NE", "SW", "SE", "BC", "BCE", "AD", "CE"):  # Pennsylvania Ave. NW, the 5th c. BC
+        return False
+    if word in ("I", "feat") and previous.islower():
         return True
     if lower in _BEFORE_NAMES or "." in lower or (len(word) == 1 and word.isupper()):
         return following in FIRST_WORDS

@@ -3,12 +3,12 @@
 import re
 
 from parrotlet.text.han import is_han
+from parrotlet.text.sentences import AFTER_ESCAPE
 
 # Soft hyphen, zero-width space, word joiner, byte order mark and the marks of writing direction.
 _INVISIBLE = "\xad\u200b\u2060\ufeff\u200e\u200f"
-_COLOUR = r"\[[\d;]*m"  # from a terminal, after an escape
 # It opens with one class, so that the search skips ahead to the next space.
-_LAYOUT = re.compile(rf"[\s{_INVISIBLE}\x1b](?:(?<=\x1b){_COLOUR}|(?<!\x1b)(?:[\s{_INVISIBLE}]+|(?<! )))")
+_LAYOUT = rf"[\s{_INVISIBLE}\x1b](?:(?<=\x1b)(?:{AFTER_ESCAPE})|(?<!\x1b)(?:[\s{_INVISIBLE}]+|(?<! )))"
 
 
 def unwrap(text: str) -> tuple[str, list[int]]:
@@ -16,7 +16,7 @@ def unwrap(text: str) -> tuple[str, list[int]]:
     parts: list[str] = []
     places: list[int] = []
     done = 0
-    for layout in _LAYOUT.finditer(text):
+    for layout in re.finditer(_LAYOUT, text):
         start, end = layout.span()
         joint = " " if layout[0].strip(_INVISIBLE)[:1].isspace() else ""
         if "\n" in layout[0] or "\r" in layout[0]:

@@ -96,6 +96,7 @@ def test_an_emoji_that_is_given_a_reading_is_not_skipped():
         ("date", "y", "1100", "eleven hundred"),
         ("date", None, "20030201", "february first two thousand three"),
         ("date", None, "3/4", "march fourth"),
+        ("date", None, "3/2024", "march twenty twenty four"),
         ("date", "mdy", "soon", "soon"),
         ("time", None, "1430", "fourteen thirty"),
         ("time", "hms12", "2:30pm", "two thirty p m"),

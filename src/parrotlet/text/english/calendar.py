@@ -27,4 +27,5 @@ def say_date(month: str, day: str = "", year: str = "", *, day_first: bool = Fal
         return None
     name = name.title()  # or August could be taken for the adjective
     date = name if not day else f"the {ordinal(day)} of {name}" if day_first else f"{name} {ordinal(day)}"
+    year = "2000" if year == "00" else year
     return f"{date} {pair(year) if len(year) == 2 else in_pairs(year)}" if year else date

@@ -1,6 +1,6 @@
 """The little grammar that rules need: what kind of word stands next to a number."""
 
-from parrotlet.text.english.rule import Found, word_set
+from parrotlet.text.english.rule import DIGITS, Found, word_set
 
 DETERMINERS = word_set("a an the this that these those my your his her its our their each every another any")
 _PREPOSITIONS = word_set(
@@ -34,6 +34,7 @@ _PLURALS_WITHOUT_S = word_set(
     "people men women children feet teeth mice geese sheep cattle fish deer aircraft staff personnel police yen yuan"
 )
 _EXTENTS = word_set("long wide tall high deep thick old square worth north south east west short total net cash")
+_SIZED = word_set("monitor screen tv display laptop oled lens film")
 _SIZES_OF_GROUPS = word_set("two three four five six seven eight nine ten twenty fifty several many few")
 _CLOSING = ".,;:!?\"')"
 
@@ -58,11 +59,15 @@ def modifies_noun(found: Found) -> bool:
     """Whether a quantity stands before a noun, where its unit is singular: "a twenty dollar bill"."""
     if found.right[:1] == "-" and found.right[1:2].islower():
         return True
+    if found.right_is(r"\.?\) (?:can|jar|bag|box|bottle|package|carton|tin)"):  # 1 (14 oz) can
+        return True
     noun = found.following.lower()
+    if noun in _SIZED:
+        return True
     if not noun[:1].isalpha() or (noun in FUNCTION_WORDS and noun != "can") or noun.endswith(("ly", "ed")):
         return False
     # Look past the start of a range, as in "a 5-10 kg bag".
-    before = [word.lstrip("\"'(") for word in found.left.lower().split()[-3:] if not word.endswith(("-", "–"))]
+    before = [word.lstrip("\"'(") for word in found.left.lower().split()[-3:] if not _starts_range(word)]
     nearest, farther = [*reversed(before), "", ""][:2]
     if nearest in ("a", "an", "one"):
         return True
@@ -72,8 +77,20 @@ def modifies_noun(found: Found) -> bool:
         return nearest not in ("it's", "that's", "he's", "she's", "there's", "here's")
     if nearest in _SIZES_OF_GROUPS or nearest.isdecimal():
         return is_plural(noun)
-    is_adjective = nearest.replace("-", "").isalpha() and nearest not in FUNCTION_WORDS and not nearest.endswith("s")
+    bare = nearest.removesuffix(",") if "-" in nearest else nearest  # a 4-year, $120M deal
+    is_adjective = (
+        bare.replace("-", "").lstrip(DIGITS).isalpha() and nearest not in FUNCTION_WORDS and not nearest.endswith("s")
+    )
     return is_adjective and farther in DETERMINERS - {"this", "that"}  # "that cost $50 new"
+
+
+def _starts_range(word: str) -> bool:
+    return word.endswith(("-", "–")) or (word.endswith("x") and word[:-1].isdecimal())
+
+
+def in_equation(found: Found) -> bool:
+    near = f"{found.left[-24:].rpartition(', ')[2]} {found.right[:24].partition(', ')[0]}"
+    return "=" in near or " equals " in near
 
 
 def starts_sentence(word: str) -> bool:

@@ -1,7 +1,5 @@
 """The ways of saying digits. Numbers arrive as text, because they may be too long for `int`."""
 
-import re
-
 from parrotlet.text.english.rule import words
 
 ONES = words(
@@ -19,7 +17,6 @@ _IRREGULAR_ORDINALS = {
     "nine": "ninth",
     "twelve": "twelfth",
 }
-_ROMAN = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100, "D": 500, "M": 1000}
 
 WHOLE = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d{1,2}(?:,\d\d)+,\d{3}(?!\d)|\d++)"
 """A whole number, bare or grouped in the Western or the Indian way."""
@@ -106,11 +103,3 @@ def amount(number: str) -> str:
 def counted(number: str, unit: str) -> str:
     """With a unit whose plural is regular: "one hour", "two minutes"."""
     return f"{amount(number)} {unit}{'s' * (number.lstrip('0') != '1')}"
-
-
-def roman_value(numeral: str) -> int | None:
-    """None unless it is a well-formed numeral in capitals."""
-    if not re.fullmatch("(?=.)M{0,3}(?:C[MD]|D?C{0,3})(?:X[CL]|L?X{0,3})(?:I[XV]|V?I{0,3})", numeral):
-        return None
-    values = [_ROMAN[letter] for letter in numeral]
-    return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))

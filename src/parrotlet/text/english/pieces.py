@@ -5,7 +5,7 @@ import re
 from parrotlet.text.english.numbers import digits, in_pairs, plural
 from parrotlet.text.english.rule import Found, Said, spelled, table, word_set
 from parrotlet.text.english.signs import GREEK, SIGNS
-from parrotlet.text.english.sounds import is_word
+from parrotlet.text.english.sounds import is_listed, is_word
 
 MARKS = SIGNS | table(
     r". dot, / slash, \ backslash, - dash, _ underscore, : colon, ~ tilde, # hash, ? question mark, * star"
@@ -39,7 +39,7 @@ def say_code(code: str, start: int) -> list[Said]:
 
 
 def _say_run(run: str, start: int, *, in_address: bool) -> list[Said]:
-    is_whole = run.isalpha() and (run.islower() or run.isupper() or run.istitle() or is_word(run))
+    is_whole = run.isalpha() and (run.islower() or run.isupper() or run.istitle() or is_listed(run))
     pieces = [run] if is_whole else re.findall(_PIECE, run)
     numbers = [piece for piece in pieces if piece[0].isdecimal()]
     is_random = len(numbers) > 1 and len(run) > 5 and not any(len(piece) > 3 and is_word(piece) for piece in pieces)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 
 from parrotlet.text.english.calendar import say_date
-from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, digits, in_pairs, ordinal, roman_value
+from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, digits, in_pairs, ordinal
 from parrotlet.text.english.pieces import MARKS
 from parrotlet.text.english.rule import LETTER, spelled
 from parrotlet.text.english.signs import GREEK
+from parrotlet.text.figures import date_fields, roman_value
 from parrotlet.text.languages import Kind
 
 _CHARACTERS = MARKS | GREEK | {",": "comma", ";": "semicolon", "!": "exclamation mark", "'": "apostrophe"}
@@ -35,7 +36,7 @@ def say_as(kind: Kind, text: str, order: str, as_usual: Callable[[str], str]) ->
         case "ordinal":
             return numbers_by(rf"{WHOLE}(?i:st|nd|rd|th)?", lambda number: ordinal(number.lower().rstrip("stndrh")))
         case "date":
-            return _date(text, order.lower())
+            return _date(text, order)
         case "time":
             return as_usual(_with_colon(text))
 
@@ -47,22 +48,12 @@ def _character(character: str) -> str:
 
 
 def _date(text: str, order: str) -> str | None:
-    if text.isdecimal() and len(text) == 8 and len(order) in (0, 3):
-        order = order or "ymd"
-        cuts = "".join(r"(\d{4})" if field == "y" else r"(\d\d)" for field in order)
-        text = re.sub(cuts, r"\1/\2/\3", text)
-    values = re.split("[-/., ]+", text)
-    if not order:
-        order = "y" if len(text) == 4 else "md" if len(values) == 2 and len(text) <= 5 else ""
-    if len(order) != len(values) or len(set(order) & set("dmy")) != len(order):
+    if not (fields := date_fields(text, order)):
         return None
-    fields = dict(zip(order, values, strict=True))
     day, month, year = (fields.get(field, "") for field in "dmy")
-    if not all(values) or not re.fullmatch(r"\d{0,2}/\d{0,4}", f"{day}/{year}"):
-        return None
     if not month:
-        return in_pairs(year) if order == "y" else f"the {ordinal(day)}" if order == "d" else None
-    return say_date(month, day, year, day_first=order.startswith("d"))
+        return None if day and year else in_pairs(year) if year else f"the {ordinal(day)}"
+    return say_date(month, day, year, day_first=next(iter(fields)) == "d")
 
 
 def _with_colon(time: str) -> str:

@@ -33,7 +33,7 @@ def scan(text: str, settled: Iterable[Said] = ()) -> list[Said]:
 def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
     while position < end:
         plain = _PLAIN_WORD.match(text, position, end)
-        if plain and (word := plain[1]).lower() not in rules.CUE_WORDS and (word != "I" or _opens_clause(said)):
+        if plain and (word := plain[1]).lower() not in rules.NOT_PLAIN and (word != "I" or _opens_clause(said)):
             start, stop = plain.span(1)
             said.append(Said(start, stop, word, plain[2] or ""))
             position = plain.end()

@@ -16,7 +16,7 @@ _BY_CASE = table(
     mmol millimole, μmol micromole, lm lumen, cal|Cal calorie, Kb|kbit kilobit, Mb|Mbit megabit, Gb|Gbit gigabit
     MBps megabyte per second, GBps gigabyte per second, MP megapixel, bps bit per second, bp basis point
     kn|kt|kts knot, IU international unit, mSv millisievert, rad radian, pts point, pc|pcs piece, doz dozen
-    Tbs|tbs tablespoon"""
+    Tbs|tbs tablespoon, mM millimolar, μM|uM micromolar, nM nanomolar, pp percentage point, bbl barrel"""
 )
 _ANY_CASE = table(
     """km|kms kilometer, cm centimeter, mm millimeter, ft foot, yd|yds yard, nmi nautical mile, kg|kgs kilogram
@@ -37,7 +37,7 @@ _LENGTHS = word_set("meter kilometer centimeter millimeter micrometer nanometer 
 _PLURALS = {
     "foot": "feet",
     "inch": "inches",
-    **{same: same for same in word_set("percent horsepower stone dozen kelvin")},
+    **{same: same for same in word_set("percent horsepower stone dozen kelvin millimolar micromolar nanomolar")},
 }
 
 

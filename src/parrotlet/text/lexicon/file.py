@@ -11,26 +11,16 @@ from parrotlet.text.lexicon.notations import alphabet_of
 FORMAT_VERSION = 1
 LONGEST_LINE = 10_000
 
-_WORD_HEADINGS = {
-    "word",
-    "words",
-    "written",
-    "text",
-    "term",
-    "phrase",
-    "name",
-    "spelling",
-    "grapheme",
-    "词",
-    "词语",
-    "词条",
-}
+_WORD_HEADINGS = frozenset("word words written text term phrase name spelling grapheme 词 词语 词条".split())
 _SOUND_HEADINGS = {
     *("pronunciation", "pronunciations", "pronounced", "respelling", "spoken", "say", "say as", "sounds like"),
     *("phones", "phonemes", "phoneme", "arpabet", "ipa", "pinyin", "alias", "reading", "拼音", "读音", "发音"),
 }
 # A quoted first cell, or a comma with no space after it that is not inside a number. Then spaces and tabs part nothing.
-_FROM_SPREADSHEET = r'\s*"(?:[^"]|"")*" *([,;])|(?:(?!  )[^\t=,;"])+([,;])(?:"|[^\d\s][^\t=,;]*(?:[,;]|$))'
+_FROM_SPREADSHEET = re.compile(r'\s*"(?:[^"]|"")*" *([,;])|(?:(?!  )[^\t=,;"])+([,;])(?:"|[^\d\s][^\t=,;]*(?:[,;]|$))')
+_VERSION = re.compile(r"(?i)#? ?parrotlet[ -]lexicon[ ,;\t]+(?:version )?(\d{1,9})[,;\s]*")
+_CLEAR_SEPARATOR = re.compile(r" (?:=>?|->|→) |(?<![ =:,;])[:,;]? {2,}(?![ =]|->|→)")
+_LOOSE_SEPARATOR = re.compile(r"[=＝→>;；,，:：|]")
 _HEADER_WITHIN = 10
 """How many lines a title may take up above the header."""
 
@@ -58,18 +48,16 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
         if len(line) > LONGEST_LINE:
             raise LineError(number, f"a line may have at most {LONGEST_LINE:,} characters")
         line = line.replace("\xa0", " ").replace("\u3000", "  ").strip(" \ufeff\x1a")
-        if version := re.fullmatch(
-            r"#? ?parrotlet[ -]lexicon[ ,;\t]+(?:version )?(\d{1,9})[,;\s]*", line, re.IGNORECASE
-        ):
+        if version := _VERSION.fullmatch(line):
             if int(version[1]) > FORMAT_VERSION:
                 raise LineError(number, f"lexicon format {version[1]} is newer than this parrotlet: upgrade it")
-        elif not re.fullmatch(r"sep=.", line) and any(cells := _cells(line)) and not _is_comment(line, cells):
+        elif line[:-1] != "sep=" and any(cells := _cells(line)) and not _is_comment(line, cells):
             yield number, cells
 
 
 def _is_comment(line: str, cells: list[str]) -> bool:
     """A "#" also starts written forms, such as "#1", which `parrotlet read` prints."""
-    if line.lstrip().startswith(("// ", ";;;")):
+    if line.lstrip().startswith(("// ", ";;;", "```")):
         return True
     written = next(cell for cell in cells if cell)
     if not written.startswith("#"):
@@ -80,20 +68,21 @@ def _is_comment(line: str, cells: list[str]) -> bool:
 
 
 def _cells(line: str) -> list[str]:
-    line = re.sub(r"(?<=\S)[ \t]+#(?:\s.*)?$", "", line, count=1)
-    if saved := re.match(_FROM_SPREADSHEET, line):
+    if "#" in line:
+        line = re.sub(r"(?<=\S)[ \t]+#(?:\s.*)?$", "", line, count=1)
+    if ("," in line or ";" in line) and (saved := _FROM_SPREADSHEET.match(line)):
         cells = _delimited(line, saved[1] or saved[2])
     elif "\t" in line.strip():
         cells = line.split("\t")
-    elif len(cells := re.split(r" (?:=>?|->|→) |(?<![ =:,;])[:,;]? {2,}(?![ =]|->|→)", line.strip(), maxsplit=1)) == 1:
-        cells = _loosely_parted(line.strip())
+    elif len(cells := _CLEAR_SEPARATOR.split(line := line.strip(), maxsplit=1)) == 1:
+        cells = (_LOOSE_SEPARATOR.search(line) and _loosely_parted(line)) or _parted_by_space(line)
     cells = [_unquoted(cell.strip()) for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return cells
 
 
-def _loosely_parted(line: str) -> list[str]:
+def _loosely_parted(line: str) -> list[str] | None:
     if len(cells := re.split(r"(?<=.)(?:=>?|＝|→|->)", line, maxsplit=1)) > 1:
         return cells
     for delimiter in ";；,，":
@@ -103,10 +92,15 @@ def _loosely_parted(line: str) -> list[str]:
         return cells
     if "|" in line and not alphabet_of(line.partition("|")[0]):
         return line.strip("|").split("|", 1)
-    # One space is enough where there is no doubt: "tomato T AH0 M EY1 T OW2", as in CMUdict.
+    return None
+
+
+def _parted_by_space(line: str) -> list[str]:
+    """One space is enough where there is no doubt: "tomato T AH0 M EY1 T OW2", as in CMUdict."""
     first, _, rest = line.partition(" ")
-    is_plain = all(len(symbol) < 4 for symbol in rest.split()) or " " not in rest or rest[0] in "/[{"
-    if rest and (has_han(first) or (is_plain and alphabet_of(rest))):
+    is_plain = max(map(len, rest.split()), default=0) < 4 or " " not in rest or rest[0] in "/[{"
+    is_spelled = first.islower() and rest.isupper() and rest == " ".join(rest.replace(" ", ""))  # "fs F S"
+    if rest and (has_han(first) or (is_plain and alphabet_of(rest)) or is_spelled):
         return [first, rest]
     return [line]
 
@@ -121,6 +115,8 @@ def _unquoted(cell: str) -> str:
 
 def _columns(cells: list[str]) -> tuple[int, int] | None:
     """Where the word and the pronunciation are, if this row is a header."""
+    if _WORD_HEADINGS.isdisjoint(map(str.lower, cells)):
+        return None
     names = [cell.lower().replace("_", " ") for cell in cells]
     words = [at for at, name in enumerate(names) if name in _WORD_HEADINGS]
     sounds = [at for at, name in enumerate(names) if name.partition(" (")[0] in _SOUND_HEADINGS]

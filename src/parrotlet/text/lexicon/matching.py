@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 import unicodedata
 from collections.abc import Mapping
@@ -34,6 +35,11 @@ class _Node:
 
 def _plain(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).replace("’", "'").split()) or " "
+
+
+@functools.lru_cache(8192)
+def _key(unit: str) -> str:
+    return _plain(unit).casefold()
 
 
 class Lexicon:
@@ -74,15 +80,20 @@ class Lexicon:
         if len(written) > LONGEST_ENTRY:
             raise InputError(f"a word or phrase may have at most {LONGEST_ENTRY} characters")
         node = self._root
-        for unit in re.findall(_UNIT, written.strip()):
-            node = node.following.setdefault(_plain(unit).casefold(), _Node())
-        node.meanings[_plain(written)] = meaning_of(notation.strip(), written.strip())
+        written = written.strip()
+        for unit in (written,) if written.isascii() and written.isalpha() else re.findall(_UNIT, written):
+            key = _plain(unit).casefold()
+            node = node.following.get(key) or node.following.setdefault(key, _Node())
+        node.meanings[_plain(written)] = meaning_of(notation.strip(), written)
 
     def find(self, sentence: str) -> list[Given]:
         """The entries in a sentence, from left to right, the longest at each place."""
-        units = [(_plain(unit[0]).casefold(), *unit.span()) for unit in re.finditer(_UNIT, sentence)]
+        units = [(_key(unit[0]), *unit.span()) for unit in re.finditer(_UNIT, sentence)]
         found, at = [], 0
         while at < len(units):
+            if units[at][0] not in self._root.following and not units[at][0].endswith("s"):
+                at += 1
+                continue
             longest, after = None, at + 1
             node: _Node | None = self._root
             start, place = units[at][1], at

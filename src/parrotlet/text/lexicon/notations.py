@@ -1,5 +1,6 @@
 """Tells the ways of writing a pronunciation apart: ARPAbet, IPA, pinyin, or other words."""
 
+import functools
 import itertools
 import re
 import unicodedata
@@ -26,12 +27,11 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
             return parse_ipa(notation)
         case "pinyin":
             return language_named("zh").parse(notation)
+        case "arpabet" if notation.isupper() or notation.islower():
+            return language_named("en").parse(notation.strip("/[]{}"))
         case "arpabet":
             # A Mandarin word with English letters in it is printed as both: "EY1 gu3".
-            is_mixed = not notation.islower()
-            runs = itertools.groupby(
-                notation.strip("/[]{}").split() or [""], lambda symbol: is_mixed and _is_numbered(symbol)
-            )
+            runs = itertools.groupby(notation.strip("/[]{}").split() or [""], _is_numbered)
             said = [("zh" if is_pinyin else "en", " ".join(run).strip("| ")) for is_pinyin, run in runs]
             parts = [part for part in said if part[1]] or said
             return tuple(word for code, symbols in parts for word in language_named(code).parse(symbols))
@@ -40,21 +40,30 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
     raise InputError(f"{notation!r} is not ARPAbet, pinyin with tones, or IPA between slashes")
 
 
+@functools.lru_cache(4096)
+def _kind(symbol: str) -> str:
+    """A lexicon may have 100,000 lines, but they are made of few symbols."""
+    if re.fullmatch(rf"{_ARPABET_VOWEL}\d", symbol.upper()):
+        return "stressed or pinyin" if re.fullmatch(_NUMBERED_PINYIN, symbol) else "stressed"
+    if re.fullmatch(_NUMBERED_PINYIN, symbol):
+        return "pinyin"
+    return ("digraph" if len(symbol) > 1 else "letter") if re.fullmatch(_ARPABET_SYMBOL, symbol.upper()) else "other"
+
+
 def _is_numbered(symbol: str) -> bool:
-    return bool(re.fullmatch(_NUMBERED_PINYIN, symbol))
+    return _kind(symbol).endswith("pinyin")
 
 
+@functools.lru_cache(16)  # it is asked several times about each line
 def alphabet_of(notation: str) -> str | None:
     """The alphabet that this is evidently meant to be in, even if it has a slip. None for ordinary words."""
     symbols = notation.strip("/[]{}").replace("|", " ").split()
-    if symbols and all(map(_is_numbered, symbols)):
+    kinds = set(map(_kind, symbols))
+    if kinds and kinds <= {"pinyin", "stressed or pinyin"}:
         return "pinyin"
-    known = [symbol for symbol in symbols if re.fullmatch(_ARPABET_SYMBOL, symbol.upper())]
-    has_stress = any(re.fullmatch(rf"{_ARPABET_VOWEL}\d", symbol.upper()) for symbol in symbols)
-    has_digraph = any(len(symbol) > 1 for symbol in known)  # "D V D" is letters
-    if has_stress or (
-        len(known) == len(symbols) and has_digraph and notation.isupper() and known not in (["AH"], ["OW"])
-    ):
+    # With no digraph, "D V D" is letters.
+    is_unstressed = kinds - {"letter"} == {"digraph"} and notation.isupper() and symbols not in (["AH"], ["OW"])
+    if is_unstressed or not kinds.isdisjoint(("stressed", "stressed or pinyin")):
         return "arpabet"
     if notation[:1] + notation[-1:] == "{}":
         return "arpabet"

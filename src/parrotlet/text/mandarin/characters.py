@@ -1,6 +1,7 @@
 """Bringing the many ways to write a character down to one, while remembering where each came from."""
 
 import functools
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _FORMS = {
     "º": "°",
     "µ": "μ",
     "⋯": "…",
+    "⁻": "⁻",
+    "\u20e3": "、",  # a keycap numbers an item
 }
 _REPEAT = "々"
 
@@ -51,9 +54,13 @@ def fold(source: str) -> Folded:
         if form == " ":
             space, wrapped = position, wrapped or source[position] in "\r\n"
         elif form:
-            if space >= 0 and text and _space_matters(text[-1], simplified, wrapped):
-                text.append(" ")
-                shown.append(" ")
+            if (
+                space >= 0
+                and text
+                and (joint := _joint(text[-1], simplified, source[position : position + 4], wrapped))
+            ):
+                text.append(joint)
+                shown.append(joint)
                 positions.append(space)
             if form in (_REPEAT, "○") and text and is_han(text[-1]):
                 form, simplified = (shown[-1], text[-1]) if form == _REPEAT else _circle(text[-1])
@@ -69,11 +76,13 @@ def _circle(previous: str) -> tuple[str, str]:
     return ("〇", "〇") if previous in "〇一二三四五六七八九" else ("○", "○")
 
 
-def _space_matters(before: str, after: str, wrapped: bool) -> bool:
-    """The spaces of "共 2 个" are only typography, and a wrapped line may end in the middle of a word."""
-    if is_han(before) and is_han(after):
-        return not wrapped
-    return not is_han(before) and not is_han(after)
+def _joint(before: str, after: str, following: str, wrapped: bool) -> str:
+    """What a space stands for. Those of "共 2 个" are only typography, and a line may be wrapped inside a word."""
+    if not is_han(before):
+        return "" if is_han(after) else " "
+    if after.isdecimal() and before != "第" and re.match(r"\d\d?[、.．][^\d\s]", following):  # the next item of a list
+        return "，"
+    return " " if is_han(after) and not wrapped else ""
 
 
 @functools.lru_cache(maxsize=1 << 14)

@@ -1,7 +1,7 @@
 """The dictionary of characters and words.
 
 It is a sorted text file that is searched in place, so opening it costs nothing. Its columns are those of `Entry`,
-with empty ones at the end left off. A word has no syllables there if they are just those of its characters.
+with empty ones at the end left off. A word's syllable is left empty there if it is just that of its character.
 """
 
 import bisect
@@ -9,6 +9,7 @@ import functools
 import math
 import mmap
 from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,9 +49,15 @@ def _first_line(block: int) -> bytes:
     return _file()[start : start + _LONGEST_KEY_BYTES]
 
 
+def _syllable_of(written: str) -> str:
+    entry = character(written)
+    assert entry
+    return entry.syllables[0]
+
+
 def _parsed(line: str) -> Entry:
     word, count, tag, pinyin, usual, simplified = (line.split("\t") + [""] * 5)[:6]
-    syllables = pinyin.split() or [entry.syllables[0] for entry in map(character, word) if entry]
+    syllables = [own or _syllable_of(written) for written, own in zip_longest(word, pinyin.split(" "))]
     return Entry(word, math.log(CORPUS_WORDS / int(count or 1)), tag, tuple(syllables), usual, simplified)
 
 

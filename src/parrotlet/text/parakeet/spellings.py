@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
+from parrotlet.text.english.sounds.accents import UNDIVIDED
 from parrotlet.text.languages import language_named
 from parrotlet.text.words import Phones, Word
 
@@ -21,7 +22,6 @@ Spelling = Callable[[Sequence[Word], Collection[str]], Iterator[Token]]
 """Takes the model's symbols too, and may yield others only where it has nothing near."""
 
 _MARKS = {";": ",", ":": ",", "—": ",", "…": "..."}
-_LIGATURES = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i"})
 # Weak forms that CMUdict lists first, or for which it has another vowel. The rest only lack their stress.
 _FIRST_FORMS = {
     "AH0": "AH0",
@@ -46,7 +46,7 @@ def plain_letters(word: Word) -> str:
     spoken = word.spoken
     if (capitals := re.fullmatch("([A-Z]{2,})('?s)?", spoken)) and len(capitals[1]) <= _syllables(word):
         spoken = " ".join(capitals[1]) + (capitals[2] or "")  # it is spelled out, as "FBI" is
-    decomposed = unicodedata.normalize("NFKD", spoken.casefold().translate(_LIGATURES))
+    decomposed = unicodedata.normalize("NFKD", spoken.casefold().translate(UNDIVIDED))
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 

@@ -177,6 +177,7 @@ def test_homographs_in_other_dress(sentence, phones):
 def test_unknown_words_are_guessed_and_marked():
     assert marked("*blorfish*").guessed
     assert arpabet("snarp") == "S N AA1 R P"
+    assert arpabet("dtype") == "D IY2 T AY1 P"
     assert arpabet("xkcd") == "EH2 K S K EY2 S IY2 D IY1"
 
 

@@ -4,15 +4,23 @@ import functools
 import importlib
 
 from parrotlet.text.english.rule import DIGITS, LETTERS, Rule, words
-from parrotlet.text.english.rules.abbreviations import CUE_WORDS
+from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES
 from parrotlet.text.english.signs import GREEK
 
-__all__ = ["CUE_WORDS", "for_chunk"]
+__all__ = ["CUE_WORDS", "NOT_PLAIN", "for_chunk"]
+
+NOT_PLAIN = CUE_WORDS.union(
+    (written[:-1].lower() for written in STATES if written.endswith(".")),
+    (tens + ones for tens in ("", "x", "xx", "xxx") for ones in ("", *words("i ii iii iv v vi vii viii ix"))),
+) - {"i"}
+"""Words that look plain but may be abbreviations or numerals, and so must not take the scanner's fast path."""
 
 # By the first character, from the particular to the general. A file is imported when its list is first needed.
-_FROM_LETTER = words("web money phones versions dates states years roman abbreviations maths codes identifiers words")
+_FROM_LETTER = words(
+    "web money phones versions dates states years roman abbreviations maths units codes identifiers words"
+)
 _FROM_DIGIT = words(
-    "web idioms dates phones times versions streets money ordinals maths measures codes years identifiers "
+    "web idioms dates phones scripture times versions streets money ordinals maths measures codes years identifiers "
     "models quantities"
 )
 _FROM_MARK = words("web phones money years measures quantities ranges maths symbols")

@@ -3,7 +3,7 @@
 import re
 
 from parrotlet.text.english.calendar import SHORT_MONTHS, SHORT_WEEKDAYS, is_calendar_name
-from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name, is_plural
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name, is_plural, starts_sentence
 from parrotlet.text.english.rule import CAPITALS, LETTERS, Found, Reading, rule, spelled, table, word_set
 from parrotlet.text.english.signs import COMPASS
 
@@ -16,13 +16,14 @@ _ALWAYS = table(
     mgmt management, mgr manager, asst assistant, qty quantity, amt amount, acct account, avg average, viz namely
     incl including, excl excluding, tbsp tablespoon, tsp teaspoon, lbs pounds, hrs hours, mins minutes, yrs years
     pls|plz please, thx thanks, sgt sergeant, cpl corporal, pvt private, cmdr|cdr commander, supt superintendent
-    msgr monsignor, capt captain, oz ounces, wks weeks, mph miles per hour, mtg meeting"""
+    msgr monsignor, capt captain, oz ounces, wks weeks, mph miles per hour, mtg meeting
+    ppl people, pkt packet, ctrl control, cmd command, esc escape, yoy yoy., qoq qoq."""
 )
 _WITH_STOP = table(
     """corp corporation, univ university, assoc associate, inst institute, esp especially, cf compare, ibid ibid
     tel telephone, abbr abbreviation, orig originally, cont|contd continued, ave avenue, sq square, lb pound
     hr hour, yr year, wk week, ft feet, doz dozen, pkg package, mfg manufacturing, eng english, anon anonymous
-    al al, prev previous"""
+    al al, prev previous, ea each, lg large, elev elevation"""
 )
 _TITLES = table(
     """dr doctor, drs doctors, ms miz, mx mix, prof professor, st saint, sts saints, mt mount, ft fort, pt point
@@ -34,6 +35,7 @@ _TITLES_WITHOUT_STOP = word_set("dr ms mx prof st mt ft lt rev fr")
 _TITLES_WITHOUT_NAME = word_set("dr prof ms mt rev maj lt lieut gov sen pres atty")
 _BEFORE_A_NUMBER = table(
     """no number, nos numbers, p|pg page, pp|pgs pages, vol volume, vols volumes, ch|chap chapter, fig figure
+    chs chapters, eqs equations, refs references, eps episodes
     figs figures, sec|sect section, art article, para paragraph, eq|eqn equation, ex exercise, op opus, pt part
     ext extension, apt apartment, ste suite, rm room, fl floor, rte|rt route, c|ca circa, b born, d died
     est established, ver|v version, rev revision, ref reference, ep episode, min minimum, max maximum, exp expires
@@ -44,13 +46,30 @@ STREETS = table(
     """st street, dr drive, ave|av avenue, rd road, ln lane, ct court, pl place, sq square, ter terrace, cir circle
     cres crescent, trl trail, blvd boulevard, hwy highway, pkwy parkway, expy expressway"""
 )
+STATES = table(
+    """AL|Ala. alabama, AK alaska, AZ|Ariz. arizona, AR|Ark. arkansas, CA|Calif.|Cal. california, CO|Colo. colorado
+    CT|Conn. connecticut, DE|Del. delaware, FL|Fla. florida, GA|Ga. georgia, HI hawaii, ID idaho, IL|Ill. illinois
+    IN|Ind. indiana, IA iowa, KS|Kan. kansas, KY|Ky. kentucky, LA|La. louisiana, ME maine, MD|Md. maryland
+    MA|Mass. massachusetts, MI|Mich. michigan, MN|Minn. minnesota, MS|Miss. mississippi, MO|Mo. missouri
+    MT|Mont. montana, NE|Neb. nebraska, NV|Nev. nevada, NH|N.H. new hampshire, NJ|N.J. new jersey, NM|N.M. new mexico
+    NY|N.Y. new york, NC|N.C. north carolina, ND|N.D. north dakota, OH ohio, OK|Okla. oklahoma, OR|Ore. oregon
+    PA|Pa.|Penn. pennsylvania, RI|R.I. rhode island, SC|S.C. south carolina, SD|S.D. south dakota, TN|Tenn. tennessee
+    TX|Tex. texas, UT utah, VT|Vt. vermont, VA|Va. virginia, WA|Wash. washington, WV|W.Va. west virginia
+    WI|Wis. wisconsin, WY|Wyo. wyoming, ON|Ont. ontario, QC quebec, BC british columbia"""
+)
+BOOKS = table(
+    """gen genesis, exod exodus, lev leviticus, deut deuteronomy, ps psalm, prov proverbs, eccl ecclesiastes
+    isa isaiah, jer jeremiah, matt matthew, rom romans, cor corinthians, gal galatians, eph ephesians
+    phil philippians, col colossians, thess thessalonians, tim timothy, heb hebrews, rev revelation"""
+)
 _AFTER_A_NAME = STREETS | table("sr senior, co company, corp corporation, mtn mountain")
-_AFTER_AN_ORDINAL = STREETS | table("ed edition, fl floor, c|cent century")
+_AFTER_AN_ORDINAL = STREETS | table("ed edition, fl floor, c|cent century, cir circuit, min minute")
 _DOTTED = table(
     """e.g for example, i.e that is, ph.d phd., b.sc bsc., m.sc msc., ed.d edd., ll.b llb., ll.m llm., d.phil d. phil
     o.k okay, w.r.t with respect to, p.a per annum"""
 )
-_SLASHED = table("w/ with, w/o without, b/c because, c/o care of, n/a not applicable, y/o years old, s/he she or he")
+_SLASHED = table("w/ with, w/o without, w/in within, b/c because, c/o care of, n/a not applicable, s/he she or he")
+_SLASHED |= table("y/y year over year, q/q quarter over quarter")
 _UNITS = table("kg kilogram, mg milligram, km kilometer, cm centimeter, ml milliliter")
 _SAYING = word_set("said say says saying answer answered replied voted oh well but or")
 _ALSO_NOUNS = word_set("min max art tab pop fig ex")
@@ -59,8 +78,8 @@ _BEFORE_A_DAY = word_set("on next last every until by in since mid-")
 
 CUE_WORDS = frozenset().union(
     _ALWAYS, _WITH_STOP, _TITLES, _BEFORE_A_NUMBER, _AFTER_A_NAME, _AFTER_AN_ORDINAL, SHORT_MONTHS, SHORT_WEEKDAYS
-) | {*_UNITS, "rs"}
-"""Words that look plain but may be abbreviations, and so must not take the scanner's fast path."""
+) | {*_UNITS, *BOOKS, "rs", "feat", "del", "eg", "ie"}
+"""Words that look plain but may be abbreviations."""
 
 
 @rule(r"(?:[A-Za-z][a-z]?\.){1,6}(?:Phil|Sc|[A-Za-z])\b(?:\.(?!\.\.))?", starts=LETTERS, needs=".", cue=r"\w\w?\.\w")
@@ -72,10 +91,9 @@ def dotted(found: Found) -> Reading:
     return spelled(key) if all(len(letter) == 1 for letter in key.split(".")) else None
 
 
-@rule(r"(?<!/)[A-Za-z]/(?:[A-Za-z]{1,2}\b(?!/))?", starts="wWbcCnNys", needs="/")
+@rule(r"(?<!/)[A-Za-z]/(?:[A-Za-z]{1,2}\b(?!/))?", starts="wWbcCnNsyYqQ", needs="/")
 def slashed(found: Found) -> Reading:
-    is_adjective = found[0] == "y/o" and found.comes_after({"a", "an", "my"}, within=2)
-    return "year old" if is_adjective else _SLASHED.get(found[0].lower())
+    return _SLASHED.get(found[0].lower())
 
 
 @rule(r"([A-Za-z]{1,6})(?![^\W\d]|'(?!s\b)\w)(\.(?!\.\.))?", starts=LETTERS)
@@ -85,10 +103,18 @@ def shortened(found: Found) -> Reading:
     if key not in CUE_WORDS or (found.right[:1].isdecimal() and not has_stop):
         return None
     if key in _ALWAYS:
-        is_initialism = written.isupper() and not has_stop and not is_name(found.following)
+        is_initialism = (written.isupper() and not has_stop and not is_name(found.following)) or written == "HRs"
         return None if is_initialism and key not in ("vs", "etc", "inc", "ltd") else _ALWAYS[key]
     if written in _UNITS:
         return _UNITS[key] + "s" * (not found.comes_after({"per", "a", "one", "each", "every"}))
+    if key in BOOKS and written.istitle() and found.right_is(r" \d+:\d"):
+        return BOOKS[key]
+    if key == "feat" and has_stop and found.left_is(r"^|\(|[A-Z]\w*,? ") and is_name(found.following):
+        return "featuring"
+    if written in ("eg", "ie") and not found.left.endswith(("-", ".", '"')):
+        return _DOTTED[".".join(written)] + ","
+    if written == "Del" and found.left_is(r"\+ ?"):
+        return "delete"
     for reader in (_before_number, _title, _after_name, _in_date):
         if spoken := reader(found, key, has_stop):
             return spoken
@@ -151,7 +177,9 @@ def _follows_name(found: Found) -> bool:
 def _after_name(found: Found, key: str, has_stop: bool) -> str | None:
     written, previous = found[1], found.previous
     if previous[:1].isdecimal():
-        return _AFTER_AN_ORDINAL.get(key) if _follows_name(found) and (has_stop or key in STREETS) else None
+        return (
+            _AFTER_AN_ORDINAL.get(key) if _follows_name(found) and (has_stop or key in STREETS or key == "fl") else None
+        )
     has_house_number = key in STREETS and any(word.isdecimal() for word in found.before(3))
     is_written_as_name = written.istitle() or (has_stop and written.isupper()) or has_house_number
     if key not in _AFTER_A_NAME or not is_written_as_name or found.right.startswith("-"):
@@ -182,17 +210,22 @@ def _in_date(found: Found, key: str, has_stop: bool) -> str | None:
     return name if is_listed or is_cued or is_inner_day else None
 
 
-@rule(r"([NSEW]|[NS][EW])\b\.?(?![-'&/])", starts="NSEW", cue=r".[EW]?\b")
+@rule(r"([NSEW]?[NS][EW]|[NSEW])\b\.?(?![-'&/])", starts="NSEW", cue=r".[NS]?[EW]?\b")
 def compass_point(found: Found) -> Reading:
-    """Pennsylvania Ave NW, W. 34th St."""
-    previous = found.previous.rstrip(".,").lower()
-    after_street = len(found[1]) == 2 and (previous in STREETS or previous in STREETS.values())
+    """Pennsylvania Ave NW, W. 34th St., I-95 N, 20 km SSW of here."""
+    point, previous = found[1], found.previous.rstrip(".,").lower()
+    after_street = len(point) == 2 and (previous in STREETS or previous in STREETS.values())
     is_in_name = found.right_is(r" (?:\d+(?:st|nd|rd|th)|Korea|America|Africa|Carolina|Dakota|[A-Z]\w+ (?:St|Ave))\b")
-    return COMPASS[found[1]] if after_street or is_in_name else None
+    is_bearing = previous in ("wind", "winds") or (found.follows_rule("measures") and found.following == "of")
+    if not (after_street or is_in_name or is_bearing or found.left_is(r"\b(?:I|US|SR)-\d+ ")):
+        return None
+    return COMPASS.get(point) or f"{COMPASS[point[0]]} {COMPASS[point[1:]]}"
 
 
 @rule(r"([A-Z])\.(?= [A-ZÀ-Þ]| [a-z]{3})", starts=CAPITALS, cue=r".\. ")
 def initial(found: Found) -> Reading:
     """J. K. Rowling and E. coli, with no pause."""
     is_pronoun = found[1] == "I" and found.previous in FUNCTION_WORDS
+    if found[1] in "IVX" and not found.last and starts_sentence(found.following):  # it numbers a heading
+        return {"I": "one,", "V": "five,", "X": "ten,"}[found[1]]
     return None if is_pronoun else spelled(found[1])

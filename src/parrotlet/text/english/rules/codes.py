@@ -1,5 +1,7 @@
 """Numbers that name and do not count, said digit by digit: PINs, order numbers, postal codes, 911."""
 
+import re
+
 from parrotlet.text.english.grammar import counts_things
 from parrotlet.text.english.numbers import in_pairs
 from parrotlet.text.english.pieces import say_code
@@ -43,6 +45,11 @@ def in_digits(found: Found) -> Reading:
     return (
         say_code(number, found.start) if cue in _CODES or is_numbered or is_typed or is_unrounded or is_postal else None
     )
+
+
+@rule(r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b", starts=LETTERS + DIGITS, needs="-", cue=r"\w{8}-\w{4}-")
+def uuid(found: Found) -> Reading:
+    return [part for run in re.finditer(r"\w+", found[0]) for part in say_code(run[0], found.start + run.start())]
 
 
 @rule(r"[A-Za-z\d]{4,16}\b", starts=LETTERS + DIGITS, cue=r"[A-Za-z]{1,3}\d|\d+[A-Za-z]+\d")

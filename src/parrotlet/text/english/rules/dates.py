@@ -8,6 +8,7 @@ from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _END = r"(?![\w%°]|[.,:/]\d)"
 _BEFORE_A_DATE = word_set("on due until till since dated date deadline expires effective starting born thru")
+_OCCASIONS = word_set("birthday anniversary wedding deadline date today tomorrow exam party appointment")
 _EXPIRY = word_set("expires exp expiry expiration")
 _ALSO_VERBS = ("may", "march", "mar")
 _LISTING = word_set("and or to through &")
@@ -48,18 +49,20 @@ def two_parts(found: Found) -> Reading:
     if found.comes_after(_EXPIRY, within=2) and int(found[2] or 0) > 20:
         return say_date(found[1], year=f"20{found[2]}")
     is_padded = found[1].startswith("0") or found[2].startswith("0")
-    is_cued = found.comes_after(_BEFORE_A_DATE) or is_calendar_name(found.previous)
+    is_named = found.comes_after({"is", "was"}) and found.comes_after(_OCCASIONS, within=2)
+    is_timed = found.right_is(r",? (?:at |@ ?)?\d\d?(?::\d\d| ?[ap]\.?m\b)")
+    is_cued = is_named or is_timed or found.comes_after(_BEFORE_A_DATE) or is_calendar_name(found.previous)
     is_deadline = found.comes_after({"by", "from", "before", "after"}) and int(found[2] or 0) > 12
     ends_a_range = found.left_is(r"\d/\d\d? ?(?:[-–]|to|through) ?") and int(found[2] or 0) > 8
     is_date = is_padded or is_cued or is_deadline or ends_a_range or found[3]
     return say_date(found[1], found[2], found[3]) if is_date and found.following != "of" else None
 
 
-@rule(r"(?:([1-4])Q|([12])H)(\d\d|20\d\d)\b", starts="1234", cue=r"\d[QH]")
+@rule(r"(?:([1-4])Q|([12])H)(\d\d| ?20\d\d)\b", starts="1234", cue=r"\d[QH]")
 def part_of_year(found: Found) -> Reading:
     """3Q22 and 1H2023, in accounts."""
     part = f"{ordinal(found[1])} quarter" if found[1] else f"{ordinal(found[2])} half"
-    return "the " * (not found.comes_after({"the"})) + f"{part} of {in_pairs(found[3])}"
+    return "the " * (not found.comes_after({"the"})) + f"{part} of {in_pairs(found[3].strip())}"
 
 
 @rule(rf"({_DAY})(st|nd|rd|th)?(?: ?[-–] ?({_DAY})(?:st|nd|rd|th)?)?{_END}", starts=DIGITS)

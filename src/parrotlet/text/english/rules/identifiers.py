@@ -1,8 +1,10 @@
 """Words that are run together or mixed with digits: camelCase, snake_case, MP3, 4f9a2c, R&D."""
 
 from parrotlet.text.english.pieces import by_character, say_pieces
-from parrotlet.text.english.rule import CAPITALS, DIGITS, LETTER, LETTERS, Found, Reading, rule, spelled
-from parrotlet.text.english.sounds import is_word
+from parrotlet.text.english.rule import CAPITALS, DIGITS, LETTER, LETTERS, Found, Reading, rule, spelled, table
+from parrotlet.text.english.sounds import is_listed
+
+_CHAT = table("gr8 great, l8r later, l8 late, w8 wait, 2day today, 2morrow tomorrow, 2nite tonight")
 
 
 @rule(r"0x[\dA-Fa-f]{1,16}\b", starts="0", needs="x")
@@ -25,8 +27,10 @@ def before_version(found: Found) -> Reading:
 @rule(r"[^\W_Α-ω]++(?:_++[^\W_Α-ω]++)*+", starts=LETTERS + DIGITS)
 def identifier(found: Found) -> Reading:
     written = found[0]
+    if written in _CHAT:
+        return _CHAT[written]
     is_plain = written.islower() or written.istitle() or written.removesuffix("s").isupper()
     is_surname = written.startswith("Mc") and written[2:].istitle()
-    if written.isdecimal() or (written.isalpha() and (is_plain or is_surname or is_word(written))):
+    if written.isdecimal() or (written.isalpha() and (is_plain or is_surname or is_listed(written))):
         return None
     return say_pieces(found, with_marks=False)

@@ -1,7 +1,7 @@
 """Figures with a reading of their own, and pairs with a slash that are no fractions."""
 
 from parrotlet.text.english.calendar import is_calendar_name
-from parrotlet.text.english.grammar import is_plural
+from parrotlet.text.english.grammar import in_equation, is_plural
 from parrotlet.text.english.numbers import amount, in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 
@@ -30,6 +30,10 @@ def slashed_pair(found: Found) -> Reading:
         return f"{amount(found[1])} {amount(found[2])}"
     if found.comes_after(_PRESSURE, within=5) or found.comes_before(_PRESSURE) or first > second >= 50:
         return f"{in_pairs(found[1]) if found[1].isdecimal() else amount(found[1])} over {amount(found[2])}"
+    if found.comes_after({"odds"}, within=3) or found.comes_before({"odds", "favorite", "favourite", "outsider"}):
+        return f"{amount(found[1])} to {amount(found[2])}"
+    if first >= 100 > second and not in_equation(found):
+        return f"{amount(found[1])} {'for' if found.comes_before({'overs'}, within=3) else 'over'} {amount(found[2])}"
     if (
         first > second
         or found.following == "of"
@@ -42,5 +46,5 @@ def slashed_pair(found: Found) -> Reading:
     is_share = first == second or found.comes_after(_GIVING, within=4) or (second == 10 and is_plural(found.following))
     is_out_of_ten = second in (5, 10, 20, 100) and is_share
     is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
-    is_marked = is_marked or (second == 100 and first > 10)
+    is_marked = is_marked or (second in (20, 100) and first > 10)
     return f"{amount(found[1])} out of {amount(found[2])}" if is_out_of_ten or is_marked else None

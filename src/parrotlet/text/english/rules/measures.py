@@ -2,7 +2,7 @@
 
 import re
 
-from parrotlet.text.english.grammar import LABELS, counts_things, modifies_noun
+from parrotlet.text.english.grammar import DETERMINERS, LABELS, counts_things, modifies_noun
 from parrotlet.text.english.numbers import AMOUNT, DECIMAL, amount, counted
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import COMPASS
@@ -48,6 +48,17 @@ def coordinate(found: Found) -> Reading:
     return " ".join([*(counted(number, unit) for number, unit in parts if number), COMPASS.get(found[4], "")]).rstrip()
 
 
+@rule(r"(\d\d?) ?(?:yo|y/o|y\.o\.?)(?!\w)", starts=DIGITS, cue=r"\d+ ?y")
+def age(found: Found) -> Reading:
+    is_noun = found.comes_after(DETERMINERS)
+    return f"{amount(found[1])} year old" if is_noun else f"{counted(found[1], 'year')} old"
+
+
+@rule(r"(\d\d?)W-(\d0)\b", starts=DIGITS, needs="W")
+def grade_of_oil(found: Found) -> Reading:
+    return f"{amount(found[1])} w. {amount(found[2])}"
+
+
 @rule(r"""(\d)'[ -]?(1[01]|\d)(?!\d)(?:"|'')?""", starts=DIGITS, needs="'")
 def height(found: Found) -> Reading:
     return f"{amount(found[1])} foot {amount(found[2])}"
@@ -87,10 +98,10 @@ def with_unit(found: Found) -> Reading:
 
 
 def _is_name(found: Found) -> bool:
-    """Seat 12F, B-29s, 2x4s, or a number before someone's initial."""
-    is_lumber = found["unit"] == "s" and found.left.endswith("x")
+    """Seat 12F, B-29s, 2x4s, over-65s, or a number before someone's initial."""
+    is_plural = found["unit"] == "s" and found.left_is("x|[a-z]{3}-")
     is_initial = found["gap"] and found["unit"].isupper() and found.right_is(r"\. [A-Z]")
-    return bool(is_initial) or found.comes_after(LABELS) or found.left_is("[A-Z]-") or is_lumber
+    return bool(is_initial) or found.comes_after(LABELS) or found.left_is("[A-Z]-") or is_plural
 
 
 def _is_scale(found: Found) -> bool:
@@ -117,6 +128,12 @@ def _unit_in_context(found: Found) -> str | None:
             ends_a_phrase = not found.following and not found.comes_after(_TAKING_IN, within=2)
             is_unit = is_attached or found["stop"] or found.following in _EXTENTS or ends_a_phrase
             return "inch" if is_unit and not found.right.startswith("-") else None
+        case "w" | "y" if found.following == "ago":
+            return "week" if written == "w" else "year"
+        case "HRs" | "pp" if not is_attached:  # home runs, pages
+            return None
+        case "ac" if is_attached:
+            return None
         case "m" if is_attached and (found.comes_after(_TIMING, within=2) or found.comes_before(_TIMING)):
             return "minute"
         case "s" if "." not in number and not _is_seconds(found):
@@ -126,8 +143,9 @@ def _unit_in_context(found: Found) -> str | None:
             return "amp" if is_current or found.left_is(r"\d ?V[,/]? ?") else None
         case "bps" if "%" in found.left + found.right or found.comes_after({"by", "up", "down", "rates"}, within=2):
             return "basis point"
-        case "d" if not found.comes_before(_TIMING) and (number in ("2", "3") or not is_attached):
-            return None
+        case "d":
+            is_days = number not in ("2", "3") if is_attached else found.comes_after({"for", "after"})
+            return "day" if is_days or found.comes_before(_TIMING) else None
         case "K" if is_attached:
             return None
         case "v" | "w" | "pm" | "um" if not is_attached:
@@ -138,8 +156,9 @@ def _unit_in_context(found: Found) -> str | None:
 
 
 def _is_temperature(found: Found) -> bool:
-    is_oven_heat = found["unit"].isupper() and len(found["number"]) > 2
-    return is_oven_heat or found.comes_after(_HEAT, within=6) or found.left.endswith((" -", "−"))
+    is_oven_heat = found["unit"].isupper() and len(found["number"]) == 3
+    is_weather = found["unit"].isupper() and found.comes_before({"today", "tonight", "tomorrow", "outside", "heat"})
+    return is_oven_heat or is_weather or found.comes_after(_HEAT, within=6) or found.left.endswith((" -", "−"))
 
 
 def _is_seconds(found: Found) -> bool:

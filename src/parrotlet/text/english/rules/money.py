@@ -80,6 +80,12 @@ def sign_first(found: Found) -> Reading:
     return "minus " * bool(found["minus"]) + _say(found, found["code"] or found["sign"])
 
 
+@rule(rf"(?P<sign>[{_SIGNS}])\({_SUMS}\)", starts=_SIGNS, needs="(")
+def in_brackets(found: Found) -> Reading:
+    """A loss, in accounts."""
+    return "minus " + _say(found, found["sign"])
+
+
 @rule(rf"\$(?P<country>US|A|AU|NZ|C|HK) ?{_SUMS}", starts="$", cue=r"\$[A-Z]")
 def country_after_sign(found: Found) -> Reading:
     return _say(found, found["country"] + "$")

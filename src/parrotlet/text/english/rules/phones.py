@@ -23,9 +23,9 @@ def _in_groups(found: Found) -> list[Said]:
 
 
 @rule(
-    rf"(?:\+?1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}(?:-\d{{1,4}})?{_END}",
+    rf"(?:\+?1[ .-]?)?(?:\(\d{{3}}\)[ -]?|\d{{3}}[ ./-])\d{{3}}[ .-]\d{{4}}(?:-\d{{1,4}})?{_END}",
     starts=DIGITS + "+(",
-    cue=r"[-+(). \d]{12}",
+    cue=r"[-+()./ \d]{12}",
 )
 def north_american(found: Found) -> Reading:
     return _in_groups(found)
@@ -54,7 +54,11 @@ def local(found: Found) -> Reading:
     return None if is_doubtful and not found.comes_after(_CALLS, within=3) else _in_groups(found)
 
 
-@rule(rf"(?:\d++(?:-\d++){{2,}}(?:-X)?|\d{{5}}-\d{{3}}[1-9]){_END}", starts=DIGITS, cue=r"\d+-\d+-\d|\d{5}-")
+@rule(
+    rf"(?:\d++(?:-\d++){{2,}}(?:-X)?|\d{{5}}-\d{{3}}[1-9]|(?<=[A-Z]{{2}} )\d{{5}}-\d{{4}}){_END}",
+    starts=DIGITS,
+    cue=r"\d+-\d+-\d|\d{5}-",
+)
 def hyphenated(found: Found) -> Reading:
     """A formation or a record (4-4-2) has short groups, and is read as numbers."""
     return _in_groups(found) if re.search(r"\d{3}|\b0\d", found[0]) else None

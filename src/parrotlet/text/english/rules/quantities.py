@@ -45,5 +45,5 @@ def quantity(found: Found) -> Reading:
 
 
 def _is_in_a_name(found: Found) -> bool:
-    """Where a slash makes no fraction: I-15/90, 1/2/3."""
-    return found.left_is("/|[A-Z]-")
+    """Where a slash makes no fraction: I-15/90, 1/2/3, Flat 5/12."""
+    return found.left_is(r"/|[A-Z]-|\b(?:Unit|Flat|Apt\.?|Suite) ")

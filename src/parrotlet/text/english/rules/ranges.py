@@ -3,6 +3,7 @@
 import re
 
 from parrotlet.text.english.calendar import is_calendar_name
+from parrotlet.text.english.grammar import in_equation
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 
 _MEASURED = ("dates", "times", "measures", "money", "years", "ordinals", "roman")
@@ -22,7 +23,7 @@ def dash(found: Found) -> Reading:
     if found.follows_rule("roman"):
         return "to" if after and not after.strip("IVXLC") else None
     is_sign = found.left.endswith(" ") and not found.right.startswith(" ")
-    is_in_a_name = found.follows_rule("web", "maths") or (found.left_is(r"[A-Za-z]-?\d+") and not is_measured)
+    is_in_a_name = found.follows_rule("web", "maths") or (found.left_is(r"[A-Za-z]-?\d[\d.]*") and not is_measured)
     if is_sign or is_in_a_name or not found.right_is(r" ?['$£€¥]?\.?\d"):
         return None
     return _between_numbers(found, after, is_measured)
@@ -30,7 +31,7 @@ def dash(found: Found) -> Reading:
 
 def _between_numbers(found: Found, after: str, is_measured: bool) -> str:
     is_asked = found.left.endswith(" ") and found.comes_after(_SUMS, within=4)
-    if is_asked or "=" in found.left[-20:] + found.right[:20] or found.comes_before({"equals"}, within=2):
+    if is_asked or in_equation(found):
         return "minus"
     is_chain = found.left_is(r"\d-\d+") or found.right_is(r"\d+-\d++(?![:/])")
     if found.previous == after or (is_chain and not is_measured):

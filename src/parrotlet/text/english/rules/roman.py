@@ -1,14 +1,16 @@
 """Roman numerals, which are mostly words and initials unless the word before says otherwise."""
 
 from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name
-from parrotlet.text.english.numbers import cardinal, in_pairs, ordinal, roman_value
+from parrotlet.text.english.numbers import cardinal, in_pairs, ordinal
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.figures import roman_value
 
 _PARTS = word_set(
     """chapter chapters ch part parts volume volumes vol book books act acts scene section article title canto psalm
     episode annex appendix table figure plate page pages pp war bowl olympiad amendment stave lesson unit"""
 )
 _GRADES = word_set("type phase stage class level grade tier division schedule category mark mk vatican apollo saturn")
+_SEQUELS = word_set("auto fantasy civilization rocky rambo fighter scrolls quest diablo battlefield trek kombat")
 _RULERS = word_set(
     """henry edward george william charles james richard elizabeth mary anne victoria louis philip philippe francis
     napoleon frederick friedrich wilhelm ludwig otto leopold ferdinand joseph maximilian peter catherine nicholas
@@ -45,6 +47,8 @@ def capitals(found: Found) -> Reading:
     if label in _PARTS or label in _GRADES or label in ("vol.", "ch.", "pp.", "mk.", "pt.", "art."):
         is_letter = (len(numeral) == 1 and value > 10) or (numeral in _OTHER_THINGS and value > 95)
         return None if is_letter or (numeral == "I" and not _is_first_part(found)) else cardinal(value)
+    if label in _SEQUELS and found.previous.istitle() and 1 < value < 40:
+        return cardinal(value)
     if value < 40 and _follows_ruler(found):
         is_initial = len(numeral) == 1 and found.right.startswith(". ") and is_name(found.right[2:].partition(" ")[0])
         is_other = (numeral == "I" and not _is_first_ruler(found)) or (label, numeral) == ("malcolm", "X")
@@ -103,7 +107,8 @@ def _is_first_ruler(found: Found) -> bool:
 def _follows_full_name(found: Found) -> bool:
     """John Smith III, and not Rocky II or Grand Theft Auto IV."""
     return found.previous.istitle() and (
-        found.left_is(r"\b[A-Z]\. \w+,? ") or found.comes_after(_GIVEN_NAMES, within=3)
+        found.left_is(r"\b[A-Z]\. \w+,? ")
+        or (found.comes_after(_GIVEN_NAMES, within=3) and not found.left_is(r", \w+ "))
     )
 
 

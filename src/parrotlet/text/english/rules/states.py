@@ -2,19 +2,9 @@
 
 import itertools
 
-from parrotlet.text.english.rule import CAPITALS, Found, Reading, rule, table, word_set
+from parrotlet.text.english.rule import CAPITALS, Found, Reading, rule, spelled, word_set
+from parrotlet.text.english.rules.abbreviations import STATES
 
-_STATES = table(
-    """AL|Ala. alabama, AK alaska, AZ|Ariz. arizona, AR|Ark. arkansas, CA|Calif.|Cal. california, CO|Colo. colorado
-    CT|Conn. connecticut, DE|Del. delaware, FL|Fla. florida, GA|Ga. georgia, HI hawaii, ID idaho, IL|Ill. illinois
-    IN|Ind. indiana, IA iowa, KS|Kan. kansas, KY|Ky. kentucky, LA|La. louisiana, ME maine, MD|Md. maryland
-    MA|Mass. massachusetts, MI|Mich. michigan, MN|Minn. minnesota, MS|Miss. mississippi, MO|Mo. missouri
-    MT|Mont. montana, NE|Neb. nebraska, NV|Nev. nevada, NH|N.H. new hampshire, NJ|N.J. new jersey, NM|N.M. new mexico
-    NY|N.Y. new york, NC|N.C. north carolina, ND|N.D. north dakota, OH ohio, OK|Okla. oklahoma, OR|Ore. oregon
-    PA|Pa.|Penn. pennsylvania, RI|R.I. rhode island, SC|S.C. south carolina, SD|S.D. south dakota, TN|Tenn. tennessee
-    TX|Tex. texas, UT utah, VT|Vt. vermont, VA|Va. virginia, WA|Wash. washington, WV|W.Va. west virginia
-    WI|Wis. wisconsin, WY|Wyo. wyoming, ON|Ont. ontario, QC quebec, BC british columbia"""
-)
 _ALSO_WORDS = word_set("HI ID IN ME OH OK ON OR AL LA BC Miss. Pa. Ill. Cal.")
 _ALSO_DEGREES = word_set("MA MD MS PA")
 _BEFORE_A_TOWN = word_set("in to from near at of outside visit visited")
@@ -24,7 +14,7 @@ _BEFORE_A_TOWN = word_set("in to from near at of outside visit visited")
 def state(found: Found) -> Reading:
     written = found[0]
     is_a_road = found.right_is(r" \d{1,3}\b")
-    if written not in _STATES or not found.previous.istitle() or is_a_road:
+    if written not in STATES or not found.previous.istitle() or is_a_road:
         return None
     before = found.left.split()[-4:]
     town = list(itertools.takewhile(str.istitle, reversed(before)))
@@ -38,4 +28,16 @@ def state(found: Found) -> Reading:
         is_place = is_place or len(town) == 1  # "Baltimore, MD", but "Jane Roe, MD"
     else:
         is_place = True
-    return _STATES[written] if is_address or is_place else None
+    return STATES[written] if is_address or is_place else None
+
+
+@rule(r"([DRI])-([A-Z][A-Za-z.]{1,5})(?=[),])", starts="DRI", needs="-")
+def party_and_state(found: Found) -> Reading:
+    """Sen. Warren (D-Mass.)."""
+    return f"{spelled(found[1])} {STATES[found[2]]}" if found[2] in STATES and found.left_is(r"\(|, ") else None
+
+
+@rule(r"(?:Ariz|Calif|Colo|Fla|Minn|Okla|Tenn|Wyo)\.", starts="ACFMOTW", needs=".")
+def state_alone(found: Found) -> Reading:
+    """These can be nothing else."""
+    return STATES[found[0]]

@@ -5,6 +5,7 @@ from parrotlet.text.english.numbers import in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, word_set
 from parrotlet.text.english.rules.abbreviations import STREETS
 from parrotlet.text.english.signs import COMPASS
+from parrotlet.text.english.units import unit_named
 
 _STREETS = {*STREETS, *STREETS.values(), *word_set("way loop row plaza alley broadway")}
 
@@ -12,7 +13,8 @@ _STREETS = {*STREETS, *STREETS.values(), *word_set("way loop row plaza alley bro
 @rule(r"(\d{1,5})([A-Za-z])?(?: ([NSEW]|[NS][EW])\.?)?(?=,? [A-Z\d])", starts=DIGITS, cue=r"\w+,? [A-Z\d]")
 def house_number(found: Found) -> Reading:
     is_year = len(found[1]) == 4 and (found.comes_after({"in", "since", "by", "until"}) or found.right[0] == ",")
-    if is_year or not _names_a_street(found.right.lstrip(",").split()[:4]):
+    is_measure = not found.following.istitle() and unit_named(found.following) is not None  # a 2 TB drive
+    if is_year or is_measure or not _names_a_street(found.right.lstrip(",").split()[:4]):
         return None
     return " ".join(filter(None, [in_pairs(found[1]), found[2] and spelled(found[2]), COMPASS.get(found[3])]))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from parrotlet.text.english.pieces import by_character
+from parrotlet.text.english.pieces import MARKS, by_character
 from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import GREEK, SIGNS
 from parrotlet.text.english.units import unit_named
@@ -13,12 +13,35 @@ _PERIODS = word_set(
 _ALTERNATIVES = word_set("he/she his/her him/her she/he her/his yes/no true/false either/or pass/fail sir/madam")
 _JOINED = word_set("and/or on/off i/o tcp/ip a/b ci/cd ac/dc a/c os/2 http/1 http/2 http/3 ui/ux hiv/aids am/fm")
 _KEYS = word_set("press dial enter hit key")
+_NAMES_FOR_MARKS = word_set("key sign symbol character wildcard operator button")
+_MARKS = MARKS | {"^": "caret", "|": "pipe"}
 _PAIRS = {"||": "or"} | table(
-    "->|-->|=> to, +/-|+- plus or minus, && and, §§ sections, &amp; and, += plus equals, -= minus equals"
+    "->|-->|=> to, +/-|+- plus or minus, && and, §§ sections, &amp; and, += plus equals, -= minus equals, "
+    "=== equals, &c|&c. et cetera"
 )
 
 
-@rule(r"--?>|=>|\+/?-(?= ?\d)|&&|(?<= )\|\|(?= )|§§|&amp;|[+-]=", starts="-=+&|§", cue=r".[-+/>=&|§a]")
+@rule(r"(?<= )[-*^~_|\\#/.:](?= )", starts="-*^~_|\\#/.:", cue=r"(?<=[ae] ). ")
+def named_mark(found: Found) -> Reading:
+    """The * wildcard."""
+    if not (found.comes_after({"the", "a"}) and found.following in _NAMES_FOR_MARKS):
+        return None
+    return "pound" if (found[0], found.following) == ("#", "key") else _MARKS[found[0]]
+
+
+@rule(r"\([cC]\)(?= \d{4})", starts="(", cue=r".[cC]\)")
+def copyright_sign(found: Found) -> Reading:
+    if found.last and found.comes_after({"copyright"}):
+        found.last.end = found.end  # one word, written twice
+        return ""
+    return None if found.last else "copyright"
+
+
+@rule(
+    r"--?>|=>|\+/?-(?= ?\d)|&&|(?<= )\|\|(?= )|§§|&amp;|&c\b\.?|[+-]=|(?<=\w )===(?= \w)",
+    starts="-=+&|§",
+    cue=r".[-+/>=&|§ac]",
+)
 def pair_of_signs(found: Found) -> Reading:
     is_bullet = not found.last and found[0].endswith(">")
     return "" if is_bullet else _PAIRS[found[0]]
@@ -31,7 +54,7 @@ def per(found: Found) -> Reading:
     unit = written if written in _PERIODS else unit_named(written)
     if found.follows_rule("money") and written.islower():
         return "each" if written in ("ea", "each") else f"per {'month' if written == 'm' else unit or written}"
-    is_measured = found.follows_rule("measures", "symbols", "quantities")
+    is_measured = found.follows_rule("measures", "symbols", "quantities", "units", "maths")
     is_rate = unit in _PERIODS and (found.previous.endswith("s") or unit_named(found.previous) is not None)
     return f"per {unit}" if unit and (is_measured or is_rate) else None
 
@@ -39,7 +62,7 @@ def per(found: Found) -> Reading:
 @rule(r"/", starts="/")
 def slash(found: Found) -> Reading:
     pair = f"{found.previous}/{re.split('[^A-Za-z0-9]', found.right)[0]}".lower()
-    if not found.last or pair in _JOINED or found.left.endswith(("<", "/")) or found.right.startswith((">", "/")):
+    if not found.last or pair in _JOINED or found.left.endswith(("<", "/")) or found.right.startswith((">", "/", "-")):
         return None
     if found.left.endswith(" ") and found.right_is(" [A-Z]"):
         return found.pause()  # between lines of verse, or titles
@@ -75,7 +98,7 @@ def about(found: Found) -> Reading:
     return None if found.comes_after({"about", "around", "approximately"}) else "about"
 
 
-@rule(r"(?<![^ (`])(?:--(?=[a-z](?![^ ]*--))|(?<=.)-(?=[a-z]{1,3}\b))", starts="-")
+@rule(r"(?<![^ (`])(?:--(?=[a-z](?![^ ]*--))|(?<=.)-(?=[a-z]{1,3}\b|[A-HJ-Z] ))", starts="-")
 def option(found: Found) -> Reading:
     """A command's --verbose or -v, and not a dash with its space on the wrong side."""
     return "dash" if found[0] == "-" else "dash dash"
@@ -90,6 +113,11 @@ def inner_dot(found: Found) -> Reading:
 @rule(r"(?<![^ ]):-?[DP](?!\w)", starts=":", cue=":[-DP]")
 def emoticon(found: Found) -> Reading:
     return "smiley"
+
+
+@rule(r"(?<= )[:;]-?[()](?![^ .])", starts=":;", cue=r".-?[()]")
+def face(found: Found) -> Reading:
+    return found.pause()
 
 
 @rule(r"::(?=\w)|\(\)|!(?=\[)|={3,}|\+[-+=]{2,}", starts=":(!=+", cue=r".[-+=:)\[]")

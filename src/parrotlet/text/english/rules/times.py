@@ -2,18 +2,20 @@
 
 import re
 
+from parrotlet.text.english.grammar import counts_things
 from parrotlet.text.english.numbers import amount, cardinal, counted, in_pairs, pair
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, table, word_set
+from parrotlet.text.english.units import unit_named
 
 _ZONE = r"(?: ?(?P<zone>[ECMP][SD]?T|[ecmp][sd]t|UTC|GMT|[BIJ]ST|CES?T|AE[SD]T|Z)\b)?"
 _RATIOS = word_set("ratio ratios scale odds aspect mix split dilution dilute diluted outnumbered margin proportion")
 _DURATIONS = word_set("record pace lap finished ran runs lasts lasted took duration length runtime elapsed clocked")
 _MOMENTS = word_set("at by until from to is it's")
-_SCRIPTURE = word_set(
-    """genesis exodus leviticus numbers deuteronomy joshua judges samuel kings chronicles job psalm psalms proverbs
-    ecclesiastes isaiah jeremiah ezekiel daniel micah matthew mark luke john acts romans corinthians galatians
-    ephesians philippians colossians thessalonians timothy hebrews james peter revelation quran surah verse"""
+_APPOINTMENTS = word_set(
+    """leave leaves left depart departs departed arrive arrives arrived meet meeting start starts begin begins opens
+    closes finishes woke wake alarm train bus flight breakfast lunch dinner appointment home back you"""
 )
+_DAYS = word_set("tomorrow tonight morning afternoon evening sharp o'clock")
 _UNITS_OF_TIME = table("d day, h|hr|hrs hour, m|min|mins minute, s|sec|secs second")
 
 
@@ -22,38 +24,47 @@ def _duration(**parts: str) -> str:
     return f"{' '.join(first)} and {last}" if first else last
 
 
+def _hour_and_minutes(found: Found) -> str:
+    hour, minutes = int(found["hour"]), found["minutes"]
+    if minutes != "00":
+        return f"{cardinal(hour)} {pair(minutes)}"
+    if 1 <= hour <= 12:
+        return cardinal(hour) + " o'clock" * (found.following not in ("o'clock", "noon", "midnight"))
+    return "midnight" if hour % 24 == 0 else f"{cardinal(hour)} hundred"
+
+
 def _clock(found: Found, half_of_day: str = "") -> str:
-    hour, minutes, seconds = int(found["hour"]), found["minutes"], found["seconds"]
+    minutes, seconds = found["minutes"], found["seconds"]
     if half_of_day:
-        time = f"{cardinal(hour or 12)} {pair(minutes) if minutes.strip('0') else ''} {half_of_day.lower()}m."
-    elif minutes != "00":
-        time = f"{cardinal(hour)} {pair(minutes)}"
-    elif 1 <= hour <= 12:
-        time = cardinal(hour) + " o'clock" * (found.following not in ("o'clock", "noon", "midnight"))
+        time = f"{cardinal(int(found['hour']) or 12)} {pair(minutes) if minutes.strip('0') else ''}".rstrip()
     else:
-        time = "midnight" if hour % 24 == 0 else f"{cardinal(hour)} hundred"
+        time = _hour_and_minutes(found)
     if seconds.strip("0."):
         time += f" and {counted(seconds, 'second')}"
+    if half_of_day:
+        time += f" {half_of_day.lower()}m."
     return f"{time} {spelled(found['zone'].replace('Z', 'UTC'))}" if found["zone"] else time
 
 
 @rule(
     r"(?P<hour>1[0-2]|0?\d)(?:[:.]?(?P<minutes>[0-5]\d)(?::(?P<seconds>[0-5]\d))?)?"
-    rf" ?(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b){_ZONE}",
+    rf" ?(?P<half>[AaPp])(?:\. ?[Mm]\b\.?|[Mm]\b|(?<=:\d\d[ap])\b){_ZONE}",
     starts=DIGITS,
-    cue=r"[\d:.]+ ?[AaPp][.Mm]",
+    cue=r"[\d:.]+ ?[AaPp](?:[.Mm]|\b)",
 )
 def twelve_hour(found: Found) -> Reading:
     is_radio_station = found[0][:3].isdecimal() and found[0].endswith(" AM")
     return None if is_radio_station else _clock(found, found["half"])
 
 
-@rule(r"(\d{1,3}):(\d{1,3})(?:[-–](\d{1,3}))?(?![\w:])", starts=DIGITS, needs=":")
-def verse(found: Found) -> Reading:
-    if not found.previous.istitle() or found.previous.lower() not in _SCRIPTURE:
-        return None
-    verses = pair(found[2]) if len(found[2]) == 2 else cardinal(found[2])
-    return f"{cardinal(found[1])} {verses}" + (f" to {cardinal(found[3])}" if found[3] else "")
+@rule(r"(?P<hour>[01]?\d|2[0-3])\.(?P<minutes>[0-5]\d)(?![\w%°]|[.,]\d)", starts=DIGITS, cue=r"\d\d?\.\d\d")
+def with_point(found: Found) -> Reading:
+    """The train leaves at 7.45. It is a decimal unless the sentence is plainly about the hour."""
+    is_in_range = found.right_is(r"(?: ?[-–] ?| to )[\d.:]+ ?[ap]\.?m\b")
+    is_cued = found.comes_after(_APPOINTMENTS, within=4) or found.comes_before(_DAYS, within=2)
+    is_measured = counts_things(found.right) or (found.following != "in" and unit_named(found.following))
+    is_time = is_in_range or (is_cued and found.comes_after({"at", "until", "till", "before"}) and not is_measured)
+    return _hour_and_minutes(found) if is_time and found["hour"] != "0" else None
 
 
 @rule(
@@ -64,6 +75,8 @@ def verse(found: Found) -> Reading:
 )
 def twenty_four_hour(found: Found) -> Reading:
     first, second, third = found["hour"], found["minutes"], found["seconds"]
+    if found.left_is("(?:GMT|UTC) ?[-+−]"):
+        return cardinal(first) + f" {pair(second)}" * (second != "00")
     is_past_a_day = int(first) > 24
     if third:
         is_cued = found["zone"] or found.comes_after(_MOMENTS) or found.follows_rule("dates", "years")
@@ -90,7 +103,7 @@ def compact_duration(found: Found) -> Reading:
     return None if is_repeated else " ".join(counted(*part) for part in parts)
 
 
-@rule(r"([012]\d)([0-5]\d)(?= h(?:ou)?rs\b)", starts="012", cue=r"\d{4} h")
+@rule(r"([012]\d)([0-5]\d)(?= h(?:ou)?rs\b|(?<=[Aa]t 0...)\b)", starts="012", cue=r"\d{4} h|0")
 def military(found: Found) -> Reading:
     """At 0800 hours."""
     if found[0][0] != "0":

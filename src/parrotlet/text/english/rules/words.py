@@ -8,7 +8,8 @@ _WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+(?:(?<=in)'(?!\w)|'(?=
 
 @rule(rf"({LETTER}{{2,40}})\((e?s)\)", starts=LETTERS, needs="(")
 def optional_plural(found: Found) -> Reading:
-    return found[1] + found[2]
+    is_call = found[1] in ("len", "str", "int", "print") or found.right_is(" ?[=<>]") or found.left.endswith(".")
+    return None if is_call else found[1] + found[2]
 
 
 @rule(rf"({_WORD})(?:-{_WORD}(?![\d_]|\.[A-Za-z])){{1,5}}", starts=LETTERS, needs="-")

@@ -5,7 +5,7 @@ import unicodedata
 
 from parrotlet.text.english.sounds.transcription import PRIMARY, VOWELS, demoted, syllables
 
-_UNDIVIDED = str.maketrans(
+UNDIVIDED = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "th", "þ": "th", "ı": "i", "ŋ": "ng", "ħ": "h"}
 )
 # How an English reader would have to see the letter written to say it about right.
@@ -20,7 +20,7 @@ def unaccented(word: str) -> str:
     """The word in ASCII, with a capital where it had one. A letter with no likeness there becomes "e"."""
     if word.isascii():
         return word
-    letters = unicodedata.normalize("NFKD", word.lower().translate(_UNDIVIDED))
+    letters = unicodedata.normalize("NFKD", word.lower().translate(UNDIVIDED))
     plain = "".join(c if c.isascii() else "e" for c in letters if not unicodedata.combining(c)).lower() or "e"
     return plain.upper() if word.isupper() else plain.capitalize() if word[0].isupper() else plain
 

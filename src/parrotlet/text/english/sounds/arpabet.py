@@ -51,41 +51,41 @@ _NAMES = {
     "ᵻ": "IH",
 }
 
-# The habits of the lexicon that the voices learned from. `re` compiles each on first use.
+# The habits of the lexicon that the voices learned from, each after what a word must hold to be worth the search.
 _HABITS = (
-    (f"(?<=[{VOWELS}ɹ])tən(?![{VOWELS}ˈˌ])", "tn"),  # button
-    (f"(?<=[{VOWELS}ɹ])t(?=[{VOWELS}])", "T"),  # water
-    (f"(?<=[{SIBILANTS}])ɪz$", "ᵻz"),  # roses
-    ("(?<=[tTd])ɪd$", "ᵻd"),  # wanted
-    (f"(?<=[^{VOWELS}ɹjw])ə(?=l[zd]?$)", "ᵊ"),  # bottle
-    ("(?<=[tdsz])ə(?=n[zdts]?$)", "ᵊ"),  # sudden
+    ("tən", f"(?<=[{VOWELS}ɹ])tən(?![{VOWELS}ˈˌ])", "tn"),  # button
+    ("t", f"(?<=[{VOWELS}ɹ])t(?=[{VOWELS}])", "T"),  # water
+    ("ɪz", f"(?<=[{SIBILANTS}])ɪz$", "ᵻz"),  # roses
+    ("ɪd", "(?<=[tTd])ɪd$", "ᵻd"),  # wanted
+    ("əl", f"(?<=[^{VOWELS}ɹjw])ə(?=l[zd]?$)", "ᵊ"),  # bottle
+    ("ən", "(?<=[tdsz])ə(?=n[zdts]?$)", "ᵊ"),  # sudden
 )
 
 
 def in_voices_habits(transcription: str) -> str:
     """A dictionary's phonemes with the flaps and reduced vowels that the voices expect."""
-    for pattern, replacement in _HABITS:
-        transcription = re.sub(pattern, replacement, transcription)
+    for needed, pattern, replacement in _HABITS:
+        if needed in transcription:
+            transcription = re.sub(pattern, replacement, transcription)
     return transcription
 
 
 def transcribe(symbols: Iterable[str]) -> str:
     """One word's transcription. Raises `KeyError` for a symbol that is not ARPAbet."""
-    return in_voices_habits("".join(_SOUNDS[symbol] for symbol in symbols))
+    return in_voices_habits("".join(map(_SOUNDS.__getitem__, symbols)))
 
 
 def parse(notation: str) -> tuple[Phones, ...]:
     """The phones of "HH AH0 L OW1 | W ER1 L D". A word with no stress digits is stressed on its first full vowel."""
     said = []
     for word in notation.split(WORD_BREAK):
-        symbols = word.upper().split()
-        for symbol, typed in zip(symbols, word.split(), strict=True):
-            if symbol not in _SOUNDS:
-                raise InputError(f"{typed!r} is not an ARPAbet symbol")
-        if any(symbol[-1].isdigit() for symbol in symbols):
-            said.append(transcribe(symbols))
-        elif symbols:
-            said.append(in_voices_habits(stressed("".join(_SOUNDS[symbol] for symbol in symbols))))
+        try:
+            sounds = "".join(map(_SOUNDS.__getitem__, word.upper().split()))
+        except KeyError:
+            typed = next(symbol for symbol in word.split() if symbol.upper() not in _SOUNDS)
+            raise InputError(f"{typed!r} is not an ARPAbet symbol") from None
+        if sounds:
+            said.append(in_voices_habits(sounds if "1" in word or "0" in word or "2" in word else stressed(sounds)))
     if not said:
         raise InputError("the pronunciation has no phones")
     return tuple(map(to_phones, said))

@@ -15,6 +15,7 @@ from parrotlet.text.english.sounds.transcription import SECONDARY, VOWELS, demot
 
 _LONGEST_GUESS = 20
 """Letters. Few words that the model learned from are longer."""
+_ONSET = "(?:s|sh|sch|z)?(?:[bcdfgkpqtvz]h?)?[jlmnrw]?|[hx]|[prt][szh]|pf|tch|w[hr]"  # generous, for borrowed words
 _ELIDED = {"o": "O", "d": "d", "l": "l"}
 
 
@@ -29,6 +30,11 @@ def is_word(text: str) -> bool:
     return bool(text) and bool(look_up(dictionary(), plain.lower()) or dictionary().any_case(text))
 
 
+def is_listed(text: str) -> bool:
+    """Whether the dictionary has an entry of its own for it, so that "JavaScript" stays whole and "TypeError" not."""
+    return bool(dictionary().any_case(text) or dictionary().any_case(text.removesuffix("s")))
+
+
 def say(word: str) -> Sounds:
     """A word with no hyphen, said as a word if it can be."""
     if sounds := dictionary().any_case(word if word.isascii() else unicodedata.normalize("NFC", word)):
@@ -41,6 +47,8 @@ def say(word: str) -> Sounds:
         return Sounds(spelled(word))
     if sounds := derive(dictionary(), word) or _drawn_out(word):
         return Sounds(sounds)
+    if sounds := _after_initials(word):
+        return Sounds(sounds, guessed=True)
     # A plural is guessed by its stem, so that the two agree.
     if plural := re.fullmatch(r"(...+[^aeious])s|([a-z].+(?:ch|sh|x|ss|zz))es|([a-z].+[^aeiou]e)s", word):
         stem = plural[plural.lastindex or 0]
@@ -95,9 +103,20 @@ def _drawn_out(word: str) -> str | None:
     return stressed(sounds) if sounds and len(single) > 1 else None
 
 
+def _after_initials(word: str) -> str | None:
+    """A known word after letters that no word could start with: dtype, stdout."""
+    consonants = len(word) - len(word.lstrip("bcdfghjklmnpqrstvwxz"))
+    if word.islower() and not re.fullmatch(_ONSET, word[:consonants]):
+        for cut in range(1, min(consonants, len(word) - 3, 4) + 1):
+            if re.fullmatch(_ONSET, word[cut:consonants]) and (rest := dictionary().exact(word[cut:])):
+                return demoted(spelled(word[:cut])) + stressed(rest)
+    return None
+
+
 def guess(word: str) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
-    if not re.search("[aeiouy]", word.lower()) or (len(word) < 4 and word.islower() and not looks_sayable(word)):
+    is_short = word.islower() and (len(word) < 4 or (len(word) < 6 and not re.search("[aeiou]", word)))  # ttyl
+    if not re.search("[aeiouy]", word.lower()) or (is_short and not looks_sayable(word)):
         return spelled(word)
     if len(word) > _LONGEST_GUESS:
         half = len(word) // 2

@@ -18,6 +18,7 @@ _RULES = (
     *arithmetic.RULES,
     *latin.MIXED_RULES,
     *quantities.RULES,
+    *symbols.UNIT_RULES,
     *latin.RULES,
     *symbols.RULES,
 )

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, number, value_of
+from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, digits, number, value_of
 from parrotlet.text.mandarin.rules.pieces import (
     DIGITS,
     Kind,
@@ -44,7 +44,9 @@ def _ratio(match: Match) -> str:
 def _score(match: Match) -> str | None:
     """3-1, which is a range unless it falls or the sentence is about a game."""
     first, second = int(match[1]), int(match[2])
-    if in_equation(match) or follows(match, "满") or precedes(match, "个 天 年 次 倍 名 人 分钟 场 岁"):
+    if precedes(match, "赛季 年度 学年 财年") and len(match[0]) == 5 and second == first + 1:
+        return f"{digits(match[1])} 到 {digits(match[2])}"
+    if in_equation(match) or follows(match, "满") or precedes(match, "个 天 年 次 倍 名 人 分钟 场 岁 号"):
         return None
     return f"{cardinal(first)} 比 {cardinal(second)}" if is_ratio(match) or first >= second else None
 
@@ -59,9 +61,14 @@ def _fraction(match: Match) -> str | list[Piece]:
         ]
     if "." in match[0] and near(match, "评分 得分 打分"):
         return f"{number(top)} 满分 {number(bottom)}"
-    if "." in match[0] or (value_of(top) >= value_of(bottom) and in_equation(match)):
+    if ("." in match[0] and top != "1") or (value_of(top) >= value_of(bottom) and in_equation(match)):
         return f"{number(top)} 除以 {number(bottom)}"
     return f"{number(bottom)} 分之 {number(top)}"
+
+
+def _mixed_number(match: Match) -> str | None:
+    whole, top, bottom = map(number, match.groups())
+    return f"{whole} 又 {bottom} 分之 {top}" if match[2] < match[3] else None
 
 
 def _fraction_sign(match: Match) -> str:
@@ -71,16 +78,27 @@ def _fraction_sign(match: Match) -> str:
 
 def _power(match: Match) -> str | None:
     base = before(match)
-    if not (base.isascii() and base.isalnum()) and base != ")":
+    if not (base.isascii() and base.isalnum()) and base not in tuple(")πθσλω"):
         return None
     exponent = int(unicodedata.normalize("NFKC", match[0]).lstrip("^").replace("−", "-"))
     name = {2: "平方", 3: "立方"}.get(exponent) or f"{'负' * (exponent < 0)}{cardinal(abs(exponent))} 次方"
     return f"的 {name}"
 
 
+def _power_by_letter(match: Match) -> list[Piece]:
+    start, end = match.span()
+    return [
+        Piece(start, end - 1, Kind.EXPRESSION, "的 负" if "-" in match[0] else "的"),
+        Piece(end - 1, end, Kind.LETTERS, match[0][-1]),
+        Piece(end - 1, end, Kind.EXPRESSION, "次方"),
+    ]
+
+
 RULES = (
     Rule(rf"{NUMBER}(?:(?::| : ){NUMBER}){{1,8}}", _ratio, needs=":"),
     Rule(r"(\d{1,3})[-–](\d{1,3})(?![\d.%A-Za-z°℃]|-\d)", _score, needs="-–"),
+    Rule(r"(\d{1,2}) ([1-7])/([2-8])(?![\d/])", _mixed_number, needs="/"),
+    Rule(r"(?<=[A-Za-z\d)])\^-?[a-z](?![A-Za-z])", _power_by_letter, starts="^"),
     Rule(rf"(?<![\d/])(?P<top>{NUMBER}) ?/ ?(?P<bottom>{NUMBER})(?!/\d)", _fraction, needs="/"),
     Rule(r"(?<=[\d米寸])[xX](?=\d)(?<!\b0x)|(?<=[\dmg] )[xX](?= \d)", lambda match: "乘", starts="xX"),
     Rule(rf"(\d{{1,8}})?([{_FRACTIONS}])", _fraction_sign, DIGITS + _FRACTIONS, needs=_FRACTIONS),

@@ -19,7 +19,7 @@ from parrotlet.text.mandarin.rules.pieces import (
 _CALL_CUES = "电话 拨 致电 热线 打给 呼叫 分机 客服 传真 报警 急救 火警 手机号 座机 Tel TEL tel"
 _CODE_CUES = """
     号码 编号 编码 代码 单号 卡号 账号 帐号 证号 工号 学号 型号 货号 批号 序号 序列号 牌号 号是 号为 号: 码是 码为 码:
-    密码 验证码 校验码 取件码 取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 QQ qq 微信 ID
+    密码 验证码 校验码 取件码 取餐码 提取码 邀请码 兑换码 错误码 状态码 区号 邮编 身份证 车牌 端口 host: QQ qq 微信 ID
     波音 空客 口令 代号 订单 股票
 """
 _ROOM_LEADS = "尾号 房间 房号 门牌 车次 航班"
@@ -29,7 +29,7 @@ _ROOM_TAILS = """
 """
 _EMERGENCIES = {"110", "114", "119", "120", "122", "12345"}
 _HOTLINES = {"10010", "10086", "12123", "12306", "12315"}
-_BYWORDS = {"985", "996", "404", "520", "618", "911", "711"}
+_BYWORDS = {"985", "996", "404", "520", "618", "911", "711", "666", "233", "2333"}
 _SHORT_NUMBER = 6  # digits; 幺 is for these, and a whole telephone number has 一
 
 
@@ -98,13 +98,16 @@ def _code(match: Match) -> str | None:
     if _is_dialled(match):
         return telephone(written)
     is_byword = written in _BYWORDS or (written == "211" and near(match, "985 高校 大学 院校"))
-    if mentions(before(match, 5), _ROOM_LEADS) or is_byword:
+    is_flat = (
+        len(written) < 5 and compiled(r"\d(?:楼|层|栋|单元|转)").search(before(match, 3)) and not written.endswith("00")
+    )
+    if mentions(before(match, 5), _ROOM_LEADS) or is_byword or (is_flat and not after(match).isalpha()):
         return digits(written, yao=True)
     return digits(written) if _is_code(match) or _is_name(match) else None
 
 
 def _is_dialled(match: Match) -> bool:
-    if match[0] in _EMERGENCIES and (near(match, f"{_CALL_CUES} 打 叫") or match[0] == match.string):
+    if match[0] in _EMERGENCIES and (near(match, f"{_CALL_CUES} 打 叫 报 消防") or match[0] == match.string):
         return True
     return match[0] in _HOTLINES or mentions(before(match, 8), _CALL_CUES)
 
@@ -114,10 +117,13 @@ def _is_name(match: Match) -> bool:
     written = match[0]
     if len(written) > 6 and not written.endswith("000"):
         return True
-    is_model = is_latin(before(match, 2).rstrip(" -")[-1:]) or after(match) in ("p", "P")
+    is_size = precedes(match, "G T MB") and written in ("128", "256", "512")
+    is_resolution = after(match) in ("p", "P") and not is_latin(after(match, 2)[1:])
+    is_model = (is_latin(before(match, 2).rstrip(" -")[-1:]) and not is_size) or is_resolution
+    is_share = len(written) == 6 and before(match) == "(" and after(match) == ")" and not written.endswith("0000")
     is_project = len(written) == 3 and precedes(match, "计划 工程 新政 政策 事件 工作制")
     is_serial = len(written) > 4 and precedes(match, '号 ”号 "号')
-    return is_serial or ((is_model or is_project) and not written.endswith("00"))
+    return is_serial or is_share or ((is_model or is_project) and not written.endswith("00"))
 
 
 RULES = (
@@ -128,6 +134,7 @@ RULES = (
     Rule(r"(\d{1,8}(?:\.\d{1,8}){2,8})(?::(\d{2,5}))?(?!\d)", _dotted, needs="."),
     Rule(r"\d{1,12}(?:-\d{1,12}){1,8}(?![\d.:%])|\d{3,4}(?: \d{2,4}){1,5}(?![\d.:%])", _grouped, needs="- "),
     Rule(r"(\d{1,8})[·.](\d{1,4})(%?)(?!\d)", _day_name, needs="·."),
+    Rule(r"\d{4,6}\.(?=(?:SH|SZ|BJ|HK)(?![A-Za-z]))", lambda match: f"{digits(match[0])} 点", needs="."),  # a share
     Rule(r"\d{17,}", lambda match: digits(match[0])),
     Rule(r"\d{2,16}(?![\d%°℃]|\.\d|,\d{3}(?!\d)|[-~]\d| ?[a-oq-zLWV])", _code),
 )

@@ -1,8 +1,7 @@
 """Text whose kind the user has declared, as SSML's `say-as` does."""
 
-import itertools
-
 from parrotlet.text import languages
+from parrotlet.text.figures import date_fields
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.codes import telephone
@@ -20,13 +19,16 @@ def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: boo
     """
     if kind == "characters":
         return [piece for index in range(len(text)) for piece in _character(text, index)]
-    if kind == "date" and (spoken := _date(text, order)):
-        return [Piece(0, len(text), Kind.EXPRESSION, spoken)]
+    if kind == "date":
+        fields = date_fields(text, order or "")
+        if fields and "".join(fields.values()).isdecimal():
+            return [Piece(0, len(text), Kind.EXPRESSION, date(*map(fields.get, "ymd")))]
+        return scan(text, 0, len(text))
     pattern = {"digits": r"\d+(?:[-., ]\d+)*", "telephone": r"[+(]*\d(?:[-(). ]{0,2}\d)*", "time": TIME}.get(
         kind, rf"(-?)({NUMBER})"
     )
     pieces, position = [], 0
-    for match in () if kind == "date" else compiled(rf"(?<!\d){pattern}").finditer(text):
+    for match in compiled(rf"(?<!\d){pattern}").finditer(text):
         if kind == "digits":
             spoken = " 点 ".join(map(digits, match[0].split(".")))
         elif kind == "telephone":
@@ -49,28 +51,3 @@ def _character(text: str, index: int) -> list[Piece]:
     if compiled(LETTER).match(written):
         return [Piece(*span, Kind.LETTERS, written)]
     return [Piece(*span, Kind.CHARACTERS)] if is_han(written) else scan(text, *span)
-
-
-def _date(text: str, order: str | None) -> str | None:
-    if not compiled(r"\d{1,8}(?:[-/. ]\d{1,4}){0,2}").fullmatch(text):
-        return None
-    fields = compiled(r"\d+").findall(text)
-    if not order:
-        order = (
-            "ymd"
-            if len(fields[0]) > 2
-            else "mdy"
-            if len(fields) == 3 and len(fields[2]) == 4
-            else "ymd"[-len(fields) :]
-        )
-    order = order.lower()
-    if len(fields) == 1 and len(text) > 4:  # 20240305
-        ends = [0]
-        for part in order:
-            ends.append(ends[-1] + (4 if part == "y" else 2))
-        fields = [text[start:end] for start, end in itertools.pairwise(ends) if text[start:end]]
-    parts = dict(zip(order, fields, strict=False))
-    valid = 1 <= int(parts.get("m", 1)) <= 12 and 1 <= int(parts.get("d", 1)) <= 31
-    if not valid or not set(parts) <= set("ymd") or "".join(parts.values()) != "".join(filter(str.isdecimal, text)):
-        return None
-    return date(parts.get("y"), parts.get("m"), parts.get("d"))

@@ -1,9 +1,9 @@
 """Words in Latin letters, which the English front end reads."""
 
+from parrotlet.text.figures import roman_value
 from parrotlet.text.mandarin.rules.numerals import cardinal
-from parrotlet.text.mandarin.rules.pieces import DIGITS, LETTER, LETTERS, Kind, Match, Piece, Rule, precedes
+from parrotlet.text.mandarin.rules.pieces import DIGITS, LETTER, LETTERS, Kind, Match, Piece, Rule, follows, precedes
 
-_ROMAN = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")
 _WORD = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f])*+"
 
 
@@ -13,7 +13,8 @@ def _english(match: Match) -> list[Piece]:
 
 def _roman(match: Match) -> str | None:
     is_numeral = precedes(match, "期 级 类 世") or (len(match[0]) > 1 and precedes(match, "型 代 号 卷 区 度"))
-    return cardinal(_ROMAN.index(match[0]) + 1) if is_numeral and match[0] in _ROMAN else None
+    value = roman_value(match[0]) if match[0] != "X" and not match[0].startswith("XX") else None  # also "some"
+    return cardinal(value) if value and (is_numeral or follows(match, "第")) else None
 
 
 def _to(match: Match) -> list[Piece]:

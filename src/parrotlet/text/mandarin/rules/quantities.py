@@ -24,12 +24,14 @@ from parrotlet.text.mandarin.rules.symbols import joins_range
 from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, TEMPERATURES, UNITS, unit_name
 
 _SIGNS = {"-": "负", "±": "正负"}
+_BEFORE_A_MINUS = "是为到至达于得了有在从约温度算和与或比值率幅跌长数的上去以成低高小大如即取球"
 _HEAD = rf"(?P<sign>[-±])?(?:(?P<currency>[A-Z]{{0,3}}[$¥€£₩₽₹฿]|[A-Z]{{3}}) ?)?(?P<number>{NUMBER})"
 _SYMBOL = (
     r"[%‰‱℃℉€£$¥㎍-㎥]|° ?[CcF](?![A-Za-z])|°|(?:kW·h|N·m|[A-Za-zμΩ]{1,5}+)(?:[²³]|(?<=m)[23](?![\d.]))?(?![A-Za-z])"
 )
 _TAIL = rf"(?P<scale>万亿|[十百千]?[万亿]|[百千](?![克米瓦卡帕]))? ?(?P<unit>{_SYMBOL})?"
 _PER = rf"/(?:(?P<count>\d{{1,4}})?(?P<unit>{_SYMBOL})|(?=小时|[秒分时天]))"
+_DEGREES = r"(?:[到至]-?\d+)?(?:度|摄氏度|℃|°C)"
 _CONNECTOR = r" ?(?:~|-{1,2}|[—–]{1,2}) ?"
 
 
@@ -74,11 +76,11 @@ def _spoken(amount: _Amount, whole: Match, last: _Amount) -> str:
     written = amount.head["number"]
     if "." in written and (last.head["currency"] or precedes(whole, "元 块 美元")):
         written = written.rstrip("0").rstrip(".")
-    counting = last.symbol not in SHARES if last.unit or last.scale else _counts(whole)
+    counting = last.symbol not in SHARES and last.unit != "摄氏度" if last.unit or last.scale else _counts(whole)
     liang = not is_ordinal(whole) and last.symbol not in SHARES
     spoken = number(written, counting=counting, liang=liang) + amount.scale
     sign = _SIGNS.get(amount.head["sign"], "")
-    if sign == "负" and (last.symbol in TEMPERATURES or precedes(whole, "度 摄氏度")):
+    if sign == "负" and (last.symbol in TEMPERATURES or compiled(_DEGREES).match(after(whole, 8))):
         is_angle = last.symbol == "°" and not near(whole, "温 冷 寒")
         sign = "" if follows(whole, "零下") else "负" if is_angle else "零下"
     return f"{sign} {spoken}"
@@ -110,7 +112,8 @@ def _is_minus(head: Match) -> bool:
     if lead == " ":
         return not (in_equation(head) and before(head, 2)[0].isalnum())
     is_measured = "." in head["number"] or precedes(head, "% ‰ ℃ ℉ ° / d 度 元 万 亿 分 米 个 点 摄氏")
-    return not is_han(lead) or is_measured or lead in "是为到至达于得了有在从约温度算和与或比值率幅跌长数的上去以成"
+    is_measured = is_measured or bool(compiled(r"[~到至]-?\d+(?:[℃°度%]|摄氏)").match(after(head, 8)))
+    return not is_han(lead) or is_measured or lead in _BEFORE_A_MINUS
 
 
 def _quantity(head: Match) -> list[Piece] | None:
@@ -150,7 +153,8 @@ def _range_end(first: _Amount) -> _Amount | None:
 
 def _bare_decimal(match: Match) -> str | None:
     lead = before(match)
-    return None if lead.isascii() and (lead.isalnum() or lead == ".") else f"零点 {digits(match[0])}"
+    is_full_stop = (lead.isalnum() or lead == ".") and (lead.isascii() or precedes(match, "年 月 日 号"))
+    return None if is_full_stop else f"零点 {digits(match[0])}"
 
 
 RULES = (

@@ -5,6 +5,7 @@ import unicodedata
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.numerals import cardinal
 from parrotlet.text.mandarin.rules.pieces import (
+    LETTERS,
     Kind,
     Match,
     Piece,
@@ -31,6 +32,7 @@ NAMES = table(r"""
 _ALWAYS = table("""
     等于 = == | 不等于 ≠ != | 约等于 ≈ | 小于等于 ≤ <= ⩽ | 大于等于 ≥ >= ⩾ | 除以 ÷ | 正负 ± | 根号 √ | 无穷大 ∞ | 角 ∠
     因为 ∵ | 所以 ∴ | 属于 ∈ | 垂直于 ⊥ | 和 & | 百分号 % | 千分号 ‰ | 度 ° | 加加 ++ | 第 №
+    求和 ∑ | 积分 ∫ | 偏 ∂ | 并 ∪ | 交 ∩
     阿尔法 α | 贝塔 β | 伽马 γ | 德尔塔 δ Δ | 艾普西龙 ε | 伊塔 η | 西塔 θ | 卡帕 κ | 兰姆达 λ | 缪 μ | 派 π | 柔 ρ
     西格玛 σ Σ | 陶 τ | 斐 φ Φ | 欧米伽 ω Ω
 """)
@@ -39,7 +41,7 @@ _PER_UNITS = """
     千克 公斤 吨 升 毫升 米 公里 平 立方 亩 公顷 度 盎司
 """
 _RANGE_START = (
-    r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章行条%℃]|\d(?:小时|分钟|世纪|公里|公斤|毫升)"
+    r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章行条%℃kK]|\d(?:小时|分钟|世纪|公里|公斤|毫升)"
     r"|点半|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
 )
 
@@ -75,6 +77,8 @@ def _dash(match: Match) -> str | list[Piece]:
         return "减" if "满" in before(match, 6) else "杠"
     if match[0] == "-" and precedes(match, "百分之"):
         return "负"
+    if match[0] == "-" and compiled(r"(?<![A-Za-z])[A-D]$").search(before(match, 2)) and not right:  # a grade
+        return "减"
     if "~" in match[0]:
         return "约" if right.isdigit() else _pause(match, ",")
     is_hyphen = match[0] == "-" and " " not in before(match) + after(match) and (left + right).isalnum()
@@ -95,6 +99,15 @@ def _per_unit(match: Match) -> str | None:
     """The /kg of 30元/kg."""
     is_rate = follows(match, "KB MB GB Kb Mb Gb") or (before(match) and not is_latin(before(match)))
     return f"每 {UNITS[match[1]]}" if is_rate and match[1] in UNITS else None
+
+
+def _unit_after_figure(match: Match) -> str | None:
+    """After a number that another rule has read: 130/85mmHg, 3×10^8m/s."""
+    if match[1] not in UNITS or not compiled(r"(?:(?:\d/|10\^-?)\d+|10[⁻⁰¹²³⁴-⁹]+) ?$").search(before(match, 9)):
+        return None
+    if not match[2]:
+        return UNITS[match[1]]
+    return f"{UNITS[match[1]]} 每 {UNITS[match[2]]}" if match[2] in UNITS else None
 
 
 def _plus(match: Match) -> str:
@@ -133,7 +146,7 @@ def _hash(match: Match) -> str | list[Piece]:
 
 def _named(match: Match) -> str | None:
     is_greek_word = any("GREEK" in unicodedata.name(c, "") for c in before(match) + after(match))
-    if is_greek_word or (match[0] == "√" and not _is_operand(after(match))):
+    if is_greek_word or (match[0] == "√" and not _is_operand(_neighbours(match)[1])):
         return None
     return _ALWAYS.get(match[0]) or UNITS.get(match[0]) or CURRENCIES.get(match[0])
 
@@ -156,6 +169,7 @@ def _other(match: Match) -> list[Piece]:
     return [Piece(*match.span(), Kind.SKIPPED)]
 
 
+UNIT_RULES = (Rule(r"([A-Za-z]{1,4}+)(?:/([a-z]{1,3}+))?(?![A-Za-z])", _unit_after_figure, LETTERS),)
 RULES = (
     Rule(r"\.{3,}|·{3,}", lambda match: _pause(match, "…"), starts=".·"),
     Rule(

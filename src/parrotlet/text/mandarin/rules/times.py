@@ -2,7 +2,7 @@
 
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
-from parrotlet.text.mandarin.rules.pieces import Match, Rule, before, follows, mentions, precedes
+from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, before, follows, mentions, precedes
 
 TIME = r"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?: ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z]))?"
 _PARTS_OF_DAY = "上午 下午 早上 晚上 中午 凌晨 傍晚 清晨 夜里 今晚 明晚 昨晚 早 晚"
@@ -37,7 +37,7 @@ def _duration(match: Match) -> str:
     return " ".join(parts) or "零秒"
 
 
-def _time(match: Match) -> str | None:
+def _time(match: Match) -> str | list[Piece] | None:
     sure = match["s"] or match["half"] or match["h"].startswith("0") or follows(match, _PARTS_OF_DAY)
     if not sure and not match["m"].startswith("0") and is_ratio(match):
         return None
@@ -46,6 +46,12 @@ def _time(match: Match) -> str | None:
     if int(match["h"]) > 24:
         return None
     spoken = clock(match)
+    if (
+        spoken.endswith("分") and precedes(match, "点") and not precedes(match, "点名 点击 点火 点燃 点餐 点开")
+    ):  # 17:30点
+        return (
+            [Piece(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)] if match.end() < match.endpos else spoken
+        )
     return (
         spoken[:-1] if precedes(match, spoken[-1]) and not precedes(match, "分别 分开 分发 点名 点击 秒杀") else spoken
     )
@@ -56,7 +62,14 @@ def _hour(match: Match) -> str:
     return f"{_part_of_day(hour % 12 + 12 * (match[2] in 'Pp'))} {'两' if hour == 2 else cardinal(hour)}点"
 
 
+def _pace(match: Match) -> str | None:
+    """5'30", in running."""
+    is_time = mentions(before(match, 8), _DURATION_CUES)
+    return f"{number(match[1], counting=True)}分 {_sixtieths(int(match[2]))}秒" if is_time else None
+
+
 RULES = (
+    Rule(r"""(\d\d?)['′’]([0-5]\d)["″”]""", _pace, needs="'′’"),
     Rule(TIME, _time, needs=":"),
     Rule(r"(?<![A-Za-z])(1[0-2]|[1-9]) ?([AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z\d])", _hour, needs="Mm"),
 )

@@ -18,14 +18,14 @@ UNITS = TEMPERATURES | table("""
     吨 t | 千克 kg KG Kg ㎏ | 克 g | 毫克 mg ㎎ | 微克 μg ug mcg ㎍ | 磅 lb lbs | 盎司 oz | 摩尔 mol | 毫摩尔 mmol
     微摩尔 μmol
     小时 h hr hrs | 分钟 min mins | 秒 s S sec | 毫秒 ms | 微秒 μs | 纳秒 ns | 天 d | 二次方秒 s²
-    赫兹 Hz hz HZ | 千赫 kHz khz KHz | 兆赫 MHz mhz | 吉赫 GHz ghz | 分贝 dB db | 像素 px | 帧每秒 fps FPS
-    转每分钟 rpm
+    赫兹 Hz hz HZ | 千赫 kHz khz KHz | 兆赫 MHz mhz MHZ Mhz | 吉赫 GHz ghz GHZ Ghz | 分贝 dB db
+    像素 px | 帧每秒 fps FPS | 转每分钟 rpm
     瓦 W w | 毫瓦 mW | 千瓦 kW kw KW | 兆瓦 MW | 吉瓦 GW | 瓦时 Wh | 千瓦时 kWh kwh KWh kW·h | 马力 hp | 伏 V v
     毫伏 mV | 千伏 kV KV
     安 A | 毫安 mA | 安时 Ah | 毫安时 mAh mah | 欧姆 Ω | 千欧 kΩ | 微法 μF | 牛 N | 千牛 kN | 牛米 N·m Nm
     焦耳 J | 千焦 kJ KJ | 卡 cal | 千卡 kcal Kcal | 帕 Pa | 百帕 hPa | 千帕 kPa | 兆帕 MPa | 毫米汞柱 mmHg
     英里每小时 mph
-    比特每秒 bps | 千比特每秒 kbps Kbps | 兆比特每秒 Mbps | 吉比特每秒 Gbps | 比特 bit
+    比特每秒 bps | 千比特每秒 kbps Kbps | 兆比特每秒 Mbps | 吉比特每秒 Gbps | 比特 bit | 个基点 BP bp | 流明 lm
 """)
 _POWER_CUES = "功率 功耗 灯 充 电 瓦 输出 额定 V 炉 火"
 # These letters are units only in a sentence about their subject.
