@@ -149,3 +149,13 @@ def test_epub_that_unpacks_to_too_much(epub):
 def test_missing_epub(tmp_path):
     with pytest.raises(InputError, match="No such file"):
         open_book(tmp_path / "none.epub")
+
+
+def test_a_linked_style_sheet_hides_text(epub):
+    link = '<link rel="stylesheet" href="../book.css"/><link rel="stylesheet" href="lost.css"/><title/>'
+    changes = {
+        "OPS/book.css": ".answer { display: none }",
+        "OPS/text/two.xhtml": lambda page: page.replace("<title/>", link).replace("<p>", '<p class="answer">'),
+    }
+    assert "flies" in open_book(epub()).text
+    assert "flies" not in open_book(epub(changes)).text

@@ -25,6 +25,30 @@ from parrotlet.errors import InputError
         ("It is 70 m<sup>2</sup> on the 1<sup>st</sup> floor.", "it is seventy square meters on the first floor."),
         ("<ruby>汉<rp>(</rp><rt>han</rt><rp>)</rp>字<rt>zi</ruby>", "汉字."),
         ("<pre><code>make all\nmake <b>clean</b></code></pre>", "make all. | make clean."),
+        ("<style>.ad, p#x { display: none }</style><p class='big ad'>No<p id=x>No<p>Yes", "yes."),
+        ("<style>.a{display:none} @media (min-width:9em){.a{display:block}}</style><p class=a>Yes", "yes."),
+        ("<style>@media print{.a{display:none}} .b .c{display:none}</style><p class='a c'>Yes", "yes."),
+        ('<p class="hidden">No<p class="hidden md:block">Yes <i class="material-icons">home</i>', "yes."),
+        ('<img alt="" aria-describedby=d><p id=d class=hidden>A map', "a map."),
+        ("<main>Yes</main><footer>No</footer>", "yes."),
+        ("<h3><button>Why?</button></h3><button>No</button>", "why?"),
+        (
+            "<span>By Ann</span><span>May 2024</span><time>3 min</time>",
+            "by ann, may twenty twenty four, three minutes.",
+        ),
+        ("<span>T</span><span>he 19</span><span>90s</span>", "the nineteen nineties."),
+        ("Salt &amp pepper&nbsp too", "salt and pepper too."),
+        ("A fact.<sup>1</sup> More<sup>[2]</sup> of 2<sup>n</sup>.", "a fact. | more of two to the power of n."),
+        (
+            "$19<sup>99</sup> for 1<sup>1</sup>/<sub>2</sub> cups",
+            "nineteen dollars ninety nine cents for one and a half cups.",
+        ),
+        (
+            "<math><msup><mi>x</mi><mn>2</mn></msup><mo>=</mo><mfrac><mn>1</mn><mn>2</mn></mfrac></math>",
+            "x squared equals one divided by two.",
+        ),
+        (r"If \(x \le 2\), stop.", "if x is less than or equal to two, stop."),
+        ("<ol type=a><li>Red<li>Green</ol>", "a, red. | b, green."),
         ("<h2>I</h2><p>I</p><h2>XII. Rain</h2>", "one. ¶ i. § twelve. rain."),
     ],
 )
@@ -37,6 +61,11 @@ def test_text_lost_to_an_unclosed_element_is_reported(opening):
     page = f"<p>Heard.{opening}Not heard."
     (skipped,) = [each for sentence in read_sentences(page, markup="html") for each in sentence.skipped]
     assert page[slice(*skipped.span)] == f"{opening}Not heard."
+
+
+def test_much_text_hidden_by_a_style_sheet_is_reported():
+    page = f"<style>#all{{visibility:hidden}}</style><div id=all>{'A script shows this. ' * 30}</div>"
+    assert [each.written for sentence in read_sentences(page, markup="html") for each in sentence.skipped] == ["<div>"]
 
 
 def test_spans_point_into_the_source():

@@ -39,6 +39,16 @@ BEYOND = [
     ("**注意：**请小心。", "注意:请小心."),
     ("**Name:** Wren\n**Size:** small", "name: wren. | size: small."),
     ("A <b>bold</b> word<!-- not\n\nthis --> here.", "a bold word here."),
+    ("**Pros**\nFast and cheap\nPrice: low", "pros. | fast and cheap. | price: low."),
+    ("\x1b[32mAll done\x1b[0m now.", "all done now."),
+    ("It is ==very== good.", "it is very good."),
+    ("<think>\nWell.\n</think>", "well."),
+    ("### 🚀 1. Start here", "one. start here."),
+    (r"The area is $\pi r^2$, for $5 or $10.", "the area is pi r squared, for five dollars or ten dollars."),
+    (r"So \(b^2 - 4ac \ge \frac{1}{2}\).", "so b squared minus four a c is greater than or equal to one half."),
+    ("$$\n\\sum_{i=1}^{n} \\frac{x_i}{n}\n$$", "the sum of i equals one to n, x i divided by n."),
+    (r"Then $v = \boxed{5}\,\text{m/s}$.", "then v equals five meters per second."),
+    ("面积是$\\pi r^2$。", "面积是派r的平方."),
     ("**Cut off. In the middle", "cut off. | in the middle."),
 ]
 
@@ -61,7 +71,13 @@ def test_words_are_those_that_markdown_it_shows(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["It is 2 * 3 or 2*3.", "Use List<String> if a<b and c>d.", "Add a <script> tag here.", "Take grid[1][2] now."],
+    [
+        "It is 2 * 3 or 2*3.",
+        "Use List<String> if a<b and c>d.",
+        "Add a <script> tag here.",
+        "Take grid[1][2] now.",
+        "Pay $5-$10 to $HOME/$USER if a==b.",
+    ],
 )
 def test_what_only_looks_like_markup_is_text(text):
     assert spoken(text, "markdown") == spoken(text, "plain")

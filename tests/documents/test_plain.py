@@ -24,6 +24,18 @@ from parrotlet.text.lexicon import Lexicon
         ("1. Mix it\n2) Bake it", "one, mix it. | two, bake it."),
         ("He was only\n12. Nobody knew.", "he was only twelve. | nobody knew."),
         ("\x1b[1;32mDone.\x1b[0m Next.", "done. | next."),
+        ("\x1b[1mDr.\x1b[0m Lee\x1b[K is \x1b]0;a title\ain.", "doctor lee is in."),
+        ("Name: Bob\nAge: 30", "name: bob. | age: thirty."),
+        ("Buy:\neggs\nfresh milk", "buy: eggs, / fresh milk."),
+        ("✅ Fast setup\n✅ No cost", "fast setup. | no cost."),
+        ("a) red\nb) green", "a, red. | b, green."),
+        ("Bob\t30\t250\nAnn\t25\t140", "bob, thirty, two hundred fifty. | ann, twenty five, one hundred forty."),
+        ("Rain fell,\nThe wind blew cold\nAnd all was still", "rain fell, the wind blew cold, / and all was still."),
+        ("She said to\nJohn: go home.", "she said to john: go home."),
+        ("床前明月光\n疑是地上霜", "床前明月光, / 疑是地上霜."),
+        ("性价比高 3、屏幕好", "性价比高,三,屏幕好."),
+        ("A 12-oz. steak for Tim. 5 came.", "a twelve ounce steak for tim. | five came."),
+        ("Go to 9 Elm Ave. NW today.", "go to nine elm avenue northwest today."),
         ("> Quoted\n> words.", "quoted words."),
         ("我们明天去银\n行。", "我们明天去银行."),
         ("第一章 风起\n　　天黑了。", "第一章风起. ¶ 天黑了."),
@@ -43,6 +55,7 @@ def test_nothing_to_say(text):
     ("text", "options", "languages"),
     [
         ("12. Hello there. 你好。345. It is.", {}, ["en", "zh", "zh", "en"]),
+        ("算一下。x + 2 = 5", {}, ["zh", "zh"]),
         ("345", {"prefer": "zh"}, ["zh"]),
         ("我用Python写了30行代码", {}, ["zh"]),
         ("请打开 Visual Studio Code。", {}, ["zh"]),
@@ -94,6 +107,13 @@ def test_bytes_are_refused():
 def test_markup_of():
     names = ["a.txt", "README", "a.MD", "a.xhtml", "a.ssml", "a.b.Epub"]
     assert [markup_of(name) for name in names] == ["plain", "plain", "markdown", "html", "ssml", "epub"]
+    with pytest.raises(InputError, match="convert it"):
+        markup_of("a.PDF")
+
+
+def test_a_word_is_its_slice_across_an_indented_line():
+    (sentence,) = read_sentences("It cost $3\n    million.")
+    assert sentence.words[-1].written == "$3\n    million"
 
 
 @pytest.mark.parametrize(
@@ -101,3 +121,15 @@ def test_markup_of():
 )
 def test_a_lone_numeral_is_a_letter_unless_it_heads_more_text(text, spoken):
     assert next(read_sentences(text)).words[0].spoken.lower() == spoken
+
+
+@pytest.mark.parametrize("notation", ["引擎", "yin3 qing2"])
+def test_a_lexicon_may_say_an_english_word_in_mandarin(notation):
+    (sentence,) = read_sentences("Use nginx now.", lexicon=Lexicon.of({"nginx": notation}))
+    word = sentence.words[1]
+    assert (word.written, word.language, word.pronunciation) == ("nginx", "zh", "yin3 qing2")
+
+
+def test_a_mandarin_word_takes_an_english_ending():
+    (sentence,) = read_sentences("We saw 北京's parks.", language="en")
+    assert (sentence.words[2].written, sentence.words[2].pronunciation) == ("北京's", "bei3 jing1 S")

@@ -19,7 +19,7 @@ PROSE = [
 ]
 MARKDOWN = [
     *"[]_`~|\\<&:{",
-    *"** ``` ](a) ![ [^1] --- === &amp; :tada: <!-- -->".split(),
+    *"** ``` ](a) ![ [^1] --- === &amp; :tada: <!-- --> $ $$ == ^ \\( \\) \\frac{".split(),
     "- ",
     "# ",
     "    ",
@@ -28,6 +28,7 @@ MARKDOWN = [
 HTML = [
     *"<p> </p> <br> <h1> </h1> <ol> <li> <td> <pre> </pre> <nav> </nav> <sup> </sup> <script> &nbsp; &#10; < &".split(),
     '<img alt="A b">',
+    *"<sub> <span> </span> <math> <msup> &amp".split(),
 ]
 SSML_ELEMENTS = [
     "<p>{}</p>",
@@ -104,6 +105,7 @@ def test_plain_text_loses_nothing(text):
         ("plain", "<speak>Hello there<break/>"),
         ("markdown", "**Hello there.** "),
         ("markdown", "*It is [here](a.md). "),
+        ("markdown", "It is $5. "),
         ("markdown", "## A heading\n"),
         ("markdown", "1. An item\n2. T"),
         ("html", "<p>Hello <b>there</b>. "),

@@ -30,6 +30,7 @@ _SUFFIXES = {
     ".ssml": "ssml",
     ".epub": "epub",
 }
+_OTHER_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".pptx", ".mobi", ".azw3", ".djvu", ".mhtml")
 
 
 def read_sentences(
@@ -58,7 +59,10 @@ def script_of(text: str | Iterable[str], markup: str) -> Iterator[Cue]:
 
 def markup_of(path: PathLike) -> str:
     """What a file's name says that it holds: one of `MARKUPS`, or "epub"."""
-    return _SUFFIXES.get(os.path.splitext(path)[1].lower(), "plain")  # noqa: PTH122 (pathlib is slow to import)
+    suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122 (pathlib is slow to import)
+    if suffix in _OTHER_DOCUMENTS:
+        raise InputError(f"cannot read {path}: convert it from {suffix} to .txt, .md, .html or .epub")
+    return _SUFFIXES.get(suffix, "plain")
 
 
 def _script(cursor: Cursor, markup: str) -> Iterator[Cue]:

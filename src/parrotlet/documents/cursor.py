@@ -9,6 +9,7 @@ from parrotlet.text.script import Passage
 LINE_ENDS = "\n\r\f\v\x85\u2028\u2029"
 LINE_END = re.compile(f"[{LINE_ENDS}]")
 _STEP_CHARACTERS = 1024
+_REMEMBERED_CHARACTERS = 200
 
 
 class Cursor:
@@ -23,8 +24,16 @@ class Cursor:
         self._text = ""
         self._at = 0
         self.position = position
-        self.last = "\n"
-        """The character just passed."""
+        self.passed = "\n"
+        """The last characters before the cursor."""
+
+    @property
+    def last(self) -> str:
+        return self.passed[-1]
+
+    def line_above(self) -> str:
+        """At the start of a line, the one before it. Of a long one, only the end."""
+        return self.passed.splitlines()[-1].strip()
 
     def peek(self, count: int = 1) -> str:
         """The next characters: fewer only at the end."""
@@ -63,7 +72,7 @@ class Cursor:
         start = self.position
         self._at += len(text)
         self.position += len(text)
-        self.last = text[-1:] or self.last
+        self.passed = (self.passed + text)[-_REMEMBERED_CHARACTERS:]
         return Passage(text, start, self.position)
 
     def take_ready(self, stop: re.Pattern[str]) -> Passage | None:
@@ -86,13 +95,15 @@ class Cursor:
         for _ in self.take_line():
             pass
 
-    def skip_to(self, text: str) -> bool:
-        """Move to where `text` is next, in any letter case. False if the end comes first."""
-        first = re.compile(re.escape(text[0]))
+    def take_until(self, text: str, most_kept: int = 0) -> str | None:
+        """Move to where `text` is next, in any letter case. The start of what was passed, or None if the end came."""
+        first, kept = re.compile(re.escape(text[0])), []
+        limit = self.position + most_kept
         while self.peek() and not self.sees(text):
-            if not self.take_ready(first):
-                self.take(1)
-        return bool(self.peek())
+            passage = self.take_ready(first) or self.take(1)
+            if passage.start < limit:
+                kept.append(passage.text[: limit - passage.start])
+        return "".join(kept) if self.peek() else None
 
     def _fill(self) -> bool:
         step = next(self._steps, "")

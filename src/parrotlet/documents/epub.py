@@ -1,5 +1,7 @@
 """EPUB 2 and 3: the pages in reading order, divided by the table of contents."""
 
+import contextlib
+import copy
 import html.entities
 import posixpath
 import re
@@ -16,6 +18,7 @@ from parrotlet.documents import html as html_markup
 from parrotlet.documents.books import Book, Entry, divide, has_body, heading_entries, one_line
 from parrotlet.documents.cursor import Cursor
 from parrotlet.documents.headings import named_level
+from parrotlet.documents.hiding import Styles
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.text.script import Cue, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
@@ -24,6 +27,7 @@ MOST_UNPACKED_BYTES = 100_000_000
 """For all the parts that are read, together. Images, fonts and audio are never unpacked."""
 DEEPEST_CONTENTS = 50
 
+_LONGEST_HEAD = 10_000
 _ENCRYPTION = "META-INF/encryption.xml"
 _EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
 
@@ -107,6 +111,7 @@ def _read(container: _Container) -> Book:
     sources: list[str] = []
     script: list[Cue] = []
     entries: list[Entry] = []
+    sheets: dict[tuple[str, ...], Styles] = {}
     position = 0
     for reference in package.iterfind("{*}spine/{*}itemref"):
         item = items.get(reference.get("idref"))
@@ -123,7 +128,11 @@ def _read(container: _Container) -> Book:
         anchors = listed.pop(page, {})
         script.append(Pause(Gap.PARAGRAPH))
         try:
-            cues = list(html_markup.script(Cursor(source, position), anchors.keys() - {""}))
+            cues = list(
+                html_markup.script(
+                    Cursor(source, position), anchors.keys() - {""}, _styles(container, page, source, sheets)
+                )
+            )
         except InputError as error:
             raise container.damage(page, f"cannot be read: {error}") from error
         if reference.get("linear") == "no" and not anchors:  # answers, pop-up notes or a cover
@@ -136,6 +145,18 @@ def _read(container: _Container) -> Book:
     authors = (one_line(creator.text or "") for creator in package.iterfind("{*}metadata//{*}creator"))
     chapters = divide(script, entries if len(entries) > 1 else heading_entries(script) or entries, title)
     return Book(container.path.name, title, ", ".join(filter(None, authors)), "".join(sources), chapters)
+
+
+def _styles(container: _Container, page: str, source: str, known: dict[tuple[str, ...], Styles]) -> Styles:
+    """From the sheets that a page links to. Most pages link to the same ones, which are read once."""
+    links = re.findall(r"""<link\b[^<>]*?\bhref=["']([^"'<>]+\.css)["']""", source[:_LONGEST_HEAD])
+    names = tuple(_target(page, link)[0] for link in links)
+    if names not in known:
+        known[names] = Styles()
+        for name in names:
+            with contextlib.suppress(_Damage):  # a book can be read without its looks
+                known[names].add(container.text(name))
+    return copy.deepcopy(known[names]) if "<style" in source else known[names]
 
 
 def _place(cues: list[Cue], anchors: dict[str, Entry], script: list[Cue]) -> list[Entry]:

@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterator
 
 from parrotlet.documents.cursor import LINE_END, LINE_ENDS, Cursor
 from parrotlet.documents.html import Page
+from parrotlet.documents.lines import Paragraph, peek_head
 from parrotlet.documents.markdown_inline import Inline
 from parrotlet.text.script import Cue, Heading
 from parrotlet.text.words import Gap
@@ -59,7 +60,7 @@ class _Blocks:
         self.inline = Inline(cursor, self.page)
         self.paragraph_start: int | None = None
         self.in_table = False
-        self.bold_above = False
+        self.paragraph = Paragraph()
         self.item_indent = 0
         """Where the text of the last list item began, or 0 outside a list."""
         self.numbers: dict[int, tuple[int, int]] = {}
@@ -67,6 +68,7 @@ class _Blocks:
 
     def line(self) -> Iterator[Cue]:
         cursor, page = self.cursor, self.page
+        above = cursor.line_above()
         prefix, indent, head = self._head()
         is_all_marks = not _AFTER_MARKS.match(head[-1:]) and prefix + len(head) < _LONGEST_HEAD
         if head and indent >= self.item_indent + 4 and self.paragraph_start is None and not head.startswith("<"):
@@ -104,7 +106,7 @@ class _Blocks:
             yield from self._end_paragraph(Gap.PARAGRAPH)
             yield Heading(level, start)
         else:
-            yield from self._paragraph_line(head)
+            yield from self._paragraph_line(head, above)
 
     def _head(self) -> tuple[int, int, str]:
         """The length of a line's quote marks and indent, the width of that indent, and the head after them."""
@@ -172,7 +174,7 @@ class _Blocks:
         for passage in self.cursor.take_line():
             yield from self.page.text(passage)
 
-    def _paragraph_line(self, head: str) -> Iterator[Cue]:
+    def _paragraph_line(self, head: str, above: str) -> Iterator[Cue]:
         cursor = self.cursor
         if head.startswith("["):
             text = cursor.peek_through(re.compile(f"[\\]{LINE_ENDS}]"), 100)
@@ -182,17 +184,17 @@ class _Blocks:
                     yield from self._end_paragraph(Gap.PARAGRAPH)
                     self.item_indent = 4
         is_row = self.in_table or head.startswith("|")
-        # Language models write "**Name:** value" lines with nothing but a line end between them.
-        if is_row or (self.bold_above and head.startswith("**")):
+        if is_row:
             yield from self.page.pause(Gap.SENTENCE)
-        self.bold_above = head.startswith("**")
         if self.paragraph_start is None:
-            self.paragraph_start = cursor.position
+            self.paragraph_start, self.paragraph = cursor.position, Paragraph()
+        elif (start := peek_head(cursor)) and (gap := self.paragraph.gap_between(above, start)):
+            yield from self.page.pause(gap)
         yield from self.inline.line(is_row=is_row)
         if is_row:
             yield from self.page.pause(Gap.SENTENCE)
 
     def _end_paragraph(self, gap: Gap) -> Iterator[Cue]:
-        self.paragraph_start, self.in_table, self.bold_above = None, False, False
+        self.paragraph_start, self.in_table = None, False
         self.inline.forget_emphasis()
         yield from self.page.pause(gap)

@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterator
 
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
+from parrotlet.documents.formulas import take_formula
 from parrotlet.documents.html import GAPS, Page
 from parrotlet.documents.tags import LONGEST_TAG, take_reference
 from parrotlet.text.script import Cue, Passage
@@ -12,7 +13,7 @@ from parrotlet.text.script import Cue, Passage
 _LOOK_CHARACTERS = 400
 _MOST_PARENTHESES = 12
 
-_SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:{LINE_ENDS}]")
+_SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:$={LINE_ENDS}]")
 _BRACKET = re.compile(r"[\[\]]")
 _PARENTHESIS = re.compile(r"[()\n]")
 _DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*+>|\S+|[^"']*\.\w{2,4})?(?:\s++["'].*["'])?\s*+\)""")
@@ -32,11 +33,11 @@ class Inline:
         self._page = page
         self._emphasis = {"*": 0, "_": 0}
         self._open_links = 0
-        self._in_brackets = False
+        self._in_brackets = self._is_highlighted = False
 
     def forget_emphasis(self) -> None:
         self._emphasis = {"*": 0, "_": 0}
-        self._open_links = 0
+        self._open_links, self._is_highlighted = 0, False
 
     def line(self, *, is_heading: bool = False, is_row: bool = False) -> Iterator[Cue]:
         """Take the rest of the line."""
@@ -69,6 +70,10 @@ class Inline:
         cursor, page = self._cursor, self._page
         if mark in "*_~":
             yield from self._delimiters(mark)
+        elif mark in "$\\" and (formula := take_formula(cursor)):
+            yield from page.formula(formula)
+        elif mark == "=":
+            yield from self._equals()
         elif mark == "`":
             yield from self._code()
         elif mark == "&":
@@ -81,7 +86,7 @@ class Inline:
                 yield from page.text(cursor.take(1))
         elif mark == "!" and cursor.sees("!["):
             yield from self._image()
-        elif mark == "[":
+        elif mark == "[" and cursor.last != "\x1b":  # which starts a terminal's code
             yield from self._opening_bracket()
         elif mark == "]" and self._in_brackets:
             self._in_brackets = False
@@ -126,6 +131,17 @@ class Inline:
             self._emphasis[mark] += count * is_markup
         written = self._cursor.take(count)
         if not is_markup:
+            yield from self._page.text(written)
+
+    def _equals(self) -> Iterator[Cue]:
+        """Two that hug a phrase highlight it, unlike those of `a == b` and `a==b`."""
+        before = self._cursor.last
+        count, after = self._run("=")
+        opens = count == 2 and not before.isalnum() and after.isalpha()
+        closes = count == 2 and self._is_highlighted and not before.isspace()
+        self._is_highlighted = (self._is_highlighted or opens) and not closes
+        written = self._cursor.take(count)
+        if not (opens or closes):
             yield from self._page.text(written)
 
     def _code(self) -> Iterator[Cue]:
@@ -200,8 +216,8 @@ class Inline:
         if known in _OPENING_TAGS:
             if not line_is_html and name[0][1] != "/":
                 return False
-        elif known not in _INLINE_TAGS and known not in GAPS:
-            return False
+        elif known not in _INLINE_TAGS and known not in GAPS:  # alone on its line, as `<think>` or `<Tabs>` is
+            return line_is_html and bool(re.fullmatch(r"</?\w+(?: \w+=[^<>]*)?/?>\s*", self._peek_through("\n", 1)))
         return line_is_html or bool(re.fullmatch(r"\S+?(\s*/?>|\s+[\w:-]+\s*=)", self._peek_through("[<=>]", 1)))
 
     def _is_heading_tail(self) -> bool:

@@ -5,33 +5,32 @@ from collections.abc import Iterator
 
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.headings import CAPITALS, CHAPTER, NUMBERED, named_level
+from parrotlet.documents.lines import LONGEST_HEAD, Paragraph, peek_head
 from parrotlet.text.script import Cue, Heading, Passage, Pause
-from parrotlet.text.sentences import FIRST_WORDS, ORNAMENTS
+from parrotlet.text.sentences import ORNAMENTS
 from parrotlet.text.words import Gap
 
-_LONGEST_HEADING = 80
 _LONGEST_RULE = 1000
 _SPACES = " \t\xa0\u3000"
 _NOT_SPACE = re.compile(f"[^{_SPACES}]")
-# No sentence can end before one of these, so looking that far ahead delays nothing.
-_STOP_OR_END = re.compile(f"[.!?。！？{LINE_ENDS}]")
 _LONE_NUMERALS = ("I", "V", "X", "I.", "V.", "X.")
 _BULLETS = "-*+•◦▪‣●○■"
 
 
 def script(cursor: Cursor) -> Iterator[Cue]:
-    above = ""  # the start of the line before, if that is in the same paragraph
-    above_start = 0
+    above = ""  # the line before, if that is in the same paragraph
+    above_start = number = 0
     above_is_first = above_is_item = False
-    number = 0
+    paragraph = Paragraph()
     while first := cursor.peek():
         indent = first if first in _SPACES else ""
         if indent:
-            while cursor.take_ready(_NOT_SPACE):
-                pass
+            while spaces := cursor.take_ready(_NOT_SPACE):
+                if above:  # a word may run across them: "$3 million"
+                    yield spaces
             first = cursor.peek()
-        head = "" if first in LINE_ENDS else cursor.peek_through(_STOP_OR_END, _LONGEST_HEADING).rstrip(LINE_ENDS)
-        if len(head) == _LONGEST_HEADING and not head.strip(ORNAMENTS):
+        head = "" if first in LINE_ENDS else peek_head(cursor)
+        if len(head) == LONGEST_HEAD and not head.strip(ORNAMENTS):
             head = cursor.peek_line(_LONGEST_RULE)
         if not head.strip(ORNAMENTS) and len(head) < _LONGEST_RULE:
             if above_is_first and (level := _level_alone(above, underlined=head.startswith(("===", "---")))):
@@ -59,28 +58,39 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             yield Pause(Gap.SENTENCE)
             yield cursor.take(len(item))
             yield Passage(", ", *cursor.take(1)[1:3])
-        elif above and _starts_afresh(head, above, indent, above_is_first, above_is_item):
-            yield Pause(Gap.SENTENCE)
+        elif indent == "\u3000" or (above_is_item and first.isupper() and not indent and len(above) < 60):
+            yield Pause(Gap.SENTENCE)  # how a Chinese paragraph starts, or a list ends
+        elif above and (gap := paragraph.gap_between(above, head)):
+            yield Pause(gap)
         if level:
             yield Pause(Gap.SECTION)
 
-        line = ""
-        for passage in cursor.take_line():
-            line += passage.text[: _LONGEST_HEADING + 1 - len(line)]
-            yield passage
-        line = line if len(line) > _LONGEST_HEADING else line.rstrip()
-        if level and len(line) <= _LONGEST_HEADING:
+        if first == "|" or ("\t" in head and re.search(r"\w\t+\S", head)):
+            yield from _row(cursor)
+        else:
+            yield from cursor.take_line()
+        line = cursor.line_above()
+        if level and len(line) <= LONGEST_HEAD:
             yield Pause(Gap.PARAGRAPH)
             yield Heading(level, start)
             above, above_is_first, above_is_item = "", False, False
         else:
+            paragraph = paragraph if above else Paragraph()
             above_is_first, above_is_item = not above and not is_item, is_item
             above, above_start = line, start
 
 
+def _row(cursor: Cursor) -> Iterator[Cue]:
+    """A line of a table, drawn with bars or pasted from a spreadsheet. A bar is read as a comma."""
+    yield Pause(Gap.SENTENCE)
+    for passage in cursor.take_line():
+        yield passage._replace(text=passage.text.replace("\t", "|"))
+    yield Pause(Gap.SENTENCE)
+
+
 def _level_alone(line: str, *, underlined: bool) -> int | None:
     """The level of a paragraph of one line, if it looks like a heading."""
-    if len(line) > _LONGEST_HEADING:
+    if len(line) > LONGEST_HEAD:
         return None
     if underlined:
         return CHAPTER
@@ -100,22 +110,3 @@ def _item_number(cursor: Cursor, head: str) -> str | None:
         return None
     following = cursor.peek(found.end() + 1)[found.end() :]
     return found[1] if following in (" ", "\t") or (following.isalpha() and not following.isascii()) else None
-
-
-def _starts_afresh(head: str, above: str, indent: str, above_is_first: bool, above_is_item: bool) -> bool:
-    """Whether the line above, though it has no stop, was a title or the last item of a list."""
-    if indent == "\u3000":  # how a Chinese paragraph starts
-        return True
-    if not head[0].isupper():
-        return False
-    if above_is_item:
-        return not indent and len(above) < 60
-    if not above_is_first or len(above) > 50 or not above[-1].isalnum():
-        return False
-    word = head.split()[0]
-    if word in FIRST_WORDS and word != "I":
-        return True
-    words = above.split()
-    is_title = words[-1].capitalize() not in FIRST_WORDS and not any(len(each) > 3 and each.islower() for each in words)
-    # Had the line been wrapped, it would have had room for this word.
-    return is_title and not words[-1].islower() and len(head) > len(above) + len(word) + 10

@@ -71,10 +71,15 @@ def peek_reference(cursor: Cursor) -> str:
 
 
 def take_reference(cursor: Cursor) -> Passage:
-    written = cursor.take(len(peek_reference(cursor)))
+    """The character for the reference at the cursor. The oldest, such as `&nbsp`, need no semicolon in HTML."""
+    text = cursor.peek_through(_AFTER_REFERENCE, 34, 1)
+    if not text.endswith(";") and text[-1] != "=":  # as in an address: "?a=1&copy=2"
+        text = "&" + _AFTER_REFERENCE.sub("", text[1:])
     # `unescape` would find "&not" in "&notes;".
-    known = written.text[1:2] == "#" or written.text[1:] in html.entities.html5
-    return written._replace(text=html.unescape(written.text)) if known else written
+    if text[1:] not in html.entities.html5 and not re.fullmatch(r"&#(?:\d+|[xX][\da-fA-F]+);?", text):
+        return cursor.take(1)
+    _, start, end, _, _ = cursor.take(len(text))
+    return Passage(html.unescape(text), start, end)
 
 
 def unescaped(value: Passage) -> Iterator[Passage]:
