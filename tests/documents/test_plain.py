@@ -32,6 +32,7 @@ from parrotlet.text.lexicon import Lexicon
         ("Bob\t30\t250\nAnn\t25\t140", "bob, thirty, two hundred fifty. | ann, twenty five, one hundred forty."),
         ("Rain fell,\nThe wind blew cold\nAnd all was still", "rain fell, the wind blew cold, / and all was still."),
         ("She said to\nJohn: go home.", "she said to john: go home."),
+        ("今天下午我们一起\n去城里那家新的银\n行。", "今天下午我们一起去城里那家新的银行."),
         ("床前明月光\n疑是地上霜", "床前明月光, / 疑是地上霜."),
         ("性价比高 3、屏幕好", "性价比高,三,屏幕好."),
         ("A 12-oz. steak for Tim. 5 came.", "a twelve ounce steak for tim. | five came."),

@@ -15,6 +15,7 @@ _STOP_OR_END = re.compile(f"[.!?。！？{LINE_ENDS}]")
 _LABEL = r"[A-Z][\w'-]*(?: [\w'()-]+){0,2}[*_]*:(?!\w|/)|[^\W\d]{2,6}[*_]*："
 _SHORT_LINE = 50  # prose is hardly ever wrapped as narrowly
 _SHORT_CHINESE_LINE = 16
+_LONGEST_CHINESE_VERSE = 7
 _LONGEST_ITEM_WORDS = 4
 
 
@@ -51,7 +52,7 @@ class Paragraph:
         if is_labelled:
             return Gap.SENTENCE
         if is_chinese:
-            is_verse = len(head) <= _SHORT_CHINESE_LINE and above.isalnum() and head.isalnum()
+            is_verse = len(above) == len(head) <= _LONGEST_CHINESE_VERSE and (above + head).isalnum()
             return Gap.CLAUSE if is_item or is_verse else None
         if _starts_afresh(words, head):
             return Gap.SENTENCE if self.lines == 2 else Gap.CLAUSE
