@@ -89,5 +89,5 @@ def test_spare_threads_change_neither_audio_nor_times(pieces):
 def test_flac_gives_its_true_length_with_its_first_moment_of_audio(pieces, voice, text, fields):
     made = pieces(text, "flac", voice=voice, **fields)
     first = next(piece for piece in made if piece.seconds)
-    assert first.seconds < 0.5
+    assert first.seconds < 0.7
     assert soundfile.info(io.BytesIO(first.audio)).duration == pytest.approx(sum(piece.seconds for piece in made))

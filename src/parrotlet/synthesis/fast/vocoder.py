@@ -9,7 +9,7 @@ from parrotlet.synthesis.fast.render import Floats, Renderer
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.graphs import Graph
 
-_FIRST_PIECE_FRAMES = 20
+_FIRST_PIECE_FRAMES = 32  # 0.4 s, which outlasts what encoders hold back and a crowd's first steps
 _LEAST_SHARE_FRAMES = 40  # worth waking a thread for
 _BLOCK_FRAMES = 256  # rendered at once: more would fall out of the processor's cache
 
