@@ -12,9 +12,10 @@ from parrotlet.convert.norms import fold_norms
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import MelDecoder, PitchPredictor, Steps, place_features
-from parrotlet.synthesis.fast.framing import GRAPHS, WEIGHTS_PART
+from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.voices.file import VoiceFile
 
+GRAPHS = ("encoder", "pitch", "mel", "controls")
 _CALIBRATION_SEMITONES = (0, 0, -5, 0, 0, 5)
 
 

@@ -92,13 +92,14 @@ class Acoustic:
         unheard = int(encoded.unheard_steps.sum())
         first = max(unheard - _LEAD_IN_CONTEXT_STEPS, 0)
         durations = np.concatenate([encoded.unheard_steps, steps])
-        token = np.repeat(np.arange(len(durations)), durations)[None, first:]
-        done = np.arange(first, durations.sum()) - (durations.cumsum() - durations)[token]
+        ends = durations.cumsum()
+        token = np.arange(len(durations)).repeat(durations)[None, first:]
+        done = np.arange(first, ends[-1]) - (ends - durations)[token]
         length = durations[token].astype(np.float32)
         if encoded.unused_tokens:
             token[token > 0] += encoded.unused_tokens
         pitch_hz, place = self._pitch(encoded.for_pitch, token, done.astype(np.float32), length)
-        edges = np.concatenate([[0], unheard - first + steps.cumsum()]) * FRAMES_PER_STEP
+        edges = np.concatenate([[0], ends[-len(steps) :] - first]) * FRAMES_PER_STEP
         for run, shift in semitones:  # before the mel is made, so that its harmonics move too
             pitch_hz[0, edges[run.start] : edges[run.stop]] *= 2 ** (shift / 12)
         (mel,) = self._mel(encoded.for_mel, token, place, pitch_hz)

@@ -1,13 +1,14 @@
 """Speaking with a fast voice: a sentence's mel is made whole, and then vocoded piece by piece."""
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
 
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.engine import Take
 from parrotlet.synthesis.fast.acoustic import Acoustic
 from parrotlet.synthesis.fast.cores import Cores
-from parrotlet.synthesis.fast.framing import GRAPHS, HOP_SAMPLES, RATE, WEIGHTS_PART
+from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
 from parrotlet.synthesis.fast.loudness import frame_power, gain_for
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.retiming import Frames
@@ -15,11 +16,12 @@ from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.silences import Silences
 from parrotlet.synthesis.fast.tokens import SPACE, Tokens, tokens_of
 from parrotlet.synthesis.fast.vocoder import PiecewiseVocoder, Vocoder
-from parrotlet.synthesis.graphs import Graph, Network, quiet_runtime
+from parrotlet.synthesis.graphs import Graph, Network
 from parrotlet.text.words import Word
 from parrotlet.voices.file import VoiceFile
 
 _SHORTEST_WORD_FRAMES = 3
+_LARGE_BLOCK_BYTES = 16 << 20
 
 
 class FastEngine:
@@ -58,16 +60,11 @@ def settings_of(file: VoiceFile) -> Settings:
 
 
 def graphs_of(file: VoiceFile) -> Callable[[str], Graph]:
-    """A fast voice's graphs, by name. A second thread shares the opening, which is a third of a short command."""
-
-    def opened(name: str) -> Graph:
-        return Graph(file.read(f"{name}.onnx"), files={WEIGHTS_PART: weights.result()})
-
-    with ThreadPoolExecutor(1, "parrotlet") as helper:
-        weights = helper.submit(file.read, WEIGHTS_PART)
-        quiet_runtime()
-        others = helper.map(opened, GRAPHS[1:])
-        return dict(zip(GRAPHS, [opened(GRAPHS[0]), *others], strict=True)).__getitem__
+    """Opens a fast voice's graphs by name."""
+    # Until glibc has seen a large block freed, it hands each buffer back to the system, and must fault the next one in.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
+    weights = {WEIGHTS_PART: file.read(WEIGHTS_PART)}
+    return lambda name: Graph(file.read(f"{name}.onnx"), files=weights)
 
 
 def _word_seconds(frames: Frames, tokens: Tokens) -> list[tuple[float, float]]:

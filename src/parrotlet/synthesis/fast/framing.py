@@ -12,5 +12,4 @@ HIGHEST_HARMONIC_HZ = 11_800
 MEL_BANDS = 80
 MEL_FLOOR, MEL_MEAN, MEL_SCALE = 2e-5, -6.0, 2.5
 """The models' mel is (ln(max(magnitude, floor)) - mean) / scale."""
-GRAPHS = ("encoder", "pitch", "mel", "controls")
 WEIGHTS_PART = "weights.safetensors"

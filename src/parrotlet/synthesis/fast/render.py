@@ -63,6 +63,30 @@ def _tables(fft_samples: int) -> _Tables:
     )
 
 
+class _Pulses(NamedTuple):
+    samples: Floats
+    """When each falls, round the FFT's length."""
+    of_frames: NDArray[np.int64]
+    """(frames, count). All frames take the same count, and give no weight to those beyond their window."""
+    weights: Floats
+    level: Floats
+    """(frames, 1): the mean of a frame's pulses, which the train does not have."""
+
+
+def _pulses(stretch_hz: Floats, cycles: NDArray[np.float64], fft_samples: int) -> _Pulses:
+    """`cycles` counts them up to the start of each stretch, and to the end of the last."""
+    top_hz, starts = np.maximum(stretch_hz[:-1], stretch_hz[1:]), np.arange(len(cycles))
+    count = math.ceil(top_hz.max() * (2 * HOP / RATE))
+    hops = np.interp(np.arange(int(cycles[-1]) + count + 1), cycles, starts)  # the spare ones lie at the very end
+    of_frames = np.ceil(cycles[:-2, None]).astype(np.int64) + np.arange(count)
+    into_window = np.minimum(hops[of_frames] - starts[:-2, None], 2, dtype=np.float32)
+    periods = RATE / stretch_hz.take(hops.astype(np.int64), mode="clip")
+    level = np.sqrt(0.5 / np.floor(HIGHEST_HARMONIC_HZ / top_hz))[:, None]  # for a train of unit power
+    weights = np.sin(into_window * (np.pi / 2)) ** 2 * periods[of_frames] * level
+    samples = np.fmod(hops * HOP + (fft_samples / 2 - HOP - 0.5), fft_samples).astype(np.float32)
+    return _Pulses(samples, of_frames, weights, level)
+
+
 class Renderer:
     """One sentence. Its samples do not depend on how its frames are divided into blocks."""
 
@@ -71,25 +95,13 @@ class Renderer:
         self._frames = frames = len(pitch_hz)
         # Stretch i of the sources runs from the centre of frame i - 1 to that of frame i, at frame i's pitch.
         stretch_hz = np.fmin(np.fmax(np.concatenate([pitch_hz, pitch_hz[-1:]]), _LOWEST_HZ), _HIGHEST_HZ)
-        cycles = np.zeros(frames + 2)
-        np.cumsum(stretch_hz * np.float64(HOP / RATE), out=cycles[1:])
-        pulse_hops = np.interp(np.arange(int(cycles[-1]) + 1), cycles, np.arange(frames + 2))
-
-        # Each frame takes the same number of pulses, and gives no weight to those beyond its window.
-        frame, top_hz = np.arange(frames), np.maximum(stretch_hz[:-1], stretch_hz[1:])
-        taken = np.ceil(cycles[:-2, None]).astype(np.int64) + np.arange(math.ceil(top_hz.max() * (2 * HOP / RATE)))
-        into_window = np.append(pulse_hops, [np.inf] * taken.shape[1])[taken] - frame[:, None]
-        self._pulses = np.minimum(taken, len(pulse_hops) - 1)
-        periods = RATE / stretch_hz[np.minimum(pulse_hops.astype(np.int64), frames)]
-        level = np.sqrt(0.5 / np.floor(HIGHEST_HARMONIC_HZ / top_hz))[:, None]  # for a train of unit power
-        window = np.sin(np.minimum(into_window, 2).astype(np.float32) * (np.pi / 2)) ** 2
-        self._weights = window * periods[self._pulses] * level
-
+        cycles = np.concatenate([[0], stretch_hz.cumsum(dtype=np.float64) * (HOP / RATE)])
+        self._pulses = _pulses(stretch_hz, cycles, fft_samples)
         # Time runs round the FFT's length, so that two frames can share a pulse. Their filters turn it back.
-        self._pulse_samples = ((pulse_hops * HOP + (fft_samples / 2 - HOP - 0.5)) % fft_samples).astype(np.float32)
-        start_hop = frame % (fft_samples // HOP)
-        self._means = level * tables.window_spectra[start_hop]
-        self._timing = np.array([cycles[1:-1] % 1 * (2 * np.pi), stretch_hz[:-1], stretch_hz[1:], start_hop], "f").T
+        start_hop = np.arange(frames) % (fft_samples // HOP)
+        self._means = self._pulses.level * tables.window_spectra[start_hop]
+        centre_phase = 2 * np.pi * np.modf(cycles[1:-1])[0]
+        self._timing = np.array([centre_phase, stretch_hz[:-1], stretch_hz[1:], start_hop], np.float32).T
         hops = chosen_hops(seed, frames)
         self._noise_hops = np.array([hops[:-1], hops[1:]]).T
 
@@ -102,14 +114,14 @@ class Renderer:
     def sounds(self, first: int, controls: Floats) -> Floats:
         """What each frame from `first` on contributes, (frames, FFT size). Any thread may ask, in any order."""
         tables, block = self._tables, slice(first, first + len(controls))
-        pulses = self._pulses[block]
-        waves = self._pulse_samples[pulses[0, 0] : pulses[-1, -1] + 1, None] * tables.rates
+        pulses = self._pulses.of_frames[block]
+        waves = self._pulses.samples[pulses[0, 0] : pulses[-1, -1] + 1, None] * tables.rates
         waves += tables.offsets
         timing = self._timing[block].copy()
         timing[:, 0] -= np.arctan2(controls[:, -1], controls[:, -2])  # the flutter's lag
         signs = fixed_signs().take(self._noise_hops[block], 0).reshape(len(controls), -1)
         voiced, pulse_gain, pulse_phase, unvoiced, noise_gain = tables.spectra(
-            controls, timing, np.sin(waves, out=waves), pulses - pulses[0, 0], self._weights[block], signs
+            controls, timing, np.sin(waves, out=waves), pulses - pulses[0, 0], self._pulses.weights[block], signs
         )
         voiced, unvoiced = voiced.reshape(unvoiced.shape).view(np.complex64), unvoiced.view(np.complex64)
         unvoiced *= noise_gain

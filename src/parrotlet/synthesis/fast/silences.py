@@ -9,13 +9,13 @@ from parrotlet.synthesis.fast.framing import HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 
 _KEPT_FRAMES = 2  # beside each sound, in which it dies away or builds up
+_NEIGHBOURS = np.ones(2 * _KEPT_FRAMES + 1, bool)
 
 
 class Silences:
     def __init__(self, power: Floats, silence_db: float) -> None:
         sounds = power >= min(10 ** (silence_db / 10), power.max())
-        near_sound = np.convolve(sounds, np.ones(2 * _KEPT_FRAMES + 1, bool))
-        self.sounding = np.flatnonzero(near_sound[_KEPT_FRAMES:-_KEPT_FRAMES])
+        self.sounding = np.correlate(sounds, _NEIGHBOURS, "full")[_KEPT_FRAMES:-_KEPT_FRAMES].nonzero()[0]
         """The frames to vocode."""
         self._frames = len(power)
 

@@ -26,12 +26,13 @@ class Tokens(NamedTuple):
 
         Their tones may differ by one, as in 五五 after sandhi. A greater change parts them by itself.
         """
-        sounds = [(index, phone) for index, phone in enumerate(self.phones) if phone != SPACE]
+        phones = self.phones
+        vowels = [index for index, phone in enumerate(phones) if phone.tone]
         return [
             second
-            for (first, one), (second, two) in itertools.pairwise(sounds)
-            if one.symbol == two.symbol and min(one.tone, two.tone) > 0
-            if abs(one.tone - two.tone) <= 1 and not _is_onset(self.phones[first - 1])
+            for first, second in itertools.pairwise(vowels)
+            if phones[first].symbol == phones[second].symbol and abs(phones[first].tone - phones[second].tone) <= 1
+            if phones[first + 1 : second] in ([], [SPACE]) and not _is_onset(phones[first - 1])
         ]
 
     def runs(self, values: Sequence[float]) -> list[tuple[slice, float]]:
