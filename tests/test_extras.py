@@ -62,8 +62,8 @@ def last_error(module, code):
 
 
 def test_importing_a_model_names_the_extra():
-    line = last_error("msgspec", "from parrotlet.models.tacotron2 import Tacotron2")
-    assert line.startswith("ModuleNotFoundError: msgspec is not installed. To add parrotlet's [train] extra, run: ")
+    line = last_error("torch", "from parrotlet.models.tacotron2 import Tacotron2")
+    assert line.startswith("ModuleNotFoundError: torch is not installed. To add parrotlet's [train] extra, run: ")
 
 
 def test_a_command_names_its_extra():

@@ -117,7 +117,7 @@ def test_a_stop_finishes_requests_under_way(start_server, said, long_text):
 def test_the_log_never_quotes_a_request_even_when_the_server_fails(start_server):
     sabotage = (
         "from parrotlet.synthesis.fast import engine; tokens_of = engine.tokens_of\n"
-        "engine.tokens_of = lambda words: {}[words[0].written] if words[0].written == 'Xyzzy' else tokens_of(words)"
+        "engine.tokens_of = lambda words: {}[words[0].written] if words[0].written[:2] == 'Xy' else tokens_of(words)"
     )
     server = start_server(before=sabotage)
     assert server.post(input="Say xyzzy, ξυζζυ.").status == 200
