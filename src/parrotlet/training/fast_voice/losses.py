@@ -85,7 +85,9 @@ def adversarial_losses(critic: Critic, made: Tensor, true: Tensor) -> dict[str, 
         judged.append(on_made.square().mean() + (on_true - 1).square().mean())
         for layer, layer_of_both in zip(ours[:-1], both[:-1], strict=True):
             theirs = layer_of_both.detach()[len(layer) :]
-            matched.append((layer - theirs).abs().mean().float() / theirs.abs().mean().float().clamp(min=1e-3))
+            # The gradient of a mean would not have its channels last, which makes the way back a sixth slower.
+            gap = (layer - theirs).abs().sum().float() / layer.numel()
+            matched.append(gap / theirs.abs().mean().float().clamp(min=1e-3))
     losses = {"fooled": fooled, "matched": matched, "judged": judged}
     return {name: torch.stack(terms).sum() for name, terms in losses.items()}
 
