@@ -4,10 +4,12 @@ import argparse
 import functools
 import sys
 import time
+import zlib
 from pathlib import Path
 
 from parrotlet.cli.progress import timed_progress
 from parrotlet.errors import InputError, ParrotletError
+from parrotlet.files import read_text
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock
 from parrotlet.training.display import Display, Silence
@@ -37,8 +39,10 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
     student, lines = Student(options.parent, plan), _lines(options, plan)
     fabric, sharing = joined(options.device, options.precision), Sharing(workplace, team)
     shared = {"Kokoro": files.fingerprint, "seed": options.seed}
-    identity = {**shared, "corpus": fingerprint(lines), "the start": student.origin, **flattened(plan)}
-    team.agree({"device": fabric.device.type, **identity})
+    # By the text and not by its phones, so that a run outlasts an upgrade that reads some word better.
+    text = zlib.crc32(repr([list(map(read_text, paths)) for paths in (options.texts, options.leave_out)]).encode())
+    identity = {**shared, "the text's checksum": text, "the start": student.origin, **flattened(plan)}
+    team.agree({"device": fabric.device.type, "phones": fingerprint(lines), **identity})
 
     def lessons() -> Lessons:
         """The teacher's memory is free again afterwards."""
@@ -64,7 +68,7 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
         if team.is_first:
             display.progress("writing the voice", 1)
             student.write(options.output, lines)
-            display.tell(f"Wrote {options.output}. To see how it went: tensorboard --logdir {workplace.logs}")
+            display.tell(f"Wrote {options.output}. {workplace.about_logs}")
 
 
 def _lines(options: argparse.Namespace, plan: Plan) -> list[Line]:

@@ -140,16 +140,21 @@ def test_mandarin_is_recognised_and_checked(tmp_path, run, stranger):
         stranger(line, myna).save(tmp_path / f"{index}.flac")
     write_rows(tmp_path, dict(enumerate([lines[5], *lines[1:]])))
     report = run("check", tmp_path)
-    assert "in zh" in report
+    assert "in Mandarin" in report
     assert named(report) == {"1"}
 
 
 @pytest.mark.parametrize(
     ("text", "language", "index", "pronunciation"),
-    [("I read{R EH1 D} A & B <daily>.", "en", 1, "R EH1 D"), ("好，行{hang2}。", "zh", 1, "hang2")],
+    [("I read{R EH1 D} A & B <1>.", "en", 1, "R EH1 D"), ("好，行{hang2}。", "zh", 1, "hang2")],
 )
 def test_braces_give_the_speakers_pronunciation(text, language, index, pronunciation):
     assert read_transcript(text, language, None).words[index].pronunciation == pronunciation
+
+
+def test_a_transcribers_marks_of_noise_are_not_words():
+    words, skipped = read_transcript("[breath] Come in, <UNK> and [please sit] down.", "en", None)
+    assert (" ".join(word.written for word in words), skipped) == ("Come in and please sit down", ["[breath]", "<UNK>"])
 
 
 def test_clips_are_trimmed_and_filled_by_their_tokens(corpus):
@@ -169,7 +174,6 @@ def test_silence_is_trimmed_and_an_unmarked_pause_gets_a_comma(corpus, stranger)
         ("stove", ","),
         ("noon", "."),
     ]
-    assert clip.start_seconds == pytest.approx(3, abs=0.1)
     assert len(clip.samples) / 24_000 == pytest.approx(0.5 + (len(one) + len(two)) / 22_050, abs=0.2)
     assert clip.steps[clip.tokens.words[4][1]] * 0.025 == pytest.approx(0.7, abs=0.2)
 
@@ -213,6 +217,11 @@ def test_align_replaces_its_own_files_but_not_corrected_ones(corpus, run, tmp_pa
     grid.write_bytes(corrected := grid.read_bytes().replace(b"0.", b"0.0", 1))
     assert "take3.TextGrid was edited" in run("align", corpus, "-o", tmp_path / "times", status=1)
     assert grid.read_bytes() == corrected
+
+
+def test_align_refuses_a_place_that_is_no_folder_before_it_aligns(corpus, run, monkeypatch):
+    monkeypatch.delattr(Corpus, "survey")
+    assert "is a file" in run("align", corpus, "-o", corpus / "metadata.csv" / "times", status=1)
 
 
 def test_align_goes_on_after_it_was_stopped_between_two_files(strangers_corpus, run, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from parrotlet.cli import main
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.corpus.recording import at_rate
-from parrotlet.corpus.vocoding import Rebuilder, vocode
+from parrotlet.corpus.vocoding import Rebuilder
 from parrotlet.errors import InputError
 from parrotlet.models.features import AudioProcessor, LogMelFBank
 
@@ -16,6 +16,10 @@ from parrotlet.models.features import AudioProcessor, LogMelFBank
 @pytest.fixture(scope="module")
 def said(wren):
     return wren.say("The tide came in over the flats, and the birds rose. " * 4, seed=0).samples
+
+
+def vocode(file, samples, rate, threads=1):
+    return np.concatenate(list(Rebuilder(file, threads)([samples], rate)))
 
 
 def mel_error(made, original):
@@ -69,6 +73,11 @@ def test_memory_does_not_grow_with_the_recording(wren):
     tracemalloc.stop()
     assert samples == 600 * 24_000
     assert peak < samples * 4 / 4
+
+
+def test_threads_change_no_sample(wren, said):
+    assert len(said) > 11 * 24_000
+    assert np.array_equal(vocode(wren.file, said, 24_000, threads=3), vocode(wren.file, said, 24_000))
 
 
 def test_samples_that_are_not_numbers_are_refused(wren):

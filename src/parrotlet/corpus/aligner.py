@@ -106,7 +106,7 @@ def mean_misfit(misfit: Floats) -> float:
 
 def whitening_of(errors: Floats) -> Floats:
     scatter = errors.T @ errors + np.diag(_PRIOR_FRAMES * (np.square(errors).mean(0) + 1e-4))
-    return np.linalg.cholesky(np.linalg.inv(scatter / (len(errors) + _PRIOR_FRAMES)))
+    return np.linalg.cholesky(np.linalg.inv(scatter / (len(errors) + _PRIOR_FRAMES))).astype(np.float32)
 
 
 def _beginning(pair: Pair) -> Pair:

@@ -15,8 +15,6 @@ class Clip(NamedTuple):
     """Mono at 24 kHz, at the common level, with short and even margins, and aligned to its text."""
 
     entry: Entry
-    start_seconds: float
-    """Where it begins in the entry's recording."""
     samples: Samples
     """A whole number of steps, each of 600 samples."""
     words: list[Word]

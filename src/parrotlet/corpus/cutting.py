@@ -81,7 +81,6 @@ def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
 
     return Clip(
         entry=heard.entry,
-        start_seconds=first * FRAME_SECONDS,
         samples=levelled(_excerpt(heard.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES)),
         words=words,
         tokens=tokens,

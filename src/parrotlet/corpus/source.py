@@ -12,7 +12,7 @@ from parrotlet.corpus.hearing import Hearing, nearest_voice
 from parrotlet.corpus.listing import list_corpus
 from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.corpus.survey import Survey
-from parrotlet.corpus.transcript import language_of
+from parrotlet.corpus.transcript import LANGUAGE_NAMES, language_of
 from parrotlet.files import read_text
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
@@ -48,7 +48,7 @@ class Corpus:
     def __str__(self) -> str:
         speakers = f" of {len(self.speakers)} speakers" if self.speakers else ""
         plural = "s" * (len(self.entries) != 1)
-        return f"{len(self.entries)} recording{plural}{speakers}, in {self.language}, from {self.layout}"
+        return f"{len(self.entries)} recording{plural}{speakers} in {LANGUAGE_NAMES[self.language]}, from {self.layout}"
 
     @functools.cached_property
     def nearest_voice(self) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -64,6 +65,9 @@ class TimesFolder:
         People correct TextGrids by hand, so each JSON file has the checksum of the TextGrid beside it.
         """
         self._folder = folder
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise OutputError(f"cannot write in {folder}: {nearest} is a file, or is read-only")
         for entry in entries:
             grid, described = self._path(entry, ".TextGrid"), self._path(entry, ".json")
             if (grid.exists() or described.exists()) and not _is_untouched(grid, described):

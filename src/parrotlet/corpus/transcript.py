@@ -8,12 +8,15 @@ from xml.sax.saxutils import escape
 
 from parrotlet.documents import read_sentences
 from parrotlet.errors import InputError
+from parrotlet.text.han import HAN, has_han
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.words import Phone, Word
 
-_HAN = "㐀-鿿"
-_GIVEN = re.compile(rf"([{_HAN}]|(?<![^\W{_HAN}])[^\W{_HAN}]+(?:['’][a-z]+)?)\{{([^{{}}\"]+)\}}")
+LANGUAGE_NAMES = {"en": "English", "zh": "Mandarin"}
+
+_GIVEN = re.compile(rf"([{HAN}]|(?<![^\W{HAN}])[^\W{HAN}]+(?:['’][a-z]+)?)\{{([^{{}}\"]+)\}}")
+_NOISE = re.compile(r"\[[A-Za-z_-]{2,20}\]|<[A-Za-z_-]{2,20}>")
 
 
 class Transcript(NamedTuple):
@@ -22,11 +25,11 @@ class Transcript(NamedTuple):
 
 
 def read_transcript(text: str, language: str, lexicon: Lexicon | None) -> Transcript:
-    """In `read{R EH1 D}`, the braces give the pronunciation that the speaker used."""
-    markup = "plain"
+    """In `read{R EH1 D}`, the braces give the pronunciation that the speaker used. `[cough]` is no word."""
+    markup, skipped, text = "plain", _NOISE.findall(text), _NOISE.sub(" ", text)
     if _GIVEN.search(text):
         text, markup = "<speak>" + _GIVEN.sub(r'<phoneme ph="\2">\1</phoneme>', escape(text)) + "</speak>", "ssml"
-    words, skipped = [], []
+    words = []
     try:
         for sentence in read_sentences(text, prefer=language, markup=markup, lexicon=lexicon):
             words += ended(sentence.words, ".")
@@ -50,5 +53,5 @@ def phone_name(phone: Phone) -> str:
 
 def language_of(texts: Iterable[str]) -> str:
     """Mandarin if a third of the transcripts have Chinese characters."""
-    chinese = [bool(re.search(f"[{_HAN}]", text)) for text in texts]
+    chinese = list(map(has_han, texts))
     return "zh" if 3 * sum(chinese) > len(chinese) else "en"

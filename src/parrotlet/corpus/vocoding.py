@@ -22,11 +22,6 @@ _CONTEXT_SECONDS = 0.1  # on either side of a cut
 _FADE_SECONDS = 0.01
 
 
-def vocode(voice_file: VoiceFile, samples: Samples, rate: int, *, seed: int = 0, threads: int = 1) -> Samples:
-    """Mono samples, rebuilt at the voice's rate and at their own level and length."""
-    return np.concatenate(list(Rebuilder(voice_file, threads)([samples], rate, seed)))
-
-
 class Rebuilder:
     """A voice's vocoder, opened once for any number of recordings."""
 
@@ -48,7 +43,10 @@ class Rebuilder:
             raise InputError(f"{file.path} has no vocoder that can run alone")
 
     def __call__(self, pieces: Iterable[Samples], rate: int, seed: int = 0) -> Iterator[Samples]:
-        """It works in stretches that meet at quiet moments, so memory does not grow with the recording."""
+        """Mono samples, rebuilt at the voice's rate and at their own level and length.
+
+        It works in stretches that meet at quiet moments, so memory does not grow with the recording.
+        """
         context = round(_CONTEXT_SECONDS * self.rate)
         fade = (np.arange(-context, context, dtype=np.float32) / (_FADE_SECONDS * self.rate) + 0.5).clip(0, 1)
         stretches = _stretches(resampled(pieces, rate, self.rate), _STRETCH_SECONDS * self.rate, context)

@@ -1,7 +1,9 @@
 """The sentences that a voice is tested on."""
 
+import unicodedata
 from pathlib import Path
 
+from parrotlet.corpus.transcript import LANGUAGE_NAMES
 from parrotlet.errors import InputError
 from parrotlet.evaluation.mishearing import units_said
 from parrotlet.files import PathLike, read_text
@@ -11,15 +13,16 @@ MAX_SENTENCES = 1000
 MAX_UNITS = 80  # about the half minute that Whisper hears at once
 
 _MAX_CHARACTERS = 20 * MAX_UNITS
-_LANGUAGES = {"en": ("English", "words"), "zh": ("Mandarin", "syllables")}
+_UNITS = {"en": "word", "zh": "syllable"}
 
 
 def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
     """A file's lines that are not blank; by default, parrotlet's own."""
-    if language not in _LANGUAGES:
+    if language not in _UNITS:
         raise InputError(f"cannot evaluate a voice whose language is {language!r}: only en and zh have listeners")
     path = Path(__file__).with_name("texts") / f"{language}.txt" if path is None else path
-    lines = [(number, " ".join(line.split())) for number, line in enumerate(read_text(path).splitlines(), 1)]
+    text = unicodedata.normalize("NFC", read_text(path))
+    lines = [(number, " ".join(line.split())) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line]
     if not 0 < len(lines) <= MAX_SENTENCES:
         raise InputError(f"{path} has {len(lines)} sentences: give from 1 to {MAX_SENTENCES}, one on each line")
@@ -31,9 +34,9 @@ def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
 
 def fault_of(text: str, language: str) -> str | None:
     """Why a text cannot be scored, if it cannot."""
-    name, units = _LANGUAGES[language]
+    name = LANGUAGE_NAMES[language]
     if len(text) > _MAX_CHARACTERS or (count := len(units_said(text, language))) > MAX_UNITS:
-        return f"is longer than {MAX_UNITS} {units}: split it"
+        return f"is longer than {MAX_UNITS} {unit_name(language)}s: split it"
     # A bundled voice would stand in for another language, and be scored in this one's place.
     sentences = sentences_of(text, language=None, prefer=language, markup="plain", lexicon=None)
     if not count or not any(word.language == language for sentence in sentences for word in sentence.words):
@@ -42,4 +45,4 @@ def fault_of(text: str, language: str) -> str | None:
 
 
 def unit_name(language: str) -> str:
-    return _LANGUAGES[language][1][:-1]
+    return _UNITS[language]

@@ -43,7 +43,7 @@ def _lstm(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tenso
     x = x.to(weights[0].dtype)
     zeros = x.new_zeros(1, x.shape[0 if batch_first else 1], weights[1].shape[1])
     with _without_float16(x):
-        return torch.lstm(x, (zeros, zeros), weights, True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
+        return torch.lstm(x, (zeros, zeros), [*weights], True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
 
 
 def _without_float16(x: Tensor) -> contextlib.AbstractContextManager[Any]:

@@ -24,7 +24,7 @@ def check_model(model: nn.Module, *, on_gpu: bool) -> None:
     if (need := _for_weights(model, _GPU_HOST_COPIES if on_gpu else _COPIES)) > (room := _room()):
         raise InputError(
             f"training this model needs about {need / 1e9:,.1f} GB of memory, and there are {room / 1e9:.1f}: "
-            "use --preset small, or lower the sizes under [model] in a --config file"
+            "lower the sizes under [model] in a --config file, or take a smaller --preset"
         )
 
 

@@ -104,10 +104,7 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
                 legible(name_of(options.output)), options.licence and legible(options.licence), provenance
             )
             recipe.write(options.output, examples, credits)
-            display.tell(
-                f"Wrote {options.output}, after {position.step} steps. "
-                f"To see how it went: tensorboard --logdir {workplace.logs}"
-            )
+            display.tell(f"Wrote {options.output}, after {position.step} steps. {workplace.about_logs}")
 
 
 def run_stages(

@@ -25,7 +25,7 @@ def read_settings(kind: type[Settings], model: str, preset: str, config: Path | 
     if config:
         values = _overridden(values, read_toml(config), f"{config}: ")
     try:
-        return msgspec.convert(values, kind)
+        return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"{config}: {str(error).replace('$.', '')}") from error
 
@@ -58,6 +58,8 @@ def _overridden(values: Mapping[str, Any], changes: Mapping[str, Any], place: st
             near = [name for name in known if name.endswith(f".{key}")] or difflib.get_close_matches(key, known, 3)
             advice = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(values)}"
             raise InputError(f"{place}{key} is not a setting: {advice}")
-        both_tables = isinstance(values[key], dict) and isinstance(change, dict)
-        merged[key] = _overridden(values[key], change, f"{place}{key}.") if both_tables else change
+        if isinstance(values[key], dict) and isinstance(change, dict):
+            merged[key] = _overridden(values[key], change, f"{place}{key}.")
+        else:
+            merged[key] = change.lower() if isinstance(change, str) else change
     return merged

@@ -32,6 +32,7 @@ class Workplace:
         self.folder = output.with_name(name_of(output) + SUFFIX)
         self.features, self.logs = self.folder / "features", self.folder / "logs"
         self.checkpoint = self.folder / "checkpoint.safetensors"
+        self.about_logs = f"Its losses and samples are in {self.logs}, for TensorBoard."
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:

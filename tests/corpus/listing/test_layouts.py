@@ -130,12 +130,22 @@ def test_a_second_metadata_file_is_named_and_can_be_chosen(corpus):
         ("a.wav", {"all.csv": "a|One.", "some.csv": "a|One."}, "", "both all.csv and some.csv list a.wav"),
         ("a.wav", {"a.txt": "la " * 400_000}, "", "larger than 1 MB"),
         ("d/" * 40 + "a.wav", {}, "", "more than 32 deep"),
+        ("a.wav", {"a.docx": "PK"}, "", "a.docx is not plain text"),
+        ("a.wav", {"a.txt": r"{\rtf1 One.}"}, "", "is rich text"),
+        ("wavs/a.wav", {"metadata.csv": "a|One."}, "wavs", "give the folder above"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_nothing_to_list(corpus, clips, texts, path, message):
     with pytest.raises(InputError, match=message):
         list_corpus(corpus(clips, texts) / path)
+
+
+def test_a_manifest_of_json_lines_is_found_and_its_bad_lines_are_named(corpus):
+    lines = ['{"audio_filepath": "/old/a.wav", "text": "One.", "speaker": 7}', '{"audio_filepath": "b.wav", "te']
+    listing = list_corpus(corpus("a.wav b.wav", {"train.json": "\n".join(lines), "config.json": '{"rate": 8000}'}))
+    assert [(entry.text, entry.speaker, entry.place) for entry in listing.entries] == [("One.", "7", "train.json:1")]
+    assert [problem.place for problem in listing.problems if problem.left_out] == ["train.json:2", "b.wav"]
 
 
 def test_too_many_files(corpus, monkeypatch):

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 
 import pytest
 
@@ -15,6 +16,7 @@ ROWS = [
 ]
 CLIPS = " ".join(f"wavs/{name}.wav" for name, _ in ROWS)
 CLEAN = "".join(f"{name}|{text}\n" for name, text in ROWS)
+RECORDS = [{"text": text, "duration": 1.5, "file_name": f"{name}.wav"} for name, text in ROWS]
 ABC = "wavs/a1.wav wavs/b2.wav wavs/c3.wav"
 
 
@@ -41,6 +43,9 @@ FORMS = {
     "clean": CLEAN,
     "no last line end": CLEAN.rstrip(),
     "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "JSON Lines": "".join(json.dumps(record) + "\n" for record in RECORDS),
+    "a JSON array": json.dumps(RECORDS, indent=2),
+    "a typed list": "".join(f"{name}{mark} {text}\n" for (name, text), mark in zip(ROWS, ".:).:", strict=True)),
     "CR": CLEAN.replace("\n", "\r"),
     "UTF-16": CLEAN.encode("utf-16"),
     "UTF-16 big-endian": ("\ufeff" + CLEAN).encode("utf-16-be"),

@@ -7,7 +7,7 @@ import torch
 import parrotlet
 from parrotlet.convert.pairing.halves import vocoder_of
 from parrotlet.corpus.prompts import prompts
-from parrotlet.corpus.vocoding import vocode
+from parrotlet.corpus.vocoding import Rebuilder
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.training.budget import Budget
@@ -106,7 +106,7 @@ def test_the_voice_speaks_vocodes_and_can_be_continued(recipe_for, stage_of, cli
     assert [word.written for word in speech.words] == ["Hello", "there"]
     assert 0.5 < speech.words[-1].end <= len(speech.samples) / rate
     assert 0.01 < speech.samples.std() < 0.2
-    assert len(vocode(voice.file, next(iter(clips.values()))[:12_000], 24_000)) == rate // 2
+    assert sum(map(len, Rebuilder(voice.file)([next(iter(clips.values()))[:12_000]], 24_000))) == rate // 2
 
     continued = stage_of(recipe_for(base=str(path))).model
     assert continued.config == vocoder_of(voice.file).model.config

@@ -71,7 +71,9 @@ def open_archive(path: PathLike) -> Iterator[Archive]:
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror or error}") from error
         except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-            raise InputError(f"{path} is truncated, or is not a zip archive or a folder") from error
+            raise InputError(
+                f"{path} is truncated, or is not a zip archive or a folder: unpack any other archive first"
+            ) from error
         with packed:
             yield Archive(path, _members(packed, given))
 

@@ -10,6 +10,7 @@ from parrotlet.corpus.listing.names import Finder
 from parrotlet.corpus.listing.rows import MAX_COLUMNS, Row
 from parrotlet.corpus.listing.tree import AUDIO, folded, suffix
 from parrotlet.errors import InputError
+from parrotlet.text.han import HAN
 
 # Headings, without spaces or marks. Of several in one table, the first here is taken.
 _NORMALISED = [
@@ -22,7 +23,9 @@ _TEXT = (
     "line utterance 文本 文字 内容 句子 台词"
 ).split()
 _SPEAKER = "speaker speakername speakerid spk spkid clientid voice reader narrator 说话人 发音人 角色".split()
-_NAME = "name id file filename path audio audiofile wav clip recording 文件 文件名 音频 编号".split()
+_NAME = (
+    "name id file filename filepath path audio audiofile audiofilepath wav clip recording 文件 文件名 音频 编号".split()
+)
 
 
 class Columns(NamedTuple):
@@ -136,4 +139,4 @@ def _may_be_speakers(cells: list[str], *, in_usual_place: bool) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[\u3400-\u9fff]|[^\W\d_\u3400-\u9fff]+", text.lower()))
+    return set(re.findall(rf"[{HAN}]|[^\W\d_{HAN}]+", text.lower()))

@@ -9,7 +9,7 @@ from parrotlet.corpus.entries import Listing, Problem
 from parrotlet.corpus.listing.claims import Claim, settle
 from parrotlet.corpus.listing.columns import Columns, chosen_columns
 from parrotlet.corpus.listing.names import Finder
-from parrotlet.corpus.listing.rows import separator_of
+from parrotlet.corpus.listing.rows import one_record_a_line, separator_of
 from parrotlet.corpus.listing.sidecars import pair_sidecars, read_sidecars
 from parrotlet.corpus.listing.speakers import folder_speakers, plain_speakers
 from parrotlet.corpus.listing.table import Table, read_table
@@ -19,10 +19,15 @@ from parrotlet.files import PathLike
 
 MAX_TABLE_MEGABYTES = 128
 
-_USUAL_NAMES = ("metadata.csv", "metadata.tsv", "metadata.txt", "metadata.csv.txt", "txt.done.data")
-_TABLE_SUFFIXES = {"csv", "tsv", "tab", "psv", "txt", "list", "data", ""}
-_WORKBOOKS = {"xlsx", "xls", "ods", "numbers"}
-_EXPORT = "is a workbook: save it as CSV UTF-8, named metadata.csv"
+_USUAL_NAMES = ("metadata.csv", "metadata.tsv", "metadata.txt", "metadata.csv.txt", "metadata.jsonl", "txt.done.data")
+_TABLE_SUFFIXES = {"csv", "tsv", "tab", "psv", "txt", "list", "data", "json", "jsonl", ""}
+_UNREAD = {
+    **dict.fromkeys(["xlsx", "xls", "ods", "numbers"], "is a workbook: save it as CSV UTF-8, named metadata.csv"),
+    **dict.fromkeys(
+        ["doc", "docx", "odt", "pages", "rtf", "srt", "vtt"],
+        "is not plain text: save only its words, in a .txt file with the name of their recording",
+    ),
+}
 _SHOWN = 3
 
 
@@ -85,7 +90,7 @@ class _Reader:
         for file in files:
             finder = self._finder(folder_of(file) if folder_of(file) in self._clips_under else "")
             try:
-                lines = read_lines(self._tree.root / file, self._encoding, MAX_TABLE_MEGABYTES)
+                lines = one_record_a_line(read_lines(self._tree.root / file, self._encoding, MAX_TABLE_MEGABYTES))
                 if not only_if_naming_clips or suffix(file) in ("csv", "tsv") or separator_of(lines, finder):
                     tables.append(read_table(file, lines, finder, self._chosen))
             except InputError as error:
@@ -137,8 +142,8 @@ def _check_encoding(encoding: str | None) -> None:
 def _check_table(path: Path) -> None:
     if not path.exists():
         raise InputError(f"{path} does not exist: give a folder of recordings, or its metadata file")
-    if suffix(path.name) in _WORKBOOKS:
-        raise InputError(f"{path} {_EXPORT}")
+    if suffix(path.name) in _UNREAD:
+        raise InputError(f"{path} {_UNREAD[suffix(path.name)]}")
     if suffix(path.name) in ("zip", "tar", "gz", "tgz", "bz2", "xz", "7z", "rar"):
         raise InputError(f"{path} is an archive: unpack it, and give the folder")
     if suffix(path.name) in AUDIO or not path.is_file():
@@ -150,11 +155,14 @@ def _why_nothing(path: Path, tree: Tree, claims: list[Claim], problems: list[Pro
     if claims:
         causes += [str(problem) for problem in problems[: len(claims)]]
     else:
-        causes += [f"{file} {_EXPORT}" for file in tree.others if suffix(file) in _WORKBOOKS]
+        causes += [f"{file} {_UNREAD[suffix(file)]}" for file in tree.others if suffix(file) in _UNREAD]
     if not tree.clips and not any(claim.match.clips for claim in claims):
         advice = "it has no audio files: give the folder that holds both the recordings and their transcripts"
         return f"no clip can be listed in {path}: {'; '.join([advice, *causes[:1]])}"
     if not causes:
+        above = tree.root.resolve().parent
+        if table := next((name for name in _USUAL_NAMES if (above / name).is_file()), None):
+            return f"{path} has recordings but no transcripts: give the folder above, {above}, which has {table}"
         return (
             f"{path} has recordings but no transcripts: write what is said in {tree.clips[0]} in a .txt file of the "
             "same name, or list the clips in metadata.csv as name|text"

@@ -3,21 +3,32 @@
 The csv module will not do: after an unpaired quote it swallows the lines that follow, and transcripts are full of them.
 """
 
+import contextlib
 import itertools
+import json
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from parrotlet.corpus.entries import legible
 from parrotlet.corpus.listing.names import Finder
+from parrotlet.text.han import HAN
 
-SEPARATORS = {"|": "pipes", "\t": "tabs", ";": "semicolons", ",": "commas", "(": "Festival's brackets", " ": "spaces"}
+SEPARATORS = {
+    "{": "JSON's braces",
+    "|": "pipes",
+    "\t": "tabs",
+    ";": "semicolons",
+    ",": "commas",
+    "(": "Festival's brackets",
+    " ": "spaces",
+}
 IN_PROSE = ",;"
 MAX_COLUMNS = 64
 SAMPLE_ROWS = 200
 
 _QUOTED = r' *"(?:[^"]++|"")*+" *'
 _LINES_IN_A_CELL = 50
-_HAN = "\u3400-\u9fff"
 
 
 class Row(NamedTuple):
@@ -35,6 +46,14 @@ class Row(NamedTuple):
 
     def cell(self, column: int | None) -> str:
         return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
+
+
+def one_record_a_line(lines: list[str]) -> list[str]:
+    """A JSON array as JSON Lines. Any other table is left as it is."""
+    with contextlib.suppress(ValueError, RecursionError):
+        if (text := " ".join(lines).lstrip()).startswith("["):
+            return [json.dumps(record, ensure_ascii=False) for record in json.loads(text)]
+    return lines
 
 
 def separator_of(lines: list[str], finder: Finder) -> str | None:
@@ -60,6 +79,8 @@ def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     def starts_row(line: str) -> bool:
         return separator in line and (separator not in IN_PROSE or names_clip(line.split(separator), finder))
 
+    if separator == "{":
+        return _json_rows(lines)
     if separator == "|":
         lines = list(_out_of_spreadsheet(lines))
     if separator in "( " or (separator == "|" and not _quotes_its_cells(lines)):
@@ -68,12 +89,36 @@ def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     return [row for row in _csv_rows(lines, separator, starts_row) if row.width]
 
 
+def _json_rows(lines: list[str]) -> list[Row]:
+    """Under a header of their keys, at line 0. A line that is no object is a row of one cell."""
+    records = {number: _record(line) for number, line in enumerate(lines, 1) if line.strip()}
+    keys = list(dict.fromkeys(itertools.chain(*records.values())))[:MAX_COLUMNS]
+    rows = (
+        Row(number, [record.get(key, "") for key in keys] if record else [lines[number - 1]])
+        for number, record in records.items()
+    )
+    return [Row(0, keys), *rows]
+
+
+def _record(line: str) -> dict[str, str]:
+    """The strings and numbers of the JSON object on a line."""
+    try:
+        found = json.loads(line, parse_int=str, parse_float=str) if line.lstrip().startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
+    return {key: legible(value) for key, value in found.items() if isinstance(value, str)}
+
+
 def _plain_cells(line: str, separator: str) -> list[str]:
+    if separator == "{":
+        return list(_record(line).values())
     if separator == "(":
         found = re.fullmatch(r'\(\s*([^\s"]+)\s*"(.*)"\s*\)', line.strip())
         return [found[1], found[2].replace('\\"', '"')] if found else [line]
-    if separator == " ":  # Kaldi's transcripts have Mandarin cut into words
-        return [re.sub(f"(?<=[{_HAN}]) +(?=[{_HAN}])", "", cell) for cell in line.split(maxsplit=1)]
+    if separator == " ":
+        line = re.sub(r"^(\s*\S+)[:.)](?=\s)", r"\1", line)  # as people type a list
+        # Kaldi's transcripts have Mandarin cut into words.
+        return [re.sub(f"(?<=[{HAN}]) +(?=[{HAN}])", "", cell) for cell in line.split(maxsplit=1)]
     return line.split(separator)
 
 

@@ -64,6 +64,8 @@ def read_table(file: str, lines: list[str], finder: Finder, chosen: Columns | No
 def _likely_separator(lines: list[str]) -> str:
     """For a table that names no clip, so that the message can say what was looked for."""
     filled = [line for line in lines if line.strip()]
+    if filled and filled[0].startswith('{"'):
+        return "{"
     return next((mark for mark in "|\t;," if 2 * sum(mark in line for line in filled) >= len(filled)), " ")
 
 

@@ -81,6 +81,8 @@ def read_lines(path: Path, encoding: str | None, max_megabytes: int) -> list[str
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
+    if data.startswith(rb"{\rtf"):  # what TextEdit and WordPad save, whatever the name
+        raise InputError("is rich text (RTF): save it as plain text")
     encoding = next((name for marks, name in _BYTE_ORDER_MARKS.items() if data.startswith(marks)), encoding or "utf-8")
     try:
         text, nul, _ = data.decode(encoding).partition("\0")  # UTF-16 with no mark is often valid UTF-8

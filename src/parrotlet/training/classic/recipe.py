@@ -30,8 +30,6 @@ _SAMPLED_EXAMPLES = 256
 _LEAST_DEVIATION = 0.1  # a band above the recordings' own range has none
 _STAND_INS = {"!": ".", "?": ".", "…": ",", ";": ",", ":": ",", "—": ",", ",": "."}
 _FEWEST_MARKS = 10
-# What checkpoints call the bundled vocoder, whichever release's it is: a model learns only its kind of mel.
-_ANY_SPEAKER = "a source-filter vocoder (bed5ee2ec4b3)"
 
 
 class ClassicRecipe:
@@ -59,8 +57,7 @@ class ClassicRecipe:
         self._outline = kind.architecture.outline(arguments, f"{request.config or preset}, [model]")
         kind.check(self._outline, settings)
         check_model(self._outline, on_gpu=request.on_gpu)
-        through = digest_of(vocoder) if request.vocoder or base else _ANY_SPEAKER
-        self.identity = {**flattened(settings), "--from": digest_of(base), "--vocoder": through}
+        self.identity = {**flattened(settings), "--from": digest_of(base), "--vocoder": digest_of(vocoder)}
         self.export_seconds = 40.0 if isinstance(vocoder.model, ConditionalWaveFlow) and not vocoder.exported else 15.0
         # An hour of speech takes most of a core's minute to prepare.
         self.most_minutes = None if request.budget.steps else 20 * request.budget.minutes

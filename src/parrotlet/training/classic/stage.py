@@ -194,7 +194,7 @@ class AttentionStage(Stage):
 
     def _remedy(self, step: int) -> str:
         if step < _STEPS_TO_FORM[self.guide]:
-            return f"It may need {_STEPS_TO_FORM[self.guide]} steps: allow more --minutes, or use --preset small."
+            return f"It may need {_STEPS_TO_FORM[self.guide]} steps: allow more --minutes or --steps."
         if self.settings.guide != "durations":
             return 'Set guide = "durations" in a --config file, and add --restart.'
         return (
