@@ -18,6 +18,7 @@ from parrotlet.files import read_text
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.imported.alignment import faults, monotonic_path
 from parrotlet.synthesis.imported.engine import sounds_by_word
+from parrotlet.training.workplace import Workplace
 from parrotlet.voices.file import VoiceFile
 
 SPLICED_LINES, LONG_WORD_SOUNDS = 40, 4
@@ -70,7 +71,7 @@ def main():
         for key, is_found in spliced(spoken.attention, words) if number < SPLICED_LINES else ():
             found[key].append(is_found)
         if options.picture and not number:
-            draw(options.voice.with_suffix(".training") / "logs", spoken.attention, line, options.picture)
+            draw(Workplace(options.voice).logs, spoken.attention, line, options.picture)
     print(
         f"Of {len(lines)} sentences:", ", ".join(f"{counts[key]} {key}" for key in ("stopped", "skipped", "repeated"))
     )

@@ -58,7 +58,7 @@ class ClassicRecipe:
         kind.check(self._outline, settings)
         check_model(self._outline, on_gpu=request.on_gpu)
         self.identity = {**flattened(settings), "--from": digest_of(base), "--vocoder": digest_of(vocoder)}
-        self.export_seconds = 40.0 if isinstance(vocoder.model, ConditionalWaveFlow) and not vocoder.exported else 15.0
+        self.export_seconds = 25.0 if isinstance(vocoder.model, ConditionalWaveFlow) and not vocoder.exported else 15.0
         # An hour of speech takes most of a core's minute to prepare.
         self.most_minutes = None if request.budget.steps else 20 * request.budget.minutes
 

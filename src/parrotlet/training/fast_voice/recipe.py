@@ -35,7 +35,7 @@ _LONE_WORD_TOKENS = 12
 
 class Adaptation:
     least_minutes = 0.5
-    export_seconds = 18.0
+    export_seconds = 13.0
     feature_keys = ("the base voice",)
 
     def __init__(self, request: Request) -> None:
