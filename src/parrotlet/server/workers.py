@@ -77,11 +77,16 @@ class Workers:
     def _work(self) -> None:
         while job := self._next():
             if not job.outcome.cancelled():
-                try:
-                    settle, value = job.outcome.set_result, job.work()
-                except Exception as error:
-                    settle, value = job.outcome.set_exception, error
-                job.outcome.get_loop().call_soon_threadsafe(_settle, job.outcome, settle, value)
+                _do(job)
+            del job  # or an idle thread would keep its last request alive
+
+
+def _do(job: _Job) -> None:
+    try:
+        settle, value = job.outcome.set_result, job.work()
+    except Exception as error:
+        settle, value = job.outcome.set_exception, error
+    job.outcome.get_loop().call_soon_threadsafe(_settle, job.outcome, settle, value)
 
 
 def _settle(outcome: asyncio.Future[Any], settle: Callable[[Any], None], value: object) -> None:
