@@ -12,8 +12,8 @@ def prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed, so the next file that was opened would get its number
             setattr(sys, name, Path(os.devnull).open(mode, encoding="utf-8"))  # noqa: SIM115
-    if os.name == "nt" and sys.stdout is sys.__stdout__ and not sys.stdout.isatty():
-        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_WindowsOutput(sys.stdout.fileno(), "w", closefd=False)))
+    if os.name == "nt" and not sys.stdout.isatty() and sys.stdout is sys.__stdout__:
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(_WindowsOutput(1, "w", closefd=False)))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal knows its own encoding. What goes to a file may come back as a lexicon, or as JSON.
