@@ -113,7 +113,7 @@ class Renderer:
 
     def sounds(self, first: int, controls: Floats) -> Floats:
         """What each frame from `first` on contributes, (frames, FFT size). Any thread may ask, in any order."""
-        tables, block = self._tables, slice(first, first + len(controls))
+        tables, block, fft_samples = self._tables, slice(first, first + len(controls)), len(self._taper)
         pulses = self._pulses.of_frames[block]
         waves = self._pulses.samples[pulses[0, 0] : pulses[-1, -1] + 1, None] * tables.rates
         waves += tables.offsets
@@ -126,13 +126,13 @@ class Renderer:
         voiced, unvoiced = voiced.reshape(unvoiced.shape).view(np.complex64), unvoiced.view(np.complex64)
         unvoiced *= noise_gain
         voiced[:, :ROW_BINS] -= self._means[block]
-        voiced[:, HIGHEST_HARMONIC_HZ * len(self._taper) // RATE + 1 :] = 0
+        voiced[:, HIGHEST_HARMONIC_HZ * fft_samples // RATE + 1 :] = 0
         response = np.empty_like(voiced)
         np.multiply(np.cos(pulse_phase, out=noise_gain), pulse_gain, out=response.real)
         np.multiply(np.sin(pulse_phase, out=noise_gain), pulse_gain, out=response.imag)
-        voiced *= response
-        voiced += unvoiced
-        sounds: NDArray[Any] = np.fft.irfft(voiced, len(self._taper))
+        response *= voiced
+        response += unvoiced
+        sounds: NDArray[Any] = np.fft.irfft(response, fft_samples, out=unvoiced.view(np.float32)[:, :fft_samples])
         sounds *= self._taper
         return sounds
 

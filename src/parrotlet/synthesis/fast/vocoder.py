@@ -10,8 +10,8 @@ from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.graphs import Graph
 
 _FIRST_PIECE_FRAMES = 32  # 0.4 s, which outlasts what encoders hold back and a crowd's first steps
-_LEAST_SHARE_FRAMES = 40  # worth waking a thread for
-_BLOCK_FRAMES = 256  # rendered at once: more would fall out of the processor's cache
+_LEAST_SHARE_FRAMES = 48  # worth waking a thread for
+_BLOCK_FRAMES = 192  # rendered at once: more would fall out of the processor's cache
 
 
 class Vocoder(Protocol):
