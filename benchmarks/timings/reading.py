@@ -5,8 +5,9 @@ import sys
 from .case import Case, Sizes
 from .interfaces import TEXT, command, python
 
-WORDS = Sizes.around(10, 5000, "words")
-ENTRIES = Sizes.around(10, 5000, "entries")
+WORDS, ENTRIES = Sizes.around(10, 5000, "words"), Sizes.around(10, 5000, "entries")
+# Loads what is loaded only on demand: the rules for numbers, and the models for homographs and unknown words.
+WARM_UP = "import parrotlet; parrotlet.read('On May 4, Dr. Zorblatt read 12% of it.')"
 
 
 def starts():
@@ -25,7 +26,7 @@ def cases(texts):
             return {"path": text(size), "markup": markup, "lexicon": lexicon(size)}
 
         statement = f"parrotlet.read({TEXT}, markup=markup, lexicon=lexicon)"
-        return python("import parrotlet", statement, names)
+        return python(WARM_UP, statement, names)
 
     plain_command = Case("`read`", by_command(texts.plain), WORDS)
     plain_python = Case("`read`", by_python(texts.plain), WORDS)

@@ -20,13 +20,17 @@ def row(case, costs, ratio):
             f"{largest.seconds / costs[1].seconds:.1f}" if len(costs) == 3 else "",
             f"{largest.cpu_seconds / largest.seconds:.1f}" if largest.seconds > 0.2 else "",  # Linux counts in 10 ms
             " → ".join(f"{cost.megabytes:,.0f}" for cost in costs[-2:]),
-            "" if ratio is None else f"{ratio:.2f} × {case.against.name}",
+            "" if ratio is None else f"{rounded(ratio)} × {case.against.name}",
         ]
     )
 
 
 def duration(seconds):
-    return f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.{1 if seconds < 0.01 else 0}f} ms"
+    return f"{rounded(seconds)} s" if seconds >= 1 else f"{rounded(1000 * seconds)} ms"
+
+
+def rounded(number):
+    return f"{number:.{2 if number < 10 else 1 if number < 100 else 0}f}"
 
 
 def line(cells):

@@ -111,7 +111,8 @@ class _Recorder:
     def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], source: str) -> None:
         self._voice, self._delivery = voice, delivery
         self._drafts, self._subtitles, self._source = drafts, subtitles, source
-        self._pool = ThreadPoolExecutor(min(voice.threads, _MOST_CHAPTERS_AT_ONCE) if voice.is_light else 1)
+        self._at_once = min(voice.threads, _MOST_CHAPTERS_AT_ONCE) if voice.is_light else 1
+        self._pool = ThreadPoolExecutor(self._at_once)
         self._stopped = threading.Event()
 
     def __enter__(self) -> "_Recorder":
@@ -124,7 +125,12 @@ class _Recorder:
     def record(self, tracks: Sequence[Track], progress: Callable[[Progress], None]) -> Iterator[list[Track]]:
         """Yields those whose drafts are finished. Short ones come together, so the folder is updated less often."""
         done, total = dict.fromkeys(tracks, 0), sum(len(track.extent) for track in tracks)
-        jobs = {self._pool.submit(self._record, track, done): track for track in tracks}
+        jobs, left = {}, total
+        for track in tracks:
+            # One that is most of what is left will soon be alone, and gets more of the threads.
+            share = max(1 / self._at_once, len(track.extent) / left)
+            jobs[self._pool.submit(self._record, track, share, done)] = track
+            left -= len(track.extent)
         while jobs:
             progress(Progress("recording", next(iter(jobs.values())).title, sum(done.values()), total))
             ended = wait(jobs, _REPORT_SECONDS, FIRST_EXCEPTION).done
@@ -134,9 +140,9 @@ class _Recorder:
                 job.result()
         progress(Progress("recording", tracks[-1].title, total, total))
 
-    def _record(self, track: Track, done: dict[Track, int]) -> None:
+    def _record(self, track: Track, share: float, done: dict[Track, int]) -> None:
         def chunks() -> Iterator[Speech]:
-            for chunk in self._voice.perform(track.sentences(), self._delivery):
+            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share):
                 if self._stopped.is_set():
                     raise CancelledError
                 yield chunk

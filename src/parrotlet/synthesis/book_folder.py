@@ -30,13 +30,13 @@ class BookFolder:
 
     def __init__(self, path: Path, title: str, text: str) -> None:
         self.path = path
-        self._title, self._phrases = title, _phrases_of(text)
-        self._sample = heapq.nsmallest(_SAMPLE_SIZE, self._phrases)
+        self._title, phrases = title, _phrases_of(text)
+        self._sample = heapq.nsmallest(_SAMPLE_SIZE, phrases)
         self._recipes: dict[str, dict[str, str]] = {}  # by name, then by digest
         if path.exists() and not path.is_dir():
             raise OutputError(f"{path} is a file, but a book needs a folder")
         if (path / STATE_NAME).exists():
-            self._load(path / STATE_NAME)
+            self._load(path / STATE_NAME, phrases)
         for leftover in path.glob(f"{_DRAFTS}*"):  # from a run that was killed
             shutil.rmtree(leftover, ignore_errors=True)
 
@@ -95,12 +95,12 @@ class BookFolder:
         path = self.path / name
         return path.is_file() and digest_of(path) in self._recipes.get(name, {})
 
-    def _load(self, path: Path) -> None:
+    def _load(self, path: Path, phrases: set[int]) -> None:
         try:
             state = json.loads(read_text(path))
             is_newer = state["format"] > STATE_FORMAT
             if not is_newer:
-                is_same_book = 2 * len(self._phrases & set(state["sample"])) >= len(state["sample"])
+                is_same_book = 2 * len(phrases & set(state["sample"])) >= len(state["sample"])
                 self._recipes = {name: dict(each) for name, each in state["files"].items() if Path(name).name == name}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{path} is damaged: use another folder, or empty this one") from error

@@ -1,5 +1,6 @@
 """A loaded voice."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from parrotlet.synthesis.casting import Cast
@@ -68,10 +69,19 @@ class Voice:
         return self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker), hurry=True, read_ahead=at_hand)
 
     def perform(
-        self, sentences: Iterable[Sentence], delivery: Delivery, *, hurry: bool = False, read_ahead: bool = True
+        self,
+        sentences: Iterable[Sentence],
+        delivery: Delivery,
+        *,
+        hurry: bool = False,
+        read_ahead: bool = True,
+        share: float = 1.0,
     ) -> Iterator[Speech]:
-        """Speak text that has been read. Reading ahead is faster, but would stall on text yet to arrive."""
+        """Speak text that has been read, on a `share` of the threads.
+
+        Reading ahead is faster, but would stall on text yet to arrive.
+        """
         delivery.check(self.speakers)
         parts = self._cast.parts(reporting_skipped(sentences, need_words=True), delivery)
-        threads = self.threads if read_ahead else 1
+        threads = math.ceil(share * self.threads) if read_ahead else 1
         return perform(parts, self.rate, threads=threads, hurry=hurry, backend=self._backend if read_ahead else None)

@@ -19,7 +19,8 @@ from parrotlet.synthesis.imported.prosody import Mel
 from parrotlet.synthesis.imported.rows import fold, invert
 
 # A short first piece is heard soon. Later ones are longer, since each pays for its context.
-_FIRST_FRAMES, _MAX_FRAMES = 48, 384
+# Twice as long again would save a HiFiGAN 5% of its time, and cost 120 MB more for each thread.
+_FIRST_FRAMES, _MAX_FRAMES = 48, 192
 _UPSAMPLER_CONTEXT_FRAMES = 4  # two that it sees, and two that it trims
 
 
