@@ -11,7 +11,7 @@ from .interfaces import TEXT, command, python, server
 
 WORDS = Sizes.around(10, 300, "words")
 FEW_WORDS = Sizes.around(3, 10, "words")
-SHORT_BOOK, BOOK = Sizes.around(100, 1000, "words"), Sizes.around(100, 10_000, "words")
+SHORT_BOOK, BOOK = Sizes.around(100, 500, "words"), Sizes.around(100, 10_000, "words")
 LEXICON_ENTRIES = 10_000
 
 LOAD = """

@@ -21,8 +21,6 @@ from parrotlet.text.reader import read_script
 from parrotlet.text.words import Sentence
 
 PLAYLIST = "playlist.m3u8"
-# A file has one encoder, which keeps up with one or two speaking threads.
-_MOST_CHAPTERS_AT_ONCE = 4
 _REPORT_SECONDS = 0.25
 
 
@@ -111,7 +109,7 @@ class _Recorder:
     def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], source: str) -> None:
         self._voice, self._delivery = voice, delivery
         self._drafts, self._subtitles, self._source = drafts, subtitles, source
-        self._at_once = min(voice.threads, _MOST_CHAPTERS_AT_ONCE) if voice.is_light else 1
+        self._at_once = voice.threads if voice.is_light else 1
         self._pool = ThreadPoolExecutor(self._at_once)
         self._stopped = threading.Event()
 
