@@ -113,9 +113,9 @@ def main(name="wren"):
         work[stage.name] += stage.work(inputs, outputs)
         return outputs
 
-    def timed_irfft(*arguments):
+    def timed_irfft(*arguments, **options):
         began = time.perf_counter()
-        samples = irfft(*arguments)
+        samples = irfft(*arguments, **options)
         spent["inverse FFT"] += time.perf_counter() - began
         return samples
 

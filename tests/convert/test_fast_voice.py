@@ -20,7 +20,7 @@ def ids_of(voice, text):
 
 
 @torch.no_grad()
-def assert_graphs_follow_the_model(voice, text):
+def assert_graphs_follow_the_model(voice, text, semitones=0):
     def check(name, inputs, expected, tolerance):
         graph = Graph(voice.file.read(f"{name}.onnx"), files={WEIGHTS_PART: voice.file.read(WEIGHTS_PART)})
         for found, wanted in zip(graph(*(each.numpy() for each in inputs)), expected, strict=False):
@@ -34,15 +34,17 @@ def assert_graphs_follow_the_model(voice, text):
     done = torch.cat([torch.arange(count) for count in durations[0]])[None].float()
     pitch_hz = model.acoustic.pitch(encoded.for_pitch, steps)
     check("pitch", [encoded.for_pitch, steps.token, done, durations[0][steps.token].float()], [pitch_hz], 0.06)
+    pitch_hz = pitch_hz * 2 ** (semitones / 12)
     mel = model.acoustic.mel(encoded.for_mel, steps, pitch_hz)
     check("mel", [encoded.for_mel, steps.token, steps.place, pitch_hz], [mel], 0.04)
     controls = model.vocoder.controller(mel, pitch_hz)
     check("controls", [mel, pitch_hz], [controls], 0.03)
 
 
-def test_bundled_graphs_follow_their_weights(any_voice):
+@pytest.mark.parametrize("semitones", [-12, 0, 12])
+def test_bundled_graphs_follow_their_weights(any_voice, semitones):
     text = "我们明天一起去公园散步吧。" if any_voice.language == "zh" else "A grey heron stood by the weir, waiting."
-    assert_graphs_follow_the_model(any_voice, text)
+    assert_graphs_follow_the_model(any_voice, text, semitones)
 
 
 def test_a_model_of_other_sizes_exports_and_speaks(wren, tmp_path):

@@ -115,8 +115,9 @@ class RmsNorm(nn.Module):
         self.weight, self.eps = norm.weight, norm.eps or 0.0
 
     def forward(self, x: Tensor) -> Tensor:
-        inputs, attributes = [x, self.weight], {"epsilon": self.eps}
-        return torch.onnx.ops.symbolic("SimplifiedLayerNormalization", inputs, attributes, dtype=x.dtype, shape=x.shape)
+        return torch.onnx.ops.symbolic(
+            "SimplifiedLayerNormalization", [x, self.weight], {"epsilon": self.eps}, dtype=x.dtype, shape=x.shape
+        )
 
 
 class Int8Attention(nn.Module):
@@ -179,15 +180,16 @@ def quantize(model: FastVoice, exercise: Callable[[], None]) -> None:
     for owner in list(model.modules()):
         if isinstance(norm := getattr(owner, "norm", None), nn.RMSNorm):
             owner.add_module("norm", RmsNorm(norm))
-    encoder, mel, controller = model.acoustic.encoder, model.acoustic.mel, model.vocoder.controller
-    for network in (encoder, model.acoustic.pitch, mel, controller):
+    encoder, controller = model.acoustic.encoder, model.vocoder.controller
+    for network in (encoder, model.acoustic.pitch, model.acoustic.mel, controller):
         network.add_module("stack", Int8Stack(network.stack, seen))
     for index, (conv, norm) in enumerate(zip(encoder.duration.convs, encoder.duration.norms, strict=True)):
         assert isinstance(conv, nn.Conv1d)
         encoder.duration.convs[index] = Int8DurationConv(conv, norm, seen)
-    # The mel's last layer stays in float, where rounding would add a third to the mel's error.
-    for owner, name in [(encoder, "for_pitch"), (encoder, "for_mel"), (mel, "place"), (controller, "start")]:
-        owner.add_module(name, Int8Linear(getattr(owner, name), seen))
+    # Some small layers stay in float: those that read the pitch, which can be shifted far beyond what calibration saw,
+    # and the mel's last, where rounding would add a third to the mel's error.
+    for name in ("for_pitch", "for_mel"):
+        encoder.add_module(name, Int8Linear(getattr(encoder, name), seen))
     model.vocoder.add_module("controller", Int8Controller(controller, seen))
 
 

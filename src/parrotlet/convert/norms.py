@@ -27,7 +27,7 @@ def fold_norms(model: FastVoice) -> dict[str, Tensor]:
     for owner, reader in list(_norms_and_readers(model)):
         norm = owner.norm
         assert isinstance(norm, nn.LayerNorm)
-        reader.bias += reader.weight @ norm.bias
+        reader.bias.add_(reader.weight @ norm.bias)
         reader.weight.copy_(folded(reader.weight, norm.weight)[0])
         gains[f"{names[reader]}.weight"] = norm.weight.detach()
         owner.add_module("norm", nn.RMSNorm(len(norm.weight), norm.eps))

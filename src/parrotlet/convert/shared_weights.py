@@ -54,7 +54,7 @@ def _derivation(
     values, constants, steps = stored.float(), [], [f"{name}.half"]
     nodes: list[onnx.NodeProto] = []
 
-    def then(operator: str, operand: Tensor | None = None, **attributes: int) -> None:
+    def then(operator: str, operand: Tensor | None = None, **attributes: Any) -> None:
         inputs, result = [steps[-1]], f"{name}.{operator}"
         if operand is not None:
             constants.append(numpy_helper.from_array(operand.numpy(), f"{result}.by"))

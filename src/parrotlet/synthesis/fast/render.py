@@ -132,7 +132,8 @@ class Renderer:
         np.multiply(np.sin(pulse_phase, out=noise_gain), pulse_gain, out=response.imag)
         response *= voiced
         response += unvoiced
-        sounds: NDArray[Any] = np.fft.irfft(response, fft_samples, out=unvoiced.view(np.float32)[:, :fft_samples])
+        sounds: NDArray[Any] = unvoiced.view(np.float32)[:, :fft_samples]  # memory that is in the cache already
+        np.fft.irfft(response, fft_samples, out=sounds)
         sounds *= self._taper
         return sounds
 
