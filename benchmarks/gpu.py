@@ -55,7 +55,7 @@ def row(work, figure, unit, target="", detail=""):
 def decoding(device, decoder, ids, steps):
     def decode(own):
         text = {"ids": own[None], "tones": own[None], "speaker": np.zeros((1, 0), np.float32)}
-        mel, _ = decoder.decode(text, steps, np.random.default_rng(0))
+        mel = decoder.decode(text, steps, np.random.default_rng(0)).mel
         assert len(mel) == steps * decoder.reduction_factor
 
     return lambda: device.batcher.together(decode, ids.numpy())

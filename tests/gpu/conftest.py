@@ -1,8 +1,13 @@
+import os
+
 import pytest
 import torch
 
 from parrotlet.gpu.cuda import cuda_device
 from tests.gpu.pretend import cpu_device
+
+if not torch.cuda.is_available():
+    os.environ["TRITON_INTERPRET"] = "1"  # it then runs kernels with NumPy
 
 ON_CUDA = pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU"))
 

@@ -44,11 +44,11 @@ def check_decoder(device, assert_alike, decoder, model, infer):
     # The second batch has the first one's shapes, and so is replayed over what that one left behind.
     for sizes in ([(2, 40), (13, 16), (7, 33)], [(9, 1), (1, 35), (16, 20), (4, 50)]):
         jobs = [(text_for(model, tokens), limit) for tokens, limit in sizes]
-        for (text, limit), (mel, decoded) in zip(jobs, device.batcher.together(decode, jobs), strict=True):
+        for (text, limit), (mel, steps, was_cut) in zip(jobs, device.batcher.together(decode, jobs), strict=True):
             expected, reached_limit = infer(text, limit)
             assert_alike(mel, expected[0].numpy())
-            assert decoded.reached_limit[0] == reached_limit[0]
-            assert decoded.steps[-1].attention.shape[-1] == text["ids"].shape[1]
+            assert was_cut == reached_limit[0]
+            assert steps.attention.shape[-1] == text["ids"].shape[1]
 
 
 @pytest.mark.parametrize("name", names("tacotron2"))

@@ -8,7 +8,7 @@ import abc
 import copy
 import itertools
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -16,13 +16,12 @@ from torch import Tensor, nn
 
 from parrotlet.gpu.batches import Arrays, Batched, Layout, rounded_up
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.replay import Replay, overwrite
+from parrotlet.gpu.replay import overwrite
 from parrotlet.models.features import ZScore
 from parrotlet.models.tacotron2 import Tacotron2
-from parrotlet.models.transformer_tts import KeysAndValues, TransformerTTS
+from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.synthesis.imported import acoustic
-from parrotlet.synthesis.imported.decoding import Decoded, Step, decode
-from parrotlet.synthesis.imported.prosody import Mel
+from parrotlet.synthesis.imported.decoding import Step, decode
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
 _MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15
@@ -47,12 +46,14 @@ class _Decoder(acoustic.Attending):
     def _refined(self, frames: Tensor, padding: Tensor) -> Tensor:
         return frames
 
-    def decode(self, text: acoustic.Arrays, max_steps: int, random: np.random.Generator) -> tuple[Mel, Decoded]:
+    def decode(self, text: acoustic.Arrays, max_steps: int, random: np.random.Generator) -> acoustic.Decoding:
         # The batch draws until its last sentence ends, and what the vocoder draws next must not depend on that.
-        [decoded] = self._decoder(text["ids"], text["tones"], text["speaker"], max_steps, copy.deepcopy(random))
-        self.noise(random, count := len(decoded.steps))
-        [mel] = self._finisher(np.concatenate([step.frames for step in decoded.steps]).reshape(1, count, -1))
-        return mel.reshape(count * self.reduction_factor, -1), decoded
+        own = copy.deepcopy(random)
+        runs, reached_limit = self._decoder(text["ids"], text["tones"], text["speaker"], max_steps, own)
+        made = self.finished(runs, self._finisher, reached_limit)
+        draws = len(made.steps.frames) * self.prenet_width  # each gives two of the noise's numbers
+        cast(np.random.PCG64, random.bit_generator).advance(draws)
+        return made
 
     def _decode(
         self,
@@ -62,47 +63,50 @@ class _Decoder(acoustic.Attending):
         speakers: Arrays,
         max_steps: Sequence[int],
         randoms: Sequence[np.random.Generator],
-    ) -> list[list[Decoded]]:
+    ) -> tuple[list[list[Step]], list[bool]]:
+        """Each sentence's steps, in runs that have time first, and whether it reached its limit."""
         room = rounded_up(max(*max_steps, _STEPS_AT_ONCE) + 1, bits=1)
         start = self._start(layout, ids, tones, layout.each(speakers) if speakers[0].size else None, room)
         replay = self._device.replays.of(self._advance, *start, self._draw(layout, randoms))
+        runs: list[Step] = []
+
+        def steps() -> Iterator[Step]:
+            while True:
+                made = replay()
+                overwrite(replay.arguments[-1], self._draw(layout, randoms))  # drawn while the device works
+                runs.append(Step(*(field[:, : len(ids)] for field in self._device.download(*made))))
+                yield from itertools.starmap(Step, zip(*runs[-1], strict=True))
 
         # A sentence that is still running one step past its own limit has reached it.
         stops, limits, taken = self.stop_rule(np.array(layout.lengths) - 1), np.array(max_steps), itertools.count(1)
-        steps, lengths, _ = decode(
-            lambda made: (next(made), made),
-            self._steps(replay, layout, randoms),
-            lambda step: stops(step) | (next(taken) > limits),
-            range(room),
+        _, lengths, _ = decode(
+            lambda made: (next(made), made), steps(), lambda step: stops(step) | (next(taken) > limits), range(room)
         )
 
-        def own(row: int) -> Decoded:
-            one, tokens, length = slice(row, row + 1), layout.lengths[row], min(lengths[row], limits[row])
-            kept = [
-                Step(step.frames[one], step.attention[one, ..., :tokens], step.stop[one]) for step in steps[:length]
+        def own(row: int) -> list[Step]:
+            counts = range(min(lengths[row], limits[row]), 0, -_STEPS_AT_ONCE)
+            return [
+                Step(frames[:left, row], attention[:left, row, ..., : layout.lengths[row]], stop[:left, row])
+                for left, (frames, attention, stop) in zip(counts, runs, strict=False)
             ]
-            return Decoded(kept, np.array([length]), lengths[one] > length)
 
-        return [[own(row) for row in range(len(ids))]]
+        return [own(row) for row in range(len(ids))], (lengths > limits).tolist()
 
     def _draw(self, layout: Layout, randoms: Sequence[np.random.Generator]) -> Tensor:
         return layout.each([self.noise(random, _STEPS_AT_ONCE)[None] for random in randoms])
 
-    def _steps(self, replay: Replay, layout: Layout, randoms: Sequence[np.random.Generator]) -> Iterator[Step]:
-        while True:
-            made = replay()
-            overwrite(replay.arguments[-1], self._draw(layout, randoms))  # drawn while the device works
-            fields = [field[:, : len(randoms)] for field in self._device.download(*made)]
-            yield from itertools.starmap(Step, zip(*fields, strict=True))
-
-    def _advance(self, memory: Any, state: Any, noise: Tensor) -> list[Tensor]:
-        """The fields of some steps, with time first."""
-        steps, after = [], state
-        for own in noise.movedim(0, 2):
-            step, after = self._step(memory, after, own)
-            steps.append(step)
+    def _advance(self, memory: Any, state: Any, noise: Tensor) -> Step:
+        made, after = self._steps(memory, state, noise.movedim(0, 2))
         overwrite(state, after)
-        return [torch.stack(field) for field in zip(*steps, strict=True)]
+        return made
+
+    def _steps(self, memory: Any, state: Any, noise: Tensor) -> tuple[Step, Any]:
+        """The noise and the fields have time first."""
+        steps = []
+        for own in noise:
+            step, state = self._step(memory, state, own)
+            steps.append(step)
+        return Step(*map(torch.stack, zip(*steps, strict=True))), state
 
     def _finish(self, layout: Layout, frames: Arrays) -> list[Arrays]:
         mel = self._refined(layout.padded(frames), layout.padding).unflatten(2, (self.reduction_factor, -1))
@@ -131,17 +135,22 @@ class TransformerTTSDecoder(_Decoder):
     def __init__(
         self, device: Device, model: TransformerTTS, statistics: ZScore | None, settings: dict[str, Any]
     ) -> None:
-        super().__init__(device, model, statistics, settings)
-        self._model = model
+        self._model, self._fused = model, None
+        if device.can_fuse():
+            from parrotlet.gpu.fused.transformer_tts import Steps
+
+            self._fused = Steps(model)
+        super().__init__(device, self._fused or model, statistics, settings)
 
     def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         model = self._model
         tone_ids = layout.padded_ids(tones, model.tone_embed) if model.tone_embed else None
         encoded, _, _ = model.encode(layout.padded_ids(ids, model.encoder_prenet), tone_ids, speaker)
         memory, state = model.start(encoded, ~layout.padding[:, None])
-        # Or every step would copy them, to multiply all heads at once.
-        layers = [KeysAndValues(keys.contiguous(), values.contiguous()) for keys, values in memory.layers]
-        return memory._replace(layers=layers), state.with_room(steps)
+        return memory.contiguous(), state.with_room(steps)
 
     def _step(self, memory: Any, state: Any, noise: Tensor) -> tuple[Step, Any]:
         return self._model.step(memory, state, noise)
+
+    def _steps(self, memory: Any, state: Any, noise: Tensor) -> tuple[Step, Any]:
+        return (self._fused or super()._steps)(memory, state, noise)

@@ -1,6 +1,7 @@
 """All that only a GPU can run."""
 
 import functools
+import subprocess
 import threading
 import warnings
 from collections.abc import Sequence
@@ -45,6 +46,9 @@ class CudaGraphs(Recorder):
 
 
 class Cuda(Device):
+    def can_fuse(self) -> bool:
+        return self.batcher.call(self.task(lambda requests: [_has_triton(self.where)] * len(requests)), None)
+
     def enter(self) -> None:
         torch.cuda.set_device(self.where)
 
@@ -53,6 +57,18 @@ class Cuda(Device):
 
     def wait(self) -> None:
         torch.cuda.current_stream().synchronize()
+
+
+@functools.cache
+def _has_triton(where: torch.device) -> bool:
+    """It comes with PyTorch on Linux. It needs an Ampere GPU or later, and a C compiler with Python's headers."""
+    try:
+        from triton.runtime import driver
+
+        driver.active.get_current_target()  # this builds its launcher
+    except (ImportError, OSError, RuntimeError, subprocess.SubprocessError):
+        return False
+    return torch.cuda.get_device_capability(where) >= (8, 0)
 
 
 def cuda_device(index: int) -> Device:

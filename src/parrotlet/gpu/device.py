@@ -65,6 +65,10 @@ class Device:
         self.wait()
         return [copy.numpy() for copy in copies]
 
+    def can_fuse(self) -> bool:
+        """Whether it runs the kernels of `fused`."""
+        return False
+
     def enter(self) -> None:
         """Makes it this thread's device."""
 

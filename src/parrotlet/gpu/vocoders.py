@@ -81,9 +81,16 @@ class SourceFilter(BaseSourceFilter):
 class Flow(BaseFlow):
     """All the rows of all the flows are one replay: they are thousands of short kernels."""
 
+    _columns: Tensor
+    """Of each sentence of the batch in hand."""
+
     def __init__(self, device: Device, model: ConditionalWaveFlow, sigma: float) -> None:
         self.hop_samples, self.n_group, self.sigma = model.hop_samples, model.decoder.n_group, sigma
         _for_speed(model)
+        if device.can_fuse():
+            from parrotlet.gpu.fused.waveflow import fuse
+
+            fuse(model.decoder, device.half_type, lambda: self._columns)
         ends, inverse = _Ends(model.decoder), device.in_half(model.decoder.inverse, model.decoder)
         device.place(model)
 
@@ -91,7 +98,7 @@ class Flow(BaseFlow):
             # Trimming drops all that the frames of padding reach.
             condition = model.encoder(mel.mT, trim_conv_artifact=True).to(device.half_type)
             samples = condition.shape[-1]
-            ends.padding = padding_mask(columns, samples // self.n_group)
+            self._columns, ends.padding = columns, padding_mask(columns, samples // self.n_group)
             return [inverse(noise.flatten(1)[:, :samples], condition)]
 
         def vocode(layout: Layout, mels: Arrays, noise: Arrays) -> list[Arrays]:

@@ -135,6 +135,11 @@ class BatchNorm(nn.Module):
         self.register_buffer("running_mean", torch.zeros(width))
         self.register_buffer("running_var", torch.ones(width))
 
+    def folded(self) -> tuple[Tensor, Tensor]:
+        """The scale and the shift that it comes to in evaluation."""
+        scale = self.weight * torch.rsqrt(self.running_var + self.eps)
+        return scale, self.bias - self.running_mean * scale
+
     def forward(self, x: Tensor, padding: Tensor | None = None) -> Tensor:
         if not self.training:
             statistics = self.running_mean, self.running_var
@@ -190,5 +195,9 @@ class Prenet(nn.Module):
         """`noise`, uniform in [0, 1) and shaped (2, ..., width), settles the dropout for a graph that must repeat."""
         if noise is None:
             noise = torch.rand(2, *x.shape[:-1], self.width, device=x.device)
-        keep = (noise >= self.dropout).to(x.dtype) / (1 - self.dropout)
+        keep = self.keep(noise).to(x.dtype)
         return self.linear2(self.linear1(x).relu() * keep[0]).relu() * keep[1]
+
+    def keep(self, noise: Tensor) -> Tensor:
+        """The dropout's factors."""
+        return (noise >= self.dropout) / (1 - self.dropout)

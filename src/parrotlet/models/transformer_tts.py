@@ -199,6 +199,10 @@ class Memory(NamedTuple):
     padding: Tensor | None
     """(batch, 1, 1, tokens)"""
 
+    def contiguous(self) -> Self:
+        """Or every step would copy the keys and values, to multiply all heads at once."""
+        return self._replace(layers=[KeysAndValues(*(each.contiguous() for each in layer)) for layer in self.layers])
+
 
 class DecoderState(NamedTuple):
     """All that later steps need of earlier ones."""
@@ -225,6 +229,10 @@ class Prediction(NamedTuple):
     mel_intermediate: Tensor
     cross_attention_weights: list[Tensor]
     stop_logits: Tensor
+
+
+def lead_of_stop(stop_logits: Tensor) -> Tensor:
+    return stop_logits[..., STOP] - stop_logits[..., :STOP].amax(-1)
 
 
 class TransformerTTS(Model):
@@ -338,6 +346,13 @@ class TransformerTTS(Model):
             postnet=[zeros(batch, *shape) for shape in self.decoder_postnet.history_shapes],
         )
 
+    def position_codes(self, frames: Tensor) -> Tensor:
+        return self.decoder_pe_scalar * sinusoids(frames, self.d_decoder).to(self.decoder_pe_scalar.dtype)
+
+    def next_place(self, place: Tensor, last_weights: Tensor) -> Tensor:
+        """The median of the head that follows the text, and never back."""
+        return (last_weights[:, 0].cumsum(-1) < 0.5).sum(-1).maximum(place) if self.attention_reach else place
+
     def _predict(
         self,
         inputs: Tensor,
@@ -355,8 +370,7 @@ class TransformerTTS(Model):
             future = torch.arange(state.layers[0].keys.shape[2], device=inputs.device) > slot
 
         x = self.prenet_projection(self.decoder_prenet(inputs, noise)) * math.sqrt(self.d_decoder)
-        positions = sinusoids(state.position + step * self.r, self.d_decoder)
-        x = self.dropout(x + self.decoder_pe_scalar * positions.to(x.dtype))
+        x = self.dropout(x + self.position_codes(state.position + step * self.r))
         pasts, all_weights = [], []
         for layer, past, text in zip(self.decoder, state.layers, memory.layers, strict=True):
             x, past, weights = layer(x, past, slot, future, text, memory.padding, state.place, self.drop_n_heads)
@@ -389,10 +403,8 @@ class TransformerTTS(Model):
     def step(self, memory: Memory, state: DecoderState, noise: Tensor | None = None) -> tuple[Step, DecoderState]:
         """Running free. The attention is (batch, layers, heads, tokens); any one of the frames can call the stop."""
         (mel, _, weights, logits), state = self._predict(state.frame, memory, state, noise=noise)
-        if self.attention_reach:  # the median of the head that follows the text, and never back
-            state = state._replace(place=(weights[-1][:, 0].cumsum(-1) < 0.5).sum(-1).maximum(state.place))
-        lead_of_stop = logits[..., STOP] - logits[..., :STOP].amax(-1)
-        return Step(mel, torch.stack(weights, dim=1).squeeze(3), lead_of_stop), state
+        state = state._replace(place=self.next_place(state.place, weights[-1]))
+        return Step(mel, torch.stack(weights, dim=1).squeeze(3), lead_of_stop(logits)), state
 
     def forward(
         self,

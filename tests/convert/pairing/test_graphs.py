@@ -30,22 +30,18 @@ def text_of(group):
     return {INPUT_NAMES[name]: x.numpy() for name, x in group["in"].items() if name in INPUT_NAMES}
 
 
-def stacked(decoded, field):
-    return np.stack([getattr(step, field) for step in decoded.steps], axis=1)
-
-
 @pytest.mark.parametrize("name", names("tacotron2"))
 def test_tacotron2(name):
     model = Tacotron2.from_pretrained(*files(name))
     voice = runner(Autoregressive, graphs.export_tacotron2(model))
     for group in cases(name, "infer").values():
         expected, steps = group["out"], group["in"]["max_decoder_steps"]
-        mel, decoded = voice.decode(text_of(group), steps, RANDOM, wait_for_peak=True)
+        mel, made, _ = voice.decode(text_of(group), steps, RANDOM, wait_for_peak=True)
         close(mel, expected["mel_outputs_postnet"].view(-1, model.d_mels))
-        close(stacked(decoded, "frames"), expected["mel_output"])
-        close(stacked(decoded, "attention"), expected["alignments"])
+        close(made.frames[None], expected["mel_output"])
+        close(made.attention[None], expected["alignments"])
         if model.use_stop_token:
-            close(stacked(decoded, "stop")[..., 0], expected["stop_logits"])
+            close(made.stop.T, expected["stop_logits"])
 
 
 @pytest.mark.parametrize("name", names("transformer_tts"))
@@ -54,9 +50,9 @@ def test_transformer_tts(name):
     voice = runner(Autoregressive, graphs.export_transformer_tts(model))
     for group in cases(name, "infer").values():
         expected = group["out"] or group["quirk"]
-        mel, decoded = voice.decode(text_of(group), group["in"]["max_length"] // model.r + 1, RANDOM)
+        mel, made, _ = voice.decode(text_of(group), group["in"]["max_length"] // model.r + 1, RANDOM)
         close(mel[None], expected["mel_output"])
-        close(stacked(decoded, "attention").transpose(2, 0, 3, 1, 4), expected["cross_attention_weights"])
+        close(made.attention[None].transpose(2, 0, 3, 1, 4), expected["cross_attention_weights"])
 
 
 @pytest.mark.parametrize("name", names("fastspeech2"))

@@ -1,7 +1,7 @@
 """The kinds of acoustic model, run from their graphs: tokens in; a log-mel and the end of each token out."""
 
 import abc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -12,7 +12,7 @@ from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.tokens import Tokens, is_sound
 from parrotlet.synthesis.graphs import Network
 from parrotlet.synthesis.imported.alignment import Attention, clearest, monotonic_path
-from parrotlet.synthesis.imported.decoding import Array, AttentionStop, Decoded, Step, StopRule, decode, stop_token
+from parrotlet.synthesis.imported.decoding import Array, AttentionStop, Step, StopRule, decode, stop_token
 from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched, with_pitch
 from parrotlet.text.words import Phone, Style
 
@@ -90,6 +90,15 @@ class Parallel:
         return Spoken(mel[0], _ends(frames, ends[-1]))
 
 
+class Decoding(NamedTuple):
+    """What a decoder made of one text."""
+
+    mel: Mel
+    steps: Step
+    """With time in place of the batch."""
+    reached_limit: bool
+
+
 class Attending(abc.ABC):
     """Tacotron2 and TransformerTTS, whose times and faults are read from their attention."""
 
@@ -101,7 +110,13 @@ class Attending(abc.ABC):
         self.reduction_factor, self.prenet_width, self.stop = reduction_factor, prenet_width, stop
 
     @abc.abstractmethod
-    def decode(self, text: Arrays, max_steps: int, random: np.random.Generator) -> tuple[Mel, Decoded]: ...
+    def decode(self, text: Arrays, max_steps: int, random: np.random.Generator) -> Decoding: ...
+
+    def finished(self, runs: Iterable[Step], postnet: Network | None, reached_limit: bool) -> Decoding:
+        """Each run has some steps, with time first."""
+        steps = Step(*map(np.concatenate, zip(*runs, strict=True)))
+        [mel] = postnet(steps.frames.reshape(1, len(steps.frames), -1)) if postnet else [steps.frames]
+        return Decoding(mel.reshape(len(steps.frames) * self.reduction_factor, -1), steps, reached_limit)
 
     def noise(self, random: np.random.Generator, steps: int) -> NDArray[np.float32]:
         """For the prenet's dropout."""
@@ -112,13 +127,12 @@ class Attending(abc.ABC):
 
     def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
         tokens, r = len(stretches), self.reduction_factor
-        mel, decoded = self.decode(text, (self.LIMIT_FRAMES + self.LIMIT_FRAMES_PER_TOKEN * tokens) // r + 1, random)
-        reached_limit = bool(decoded.reached_limit[0])
+        max_steps = (self.LIMIT_FRAMES + self.LIMIT_FRAMES_PER_TOKEN * tokens) // r + 1
+        mel, steps, reached_limit = self.decode(text, max_steps, random)
         if self.stop == "end_frame" and not reached_limit:  # it is far louder than silence, and would click
-            mel = mel[: max(len(mel) - r + int(np.argmax(decoded.steps[-1].stop > 0)), 1)]
+            mel = mel[: max(len(mel) - r + int(np.argmax(steps.stop[-1] > 0)), 1)]
 
-        heads = np.stack([step.attention.reshape(-1, tokens) for step in decoded.steps])
-        attention = clearest(heads).repeat(r, axis=0)[: len(mel)]
+        attention = clearest(steps.attention.reshape(len(steps.attention), -1, tokens)).repeat(r, axis=0)[: len(mel)]
         path = monotonic_path(attention)
         # Once the text is said, attention wanders, and a decoder that fails to stop babbles.
         said = int(np.searchsorted(path, tokens - 1)) + 1
@@ -142,18 +156,15 @@ class Autoregressive(Attending):
 
     def decode(
         self, text: Arrays, max_steps: int, random: np.random.Generator, *, wait_for_peak: bool = False
-    ) -> tuple[Mel, Decoded]:
+    ) -> Decoding:
         def advance(state: dict[str, NDArray[Any]]) -> tuple[Step, dict[str, NDArray[Any]]]:
             made = run(self.step, {**state, "noise": self.noise(random, 1)[0]})
             step = Step(*(made.pop(field) for field in Step._fields))
             return step, {**state, **{name.removeprefix("next_"): array for name, array in made.items()}}
 
         stops = self.stop_rule(text["ids"].shape[1] - 1, wait_for_peak=wait_for_peak)
-        decoded = decode(advance, run(self.encoder, text), stops, range(max_steps))
-        mel = np.stack([step.frames for step in decoded.steps], axis=1)
-        if self.postnet:
-            [mel] = self.postnet(mel)
-        return mel.reshape(len(decoded.steps) * self.reduction_factor, -1), decoded
+        steps, _, [reached_limit] = decode(advance, run(self.encoder, text), stops, range(max_steps))
+        return self.finished(steps, self.postnet, bool(reached_limit))
 
 
 ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {
