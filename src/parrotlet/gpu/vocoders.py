@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
@@ -14,7 +13,7 @@ from parrotlet.gpu.fast import BatchedVocoder
 from parrotlet.models.fast_voice import Vocoder
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
-from parrotlet.models.layers import padding_mask
+from parrotlet.models.layers import channels_last, padding_mask
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.models.weight_norm import fold_weight_norm
@@ -45,7 +44,7 @@ def _for_speed(model: nn.Module) -> None:
     fold_weight_norm(model)
     for layer in model.modules():
         if isinstance(layer, nn.Conv2d | nn.ConvTranspose2d):  # the signals' layout, or each call would convert them
-            layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last)
+            layer.weight.data = channels_last(layer.weight)
 
 
 class Convolutional(BaseConvolutional):

@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from torch import Tensor, nn
 
 from parrotlet.audio.mel import LN_FLOOR, LOG10_FLOOR, Spectrogram, at_full_level, magnitudes, mel_filters
-from parrotlet.audio.mel import mel_edges_hz as mel_edges_hz
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError

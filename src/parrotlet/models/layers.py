@@ -37,9 +37,15 @@ def sinusoids(positions: Tensor, width: int) -> Tensor:
     return torch.sin(positions[:, None] * 10000 ** ((is_cosine - channel) / width) + is_cosine * math.pi / 2).float()
 
 
+def channels_last(image: Tensor) -> Tensor:
+    return image.contiguous(memory_format=torch.channels_last)
+
+
 def gated(x: Tensor) -> Tensor:
     """WaveNet's activation. It halves axis 1, the channels of an image."""
     content, gate = x.chunk(2, dim=1)
+    if x.is_cpu:  # which takes the sigmoid of a narrow slice one number at a time
+        content, gate = channels_last(content), channels_last(gate)
     return content.tanh() * gate.sigmoid()
 
 

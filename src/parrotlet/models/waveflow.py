@@ -18,6 +18,7 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import weight_norm
 
 from parrotlet.errors import InputError
+from parrotlet.models.layers import channels_last, gated
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Depth, Model, Positive, Size
 from parrotlet.synthesis.imported.rows import fold, invert, permutation, unfold
@@ -67,9 +68,7 @@ class ResidualBlock(nn.Module):
         """The output, the skip, and the rows of input that the next call needs as `above`."""
         seen = F.pad(x, (0, 0, self.rows_above, 0)) if above is None else torch.cat([above, x], dim=2)
         y = self.conv(seen)[..., :-1] if self.one_too_many else self.conv(seen)
-        # Copied, since a processor takes the sigmoid of a narrow slice one number at a time.
-        content, gate = map(_channels_last, (y + self.condition_proj(condition)).chunk(2, dim=1))
-        residual, skip = self.out_proj(content.tanh() * gate.sigmoid()).chunk(2, dim=1)
+        residual, skip = self.out_proj(gated(y + self.condition_proj(condition))).chunk(2, dim=1)
         return x + residual, skip, seen[:, :, x.shape[2] :]
 
 
@@ -93,7 +92,7 @@ class Flow(nn.Module):
     ) -> tuple[Tensor, Tensor, list[Tensor]]:
         """The log scale and the shift for the row below each row of `x`, and the history for the rows after these."""
         signal_type = x.dtype  # mixed precision is for the network alone
-        x = self.input_proj(x).contiguous(memory_format=torch.channels_last)
+        x = channels_last(self.input_proj(x))
         skips, kept = None, []
         for layer, block in enumerate(self.resnet):
             x, skip, rows = block(x, condition, None if history is None else history[layer])
@@ -104,12 +103,8 @@ class Flow(nn.Module):
 
     def forward(self, x: Tensor, condition: Tensor) -> tuple[Tensor, Tensor]:
         """The transformed signal and the log scales. The first row passes unchanged."""
-        log_scale, shift, _ = self.predict(x[:, :, :-1], _channels_last(condition[:, :, 1:]))
+        log_scale, shift, _ = self.predict(x[:, :, :-1], channels_last(condition[:, :, 1:]))
         return torch.cat([x[:, :, :1], x[:, :, 1:] * log_scale.exp() + shift], dim=2), log_scale
-
-
-def _channels_last(image: Tensor) -> Tensor:
-    return image.contiguous(memory_format=torch.channels_last)
 
 
 class WaveFlow(Model):
@@ -166,7 +161,7 @@ class WaveFlow(Model):
     def inverse(self, z: Tensor, condition: Tensor) -> Tensor:
         """Noise to audio. Each layer keeps the rows above, so that a row is worked on once."""
         z, condition = self._fold(z, condition)
-        rows = [_channels_last(row) for row in condition.split(1, dim=2)]
+        rows = [channels_last(row) for row in condition.split(1, dim=2)]
         with parametrize.cached():
             return invert([flow.predict for flow in self.flows], z, rows, torch)
 

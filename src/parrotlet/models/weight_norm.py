@@ -9,12 +9,13 @@ from torch import Tensor, nn
 from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import weight_norm
 
+from parrotlet.models.layers import channels_last
 from parrotlet.models.storage import Model
 
 
 def as_image(x: Tensor) -> Tensor:
     """(batch, channels, time) to (batch, channels, 1, time)."""
-    return x.unsqueeze(2).contiguous(memory_format=torch.channels_last)
+    return channels_last(x.unsqueeze(2))
 
 
 def row_conv(d_input: int, d_output: int, kernel_size: int = 1, dilation: int = 1, *, bias: bool = True) -> nn.Conv2d:

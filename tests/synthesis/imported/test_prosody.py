@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from parrotlet.models.features import LogMelFBank, mel_edges_hz
+from parrotlet.audio.mel import mel_edges_hz
+from parrotlet.models.features import LogMelFBank
 from parrotlet.synthesis.imported.prosody import formants_lowered, played_faster, stretched
 
 RATE, HOP = 24000, 300

@@ -5,10 +5,10 @@ from typing import Annotated, NamedTuple, Self
 
 import msgspec
 
+from parrotlet.audio.mel import mel_edges_hz
 from parrotlet.corpus.features import FAST_AUDIO
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.scales import mel_centres_hz
-from parrotlet.models.features import mel_edges_hz
 from parrotlet.models.paddle import Config
 from parrotlet.models.storage import Size
 from parrotlet.synthesis.fast.framing import MEL_SCALE
