@@ -1,9 +1,9 @@
 """Predicted quality, intelligibility and word times of the bundled voices.
 
-    python benchmarks/quality.py HARVARD.txt FOLDER [sentences] [fast] [words] [onsets] [mandarin]
+    python benchmarks/quality.py HARVARD.txt FOLDER [sentences] [fast] [words] [onsets] [mandarin] [peers]
 
 Every ninth line of HARVARD.txt is spoken. The clips stay in FOLDER, to be listened to. Needs the `evaluate` extra,
-and downloads three recognisers from huggingface.co.
+and downloads three recognisers from huggingface.co. `peers` scores what engines.py left in folders under FOLDER/peers.
 """
 
 import functools
@@ -14,6 +14,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import torch
 from scipy.signal import butter, sosfiltfilt
 
@@ -59,6 +60,12 @@ def sentences(lines, folder):
     score(folder / "wren-float", lines, in_float(load("wren")))
     for name in ENGLISH_VOICES:
         score(folder / name, lines, functools.partial(load(name).say, seed=0))
+
+
+def peers(lines, folder):
+    for own in sorted(folder.glob("peers/*")):
+        clips = {line: soundfile.read(own / f"{index}.wav", dtype="float32") for index, line in enumerate(lines)}
+        score(own, lines, lambda line, clips=clips: parrotlet.Speech(*clips[line], source=line))
 
 
 def fast(lines, folder):
@@ -122,7 +129,7 @@ def onset_error(samples, rate, start, threshold):
 
 @torch.inference_mode()
 def main(harvard, folder, *names):
-    measures = {measure.__name__: measure for measure in (sentences, fast, words, onsets, mandarin)}
+    measures = {measure.__name__: measure for measure in (sentences, fast, words, onsets, mandarin, peers)}
     for name in names or measures:
         measures[name](Path(harvard).read_text("utf-8").splitlines()[::9], Path(folder))
 
