@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from parakeet import TACOTRON2, TOKENS, TRANSFORMER_TTS, WAVEFLOW, torchaudio_tacotron2
 
+from parrotlet.corpus.mel import mel_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.files import read_text
 from parrotlet.gpu import backend_for
@@ -25,7 +26,6 @@ from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.batcher import Batcher
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.vocoders import Flow
-from parrotlet.models.fast_voice.spectra import log_mel
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
@@ -130,8 +130,8 @@ def agreement(device, options):
         own = np.abs(np.subtract(*([(word.start, word.end) for word in speech.words] for speech in both))).round(6)
         shifts += own.ravel().tolist()
         if not own.any() and both[0].seconds == both[1].seconds:
-            here, there = (log_mel(torch.from_numpy(speech.samples)).clamp(min=-0.5) for speech in both)
-            decibels.append(float((here - there).abs().mean()) * MEL_SCALE * 20 / np.log(10))
+            here, there = (mel_of(speech.samples).clip(min=-0.5) for speech in both)
+            decibels.append(np.abs(here - there).mean() * MEL_SCALE * 20 / np.log(10))
     print(
         f"| wren against ONNX Runtime | | | equal times in {len(decibels)} of {len(lines)} sentences; "
         f"{np.mean(np.array(shifts) <= 0.025):.0%} of times within 25 ms, all within {1000 * max(shifts):.0f} ms; "

@@ -14,10 +14,10 @@ import torch
 import parrotlet
 from parrotlet.cli import main
 from parrotlet.convert.importing import import_voice
+from parrotlet.corpus.mel import mel_of
 from parrotlet.errors import InputError
 from parrotlet.gpu import backend, batches
 from parrotlet.gpu.backend import TorchBackend
-from parrotlet.models.fast_voice.spectra import log_mel
 from parrotlet.models.tacotron2 import Encoder
 from parrotlet.server.order import order_of
 from parrotlet.server.settings import Settings
@@ -82,7 +82,7 @@ def times_of(speech):
 
 
 def spectrum_db(samples):
-    return 2.5 * 8.686 * log_mel(torch.from_numpy(samples)).clamp(min=-0.5).numpy()
+    return 2.5 * 8.686 * mel_of(samples).clip(min=-0.5)
 
 
 @pytest.mark.parametrize("name", ["fastspeech2", "tacotron2", "transformer_tts"])
@@ -113,8 +113,7 @@ def test_a_fast_voice_says_what_its_graphs_do(device, monkeypatch, name, speed, 
 
 
 def test_the_fast_vocoder_gives_the_samples_of_its_graphs(device, assert_alike, files, wren):
-    samples = torch.from_numpy(wren.say("The old bridge is narrow.", seed=0).samples)
-    mel = log_mel(samples).numpy()
+    mel = mel_of(wren.say("The old bridge is narrow.", seed=0).samples)
     pitch_hz = np.linspace(150, 220, len(mel), dtype=np.float32)
     vocoders = (
         Voice(files["lent"], 1)._cast.lead.engine.vocoder,

@@ -7,17 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from parrotlet.models.fast_voice.scales import interpolation, mel_spaced_hz
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, MEL_BANDS, MEL_FLOOR, MEL_MEAN, MEL_SCALE, RATE
-
-_MEL_FFT_SAMPLES = 1024
-
-
-def log_mel(audio: Tensor) -> Tensor:
-    """(..., frames * hop) to the normalised log-mel, (..., frames, bands). A frame is centred on its own hop."""
-    frames = F.pad(audio, (HOP_SAMPLES, HOP_SAMPLES)).unfold(-1, 3 * HOP_SAMPLES, HOP_SAMPLES)
-    spectrum = torch.fft.rfft(frames * _window(3 * HOP_SAMPLES, audio.device), _MEL_FFT_SAMPLES)
-    bands = magnitude(spectrum) @ mel_bank(MEL_BANDS, _MEL_FFT_SAMPLES, audio.device)
-    return (bands.clamp(min=MEL_FLOOR).log() - MEL_MEAN) / MEL_SCALE
+from parrotlet.synthesis.fast.framing import RATE
 
 
 def stft(audio: Tensor, size: int) -> Tensor:
