@@ -85,8 +85,7 @@ class _Joining:
 
     def __init__(self, engine: Engine, batcher: Batcher) -> None:
         self._engine, self._batcher = engine, batcher
-        self.languages, self.max_tokens = engine.languages, engine.max_tokens
-        self.parallel_sentences = engine.parallel_sentences
+        self.languages, self.max_tokens, self.is_light = engine.languages, engine.max_tokens, engine.is_light
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         with self._batcher.joined():

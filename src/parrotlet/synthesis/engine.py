@@ -25,7 +25,7 @@ class Engine(Protocol):
     """Words of any other language go to a bundled voice."""
     max_tokens: int
     """Longer sentences are cut, counting each phone, each spoken word and each pause mark as one."""
-    parallel_sentences: bool
+    is_light: bool
     """Whether a call takes so little time and memory that many more may be under way than there are cores."""
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:

@@ -65,7 +65,7 @@ def _in_batches(
 ) -> Iterator[Result]:
     count = _GROWTH if hurry else _PARTS_TOGETHER
     for first in parts:
-        count = min(count, _PARTS_TOGETHER if first.engine.parallel_sentences else _SLOW_PARTS_TOGETHER)
+        count = min(count, _PARTS_TOGETHER if first.engine.is_light else _SLOW_PARTS_TOGETHER)
         yield from backend.together(work, [first, *itertools.islice(parts, count - 1)])
         count *= _GROWTH
 

@@ -18,7 +18,7 @@ from parrotlet.voices.file import VoiceFile
 
 
 class RelayEngine:
-    parallel_sentences = False
+    is_light = False
 
     def __init__(self, file: VoiceFile, reader: Engine, vocoder: Vocoder) -> None:
         self._reader, self._vocoder = reader, vocoder

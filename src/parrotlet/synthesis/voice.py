@@ -24,7 +24,7 @@ class Voice:
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
         self._cast, self._backend = Cast(file, self.threads, backend=backend), backend
-        self.is_light = self._cast.lead.engine.parallel_sentences
+        self.is_light = self._cast.lead.engine.is_light
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"

@@ -25,7 +25,7 @@ _LARGE_BLOCK_BYTES = 16 << 20
 
 
 class FastEngine:
-    parallel_sentences = True
+    is_light = True
 
     def __init__(self, settings: Settings, graph: Callable[[str], Network], vocoder: Vocoder, cores: Cores) -> None:
         self.settings = settings

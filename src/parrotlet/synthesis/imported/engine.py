@@ -27,7 +27,7 @@ MAX_TOKENS = 130
 
 
 class ImportedEngine:
-    parallel_sentences = False
+    is_light = False
 
     def __init__(self, manifest: Manifest, read: Callable[[str], bytes], acoustic: Acoustic, vocoder: Vocoder) -> None:
         settings = manifest.settings
