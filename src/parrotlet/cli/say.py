@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from parrotlet import Speech, Voice
 
 _LONG_TEXT_CHARACTERS = 500
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,6 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.format and not is_book:
         raise InputError("--format is for a book (-o FOLDER/): a single file's format comes from its name")
     source = Source(arguments)
+    _share_heaps()
     name = DEFAULT_VOICES.get(source.language or "") if arguments.voice is None else arguments.voice
     voice = parrotlet.load(name, threads=arguments.threads, device=arguments.device)
     delivery = Delivery(arguments.speed, arguments.pitch, arguments.volume, arguments.seed, arguments.speaker)
@@ -60,6 +62,14 @@ def run(arguments: argparse.Namespace) -> None:
         _record_book(source, voice, delivery, arguments)
     else:
         _record(source, voice, delivery, arguments)
+
+
+def _share_heaps() -> None:
+    """glibc gives each thread a heap, which stays as large as it ever was. On eight cores a book would pass 300 MB."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: bool) -> None:
