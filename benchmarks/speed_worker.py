@@ -4,34 +4,7 @@ import json
 import sys
 import time
 
-
-def parrotlet_engine(threads, _):
-    import parrotlet
-
-    voice = parrotlet.load(threads=threads)
-    return lambda text: voice.say(text).seconds, voice.stream
-
-
-def hibari_engine(threads, _):
-    from hibari import Hibari
-
-    voice = Hibari(threads=threads)
-    return lambda text: len(voice(text)) / 24_000, voice.stream
-
-
-def piper_engine(threads, model):
-    import onnxruntime
-    from piper import PiperVoice
-
-    voice = PiperVoice.load(model)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads  # Piper itself has no such setting
-    voice.session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-
-    def say(text):
-        return sum(len(chunk.audio_float_array) / chunk.sample_rate for chunk in voice.synthesize(text))
-
-    return say, voice.synthesize
+from engines import ENGINES
 
 
 def timed(action, texts):
@@ -42,14 +15,13 @@ def timed(action, texts):
 
 def main():
     job = json.load(sys.stdin)
-    engines = {"parrotlet": parrotlet_engine, "hibari": hibari_engine, "Piper": piper_engine}
-    say, stream = engines[job["engine"]](job["threads"], job["piper_model"])
+    say, stream, rate = ENGINES[job["engine"]](job["threads"], job["piper_model"])
     for text in job["warm_up"]:
         say(text)
     time.sleep(0.3)  # BLAS's threads spin for a while after NumPy is imported
     results = {}
     for name, texts in job["texts"].items():
-        seconds, lengths = timed(say, texts)
+        seconds, lengths = timed(lambda text: len(say(text)) / rate, texts)
         first, _ = timed(lambda text: next(iter(stream(text))), texts)
         results[name] = {"whole": seconds, "first": first / len(texts), "audio": sum(lengths)}
     json.dump(results, sys.stdout)

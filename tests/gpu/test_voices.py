@@ -96,7 +96,7 @@ def test_an_imported_voice_says_what_its_graphs_do(device, assert_alike, files, 
 
 @pytest.mark.parametrize(("name", "speed", "pitch"), [("wren", 1, 0), ("finch", 1.5, -3), ("myna", 0.8, 2)])
 def test_a_fast_voice_says_what_its_graphs_do(device, monkeypatch, name, speed, pitch):
-    """They have 7-bit weights, and round the odd duration the other way. So here theirs are lent to PyTorch."""
+    """They have int8 weights, and round the odd duration the other way. So here theirs are lent to PyTorch."""
 
     def with_lent_durations(device, model):
         own = networks(device, model)

@@ -1,6 +1,8 @@
 """Choosing the subcommand, and turning failures into one line and an exit status."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -32,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # PyTorch's threads spin as they wait. For the default time, one other busy program makes training 20 times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    atexit.register(gc.freeze)  # Python's last search for cycles would be a twentieth of a short `say`
     for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
         if signal.getsignal(stop) == signal.SIG_DFL:  # nohup ignores one
             signal.signal(stop, signal.default_int_handler)  # so that a half-written file is removed
