@@ -78,6 +78,14 @@ def test_read_prints_lines_that_paste_into_a_lexicon(tmp_path):
     assert [word["pronunciation"] for word in words[1:]] == ["P IY1 D", "ni2 hao3"]
 
 
+def test_a_files_name_without_f_is_read_with_a_hint(tmp_path):
+    (tmp_path / "notes.txt").write_text("Pears.")
+    result = run("read", "notes.txt")
+    assert result.returncode == 0
+    assert result.stdout.startswith(b"notes")
+    assert b"put -f before it" in result.stderr
+
+
 def test_voices_lists_language_and_licence():
     rows = [line.split()[:3] for line in run("voices").stdout.decode().splitlines()]
     assert rows == [["finch", "en", "Apache-2.0"], ["myna", "zh", "Apache-2.0"], ["wren", "en", "Apache-2.0"]]
@@ -92,7 +100,6 @@ def test_voices_lists_language_and_licence():
         (["-f", "missing.txt"], "missing.txt: No such file"),
         (["-f", "latin.txt"], "not UTF-8"),
         (["Hello", "-f", "latin.txt"], "not both"),
-        (["latin.txt"], "put -f before it"),
         (["Hello", "-o", ""], "empty"),
         (["Hello", "--voice", "fnich"], "did you mean 'finch'"),
         (["Hello", "--voice", "latin.txt"], "not a voice file"),

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from parrotlet.cli.streams import tell
 from parrotlet.documents import MARKUPS, markup_of, read_sentences
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
@@ -42,7 +43,7 @@ class Source:
         if self.is_piped and not arguments.file and not arguments.text and sys.stdin.isatty():
             raise InputError("no text: give one, or -f FILE, or pipe it in")
         if re.search(r"\.[A-Za-z]+$", self._given) and os.path.isfile(self._given):  # noqa: PTH113 (never raises)
-            raise InputError(f"{self._given} is a file: put -f before it, or pipe its name in to have that spoken")
+            tell(f"only the name {self._given} is read: for the file, put -f before it")
         self.is_epub = self._path is not None and markup_of(self._path) == "epub"
         self._markup: str = arguments.markup or (markup_of(self._path) if self._path else "plain")
         self.language: str | None = arguments.language
