@@ -29,12 +29,18 @@ COMMANDS = {
 }
 
 
+def _skip_last_collection() -> None:
+    """Python's last search for cycles would be a twentieth of a short `say`. Triton would print what it leaves."""
+    if "triton" not in sys.modules:
+        gc.freeze()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     # Speech uses no BLAS, and starting its threads would add to every command's time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # PyTorch's threads spin as they wait. For the default time, one other busy program makes training 20 times slower.
     os.environ.setdefault("GOMP_SPINCOUNT", "3000")
-    atexit.register(gc.freeze)  # Python's last search for cycles would be a twentieth of a short `say`
+    atexit.register(_skip_last_collection)
     for stop in (getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)):
         if signal.getsignal(stop) == signal.SIG_DFL:  # nohup ignores one
             signal.signal(stop, signal.default_int_handler)  # so that a half-written file is removed

@@ -7,14 +7,19 @@ keeps cuDNN's plans for each thread apart.
 
 import atexit
 import contextlib
+import functools
+import sys
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, NamedTuple
 
 from parrotlet.errors import ParrotletError
 from parrotlet.threads import Item, Result
+
+_MOST_AWAKE = 2  # hundreds of threads woken at once would spend their time handing Python's lock around
 
 
 class Task:
@@ -25,6 +30,7 @@ class Task:
 
 
 class _Call(NamedTuple):
+    thread: int
     task: Task
     request: Any
     since: float
@@ -36,17 +42,19 @@ class Batcher:
         self.busy_seconds = 0.0
         self._members: set[int] = set()
         self._waiting: dict[int, _Call] = {}  # by thread
+        self._answered: deque[tuple[int, Callable[[], None]]] = deque()  # each thread, and what wakes it
+        self._awake: set[int] = set()
+        self._workers = ThreadPoolExecutor(sys.maxsize, "parrotlet")  # it reuses those that are idle
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="parrotlet-device", daemon=True)
         self._thread.start()
         atexit.register(self._drain)
 
     def call(self, task: Task, request: Any) -> Any:
-        if not self._thread.is_alive():
-            raise ParrotletError("a forked process cannot use its parent's GPU: start it with spawn instead")
-        call = _Call(task, request, time.perf_counter(), Future())
+        self._refuse_forks()
+        call = _Call(threading.get_ident(), task, request, time.perf_counter(), Future())
         with self._changed:
-            self._waiting[threading.get_ident()] = call
+            self._waiting[call.thread] = call
             self._wake()
         return call.outcome.result()
 
@@ -64,6 +72,7 @@ class Batcher:
 
     def together(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """A `map` on a thread for each item, all of which have joined before the first batch starts."""
+        self._refuse_forks()
         begun = threading.Semaphore(0)
 
         def joining(item: Item) -> Result:
@@ -72,11 +81,16 @@ class Batcher:
                 return work(item)
 
         jobs = []
-        with ThreadPoolExecutor(len(items), "parrotlet") as threads, self.joined():
+        with self.joined():
             for item in items:
-                jobs.append(threads.submit(joining, item))
+                jobs.append(self._workers.submit(joining, item))
                 begun.acquire()
+        wait(jobs)
         return [job.result() for job in jobs]
+
+    def _refuse_forks(self) -> None:
+        if not self._thread.is_alive():
+            raise ParrotletError("a forked process cannot use its parent's GPU: start it with spawn instead")
 
     def _drain(self) -> None:
         """After Ctrl-C a batch may still be running, and Python must not exit under it."""
@@ -87,6 +101,13 @@ class Batcher:
         return bool(self._waiting) and self._waiting.keys() >= self._members
 
     def _wake(self) -> None:
+        """This thread is about to sleep, or has left, so others may run."""
+        self._awake.discard(threading.get_ident())
+        while self._answered and len(self._awake) < _MOST_AWAKE:
+            thread, answer = self._answered.popleft()
+            if thread in self._members and thread not in self._waiting:
+                self._awake.add(thread)
+            answer()
         if self._is_ready():
             self._changed.notify()
 
@@ -104,12 +125,14 @@ class Batcher:
     def _run(self, calls: list[_Call]) -> None:
         task, began = calls[0].task, time.perf_counter()
         try:
-            answers = list(zip(calls, task.run([call.request for call in calls]), strict=True))
+            results = zip(calls, task.run([call.request for call in calls]), strict=True)
+            answers = [(call.thread, functools.partial(call.outcome.set_result, result)) for call, result in results]
         except BaseException as error:  # whatever ended this thread would leave every caller asleep
             for call in calls:
                 call.outcome.set_exception(error)
             return
         task.last_seconds = time.perf_counter() - began
         self.busy_seconds += task.last_seconds
-        for call, result in answers:
-            call.outcome.set_result(result)
+        with self._changed:
+            self._answered += answers
+            self._wake()

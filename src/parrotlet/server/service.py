@@ -48,6 +48,7 @@ def serve(settings: Settings, backend: Backend | None = None) -> None:
         studio.warm_up()
         service = _Service(studio, wyoming, on_loopback=on_loopback)
         gc.freeze()  # so that no collection stops every request to go through the voices' tables
+        stack.callback(gc.unfreeze)
         service.run([http])
 
 

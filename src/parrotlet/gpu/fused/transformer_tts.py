@@ -1,7 +1,7 @@
 """`TransformerTTS.step`, many times over, in a fifth of the kernels."""
 
 import math
-from typing import cast
+from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
@@ -76,11 +76,13 @@ class Steps(nn.Module):
         self.model = model
         prenet, projection, postnet = model.decoder_prenet, model.prenet_projection, model.decoder_postnet
         self.first, self.second = (Linear(x.weight, x.bias, None, "relu") for x in (prenet.linear1, prenet.linear2))
-        self.projection = Linear(*(each * math.sqrt(model.d_decoder) for each in (projection.weight, projection.bias)))
+        scale, outputs = math.sqrt(model.d_decoder), model.r * model.d_mel
+        self.projection = Linear(projection.weight * scale, projection.bias * scale)
         self.layers = nn.ModuleList(_Layer(cast(DecoderLayer, layer)) for layer in model.decoder)
-        self.final = Linear(*(each[: model.r * model.d_mel] for each in model.final_proj.parameters()))
+        self.final = Linear(model.final_proj.weight[:outputs], model.final_proj.bias[:outputs])
         activations = ["tanh"] * (len(postnet.convs) - 1) + [""]
-        self.postnet = nn.ModuleList(map(_over_windows, postnet.convs, postnet.norms, activations))
+        convs: list[Any] = [*zip(postnet.convs, postnet.norms, activations, strict=True)]
+        self.postnet = nn.ModuleList(_over_windows(*each) for each in convs)
 
     def forward(self, memory: Memory, state: DecoderState, noise: Tensor) -> tuple[Step, DecoderState]:
         """From a state `with_room`. `noise` is (steps, 2, batch, 1, width), and the fields have time first too."""
