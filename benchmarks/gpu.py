@@ -4,7 +4,7 @@
 
 FOLDER is from `pip install --no-deps --target FOLDER torchaudio`. wren reads the book; the other models have their
 released sizes and random weights. Times include padding and all copies to and from the GPU, and each is the best of
-three runs after two that warm up and record. `--device cpu --tiny` only shows that the benchmark runs.
+three runs after one or two that warm up. `--device cpu --tiny` only shows that the benchmark runs.
 """
 
 import argparse
@@ -64,16 +64,16 @@ def decoding(device, decoder, ids, steps):
 def wren(device, options):
     voice, text = Voice(bundled_voice("wren"), backend=TorchBackend(device)), read_text(options.book)
     passes = []
-    for _ in range(1 if options.tiny else 2):  # the first also prepares each shape, and loads the dictionaries
+    for _ in range(1 if options.tiny else 4):  # the first also prepares each shape, and loads the dictionaries
         sentences = sentences_of(text, language="en", prefer="en", markup="plain", lexicon=None)
         start, busy = time.perf_counter(), device.batcher.busy_seconds
         seconds = sum(chunk.seconds for chunk in voice.perform(sentences, Delivery(seed=0)))
         passes.append((device.batcher.busy_seconds - busy, time.perf_counter() - start))
-    for name, (first, last), target in zip(
-        ("the models", "text to samples"), zip(passes[0], passes[-1], strict=True), ("20,000", ""), strict=True
+    for name, times, target in zip(
+        ("the models", "text to samples"), np.transpose(passes), ("20,000", ""), strict=True
     ):
-        detail = f"{last:.2f} s for {seconds / 60:.0f} minutes with their pauses; the first time {first:.2f} s"
-        row(f"wren, a book: {name}", seconds / last, "real time", target, detail)
+        detail = f"{min(times):.2f} s for {seconds / 60:.0f} minutes with their pauses; the first time {times[0]:.2f} s"
+        row(f"wren, a book: {name}", seconds / min(times), "real time", target, detail)
 
 
 def tacotron2(device, options):
