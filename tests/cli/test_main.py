@@ -1,3 +1,4 @@
+import importlib.util
 import os
 import subprocess
 import sys
@@ -46,3 +47,9 @@ def test_it_works_with_its_standard_streams_closed(tmp_path):
     command = ["sh", "-c", '"$@" <&- >&- 2>&-', "sh", *PARROTLET, "say", "Party 🎉", "-o", tmp_path / "a.wav"]
     subprocess.run(command, check=True)
     assert (tmp_path / "a.wav").read_bytes().startswith(b"RIFF")
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("triton"), reason="needs Triton")
+def test_a_command_that_has_loaded_triton_ends_quietly():
+    code = "import triton; from parrotlet.cli import main; main(['voices'])"
+    assert not subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stderr

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -32,6 +33,24 @@ def test_work_that_starts_together_stays_together_and_on_one_thread():
     assert batcher.together(work, [0, 1, 2, 3] * 25) == [1, 2, 4, 8] * 25
     assert batches == [75, 50, 25]
     assert len(threads) == 1
+
+
+def test_answered_threads_take_turns_and_are_used_again():
+    batcher, task, awake, counts, threads = Batcher(), Task(list), set(), [], set()
+
+    def work(item):
+        batcher.call(task, item)
+        awake.add(item)
+        time.sleep(0.001)  # so that any other thread which may run does
+        counts.append(len(awake))
+        awake.remove(item)
+        threads.add(threading.current_thread())
+
+    for _ in range(5):
+        batcher.together(work, range(20))
+    assert len(counts) == 100
+    assert max(counts) <= 2
+    assert len(threads) < 40
 
 
 def test_a_quick_task_passes_a_slow_one():
