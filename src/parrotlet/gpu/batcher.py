@@ -7,7 +7,6 @@ keeps cuDNN's plans for each thread apart.
 
 import atexit
 import contextlib
-import functools
 import sys
 import threading
 import time
@@ -42,7 +41,7 @@ class Batcher:
         self.busy_seconds = 0.0
         self._members: set[int] = set()
         self._waiting: dict[int, _Call] = {}  # by thread
-        self._answered: deque[tuple[int, Callable[[], None]]] = deque()  # each thread, and what wakes it
+        self._answered: deque[tuple[_Call, Any]] = deque()  # with their results, until it is their turn
         self._awake: set[int] = set()
         self._workers = ThreadPoolExecutor(sys.maxsize, "parrotlet")  # it reuses those that are idle
         self._changed = threading.Condition()
@@ -104,10 +103,10 @@ class Batcher:
         """This thread is about to sleep, or has left, so others may run."""
         self._awake.discard(threading.get_ident())
         while self._answered and len(self._awake) < _MOST_AWAKE:
-            thread, answer = self._answered.popleft()
-            if thread in self._members and thread not in self._waiting:
-                self._awake.add(thread)
-            answer()
+            call, result = self._answered.popleft()
+            if call.thread in self._members and call.thread not in self._waiting:  # Ctrl-C may have ended its wait
+                self._awake.add(call.thread)
+            call.outcome.set_result(result)
         if self._is_ready():
             self._changed.notify()
 
@@ -125,8 +124,7 @@ class Batcher:
     def _run(self, calls: list[_Call]) -> None:
         task, began = calls[0].task, time.perf_counter()
         try:
-            results = zip(calls, task.run([call.request for call in calls]), strict=True)
-            answers = [(call.thread, functools.partial(call.outcome.set_result, result)) for call, result in results]
+            answers = list(zip(calls, task.run([call.request for call in calls]), strict=True))
         except BaseException as error:  # whatever ended this thread would leave every caller asleep
             for call in calls:
                 call.outcome.set_exception(error)

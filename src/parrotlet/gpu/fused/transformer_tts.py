@@ -1,7 +1,7 @@
 """`TransformerTTS.step`, many times over, in a fifth of the kernels."""
 
 import math
-from typing import Any, cast
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -81,8 +81,10 @@ class Steps(nn.Module):
         self.layers = nn.ModuleList(_Layer(cast(DecoderLayer, layer)) for layer in model.decoder)
         self.final = Linear(model.final_proj.weight[:outputs], model.final_proj.bias[:outputs])
         activations = ["tanh"] * (len(postnet.convs) - 1) + [""]
-        convs: list[Any] = [*zip(postnet.convs, postnet.norms, activations, strict=True)]
-        self.postnet = nn.ModuleList(_over_windows(*each) for each in convs)
+        self.postnet = nn.ModuleList(
+            _over_windows(cast(SequenceConv, conv), cast(BatchNorm, norm), activation)
+            for conv, norm, activation in zip(postnet.convs, postnet.norms, activations, strict=True)
+        )
 
     def forward(self, memory: Memory, state: DecoderState, noise: Tensor) -> tuple[Step, DecoderState]:
         """From a state `with_room`. `noise` is (steps, 2, batch, 1, width), and the fields have time first too."""
