@@ -16,8 +16,9 @@ from parrotlet.cli import main
 from parrotlet.convert.importing import import_voice
 from parrotlet.corpus.mel import mel_of
 from parrotlet.errors import InputError
-from parrotlet.gpu import backend, batches
+from parrotlet.gpu import backend
 from parrotlet.gpu.backend import TorchBackend
+from parrotlet.gpu.layouts import Layout
 from parrotlet.models.tacotron2 import Encoder
 from parrotlet.server.order import order_of
 from parrotlet.server.settings import Settings
@@ -67,13 +68,13 @@ def batched_wren(device):
 
 @pytest.fixture
 def batch_sizes(monkeypatch):
-    sizes, make = [], batches.Layout
+    sizes, make = [], Layout.__init__
 
-    def noted(device, lengths, *shape):
+    def noted(layout, device, lengths, *places):
         sizes.append(len(lengths))
-        return make(device, lengths, *shape)
+        make(layout, device, lengths, *places)
 
-    monkeypatch.setattr(batches, "Layout", noted)
+    monkeypatch.setattr(Layout, "__init__", noted)
     return sizes
 
 

@@ -14,8 +14,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from parrotlet.gpu.batches import Arrays, Batched, Layout, rounded_up
+from parrotlet.gpu.batches import Batched, InRows, rounded_up
 from parrotlet.gpu.device import Device
+from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.gpu.replay import overwrite
 from parrotlet.models.features import ZScore
 from parrotlet.models.tacotron2 import Tacotron2
@@ -32,11 +33,11 @@ class _Decoder(acoustic.Attending):
         super().__init__(settings["reduction_factor"], settings["prenet_width"], settings["stop"])
         device.place(nn.ModuleList(filter(None, [model, statistics])))
         self._device, self._statistics = device, statistics
-        self._decoder = Batched(device, self._decode, most=_MOST_TOKENS, bits=1)  # a step's time is mostly latency
-        self._finisher = Batched(device, self._finish, most=_MOST_STEPS)
+        self._decoder = Batched(device, self._decode, InRows(_MOST_TOKENS, bits=1))  # a step's time is mostly latency
+        self._finisher = Batched(device, self._finish, InRows(_MOST_STEPS))
 
     @abc.abstractmethod
-    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         """The memory, and a first state whose shapes hold for so many steps."""
 
     @abc.abstractmethod
@@ -57,7 +58,7 @@ class _Decoder(acoustic.Attending):
 
     def _decode(
         self,
-        layout: Layout,
+        layout: Rows,
         ids: Arrays,
         tones: Arrays,
         speakers: Arrays,
@@ -92,7 +93,7 @@ class _Decoder(acoustic.Attending):
 
         return [own(row) for row in range(len(ids))], (lengths > limits).tolist()
 
-    def _draw(self, layout: Layout, randoms: Sequence[np.random.Generator]) -> Tensor:
+    def _draw(self, layout: Rows, randoms: Sequence[np.random.Generator]) -> Tensor:
         return layout.each([self.noise(random, _STEPS_AT_ONCE)[None] for random in randoms])
 
     def _advance(self, memory: Any, state: Any, noise: Tensor) -> Step:
@@ -108,7 +109,7 @@ class _Decoder(acoustic.Attending):
             steps.append(step)
         return Step(*map(torch.stack, zip(*steps, strict=True))), state
 
-    def _finish(self, layout: Layout, frames: Arrays) -> list[Arrays]:
+    def _finish(self, layout: Rows, frames: Arrays) -> list[Arrays]:
         mel = self._refined(layout.padded(frames), layout.padding).unflatten(2, (self.reduction_factor, -1))
         return [layout.fetched(self._statistics.inverse(mel) if self._statistics else mel)]
 
@@ -118,7 +119,7 @@ class Tacotron2Decoder(_Decoder):
         super().__init__(device, model, statistics, settings)
         self._model = model
 
-    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         model = self._model
         tone_ids = layout.padded_ids(tones, model.embedding_tones) if model.embedding_tones else None
         memory = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, tone_ids, speaker)
@@ -142,7 +143,7 @@ class TransformerTTSDecoder(_Decoder):
             self._fused = Steps(model)
         super().__init__(device, self._fused or model, statistics, settings)
 
-    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         model = self._model
         tone_ids = layout.padded_ids(tones, model.tone_embed) if model.tone_embed else None
         encoded, _, _ = model.encode(layout.padded_ids(ids, model.encoder_prenet), tone_ids, speaker)

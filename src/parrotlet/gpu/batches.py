@@ -1,21 +1,18 @@
-"""Sorting requests by length, padding them into batches, and cutting the results apart."""
+"""Dividing the requests for a network into batches of bounded size."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from parrotlet.errors import InputError
 from parrotlet.gpu.device import Device
+from parrotlet.gpu.layouts import Layout, Rows, Strip
 
-Arrays = Sequence[NDArray[Any]]
-"""One for each sentence of a batch. As in the graphs, each has a batch axis of 1."""
+Batches = Iterator[tuple[Sequence[int], Layout]]
+"""Each has the numbers of some sentences, and their layout."""
 
 
-def rounded_up(number: int, bits: int) -> int:
+def rounded_up(number: int, bits: int = 3) -> int:
     """To so many significant bits. cuDNN, cuFFT and graphs all prepare for each new shape, so shapes must recur."""
     unit = 1 << max(number.bit_length() - bits, 0)
     return -(-number // unit) * unit
@@ -25,44 +22,40 @@ def _rounded_down(number: int, bits: int) -> int:
     return number - number % (1 << max(number.bit_length() - bits, 0))
 
 
-class Layout:
-    """Where the sentences of a batch lie in its `rows` of `size`. Spare rows repeat the last."""
+class InRows(NamedTuple):
+    """Sentences of like length go together, in about `most` places."""
 
-    def __init__(self, device: Device, lengths: Sequence[int], rows: int, size: int) -> None:
-        self.device, self.lengths, self.rows, self.size = device, lengths, rows, size
-        self._owners = np.minimum(np.arange(rows), len(lengths) - 1)
-        counts, ends = (np.array(each)[self._owners, None] for each in (lengths, np.cumsum(lengths)))
-        self.padding = device.upload([np.arange(size) >= counts])
-        self._places = device.upload([np.minimum(ends - counts + np.arange(size), ends - 1)])
+    most: int
+    bits: int = 3
 
-    def padded(self, sequences: Sequence[Any]) -> Tensor:
-        """Arrays or tensors, each (1, its length, ...), to (rows, size, ...). Padding repeats a sentence's end."""
-        own = [sequence[0] for sequence in sequences]
-        return (torch.cat(own) if isinstance(own[0], Tensor) else self.device.upload(own))[self._places]
+    def __call__(self, device: Device, lengths: Sequence[int]) -> Batches:
+        left = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
+        while left:
+            size = rounded_up(lengths[left[0]], self.bits)
+            count = _rounded_down(max(self.most // size, 1), self.bits)
+            chosen, left = left[:count], left[count:]
+            yield chosen, Rows(device, [lengths[index] for index in chosen], rounded_up(len(chosen), self.bits), size)
 
-    def padded_ids(self, ids: Arrays, table: nn.Embedding) -> Tensor:
-        """On a GPU, an id beyond its table would end all work in the process."""
-        if np.concatenate(ids, axis=1).max() >= table.num_embeddings:
-            raise InputError("the voice is damaged: it lists more symbols or tones than its model has")
-        return self.padded(ids).masked_fill(self.padding, table.padding_idx or 0)
 
-    def each(self, values: Arrays) -> Tensor:
-        """Each (1, ...), to (rows, ...)."""
-        return self.device.upload([values[owner] for owner in self._owners])
+class InStrips(NamedTuple):
+    """As many sentences as fit in `most` places."""
 
-    def cut(self, batch: Any) -> list[Any]:
-        """Undoes `padded`, with views. A batch that is some times longer than `size` gives as much longer sentences."""
-        scale = batch.shape[1] // self.size
-        return [batch[row : row + 1, : length * scale] for row, length in enumerate(self.lengths)]
+    most: int
+    margin: int
 
-    def fetched(self, batch: Tensor) -> Arrays:
-        return self.cut(*self.device.download(batch))
+    def __call__(self, device: Device, lengths: Sequence[int]) -> Batches:
+        edges, first = np.cumsum([0, *(length + 2 * self.margin for length in lengths)]), 0
+        while first < len(lengths):
+            end = max(int(edges.searchsorted(edges[first] + self.most, "right")) - 1, first + 1)
+            size = rounded_up(int(edges[end] - edges[first]))
+            yield range(first, end), Strip(device, lengths[first:end], self.margin, size)
+            first = end
 
 
 class Batched:
     """A `Network` whose calls from several threads are run together.
 
-    `function` takes a `Layout`, and for each argument a sequence with a value for each sentence. It returns such a
+    `function` takes a layout, and for each argument a sequence with a value for each sentence. It returns such a
     sequence for each result.
     """
 
@@ -70,27 +63,21 @@ class Batched:
         self,
         device: Device,
         function: Callable[..., Sequence[Sequence[Any]]],
+        batches: InRows | InStrips,
         *,
-        most: int,
         by: int = 0,
-        bits: int = 3,
         inputs: Sequence[str] = (),
         outputs: Sequence[str] = (),
     ) -> None:
-        """A sentence's length is axis 1 of the argument `by`. A batch has about `most` places, padding included."""
+        """A sentence's length is axis 1 of the argument `by`."""
         self.inputs, self.outputs, self._batcher = inputs, outputs, device.batcher
 
         def run(requests: list[Any]) -> list[Any]:
-            lengths = [request[by].shape[1] for request in requests]
-            left = sorted(range(len(requests)), key=lengths.__getitem__, reverse=True)
             results: dict[int, list[Any]] = {}
-            while left:
-                size = rounded_up(lengths[left[0]], bits)
-                count = _rounded_down(max(most // size, 1), bits)
-                chosen, left = left[:count], left[count:]
-                layout = Layout(device, [lengths[index] for index in chosen], rounded_up(len(chosen), bits), size)
+            for chosen, layout in batches(device, [request[by].shape[1] for request in requests]):
                 made = function(layout, *zip(*(requests[index] for index in chosen), strict=True))
                 results |= {index: own for index, *own in zip(chosen, *made, strict=True)}
+            device.wait()  # only now, so that each batch was laid out while the device worked on the last
             return [results[index] for index in range(len(requests))]
 
         self._task = device.task(run)

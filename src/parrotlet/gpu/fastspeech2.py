@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from torch import nn
 
-from parrotlet.gpu.batches import Arrays, Batched, Layout
+from parrotlet.gpu.batches import Batched, InRows
 from parrotlet.gpu.device import Device
+from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.synthesis.graphs import Network
@@ -17,15 +18,17 @@ def fastspeech2_networks(device: Device, model: FastSpeech2, statistics: ZScore)
     """By the names of the graphs that they stand for."""
     device.place(nn.ModuleList([model, statistics]))
 
-    def encode(layout: Layout, ids: Arrays, speakers: Arrays) -> list[Arrays]:
+    def encode(layout: Rows, ids: Arrays, speakers: Arrays) -> list[Arrays]:
         speaker = layout.each(speakers) if speakers[0].size else None
         hidden = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, speaker, None)
-        return [layout.cut(each) for each in device.download(*model.plan(hidden, layout.padding)[:2])]
+        return [layout.fetched(each) for each in model.plan(hidden, layout.padding)[:2]]
 
-    def decode(layout: Layout, frames: Arrays) -> list[Arrays]:
+    def decode(layout: Rows, frames: Arrays) -> list[Arrays]:
         return [layout.fetched(statistics.inverse(model.decode(layout.padded(frames), layout.padding)[1]))]
 
     return {
-        "encoder": Batched(device, encode, most=_MOST_TOKENS, inputs=("ids", "speaker"), outputs=("hidden", "frames")),
-        "decoder": Batched(device, decode, most=_MOST_FRAMES),
+        "encoder": Batched(
+            device, encode, InRows(_MOST_TOKENS), inputs=("ids", "speaker"), outputs=("hidden", "frames")
+        ),
+        "decoder": Batched(device, decode, InRows(_MOST_FRAMES)),
     }.__getitem__

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor
 
+from parrotlet.models.repeating import Now, repeat
+
 
 class Cells(NamedTuple):
     """What the forward pass leaves for the backward one."""
@@ -22,12 +24,14 @@ class Cells(NamedTuple):
     def empty(cls, steps: int, batch: int, hidden: int, like: Tensor) -> Self:
         return cls(like.new_empty(steps, batch, 4, hidden), like.new_zeros(steps + 1, batch, hidden))
 
-    def advance(self, t: int, sums: Tensor) -> Tensor:
+    def advance(self, now: Now, sums: Tensor) -> Tensor:
         """The hidden state, from what reaches the gates, (batch, 4 * hidden)."""
         sums = sums.to(self.gates.dtype).view(self.gates.shape[1:])
-        admit, forget, new, emit = torch.sigmoid(sums, out=self.gates[t]).unbind(1)
+        admit, forget, new, emit = (gates := sums.sigmoid()).unbind(1)
         new.copy_(sums[:, 2].contiguous().tanh_())
-        return torch.addcmul(forget * self.cells[t], admit, new, out=self.cells[t + 1]).tanh().mul_(emit)
+        cell = torch.addcmul(forget * self.cells[now][0], admit, new)
+        self.gates[now], self.cells[1:][now] = gates, cell
+        return cell.tanh_().mul_(emit)
 
 
 class Slopes:
@@ -44,13 +48,14 @@ class Slopes:
         self._d_cell = torch.zeros_like(kept.cells[0])
         self.d_sums = torch.empty_like(kept.gates, dtype=dtype).flatten(2)
 
-    def retreat(self, t: int, d_state: Tensor) -> Tensor:
-        """The gradient of step `t`'s sums. Call it for each step, from the last."""
-        slopes = self._slopes[t]
-        slopes[:, :3] *= self._d_cell.addcmul_(d_state, self._cell_by_state[t])[:, None]
-        slopes[:, 3] *= d_state
-        self._d_cell *= self._forget[t]
-        return self.d_sums[t].copy_(slopes.flatten(1))
+    def retreat(self, now: Now, d_state: Tensor) -> Tensor:
+        """The gradient of this step's sums. Call it for each step, from the last."""
+        slopes = self._slopes[now][0]
+        slopes[:, :3].mul_(self._d_cell.addcmul_(d_state, self._cell_by_state[now][0])[:, None])
+        slopes[:, 3].mul_(d_state)
+        self._d_cell.mul_(self._forget[now][0])
+        self.d_sums[now] = d_sums = slopes.flatten(1).to(self.d_sums.dtype)
+        return d_sums
 
 
 def lstm_throughout(sums: Tensor, recurrent: Tensor) -> Tensor:
@@ -65,8 +70,12 @@ class _Loop(torch.autograd.Function):
         (steps, batch, _), hidden = sums.shape, recurrent.shape[1]
         kept, states = Cells.empty(steps, batch, hidden, recurrent), sums.new_zeros(steps + 1, batch, hidden)
         recurrent = recurrent.to(sums.dtype)
-        for t in range(steps):
-            states[t + 1] = kept.advance(t, torch.addmm(sums[t], states[t], recurrent.T))
+
+        def step(now: Now) -> None:
+            state = kept.advance(now, torch.addmm(sums[now][0], states[now][0], recurrent.T))
+            states[1:][now] = state.to(states.dtype)
+
+        repeat(step, range(steps), sums.device)
         ctx.save_for_backward(recurrent, states, *kept)
         return states[1:]
 
@@ -76,6 +85,9 @@ class _Loop(torch.autograd.Function):
         recurrent, states, gates, cells = ctx.saved_tensors
         slopes, backwards = Slopes(Cells(gates, cells), recurrent.dtype), recurrent.T.contiguous()
         d_later = torch.zeros_like(states[0])
-        for t in reversed(range(len(gates))):
-            d_later = slopes.retreat(t, d_states[t].to(gates.dtype) + d_later) @ backwards.T
+
+        def step(now: Now) -> None:
+            torch.mm(slopes.retreat(now, d_states[now][0].to(gates.dtype) + d_later), backwards.T, out=d_later)
+
+        repeat(step, range(len(gates))[::-1], gates.device)
         return slopes.d_sums, slopes.d_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)
