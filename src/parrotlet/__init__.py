@@ -62,7 +62,8 @@ def read(
     from parrotlet.text.skipped import reporting_skipped
 
     sentences = sentences_of(text, language=language, prefer="en", markup=markup, lexicon=lexicon)
-    return [word for sentence in reporting_skipped(sentences, need_words=False) for word in sentence.words]
+    sentences = reporting_skipped(sentences, need_words=False, source=text if isinstance(text, str) else "")
+    return [word for sentence in sentences for word in sentence.words]
 
 
 def __getattr__(name: str) -> type:

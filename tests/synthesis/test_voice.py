@@ -247,7 +247,7 @@ def test_any_mixture_keeps_its_words_and_their_order_in_time(any_voice, seed):
 def test_what_cannot_be_spoken_is_reported(wren):
     with pytest.warns(ParrotletWarning, match="🎉"):
         speech = wren.say("Well done 🎉 everyone.")
-    assert speech.skipped == [("🎉", (10, 11))]
+    assert speech.skipped == [("🎉", (10, 11), "what cannot be spoken")]
     assert len(speech.words) == 3
 
 

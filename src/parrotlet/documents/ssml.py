@@ -192,7 +192,7 @@ class _Document:
             yield Pause(_GAPS[_local(name)])
 
     def _manner(self, name: str, attributes: dict[str, str], outer: Manner) -> Manner:
-        style, language, voice = outer
+        style, language, voice, _ = outer
         if name == "prosody":
             for key, change in (
                 ("rate", prosody.with_rate),

@@ -9,7 +9,7 @@ from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.performance import perform
 from parrotlet.synthesis.reading import LexiconSource, fragments_of, sentences_of
 from parrotlet.synthesis.speech import Speech
-from parrotlet.text.skipped import reporting_skipped
+from parrotlet.text.skipped import Source, reporting_skipped
 from parrotlet.text.words import Sentence
 from parrotlet.threads import thread_count
 from parrotlet.voices.file import VoiceFile
@@ -48,7 +48,8 @@ class Voice:
         """
         source = "".join(fragments_of(text))
         sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
-        return Speech.joined(self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker)), source)
+        delivery = Delivery(speed, pitch, volume, seed, speaker)
+        return Speech.joined(self.perform(sentences, delivery, source=source), source)
 
     def stream(
         self,
@@ -66,7 +67,8 @@ class Voice:
         """Chunks of speech as they are made. The text may be an iterable of fragments, cut anywhere."""
         at_hand = isinstance(text, str | list | tuple)
         sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
-        return self.perform(sentences, Delivery(speed, pitch, volume, seed, speaker), hurry=True, read_ahead=at_hand)
+        delivery, source = Delivery(speed, pitch, volume, seed, speaker), text if isinstance(text, str) else ""
+        return self.perform(sentences, delivery, hurry=True, read_ahead=at_hand, source=source)
 
     def perform(
         self,
@@ -76,12 +78,13 @@ class Voice:
         hurry: bool = False,
         read_ahead: bool = True,
         share: float = 1.0,
+        source: Source = "",
     ) -> Iterator[Speech]:
         """Speak text that has been read, on a `share` of the threads.
 
-        Reading ahead is faster, but would stall on text yet to arrive.
+        Reading ahead is faster, but would stall on text yet to arrive. The `source` places what is skipped.
         """
         delivery.check(self.speakers)
-        parts = self._cast.parts(reporting_skipped(sentences, need_words=True), delivery)
+        parts = self._cast.parts(reporting_skipped(sentences, need_words=True, source=source), delivery)
         threads = math.ceil(share * self.threads) if read_ahead else 1
         return perform(parts, self.rate, threads=threads, hurry=hurry, backend=self._backend if read_ahead else None)

@@ -192,10 +192,10 @@ class _Reader:
                 style, shift = passage.manner.style, passage.start + start - self.places[index]
                 edge = passage.end - shift if passage.is_verbatim else 0
             word.style = style
-        for at, (_, (left, right)) in enumerate(skipped):
+        for at, (_, (left, right), reason) in enumerate(skipped):
             if was_at:
                 left, right = was_at[left], was_at[right - 1] + 1
-            skipped[at] = Skipped(written[left:right], self._in_source(start + left, start + right)[0])
+            skipped[at] = Skipped(written[left:right], self._in_source(start + left, start + right)[0], reason)
         return words, skipped
 
     def _in_source(self, left: int, right: int) -> tuple[Span, int]:

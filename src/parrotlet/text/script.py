@@ -11,7 +11,10 @@ class Manner(NamedTuple):
 
     style: Style = Style()
     language: str | None = None
+    """A language that we have, which the text must be read in."""
     voice: str | None = None
+    declared: str | None = None
+    """Any BCP 47 tag, as the document gives it. Templates often give a wrong one, so it is weighed against the text."""
 
 
 class Passage(NamedTuple):

@@ -64,10 +64,13 @@ class Word:
 
 
 class Skipped(NamedTuple):
-    """Characters that cannot be spoken, such as an emoji or a script with no front end."""
+    """A stretch of the source that is left out, such as an emoji, a code listing or a language that no voice has."""
 
     written: str
+    """The text, or the start of it."""
     span: Span
+    reason: str = "what cannot be spoken"
+    """Completes "skipped …". It never quotes the text, so it may be logged."""
 
 
 class Mark(NamedTuple):
