@@ -4,7 +4,7 @@ import copy
 
 import torch
 
-from parrotlet.models import attention_loop
+from parrotlet.models.optimized import attention_loop
 from parrotlet.models.tacotron2 import Tacotron2
 from tests.gpu.pretend import Tape
 

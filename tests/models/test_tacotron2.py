@@ -3,9 +3,9 @@ import torch
 import yaml
 
 from parrotlet.errors import InputError, ParrotletWarning
-from parrotlet.models.attention_loop import Operands, attend_throughout
 from parrotlet.models.layers import padding_mask
-from parrotlet.models.lstm_loop import lstm_throughout
+from parrotlet.models.optimized.attention_loop import Operands, attend_throughout
+from parrotlet.models.optimized.lstm_loop import lstm_throughout
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from tests.reference import case, cases, close, corner, files, items, names, padded
 

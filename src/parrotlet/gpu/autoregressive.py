@@ -14,6 +14,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from parrotlet.decoding.autoregressive import Step, decode
 from parrotlet.gpu.batches import Batched, InRows, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.layouts import Arrays, Rows
@@ -22,7 +23,6 @@ from parrotlet.models.features import ZScore
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.synthesis.imported import acoustic
-from parrotlet.synthesis.imported.decoding import Step, decode
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
 _MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable
 import torch
 from torch import Tensor
 
+from parrotlet.decoding.autoregressive import State, Step, StopRule, decode
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.models.layers import padding_mask
-from parrotlet.synthesis.imported.decoding import State, Step, StopRule, decode
 
 
 def check_request(text: Tensor, limit: int, limit_name: str) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.errors import InputError
-from parrotlet.models import few_rows
+from parrotlet.models.optimized import few_rows
 
 
 def padding_mask(lengths: Tensor, size: int) -> Tensor:

@@ -15,10 +15,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from parrotlet.decoding.autoregressive import AttentionStop, Step, stop_token
 from parrotlet.errors import InputError
-from parrotlet.models.attention_loop import Operands, attend_throughout
 from parrotlet.models.autoregressive import check_request, run_free, steps_for
-from parrotlet.models.few_rows import LSTMCell
 from parrotlet.models.layers import (
     BatchNorm,
     Postnet,
@@ -32,10 +31,11 @@ from parrotlet.models.layers import (
     with_condition,
     zero_padding,
 )
-from parrotlet.models.lstm_loop import lstm_throughout
+from parrotlet.models.optimized.attention_loop import Operands, attend_throughout
+from parrotlet.models.optimized.few_rows import LSTMCell
+from parrotlet.models.optimized.lstm_loop import lstm_throughout
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
-from parrotlet.synthesis.imported.decoding import AttentionStop, Step, stop_token
 
 
 def _lstm(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tensor:

@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import trange
 
+from parrotlet.decoding.autoregressive import Step, stop_token
 from parrotlet.errors import InputError
 from parrotlet.models.autoregressive import check_request, run_free
 from parrotlet.models.layers import (
@@ -37,7 +38,6 @@ from parrotlet.models.layers import (
 )
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
-from parrotlet.synthesis.imported.decoding import Step, stop_token
 from parrotlet.text.parakeet.vocab import Frontend
 
 PADDING, GO_ON, STOP = range(3)

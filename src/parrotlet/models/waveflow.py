@@ -17,11 +17,11 @@ from torch.nn import functional as F
 from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import weight_norm
 
+from parrotlet.decoding.waveflow import fold, invert, permutation, unfold
 from parrotlet.errors import InputError
 from parrotlet.models.layers import channels_last, gated
 from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
 from parrotlet.models.storage import Depth, Model, Positive, Size
-from parrotlet.synthesis.imported.rows import fold, invert, permutation, unfold
 
 # Cycles of dilation down the rows, for each n_group. They let eight layers see every row above (the paper's table 1).
 _ROW_DILATIONS = {8: [1], 16: [1], 32: [1, 2, 4], 64: [1, 2, 4, 8, 16], 128: [1, 2, 4, 8, 16, 32, 64]}

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.shared_weights import share_weights
+from parrotlet.decoding.autoregressive import Step
 from parrotlet.models import tacotron2, transformer_tts
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.fastspeech2 import FastSpeech2
@@ -24,7 +25,6 @@ from parrotlet.models.storage import Model
 from parrotlet.models.waveflow import ConditionalWaveFlow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
 from parrotlet.synthesis.fast.framing import MEL_BANDS, WEIGHTS_PART
-from parrotlet.synthesis.imported.decoding import Step
 
 # The lengths of the examples. Each differs from the other and from 1, so that the exporter ties none to another.
 _TOKENS, _FRAMES = 11, 13

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from parrotlet.decoding.autoregressive import Step
 from parrotlet.gpu.fused.attention import attend
 from parrotlet.gpu.fused.linear import Linear
 from parrotlet.models.layers import BatchNorm, SequenceConv
@@ -19,7 +20,6 @@ from parrotlet.models.transformer_tts import (
     TransformerTTS,
     lead_of_stop,
 )
-from parrotlet.synthesis.imported.decoding import Step
 
 
 class _Attention(nn.Module):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from parrotlet.synthesis.imported.decoding import Array
+from parrotlet.decoding.autoregressive import Array
 
 RowStep = Callable[[Array, Array, Any], tuple[Array, Array, Any]]
 """From the row above, this row's condition and a history (None at first): the log scale, the shift, a new history."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import torch
 from torch import Tensor
 
-from parrotlet.models.repeating import Now, repeat
+from parrotlet.models.optimized.repeating import Now, repeat
 
 
 class Cells(NamedTuple):

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from parrotlet.models.lstm_loop import Cells, Slopes
-from parrotlet.models.repeating import Now, repeat
+from parrotlet.models.optimized.lstm_loop import Cells, Slopes
+from parrotlet.models.optimized.repeating import Now, repeat
 
 
 class Operands(NamedTuple):
