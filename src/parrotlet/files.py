@@ -1,15 +1,23 @@
-"""Reading users' text files, and writing files whole or not at all."""
+"""Turning bytes into text, and writing files without losing any.
+
+A command calls `require_place_for` on each output before it starts work, and writes it with `replacing`.
+"""
 
 import codecs
 import contextlib
+import functools
 import itertools
 import os
 import re
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from parrotlet.errors import InputError, OutputError, ParrotletError
+
+if sys.platform != "win32":
+    import fcntl
 
 PathLike = str | os.PathLike[str]
 
@@ -72,8 +80,14 @@ def decode_stream(
         ) from error
 
 
-def require_place_for(path: PathLike) -> None:
-    """For a file that takes long to make, so that a mistake in its path is known first."""
+def require_place_for(
+    path: PathLike, inputs: Iterable[PathLike | int | None] = (), is_own: Callable[[Path], bool] | None = None
+) -> None:
+    """Refuses an output that cannot be written, or whose writing would lose a file.
+
+    It may not be one of `inputs`. Where the user did not name it, give `is_own`, which tells whether parrotlet wrote
+    the file that is there.
+    """
     target = Path(os.path.realpath(path))
     if target.is_dir():
         raise OutputError(f"cannot write {path}: it is a folder")
@@ -81,6 +95,33 @@ def require_place_for(path: PathLike) -> None:
         raise OutputError(f"cannot write {path}: its folder does not exist")
     if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
         raise OutputError(f"cannot write {path}: it or its folder is read-only")
+    if is_among(path, inputs):
+        raise OutputError(f"cannot write {path}: it is an input of this command, so choose another name")
+    if is_own and target.exists() and not (target.is_file() and is_own(target)):
+        raise OutputError(f"{path} is not as parrotlet wrote it and would be lost: move it, or choose another name")
+
+
+def is_among(path: PathLike, files: Iterable[PathLike | int | None]) -> bool:
+    """Whether a file is one of these paths or descriptors, under any name or link."""
+    for file in files:
+        with contextlib.suppress(OSError, ValueError):
+            if file is not None and os.path.samefile(path, file):  # noqa: PTH121 (takes descriptors)
+                return True
+    return False
+
+
+@contextlib.contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Keeps other runs out of the folder that this lock file is in. The lock ends with the process."""
+    import filelock
+
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(filelock.FileLock(path, blocking=False))
+        except filelock.Timeout as error:
+            raise OutputError(f"another run is using {path.parent}: stop it, or choose another output") from error
+        stack.callback(_remove, path)
+        yield
 
 
 @contextlib.contextmanager
@@ -90,7 +131,6 @@ def replacing(path: PathLike, *, durable: bool = False) -> Iterator[BinaryIO]:
     A `durable` one is on the disk first, so that it outlasts a power cut too.
     """
     target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
-    draft = target.parent / f".parrotlet-{os.urandom(6).hex()}.part"
     try:
         if Path(path).exists() and not target.is_file():  # a pipe or a device is written to, never replaced
             with Path(path).open("wb") as stream:
@@ -98,18 +138,47 @@ def replacing(path: PathLike, *, durable: bool = False) -> Iterator[BinaryIO]:
             return
         if target.exists():
             target.open("r+b").close()  # a rename would not notice that the file is read-only
-        with draft.open("x+b") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        draft.replace(target)
+        _clear_drafts(target.parent)
+        with _draft_in(target.parent) as draft:
+            with draft.open("r+b") as file:
+                if target.exists():
+                    draft.chmod(target.stat().st_mode)
+                yield file
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(target)
     except (ParrotletError, BrokenPipeError):
         raise
     except OSError as error:
         raise OutputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        with contextlib.suppress(OSError):
+
+
+@contextlib.contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    """A new hidden file, locked so that other runs can tell it from one that a killed run left."""
+    with contextlib.ExitStack() as stack:
+        while True:
+            draft = folder / f".parrotlet-{os.urandom(6).hex()}.part"
+            stack.callback(_remove, draft)
+            draft.touch(exist_ok=False)
+            if sys.platform != "win32":  # where being open is a lock
+                with contextlib.suppress(OSError):  # some network drives have no locks
+                    fcntl.flock(stack.enter_context(draft.open("r+b")), fcntl.LOCK_EX)
+            if draft.exists():  # another run may have cleared it before it was locked
+                break
+        yield draft
+
+
+@functools.lru_cache(1024)  # or filling a folder would take quadratic time
+def _clear_drafts(folder: Path) -> None:
+    for draft in folder.glob(f".parrotlet-{'[0-9a-f]' * 12}.part"):
+        with contextlib.suppress(OSError), contextlib.ExitStack() as stack:
+            if sys.platform != "win32":
+                fcntl.flock(stack.enter_context(draft.open("r+b")), fcntl.LOCK_EX | fcntl.LOCK_NB)
             draft.unlink()
+
+
+def _remove(path: Path) -> None:
+    with contextlib.suppress(OSError):
+        path.unlink()

@@ -49,7 +49,7 @@ class Lexicon:
         self._root = _Node()
 
     @classmethod
-    def of(cls, source: PathLike | Mapping[str, str] | Lexicon) -> Lexicon:
+    def of(cls, source: PathLike | Mapping[str, str] | Lexicon, encoding: str | None = None) -> Lexicon:
         """A lexicon from a file or from a mapping of words to pronunciations."""
         if isinstance(source, Lexicon):
             return source
@@ -63,7 +63,7 @@ class Lexicon:
             return lexicon
         from parrotlet.text.lexicon.file import LineError, read_entries  # which every other text is spared
 
-        text = read_text(source)
+        text = read_text(source, encoding)
         try:
             for number, written, notation in read_entries(text):
                 try:
