@@ -8,6 +8,8 @@ TEXTS = [
     "It rained.| We stayed in!| Did you?| yes.| it did.",
     "Dr. Finch lives on Maple Dr. near the park.| Mr. and Mrs. Alder do not.",
     "He lives on Maple Dr.| She does not.",
+    "We saw Dr. He at noon.| Ask Dr. So.| He saw the Dr.| He was out.",
+    "Jno. Smith and the Rt. Hon. Saml. Grey met in long. 30 west.| It took long.| See pl. IV too.",
     "St. Anne's church is on Mill St. by the river.",
     "J. A. Smith met John F. Kennedy in the U.S. Senate.| They left the U.S.| Then it snowed.",
     "We need plan B.| The first one failed.",
@@ -72,3 +74,10 @@ def test_a_long_sentence_is_cut_at_the_best_place(unit, gap, ending):
     *pieces, _ = cut(unit * 500)
     assert pieces
     assert all(len(piece) <= LONGEST_SENTENCE and piece.endswith(ending) and after is gap for piece, after in pieces)
+
+
+@pytest.mark.parametrize("title", ["Mrs.", "Mrs", "J."])
+def test_a_long_sentence_is_not_cut_after_a_title(title):
+    pieces = cut(f"and there on the step stood {title} Harlow " * 100)
+    assert len(pieces) > 1
+    assert not [piece for piece, _ in pieces if piece.endswith(f"{title} ")]

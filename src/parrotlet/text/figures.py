@@ -14,14 +14,14 @@ def roman_value(numeral: str) -> int | None:
 
 
 def date_fields(text: str, order: str) -> dict[str, str] | None:
-    """The parts of a date, under "y", "m" and "d", given an `order` such as "dmy" or none. None if it is no date.
+    """The parts of a date, under "y", "m" and "d", given an `order` such as "dmy", "dd/mm/yyyy" or none.
 
-    The month may be a name.
+    None if it is no date. The month may be a name.
     """
-    values, order = re.split("[-/., ]+", text), order.lower()
-    if text.isdecimal() and len(text) > 4:  # 20240305
+    values, order = re.split("[-/., ]+", text), "".join(dict.fromkeys(filter(str.isalpha, order.lower())))
+    if text.isdecimal() and (len(text) > 4 or len(order) > 1):  # 20240305
         order = order or "ymd"
-        cut = re.fullmatch("".join("(....)" if field == "y" else "(..)" for field in order), text)
+        cut = re.fullmatch("".join("(....|..)" if field == "y" else "(..)" for field in order), text)
         values = list(cut.groups()) if cut else []
     elif not order:
         starts_with_year = values[0].isdecimal() and len(values[0]) > 2

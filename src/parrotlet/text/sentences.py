@@ -24,12 +24,14 @@ _OPENERS = "\"'“‘«([*_"
 # Never last in a sentence.
 _LEADING = frozenset(
     "Mr Mrs Ms Mx Messrs Mme Mlle Prof Rev Revd Hon Fr Pres Gov Sen Rep Amb Atty Supt Insp Det Gen Col Maj Capt Lt "
-    "Lieut Sgt Cpl Pvt Adm Cmdr Cdr Brig Msgr MR MRS PROF e.g E.g i.e I.e eg ie cf Cf viz vs Vs P.S PS".split()
+    "Lieut Sgt Cpl Pvt Adm Cmdr Cdr Brig Msgr Genl Sergt Corpl Comdr Cllr Ald Abp Ven Rt Mons Mdme Mmes "
+    "MR MRS PROF e.g E.g i.e I.e eg ie cf Cf viz vs Vs P.S PS".split()
 )
 # Often followed by a name, so that a capital after them proves nothing.
 _BEFORE_NAMES = frozenset(
     "dr drs st sts ste mt mts pt v jr sr bros co corp pvt inc ltd dept univ assn assoc asst natl intl "
-    "al esp incl excl feat ed eds trans attn wm chas thos geo jas edw".split()
+    "al esp incl excl feat ed eds trans attn wm chas thos geo jas edw edwd jno jos benj saml robt richd danl "
+    "alexr fredk nathl eliz margt theo abm hy junr senr esqr".split()
 )
 # Last in a sentence unless a small letter or a number follows.
 _OTHERS = frozenset(
@@ -38,8 +40,9 @@ _OTHERS = frozenset(
     "para pop pos prev pub qty ref refs reg resp rev rte sec secs sect seq ser sp suppl tel temp ver vol vols yd yds "
     "yr yrs art no in a.m p.m jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri "
     "sat sun ala ariz calif colo conn fla ga ill ind kan ky la mass mich minn miss mont neb nev okla ore pa tenn tex "
-    "va wash wis wyo ep eps elev prod cir".split()
+    "va wash wis wyo ep eps elev prod cir ult prox fol fols ob aet loc repr abr long".split()
 )
+_BEFORE_NUMERALS = frozenset("vol vols ch chap art fig pl bk sc sec sect ser p pp".split())
 _BEFORE_VERSES = frozenset("Exod Lev Deut Prov Eccl Isa Jer Matt Rom Cor Eph Phil Thess Tim Heb".split())
 _AFTER_TIMES = frozenset(
     "Monday Tuesday Wednesday Thursday Friday Saturday Sunday Mon Tue Tues Wed Thu Thurs Fri Sat Sun January February "
@@ -181,9 +184,13 @@ def _ends_after_abbreviation(word: str, earlier: list[str], following: str, is_i
         return False
     if word in ("I", "feat") and previous.islower():
         return True
+    is_street = len(earlier) > 1 and (previous[0].isupper() or previous[0].isdecimal()) and previous[-1].isalpha()
+    if word in ("Dr", "DR", "Drs") and not is_street and previous not in ("the", "a", "my", "his", "her", "your"):
+        return False  # whatever follows is a name: Dr. He
     if lower in _BEFORE_NAMES or "." in lower or (len(word) == 1 and word.isupper()):
         return following in FIRST_WORDS
-    is_numbered = word.istitle() and lower in ("vol", "ch", "chap", "art", "fig") and not following.strip("IVXL")
+    is_label = lower in _BEFORE_NUMERALS and (word.istitle() or (following != "I" and lower not in ("art", "fig")))
+    is_numbered = is_label and not following.strip("IVXL")
     return word != "Ft" and not is_numbered
 
 
@@ -191,9 +198,9 @@ def _cut(text: str, start: int, limit: int) -> tuple[int, Gap]:
     """The best place in the second half of a sentence that has grown too long."""
     middle = (start + limit) // 2
     for pattern, gap in (
-        (r"(?s).*(?:[;:.!?]\s|[；：])", Gap.CLAUSE),
+        (r"(?s).*(?:[;:!?]\s|[；：])", Gap.CLAUSE),  # a full stop that ended nothing is an abbreviation's
         (r"(?s).*(?:,\s|[，、—])", Gap.CLAUSE),
-        (r"(?s).*[^\W\d]\s(?=[^\W\d])", Gap.WORD),  # not beside a number, which may need its unit or month
+        (r"(?s).*[^\W\d]\s(?=[^\W\dA-Z])", Gap.WORD),  # a number may need its unit, and a name its title
         (r"(?s).*\s", Gap.WORD),
         (r"(?s).*[\W的了]", Gap.WORD),
     ):

@@ -2,13 +2,14 @@
 
 import itertools
 import re
+from typing import get_args
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parrotlet.text.english import parse, read
-from parrotlet.text.languages import Given
+from parrotlet.text.languages import Given, Kind
 
 # Random characters seldom make a date or a price, so texts are also built from the pieces that rules look for.
 VISIBLE = """
@@ -17,6 +18,7 @@ VISIBLE = """
     a A I V X II IV iv s d m k M p in am p.m. kg ft lb sq million th e T Z N W No Dr St Mr Jan May Sat Mon
     the of to and on Henry Chapter code call Room version http:// www com e.g. U.S. 's Ph.D. getId MP3 café ß
     π Ω λόγος 😀 中 ﬁ Ⅳ １
+    ★ ☆ ⭐ 'll n't 'ouse th' b-but l d. inst. fl. ft. in. two half .38 0,5 1'000 --all
 """
 PIECES = [*VISIBLE.split(), *"\u0301\u00ad\u200b\u00a0\n\x00", *" " * 40]
 TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
@@ -28,7 +30,7 @@ SETTINGS = settings(max_examples=800, deadline=None, derandomize=True, database=
 def texts_with_given(draw):
     text = draw(TEXTS)
     cuts = sorted(draw(st.sets(st.integers(0, len(text)), max_size=4)))
-    kinds = st.sampled_from(["characters", "digits", "cardinal", "ordinal", "date", "time", "telephone"])
+    kinds = st.sampled_from(get_args(Kind))
     readings = st.one_of(
         st.fixed_dictionaries({"respelling": TEXTS}),
         st.just({"phones": HELLO}),

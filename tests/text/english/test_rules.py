@@ -1,4 +1,4 @@
-"""Written sentences and the words said for them. Both tables are model-labelled."""
+"""Written sentences and the words said for them. The tables are model-labelled."""
 
 import json
 import re
@@ -10,7 +10,11 @@ from parrotlet.documents import read_sentences
 from parrotlet.text.english import read
 
 DATA = Path(__file__).parents[2] / "data"
-CASES = [json.loads(line) for line in (DATA / "cases/normalize.jsonl").read_text(encoding="utf-8").splitlines()]
+CASES = [
+    json.loads(line)
+    for name in ("cases/normalize.jsonl", "english/reported.jsonl")
+    for line in (DATA / name).read_text(encoding="utf-8").splitlines()
+]
 READINGS = [line.split("\t") for line in (DATA / "english/readings.tsv").read_text(encoding="utf-8").splitlines()]
 
 

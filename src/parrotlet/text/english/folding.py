@@ -34,6 +34,14 @@ _PLAIN_FORMS = {
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
 _FIXED_SPACES = "\u00a0\u2007\u2009\u202f"
 _BEYOND_ASCII = re.compile(r"[^ -~]")
+_STARS = "★☆⭐"
+_SEPARATOR = re.compile(r"[,'](?<=\d.)\d")
+_FOREIGN_NUMBER = (
+    r"(?<![\w.,'^])(?:\d{1,3}(?:'\d{3})++(?:,\d\d?)?|0,\d++|\d{1,3}(?:\.\d{3})++,\d++|\d++,\d\d?)(?![,.]?\d)"
+)
+_BEFORE_A_LIST = (
+    r"(?i)\b(?:page|line|step|row|column|chapter|verse|item|figure|fig|table|ref|no|pp|core|gpu|cpu)s?\.? $"
+)
 _UNUSUAL = re.compile(r"[^ -~]+ *|  +")
 
 
@@ -50,7 +58,7 @@ class Folded(NamedTuple):
 
 def fold(source: str) -> Folded:
     if (text := _one_for_one(source)) is not None:
-        return Folded(text, range(len(text)), range(1, len(text) + 1), [])
+        return Folded(_with_usual_separators(text), range(len(text)), range(1, len(text) + 1), [])
     folding = _Folding(source)
     done = 0
     for run in _UNUSUAL.finditer(source):
@@ -59,7 +67,22 @@ def fold(source: str) -> Folded:
             folding.convert(index)
         done = run.end()
     folding.copy(done, len(source))
-    return Folded("".join(folding.characters), folding.starts, folding.ends, folding.unspeakable)
+    text = _with_usual_separators("".join(folding.characters))
+    return Folded(text, folding.starts, folding.ends, folding.unspeakable)
+
+
+def _with_usual_separators(text: str) -> str:
+    """Numbers as other countries write them: 0,5 and 1.234,56 and 1'000."""
+    return re.sub(_FOREIGN_NUMBER, _usual_number, text) if _SEPARATOR.search(text) else text
+
+
+def _usual_number(number: re.Match[str]) -> str:
+    if "'" in number[0]:
+        return number[0].translate({ord("'"): ",", ord(","): "."})
+    left, right = number.string[max(0, number.start() - 12) : number.start()], number.string[number.end() :][:8]
+    is_point = left.endswith(("(", "[", "{")) and right.startswith((")", "]", "}"))
+    is_list = re.search(_BEFORE_A_LIST, left) or re.match(r",? (?:and|or|&) \d++(?!,\d)|, \d++(?!,\d)", right)
+    return number[0] if is_point or is_list else number[0].translate({ord("."): ",", ord(","): "."})
 
 
 def _one_for_one(source: str) -> str | None:
@@ -94,7 +117,9 @@ class _Folding:
         form = _form(character)
         last = self.characters[-1] if self.characters else " "
         continues_unspeakable = bool(self.unspeakable) and self.unspeakable[-1][1] == index
-        if form is None or (form in GREEK and self._in_greek_text(index)) or (continues_unspeakable and not form):
+        if character in _STARS and self._in_rating(index):
+            form = "☆" if character == "☆" and not last.isdecimal() else "★"
+        elif form is None or (form in GREEK and self._in_greek_text(index)) or (continues_unspeakable and not form):
             self.unspeakable.append((self.unspeakable.pop()[0] if continues_unspeakable else index, index + 1))
             form = "" if continues_unspeakable else " \ufffd "
         elif not form and last.isalpha() and unicodedata.combining(character):
@@ -115,6 +140,11 @@ class _Folding:
     def _in_greek_text(self, index: int) -> bool:
         """One or two Greek letters are a formula's (μΩ), unless a longer word stands next to them."""
         return re.search("[Ͱ-Ͽἀ-῿]{3}", self.source[max(0, index - 5) : index + 6]) is not None
+
+    def _in_rating(self, index: int) -> bool:
+        """A star after a number, or in a row of them. One alone is an emoji."""
+        left, right = self.source[max(0, index - 2) : index], self.source[index + 1 : index + 3]
+        return bool(re.search(rf"(?:\d[ -]?|[{_STARS}]\ufe0f?|½)$", left) or re.match(f"\ufe0f?[{_STARS}]", right))
 
     def _groups_thousands(self, index: int) -> bool:
         return self.source[index] in _FIXED_SPACES and bool(re.match(r"\d{3}\b", self.source[index + 1 : index + 5]))

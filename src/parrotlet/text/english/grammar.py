@@ -30,6 +30,13 @@ LABELS = word_set(
 )
 """Nouns after which a number is a name: "room 101", "seat 12F"."""
 
+PARTS = word_set(
+    """chapter chapters ch part parts volume volumes vol book books act acts scene section article title canto psalm
+    episode annex appendix table figure plate page pages pp war bowl olympiad amendment stave lesson unit series folio
+    column paragraph"""
+)
+"""Nouns for the numbered parts of a work: "chapter XIV"."""
+
 _PLURALS_WITHOUT_S = word_set(
     "people men women children feet teeth mice geese sheep cattle fish deer aircraft staff personnel police yen yuan"
 )

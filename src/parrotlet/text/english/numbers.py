@@ -8,6 +8,7 @@ ONES = words(
 )
 TENS = words("twenty thirty forty fifty sixty seventy eighty ninety")
 SCALES = words("thousand million billion trillion quadrillion quintillion")
+NUMBER_WORDS = frozenset([*ONES, *TENS, *SCALES, *words("hundred dozen half quarter few several many couple")])
 _IRREGULAR_ORDINALS = {
     "one": "first",
     "two": "second",

@@ -40,7 +40,7 @@ def say_code(code: str, start: int) -> list[Said]:
 
 def _say_run(run: str, start: int, *, in_address: bool) -> list[Said]:
     is_whole = run.isalpha() and (run.islower() or run.isupper() or run.istitle() or is_listed(run))
-    pieces = [run] if is_whole else re.findall(_PIECE, run)
+    pieces = [run] if is_whole else _cut(run)
     numbers = [piece for piece in pieces if piece[0].isdecimal()]
     is_random = len(numbers) > 1 and len(run) > 5 and not any(len(piece) > 3 and is_word(piece) for piece in pieces)
     if is_random or any(len(number) > 8 for number in numbers):
@@ -51,6 +51,17 @@ def _say_run(run: str, start: int, *, in_address: bool) -> list[Said]:
         parts.append(Said(start, start + len(piece), spoken))
         start += len(piece)
     return parts
+
+
+def _cut(run: str) -> list[str]:
+    """The last of several capitals starts the next word (XMLParser), unless that is whole without it (XMLparser)."""
+    pieces: list[str] = []
+    for piece in re.findall(_PIECE, run):
+        follows_capitals = pieces and pieces[-1].isupper() and piece.istitle() and len(piece) > 3
+        if follows_capitals and is_word(piece[1:]) and not is_word(piece):
+            pieces[-1], piece = pieces[-1] + piece[0], piece[1:]
+        pieces.append(piece)
+    return pieces
 
 
 def _number(number: str, in_address: bool) -> str:

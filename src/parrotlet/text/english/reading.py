@@ -68,7 +68,7 @@ def _as_ruled(
 
 def _spoken(token: Token) -> str:
     if not token.spell:
-        return token.text
+        return token.text.lstrip("'")
     letters, apostrophe, ending = token.text.lower().partition("'")
     return " ".join(letters) + apostrophe + ending
 

@@ -10,7 +10,7 @@ from parrotlet.text.english.rule import Found, Said
 _REACH = 300  # no match is longer, so that time is linear whatever the patterns do
 
 _PLAIN_WORD = re.compile(
-    r' ?"?([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|I(?= [a-z]))'
+    r' ?"?(?!in\.|long\. ?\d)([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|I(?= [a-z]))'
     r'(?:(?=[ —])|([,.!?;:])?"?(?= (?!\.)|$))'
 )
 _CLITIC = r"'(?:[sSd]|ll|re|ve)\b"
@@ -79,7 +79,8 @@ def take_ending(text: str, part: Said, limit: int) -> None:
         part.end += clitic.end()
     elif text.endswith(".", part.start, part.end) and not part.pause:
         next_word = rest.lstrip(" \"')").partition(" ")[0]
-        if not text[part.end : part.end + 8].strip(" \"')") or (len(next_word) > 1 and starts_sentence(next_word)):
+        is_last = len(next_word) > 1 and starts_sentence(next_word) and part.words not in rules.TITLES
+        if is_last or not text[part.end : part.end + 8].strip(" \"')"):
             part.pause = "."
 
 

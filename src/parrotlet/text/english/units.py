@@ -29,15 +29,22 @@ _ANY_CASE = table(
     kw kilowatt, kwh kilowatt hour, mwh megawatt hour, gwh gigawatt hour, twh terawatt hour, mah milliamp hour
     hp horsepower, kcal kilocalorie, db decibel, kb kilobyte, mb megabyte, gb gigabyte, tb terabyte, pb petabyte
     kib kibibyte, mib mebibyte, gib gibibyte, tib tebibyte, kbps kilobit per second, mbps megabit per second
-    gbps gigabit per second, deg degree, sqft square foot, sqm square meter, pct percent, pkg package"""
+    gbps gigabit per second, deg degree, sqft square foot, sqm square meter, pct percent, pkg package
+    cwt hundredweight, gals gallon, ozs ounce"""
 )
+SHORT_UNITS = frozenset(_ANY_CASE) | word_set("mi sq cu fl pt pts")
+"""Those that are written like a word in lower case."""
+UNITS = frozenset([*_BY_CASE.values(), *_ANY_CASE.values()])
 _SIGNS = table("% percent, ‰ per mille, ° degree, °C|°c degree celsius, °F|°f degree fahrenheit, °K degree kelvin")
 _POWERS = table("sq|2 square, cu|3 cubic")
 _LENGTHS = word_set("meter kilometer centimeter millimeter micrometer nanometer inch foot yard mile")
 _PLURALS = {
     "foot": "feet",
     "inch": "inches",
-    **{same: same for same in word_set("percent horsepower stone dozen kelvin millimolar micromolar nanomolar")},
+    **{
+        same: same
+        for same in word_set("percent hundredweight horsepower stone dozen kelvin millimolar micromolar nanomolar")
+    },
 }
 
 

@@ -4,12 +4,14 @@ import functools
 import importlib
 
 from parrotlet.text.english.rule import DIGITS, LETTERS, Rule, words
-from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES
+from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES, TITLES
 from parrotlet.text.english.signs import GREEK
+from parrotlet.text.english.units import SHORT_UNITS
 
-__all__ = ["CUE_WORDS", "NOT_PLAIN", "for_chunk"]
+__all__ = ["CUE_WORDS", "NOT_PLAIN", "TITLES", "for_chunk"]
 
 NOT_PLAIN = CUE_WORDS.union(
+    SHORT_UNITS,
     (written[:-1].lower() for written in STATES if written.endswith(".")),
     (tens + ones for tens in ("", "x", "xx", "xxx") for ones in ("", *words("i ii iii iv v vi vii viii ix"))),
 ) - {"i"}
@@ -17,13 +19,13 @@ NOT_PLAIN = CUE_WORDS.union(
 
 # By the first character, from the particular to the general. A file is imported when its list is first needed.
 _FROM_LETTER = words(
-    "web money phones versions dates states years roman abbreviations maths units codes identifiers words"
+    "web money phones versions dates states years spellings roman units abbreviations maths codes identifiers words"
 )
 _FROM_DIGIT = words(
-    "web idioms dates phones scripture times versions streets money ordinals maths measures codes years identifiers "
+    "web idioms dates phones scripture times versions streets ordinals money maths measures codes years identifiers "
     "models quantities"
 )
-_FROM_MARK = words("web phones money years measures quantities ranges maths symbols")
+_FROM_MARK = words("web phones money years spellings idioms measures quantities ranges maths symbols")
 # No rule starts with these, and so everyday punctuation imports nothing.
 _NEVER_A_START = ',;?")]}—…_`\ufffd'
 

@@ -6,6 +6,7 @@ from parrotlet.text.english.calendar import SHORT_MONTHS, SHORT_WEEKDAYS, is_cal
 from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name, is_plural, starts_sentence
 from parrotlet.text.english.rule import CAPITALS, LETTERS, Found, Reading, rule, spelled, table, word_set
 from parrotlet.text.english.signs import COMPASS
+from parrotlet.text.figures import roman_value
 
 # These are no words, so they need no stop.
 _ALWAYS = table(
@@ -17,29 +18,47 @@ _ALWAYS = table(
     incl including, excl excluding, tbsp tablespoon, tsp teaspoon, lbs pounds, hrs hours, mins minutes, yrs years
     pls|plz please, thx thanks, sgt sergeant, cpl corporal, pvt private, cmdr|cdr commander, supt superintendent
     msgr monsignor, capt captain, oz ounces, wks weeks, mph miles per hour, mtg meeting
-    ppl people, pkt packet, ctrl control, cmd command, esc escape, yoy yoy., qoq qoq."""
+    ppl people, pkt packet, ctrl control, cmd command, esc escape, yoy yoy., qoq qoq., revd reverend
+    genl general, sergt sergeant, corpl corporal, comdr commander, cllr councillor, mdme madame, mmes mesdames
+    esqr esquire, junr junior, senr senior"""
 )
 _WITH_STOP = table(
     """corp corporation, univ university, assoc associate, inst institute, esp especially, cf compare, ibid ibid
     tel telephone, abbr abbreviation, orig originally, cont|contd continued, ave avenue, sq square, lb pound
     hr hour, yr year, wk week, ft feet, doz dozen, pkg package, mfg manufacturing, eng english, anon anonymous
-    al al, prev previous, ea each, lg large, elev elevation"""
+    al al, prev previous, ea each, lg large, elev elevation, ff and following, illus illustrated
+    trans|transl translated, repr reprinted, suppl supplement, abr abridged, eds editors, knt knight"""
 )
 _TITLES = table(
     """dr doctor, drs doctors, ms miz, mx mix, prof professor, st saint, sts saints, mt mount, ft fort, pt point
     rev reverend, fr father, sr sister, hon honorable, gen general, col colonel, maj major, lt|lieut lieutenant
     adm admiral, brig brigadier, gov governor, sen senator, sens senators, rep representative, reps representatives
-    pres president, sec secretary, det detective, insp inspector, atty attorney, amb ambassador, wm william"""
+    pres president, sec secretary, det detective, insp inspector, atty attorney, amb ambassador, rt right
+    ven venerable, abp archbishop, bp bishop, ald alderman, mons monsieur, sig signor, ens ensign"""
 )
-_TITLES_WITHOUT_STOP = word_set("dr ms mx prof st mt ft lt rev fr")
+_GIVEN_NAMES = table(
+    """wm William, geo George, chas Charles, thos Thomas, jas James, jno John, jos Joseph, benj Benjamin, saml Samuel
+    robt Robert, richd Richard, edw|edwd Edward, danl Daniel, alexr Alexander, fredk Frederick, nathl Nathaniel
+    eliz Elizabeth, margt Margaret, abm Abraham, hy Henry"""
+)
+TITLES = frozenset([*_TITLES.values(), "mister", "missus", "madame", "sergeant", "captain"]) - {"saint", "fort"}
+"""As they are said. The next word is a name, even if it is "He" or "So"."""
+_TITLES |= _GIVEN_NAMES
+_TITLES_WITHOUT_STOP = word_set("dr ms mx prof st mt ft lt rev fr rt hon") | _GIVEN_NAMES.keys() - {"geo", "jos", "hy"}
 _TITLES_WITHOUT_NAME = word_set("dr prof ms mt rev maj lt lieut gov sen pres atty")
 _BEFORE_A_NUMBER = table(
     """no number, nos numbers, p|pg page, pp|pgs pages, vol volume, vols volumes, ch|chap chapter, fig figure
     chs chapters, eqs equations, refs references, eps episodes
     figs figures, sec|sect section, art article, para paragraph, eq|eqn equation, ex exercise, op opus, pt part
-    ext extension, apt apartment, ste suite, rm room, fl floor, rte|rt route, c|ca circa, b born, d died
-    est established, ver|v version, rev revision, ref reference, ep episode, min minimum, max maximum, exp expires
-    pop population, tab table, prop proposition"""
+    ext extension, apt apartment, ste suite, rm room, fl floor, rte|rt route, ca circa, est estimated
+    ver|v version, rev revision, ref reference, ep episode, min minimum, max maximum, exp expires
+    pop population, tab table, prop proposition, bk book, bks books, chaps chapters, l line, ll lines, vv verses
+    pl plate, col column, cols columns, fol folio, fols folios, sc scene, par paragraph, paras paragraphs, app appendix
+    ser series, arts articles, secs sections, pts parts, n note, nn notes, lat latitude, long|lon longitude
+    alt altitude, aet aged"""
+)
+_BEFORE_A_YEAR = table(
+    "fl flourished, c|ca circa, b born, d|ob died, r reigned, m married, est established, pub published"
 )
 _BEFORE_A_NUMBER_WITHOUT_STOP = word_set("pg pp vol ch fig eq ext apt ste rm rte ver")
 STREETS = table(
@@ -62,23 +81,25 @@ BOOKS = table(
     isa isaiah, jer jeremiah, matt matthew, rom romans, cor corinthians, gal galatians, eph ephesians
     phil philippians, col colossians, thess thessalonians, tim timothy, heb hebrews, rev revelation"""
 )
-_AFTER_A_NAME = STREETS | table("sr senior, co company, corp corporation, mtn mountain")
+_AFTER_A_NAME = STREETS | table("sr senior, bt baronet, co company, corp corporation, mtn mountain")
 _AFTER_AN_ORDINAL = STREETS | table("ed edition, fl floor, c|cent century, cir circuit, min minute")
 _DOTTED = table(
     """e.g for example, i.e that is, ph.d phd., b.sc bsc., m.sc msc., ed.d edd., ll.b llb., ll.m llm., d.phil d. phil
-    o.k okay, w.r.t with respect to, p.a per annum"""
+    q.v which see, s.v under the word, n.d no date, o.k okay, w.r.t with respect to, p.a per annum"""
 )
 _SLASHED = table("w/ with, w/o without, w/in within, b/c because, c/o care of, n/a not applicable, s/he she or he")
 _SLASHED |= table("y/y year over year, q/q quarter over quarter")
 _UNITS = table("kg kilogram, mg milligram, km kilometer, cm centimeter, ml milliliter")
 _SAYING = word_set("said say says saying answer answered replied voted oh well but or")
-_ALSO_NOUNS = word_set("min max art tab pop fig ex")
+_ALSO_NOUNS = word_set("min max art arts tab pop fig ex app par chap chaps")
+_IN_LETTERS = table("inst instant, ult ultimo, prox proximo")  # this month, last month and next month
 _ALSO_WORDS_OR_NAMES = word_set("jan mar aug sep mon wed sat sun")
+_YEAR = r" ?(?:ca?\. ?)?(?:\d{3,4}|\d\d?(?:[-–]\d+)? ?[ABC]\.?[CDE]|A\.?D|\d+\w\w c|[A-Z][a-z]+\.? \d)"
 _BEFORE_A_DAY = word_set("on next last every until by in since mid-")
 
 CUE_WORDS = frozenset().union(
     _ALWAYS, _WITH_STOP, _TITLES, _BEFORE_A_NUMBER, _AFTER_A_NAME, _AFTER_AN_ORDINAL, SHORT_MONTHS, SHORT_WEEKDAYS
-) | {*_UNITS, *BOOKS, "rs", "feat", "del", "eg", "ie"}
+) - {"long"} | {*_UNITS, *BOOKS, *_BEFORE_A_YEAR, *_IN_LETTERS, "rs", "feat", "del", "eg", "ie"}
 """Words that look plain but may be abbreviations."""
 
 
@@ -100,6 +121,8 @@ def slashed(found: Found) -> Reading:
 def shortened(found: Found) -> Reading:
     written, has_stop = found[1], bool(found[2])
     key = written.lower()
+    if key == "long" and has_stop and found.right_is(r" ?\d[\d.]* ?(?:°|deg|[EW]\b)"):
+        return "longitude"
     if key not in CUE_WORDS or (found.right[:1].isdecimal() and not has_stop):
         return None
     if key in _ALWAYS:
@@ -107,6 +130,14 @@ def shortened(found: Found) -> Reading:
         return None if is_initialism and key not in ("vs", "etc", "inc", "ltd") else _ALWAYS[key]
     if written in _UNITS:
         return _UNITS[key] + "s" * (not found.comes_after({"per", "a", "one", "each", "every"}))
+    if key in _IN_LETTERS and (
+        found.follows_rule("ordinals", "dates") or found.left_is(r"(?:\d|th|first|second|third) ")
+    ):
+        return _IN_LETTERS[key]
+    if key in _BEFORE_A_YEAR and has_stop and (len(key) > 1 or written.islower()) and found.right_is(_YEAR):
+        return _BEFORE_A_YEAR[key]
+    if key in ("lat", "lon") and has_stop and found.left_is(r"(?:[°'\"] ?|\b[NSEW]\.? |th )"):
+        return _BEFORE_A_NUMBER[key]
     if key in BOOKS and written.istitle() and found.right_is(r" \d+:\d"):
         return BOOKS[key]
     if key == "feat" and has_stop and found.left_is(r"^|\(|[A-Z]\w*,? ") and is_name(found.following):
@@ -128,21 +159,31 @@ def _before_number(found: Found, key: str, has_stop: bool) -> str | None:
     if key not in _BEFORE_A_NUMBER:
         return None
     number = found.right.lstrip(" #$").partition(" ")[0].rstrip(".,;:)")
-    is_label = (len(key) > 2 and number not in ("", "I") and not number.strip("IVX")) or (
-        key in ("apt", "ste") and number.isupper() and len(number) < 4
+    first = re.split("[-–]", number)[0]
+    is_numeral = (
+        roman_value(first.upper())
+        and first[0] in "ivxlIVXL"
+        and (first != "I" or written.istitle() or not found.right_is(" I [a-z]"))
     )
+    is_label = (is_numeral and has_stop and len(key) > 1 and (key != "no" or len(first) > 1)) or (
+        key in ("apt", "ste", "app") and number.isupper() and len(number) < 4 and number != "I"
+    )
+    is_label = is_label or (is_numeral and len(first) > 1 and (len(key) > 2 or written == "p"))
     limits_a_noun = key in ("min", "max") and has_stop and found.following.islower()
     if not (number[:1].isdecimal() or is_label or limits_a_noun):
         return None
     if not has_stop:
         is_inner_no = written == "No" and found.left_is("[a-z] ")
         return _BEFORE_A_NUMBER[key] if key in _BEFORE_A_NUMBER_WITHOUT_STOP or is_inner_no else None
-    is_letter = len(key) == 1 and (written.isupper() or (key in "bcd" and not number[:3].isdecimal()))
+    is_letter = len(key) == 1 and (written.isupper() or found.left_is(r"\d ?"))
     is_refusal = written == "no" and (found.comes_after(_SAYING) or any(map(is_plural, found.after(2)[1:])))
     ends_a_sentence = written in _ALSO_NOUNS and found.comes_after(DETERMINERS | {"of", "to"}) and not limits_a_noun
     if is_letter or is_refusal or ends_a_sentence:
         return None
-    return "estimated" if key == "est" and not found.right_is(r" ?\d{4}\b") else _BEFORE_A_NUMBER[key]
+    is_verse = (
+        written == "v" and found.comes_after({"chap", "ch", "chapter", "psalm", "see"}, within=3) and "." not in number
+    )
+    return "verse" if is_verse else _BEFORE_A_NUMBER[key]
 
 
 def _title(found: Found, key: str, has_stop: bool) -> str | None:
@@ -156,12 +197,13 @@ def _title(found: Found, key: str, has_stop: bool) -> str | None:
         return _TITLES[key] if has_stop and is_name(name) and (is_plain or written.isupper()) else None
     if key in _AFTER_A_NAME and _follows_name(found) and (key == "sr" or _is_street(found, name)):
         return None
-    return _TITLES[key] if key in _TITLES_WITHOUT_NAME or is_name(name) or name in ("and", "&") else None
+    is_before_name = is_name(name) or name in ("and", "&") or (name.istitle() and _TITLES[key] in TITLES)
+    return _TITLES[key] if is_before_name or key in _TITLES_WITHOUT_NAME or (has_stop and key in _GIVEN_NAMES) else None
 
 
 def _is_street(found: Found, name: str) -> bool:
     """Whether "St." or "Dr." belongs to the name before it, and not to the one after."""
-    if found.previous.endswith("day"):
+    if found.previous.endswith("day") or (name.istitle() and found[1] == "Dr" and " " not in found.left.strip()):
         return False
     has_house_number = any(word[:1].isdecimal() for word in found.before(3))
     return not is_name(name) or name in COMPASS or has_house_number or found.left_is(r"\b(?:on|down|along) \w+ ")

@@ -142,7 +142,9 @@ def relation(found: Found) -> Reading:
     ):
         return [Said(found.start, found.end + 1, "love" if found.comes_after({"i", "we"}) else "heart")]
     has_operands, before_number = _between_operands(found), found.right_is(r" ?[-$£€]?\.?\d")
-    if found[0] == ">" and (not found.last or found.left_is(r"[>-]|<[^ >\d][^>]*")):
+    if found[0] == ">" and (
+        (not found.last and not found.right_is(r"[$£€]?\.?\d")) or found.left_is(r"[>-]|<[^ >\d][^>]*")
+    ):
         return None  # it marks a quotation, or ends a tag
     if found[0] in ("<", ">") and not (has_operands or before_number):
         return found.pause() if found.left.endswith(" ") and found.right.startswith(" ") else None
@@ -165,3 +167,14 @@ def named_function(found: Found) -> Reading:
 @rule(r"(?<=[\dn])!(?= ?=)", starts="!", cue="! ?=")
 def factorial(found: Found) -> Reading:
     return "factorial"
+
+
+@rule(r"([fghuvxy])('{1,3})(?:(?=\()|(?= ?[=+]))", starts="fghuvxy", needs="'")
+def derivative(found: Found) -> Reading:
+    primes = ["prime", "double prime", "triple prime"][len(found[2]) - 1]
+    return f"{spelled(found[1])} {primes}" + " of" * found.right.startswith("(")
+
+
+@rule(r"(?<![^ (=])\|(?=-?\w{1,2}(?: ?[-+] ?\w{1,2})?\|(?![\w|]))", starts="|", cue=r"\|[-\w]")
+def absolute_value(found: Found) -> Reading:
+    return "the absolute value of" if re.search("[=<>≤≥]| is ", found.left[-24:] + found.right[:24]) else None

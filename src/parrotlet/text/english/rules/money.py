@@ -3,7 +3,7 @@
 import re
 
 from parrotlet.text.english.grammar import modifies_noun
-from parrotlet.text.english.numbers import DECIMAL, SCALES, amount, cardinal, counted
+from parrotlet.text.english.numbers import AMOUNT, DECIMAL, SCALES, amount, cardinal
 from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import SIGNS
 
@@ -23,11 +23,17 @@ _SCALES = {scale: scale for scale in (*SCALES, "lakh", "crore")} | table(
 )
 # Nouns that a sum describes even with no article: "$20 bills".
 _PRICED = word_set("bill bills note notes coin coins tickets vouchers fines prize gift")
+_PAYING = word_set(
+    """cost costs costing paid pay pays price prices priced wage wages rent fare fee worth sold sell sells bought owe
+    owed owes earned earn earns charge charged fined lent borrowed apiece sum tax postage admission shillings"""
+)
+_TIMING = word_set(
+    "took takes wait waited waits timeout delay lasted lasts after within every in ago his her their the"
+)
 
 _CODES = "|".join(code for code in _CURRENCIES if len(code) == 3 and code.isalpha())
-_DECIMAL_COMMA = r"\d++(?:\.\d{3})*,\d\d(?![\d,])"
 _SCALE = r"(?i:[a-z]{1,6}llion|thousand|lakh|crore|[mbt][rl]?n|[mb]il|mm|[kmbt])\b(?![.-]\w)|[mb]illion(?=-)"
-_SUM = rf"(?:{_DECIMAL_COMMA}|{DECIMAL})(?:[ -]?(?:{_SCALE}))?"
+_SUM = rf"{DECIMAL}(?:[ -]?(?:{_SCALE}))?"
 _SUMS = rf"(?P<low>{_SUM})(?:(?: ?– ?|-| - (?=[{_SIGNS}]))[{_SIGNS}]?(?P<high>{_SUM})(?!%))?"
 
 
@@ -35,8 +41,6 @@ class _Sum:
     def __init__(self, written: str) -> None:
         number = written.lower().rstrip("abcdefghijklmnopqrstuvwxyz -")
         scale = written[len(number) :].lstrip(" -").lower()
-        if number[-3:-2] == ",":
-            number = number.replace(".", "").replace(",", ".")
         self.whole, _, decimals = number.replace(",", "").partition(".")
         self.decimals = decimals.rstrip("0")
         self.scale = _SCALES.get(scale, scale)
@@ -105,9 +109,18 @@ def currency_last(found: Found) -> Reading:
     return _say(found, found["currency"] or "p")
 
 
-@rule(r"(\d\d?)([sd])\b(?:\.(?=,| [a-z\d]))?", starts=DIGITS, needs="sd")
-def shillings_and_pence(found: Found) -> Reading:
-    """£27 10s. 6d., in older books."""
-    if not re.search(r"\ds\.? \d\d?d\b|£\d+ \d\d?s\b", found.left + found[0] + found.right):
+@rule(rf"({AMOUNT})(?:(?<=⁄\d) )?([sdl])\b(\.(?=,| ?[a-z\d(]))?", starts=DIGITS, cue=r"[\d ,/⁄]+[sdl]\b")
+def old_british(found: Found) -> Reading:
+    """£27 10s. 6d. and 5l., in older books. Seconds, days and liters have no stop in the middle of a sentence."""
+    number, letter = found[1].replace("⁄", "/"), found[2]
+    near = found.left[-12:] + found[0] + found.right[:12]
+    is_in_a_sum = re.search(r"\ds\.?,? ?\d[\d /⁄]*d\b|(?:£[\d,]+|\dl)[.,]* \d\d?[sd]\b", near)
+    is_paid = found.comes_after(_PAYING, within=6) or found.comes_before(_PAYING, within=3)
+    has_stop = found[3] or found.right.startswith(".")
+    is_price = (has_stop or letter == "d") and is_paid if letter == "l" or not found[3] else True
+    if not is_in_a_sum and (not is_price or found.comes_after(_TIMING) or found.following == "ago"):
         return None
-    return counted(found[1], "shilling") if found[2] == "s" else _with_name(cardinal(found[1]), "penny", False)
+    if letter == "d" and number in ("1/2", "1/4"):
+        return "a " * (not found.comes_after({"a"})) + ("halfpenny" if number == "1/2" else "farthing")
+    name = {"l": "pound", "s": "shilling", "d": "penny"}[letter]
+    return _with_name(amount(number), name, letter != "d" and not is_in_a_sum and modifies_noun(found))

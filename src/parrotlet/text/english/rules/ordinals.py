@@ -1,7 +1,15 @@
 """Numbers with an ending: 1st, 1,000th, 3/4ths, the 49ers."""
 
+from parrotlet.text.english.calendar import month_named
+from parrotlet.text.english.grammar import FUNCTION_WORDS, PARTS
 from parrotlet.text.english.numbers import WHOLE, amount, cardinal, ordinal
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule
+from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+
+_IN_ORDER = PARTS | word_set(
+    """day night week month year century time inst instant ult ultimo prox edition ed verse line class floor story
+    regiment battalion brigade division corps company lieutenant mate son daughter wife place prize session birthday
+    degree person letter row rank street avenue ward district hour attempt voyage"""
+)
 
 
 @rule(rf"({WHOLE})(?i:st|nd|rd|th)(s)?\b", starts=DIGITS, needs="tdTD")
@@ -20,3 +28,19 @@ def fraction_with_ending(found: Found) -> Reading:
 @rule(r"(\d\d)(ers?)\b", starts=DIGITS, needs="r")
 def team(found: Found) -> Reading:
     return cardinal(found[1]).removesuffix("e") + found[2]
+
+
+@rule(r"(\d*(?<!1)[23])d\b(?:\.(?= [a-z]|,))?", starts=DIGITS, needs="d")
+def old_ordinal(found: Found) -> Reading:
+    """The 2d of March, but not "a 2d game", "2d. a pound" or "22d ago"."""
+    noun, has_article = found.following, found.comes_after({"the", "his", "her", "their", "our", "my"})
+    is_alone = len(found[1]) > 1 or not noun or noun in FUNCTION_WORDS or noun.istitle()
+    if month_named(noun):
+        return "the " * (not has_article) + ordinal(found[1]) + " of"
+    is_listed = found.left_is(r"1st,? (?:\w+,? ){0,2}") or found.right_is(r",? (?:\w+,? ){0,2}\d*4th")
+    is_counted = noun.lower() in _IN_ORDER and noun not in ("figure", "scene", "table", "line", "plate")
+    return (
+        ordinal(found[1])
+        if (has_article and is_alone) or is_listed or is_counted or month_named(found.previous)
+        else None
+    )

@@ -21,7 +21,7 @@ def dash(found: Found) -> Reading:
     if after in ("present", "noon", "midnight") or (is_measured and is_calendar_name(after)):
         return "to"
     if found.follows_rule("roman"):
-        return "to" if after and not after.strip("IVXLC") else None
+        return "to" if after and not after.upper().strip("IVXLC") else None
     is_sign = found.left.endswith(" ") and not found.right.startswith(" ")
     is_in_a_name = found.follows_rule("web", "maths") or (found.left_is(r"[A-Za-z]-?\d[\d.]*") and not is_measured)
     if is_sign or is_in_a_name or not found.right_is(r" ?['$£€¥]?\.?\d"):

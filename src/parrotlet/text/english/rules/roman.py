@@ -1,14 +1,10 @@
 """Roman numerals, which are mostly words and initials unless the word before says otherwise."""
 
-from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, PARTS, is_name
 from parrotlet.text.english.numbers import cardinal, in_pairs, ordinal
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.figures import roman_value
 
-_PARTS = word_set(
-    """chapter chapters ch part parts volume volumes vol book books act acts scene section article title canto psalm
-    episode annex appendix table figure plate page pages pp war bowl olympiad amendment stave lesson unit"""
-)
 _GRADES = word_set("type phase stage class level grade tier division schedule category mark mk vatican apollo saturn")
 _SEQUELS = word_set("auto fantasy civilization rocky rambo fighter scrolls quest diablo battlefield trek kombat")
 _RULERS = word_set(
@@ -44,7 +40,7 @@ def capitals(found: Found) -> Reading:
     if not value:
         return None
     label = found.previous.lower()
-    if label in _PARTS or label in _GRADES or label in ("vol.", "ch.", "pp.", "mk.", "pt.", "art."):
+    if label in PARTS or label in _GRADES or label == "mk." or _follows_short_label(found):
         is_letter = (len(numeral) == 1 and value > 10) or (numeral in _OTHER_THINGS and value > 95)
         return None if is_letter or (numeral == "I" and not _is_first_part(found)) else cardinal(value)
     if label in _SEQUELS and found.previous.istitle() and 1 < value < 40:
@@ -54,6 +50,11 @@ def capitals(found: Found) -> Reading:
         is_other = (numeral == "I" and not _is_first_ruler(found)) or (label, numeral) == ("malcolm", "X")
         return None if is_other or is_initial else f"the {ordinal(value)}"
     return _unlabelled(found, value)
+
+
+def _follows_short_label(found: Found) -> bool:
+    """Vol. II, chap. xiv."""
+    return found.last is not None and found.follows_rule("abbreviations") and found.last.words in PARTS
 
 
 def _unlabelled(found: Found, value: int) -> str | None:
@@ -87,7 +88,7 @@ def _is_first_part(found: Found) -> bool:
     *_, earlier, label = ["", *found.before(2)]
     if label == "war":
         return earlier == "world"
-    if found.previous[0].isupper():
+    if found.previous[0].isupper() or found.previous.endswith("."):
         return found.following not in _AFTER_A_PRONOUN and not (found.previous.isupper() and earlier in DETERMINERS)
     if not found.following or found.following in _AFTER_A_NUMERAL:
         return True
@@ -112,16 +113,22 @@ def _follows_full_name(found: Found) -> bool:
     )
 
 
-@rule(r"[ivx]++(?![\w'])", starts="ivx")
+@rule(r"[ivxl]++(?![\w'])", starts="ivxl")
 def lower_case(found: Found) -> Reading:
     """Page xiv, and (iii) in a list."""
     numeral = found[0]
+    is_in_a_range = found.follows_rule("ranges") and found.left_is("[ivxl][-–]")
+    is_labelled = (
+        found.previous.lower() in PARTS and numeral != "l" and not found.following and found.previous.istitle()
+    )
+    if (_follows_short_label(found) or is_in_a_range or is_labelled) and (value := roman_value(numeral.upper())):
+        return cardinal(value)
     is_item = (found.right.startswith(")") and found.left_is(r"^|(?<!\w)\(")) or (
         not found.last and found.right[:1] == "."
     )
     if len(numeral) == 1:
         is_numeral = is_item and ("(iv)" in found.left or (numeral == "i" and "(h)" not in found.left))
     else:
-        is_numeral = is_item or numeral.endswith("ii") or found.comes_after(_PARTS | _GRADES | {"p"})
+        is_numeral = is_item or numeral.endswith("ii") or found.comes_after(PARTS | _GRADES | {"p"})
     value = roman_value(numeral.upper())
     return cardinal(value) if value and is_numeral else None

@@ -2,9 +2,11 @@
 
 import re
 
+from parrotlet.text.english.grammar import FUNCTION_WORDS
 from parrotlet.text.english.pieces import MARKS, by_character
-from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
+from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, table, word_set
 from parrotlet.text.english.signs import GREEK, SIGNS
+from parrotlet.text.english.sounds import is_word
 from parrotlet.text.english.units import unit_named
 
 _PERIODS = word_set(
@@ -62,7 +64,7 @@ def per(found: Found) -> Reading:
 @rule(r"/", starts="/")
 def slash(found: Found) -> Reading:
     pair = f"{found.previous}/{re.split('[^A-Za-z0-9]', found.right)[0]}".lower()
-    if not found.last or pair in _JOINED or found.left.endswith(("<", "/")) or found.right.startswith((">", "/", "-")):
+    if not found.last or pair in _JOINED or found.left.endswith(("<", "/")) or found.right_is(r"[>/]|-(?!-?[A-Za-z])"):
         return None
     if found.left.endswith(" ") and found.right_is(" [A-Z]"):
         return found.pause()  # between lines of verse, or titles
@@ -98,16 +100,34 @@ def about(found: Found) -> Reading:
     return None if found.comes_after({"about", "around", "approximately"}) else "about"
 
 
-@rule(r"(?<![^ (`])(?:--(?=[a-z](?![^ ]*--))|(?<=.)-(?=[a-z]{1,3}\b|[A-HJ-Z] ))", starts="-")
+@rule(r"""(?<![^ (`\[|/,"'=])(--?)([A-Za-z]++)""", starts="-", cue="--?[A-Za-z]")
 def option(found: Found) -> Reading:
-    """A command's --verbose or -v, and not a dash with its space on the wrong side."""
-    return "dash" if found[0] == "-" else "dash dash"
+    """A command's --verbose, -v or -xzf, and not a dash with its space on the wrong side."""
+    dashes, name = found[1], found[2]
+    after_option = found.left_is(r"-[\w-]+[,|/] ?")
+    if found.left.endswith((",", '"', "'")) and not (after_option or found.left_is(r"""(?:^| )["']""")):
+        return None
+    is_code = after_option or found.left.endswith(("`", "[")) or found.right_is(r"[=\d_]|[,|/]? ?--?[a-z]")
+    if dashes == "--":
+        is_option = name.islower() and not found.right_is(r"[^ ,|/]*--") and not found.left.endswith(('"', "'"))
+        is_option = is_option or (name.islower() and found.right_is(r"""[-\w=]*["']"""))
+    else:
+        is_prose = name.lower() in FUNCTION_WORDS and (len(name) > 3 or name.istitle()) and len(name) > 1
+        is_prose = is_prose or (name == "I" and found.right_is(" [a-z]+ ")) or not found.last
+        is_option = is_code or not is_prose or (len(name) == 1 and name not in "IA")
+    if not is_option:
+        return None
+    said = [Said(found.start, found.match.start(2), " ".join(["dash"] * len(dashes)))]
+    is_letters = len(name) < 3 or (len(name) < 6 and name.islower() and not is_word(name))
+    return [*said, Said(said[0].end, found.end, spelled(name))] if dashes == "-" and is_letters else said
 
 
 @rule(r"(?<=[a-z]{2})\.(?=\d)|(?<=\))\.(?=[a-z])", starts=".", cue=r"\.\w")
 def inner_dot(found: Found) -> Reading:
-    """beta.2, first().next."""
-    return "dot"
+    """beta.2 and first().next, but not the stop before a footnote's number."""
+    is_note = found.right_is(r"""\d{1,3}(?:[-–,]\d{1,3})*(?:$| ["'(]?[A-Z])""")
+    is_name = found.left_is(r"\d-\w+|[./_]\w+|\b(?:alpha|beta|rc|dev)")
+    return None if is_note and not is_name else "dot"
 
 
 @rule(r"(?<![^ ]):-?[DP](?!\w)", starts=":", cue=":[-DP]")

@@ -1,12 +1,35 @@
-"""Units with no figure straight before them: "two TB", "per kWh", "mol⁻¹"."""
+"""Units with no figure straight before them: "seven lb.", "two TB", "per kWh", "mol⁻¹"."""
 
-from parrotlet.text.english.grammar import counts_things
-from parrotlet.text.english.numbers import ONES, SCALES, TENS
+import re
+
+from parrotlet.text.english.grammar import counts_things, modifies_noun
+from parrotlet.text.english.numbers import NUMBER_WORDS, SCALES
 from parrotlet.text.english.rule import LETTERS, Found, Reading, rule, word_set
-from parrotlet.text.english.units import several, unit_named
+from parrotlet.text.english.units import SHORT_UNITS, several, unit_named
 
-_COUNTS = word_set("hundred few several many couple") | {*ONES[2:], *TENS, *SCALES}
 _SINGLE = word_set("one per")
+_ALSO_WORDS = word_set("gal gals sec min")
+
+
+@rule(
+    r"((?:(?:sq|cu|fl)\.? ?)?[a-z]{1,4})(?![\w'/^-]|\.\w)(\.(?!\.))?",
+    starts="bcdfghiklmopqrstwy",
+    cue=r"(?<=[a-z][ -])",
+)
+def after_number_word(found: Found) -> Reading:
+    written, number = found[1], found.previous.lower().rstrip("-").rpartition("-")[2]
+    is_part = number in ("a", "an") and found.comes_after({"half", "of"}, within=2) and written not in _ALSO_WORDS
+    if not (number in NUMBER_WORDS or is_part) or not (unit := unit_named(written)):
+        return None
+    if (written not in SHORT_UNITS and written.isalpha() and len(written) < 3) or written in ("gal", "gals"):
+        # "Let two in." ends a sentence.
+        goes_on = found.right_is(r",| [a-z(]") or found.comes_after({"ft", "feet", "foot", "by"}, within=2)
+        if not (found[2] and goes_on) and not (written in ("m", "g") and number != "one"):
+            return None
+    is_single = is_part or found.left.endswith("-") or found.left_is(r"(?<![-\w])(?<!ty )(?:[Oo]ne|(?<!and a )half) ")
+    found.left = re.sub(rf"(?i)(?:\b(?:{'|'.join(sorted(NUMBER_WORDS))})[ -])+$", "", found.left)
+    is_counted = found.left_is(r"\b[Aa] ") and number in ("few", "couple", "dozen", "hundred", "half", *SCALES)
+    return unit if is_single or (modifies_noun(found) and not is_counted) else several(unit)
 
 
 @rule(r"(?:[kKMGT](?:i?B|Wh?|Hz|bps)|mmHg|mAh|mL|dB)\b(?![-&])", starts="kKMGTmd", cue=r"\w\w?[A-Z]|\wbps")
@@ -15,7 +38,7 @@ def unit_alone(found: Found) -> Reading:
     unit, is_sure = unit_named(found[0]), not found[0].isupper()
     if unit and found.comes_after(_SINGLE | {"a"} if is_sure else _SINGLE):
         return unit
-    is_counted = found.comes_after(_COUNTS) and not counts_things(found.right)
+    is_counted = found.comes_after(NUMBER_WORDS) and not counts_things(found.right)
     return unit and several(unit) if is_sure or is_counted else None
 
 

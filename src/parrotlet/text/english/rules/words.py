@@ -1,7 +1,9 @@
 """Any word that no other rule wants, with its apostrophes and hyphens."""
 
 from parrotlet.text.english.calendar import is_calendar_name
+from parrotlet.text.english.numbers import NUMBER_WORDS
 from parrotlet.text.english.rule import LETTER, LETTERS, Found, Reading, Said, rule, spelled
+from parrotlet.text.english.units import SHORT_UNITS
 
 _WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+(?:(?<=in)'(?!\w)|'(?=-))?"
 
@@ -16,8 +18,9 @@ def optional_plural(found: Found) -> Reading:
 def hyphenated(found: Found) -> Reading:
     first, *others = found[0].split("-")
     stems = [part.partition("'")[0] for part in others]
+    is_measure = first.lower() in NUMBER_WORDS and others[-1] in SHORT_UNITS  # a ten-lb. bag
     is_range = is_calendar_name(others[0]) or (len(others) == 1 and len(first) == len(others[0]) == 1)
-    if not is_range and all(stem.islower() or stem.istitle() or stem.isupper() for stem in stems):
+    if not is_range and not is_measure and all(stem.islower() or stem.istitle() or stem.isupper() for stem in stems):
         return found[0]
     return [Said(found.start, found.start + len(first), spelled(first) if first in ("a", "A") else first)]
 

@@ -12,8 +12,9 @@ _BEFORE_A_YEAR = word_set(
     """in since until till during circa c ca year years born died spring summer fall autumn winter early late mid
     pre post class copyright © est fiscal fy ad a.d before after by"""
 )
+_COMPARING = word_set("over under than")
 _BEFORE_A_COUNT = word_set(
-    """over under nearly almost than least most exactly approximately approx roughly only just some total totals
+    """nearly almost least most exactly approximately approx roughly only just some total totals
     equals plus minus times counted count sum score scored population answer costs cost paid weighs holds contains
     + = × * ÷ add subtract multiply divide multiplied divided reached value result limit size balance number"""
 )
@@ -24,6 +25,10 @@ _MEASURES = word_set(
     """words pages miles meters metres kilometers kilometres feet yards acres years months weeks days hours minutes
     seconds dollars pounds euros calories steps times characters lines bytes pieces degrees tons points votes copies
     pixels units"""
+)
+# Nouns that a year dates: "above 1990 levels".
+_DATED = word_set(
+    "levels prices figures results sales earnings profits rates totals numbers values standards highs lows"
 )
 _MODERN = range(1900, 2040)
 
@@ -43,10 +48,18 @@ def _is_year(found: Found, year: int) -> bool:
         return cue == "year" or (year < 2200 and not is_operand and not is_round_count)
     if not 1010 < year < 2100 or year in (1024, 2048) or cue in _BEFORE_A_COUNT:
         return False
+    if (found.following in _DATED and year in _MODERN) or (cue != "of" and found.comes_after({"years"}, within=2)):
+        return True
+    if cue in _COMPARING:  # what is only bounded is a round number
+        is_bounded = found.comes_after({"more", "less", "fewer", "greater", "just", "well"}, within=2)
+        is_round = year % 100 == 0 and (is_bounded or year not in _MODERN or not (cue == "than" or "%" in found.left))
+        return not (is_round or counts_things(rest) or rest.startswith(" of ") or (is_bounded and year < 1800))
     if cue in DETERMINERS or cue.endswith("'s") or (cue in ("from", "between") and year in _MODERN and year % 100):
         return True
     follows_a_verb = found.previous.islower() and found.previous.isalpha() and cue not in FUNCTION_WORDS
-    is_object = found.previous in _HAVING or (follows_a_verb and year not in _MODERN)
+    is_object = found.previous in _HAVING or (
+        follows_a_verb and year not in _MODERN and (year < 1700 or year % 50 == 0)
+    )
     return not (is_object or counts_things(rest) or rest.startswith((" of them", " of those", " of these")))
 
 
