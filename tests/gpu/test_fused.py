@@ -9,6 +9,7 @@ from parrotlet.gpu.replay import overwrite
 from parrotlet.models import transformer_tts, waveflow
 from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
 from parrotlet.models.layers import BatchNorm, padding_mask
+from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.weight_norm import fold_weight_norm
 
@@ -73,7 +74,7 @@ def test_transformer_tts_steps(sizes, lengths, first_slot, steps):
     ids = torch.nn.utils.rnn.pad_sequence([torch.randint(1, 9, (count,)) for count in lengths], batch_first=True)
     encoded, _, mask = model.encode(ids.to(WHERE))
     memory, state = model.start(encoded, mask)
-    memory, state = memory.contiguous(), state.with_room(512)
+    memory, state = preallocate(memory, state, 512)
     for cache in (each for layer in state.layers for each in layer):
         cache.normal_()
     state.slot.fill_(first_slot)

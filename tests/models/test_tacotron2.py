@@ -1,3 +1,6 @@
+import functools
+import itertools
+
 import pytest
 import torch
 import yaml
@@ -5,7 +8,9 @@ import yaml
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.models.layers import padding_mask
 from parrotlet.models.optimized.attention_loop import Operands, attend_throughout
+from parrotlet.models.optimized.lstm import bidirectional
 from parrotlet.models.optimized.lstm_loop import lstm_throughout
+from parrotlet.models.optimized.tacotron2 import specialized, teacher_forced
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from tests.reference import case, cases, close, corner, files, items, names, padded
 
@@ -94,21 +99,30 @@ def test_padding_changes_neither_the_training_loss_nor_its_gradient():
         close(with_more, plain)
 
 
+class SettledDropout(torch.nn.Module):
+    """Drops the same units of each step, whether it is given the steps in turn or all at once, with time first."""
+
+    def __init__(self, *shape):
+        super().__init__()
+        self.factors = torch.nn.functional.dropout(torch.ones(shape), 0.3)
+        self.in_turn = itertools.cycle(self.factors)
+
+    def forward(self, x):
+        return x * (self.factors if x.ndim == 3 else next(self.in_turn))
+
+
 @pytest.mark.parametrize("kernel_size", [1, 4, 5])
 @pytest.mark.parametrize(("autocast", "tolerance"), [(False, 1e-4), (True, 0.2)])
-def test_teacher_forcing_has_the_gradients_of_plain_steps(kernel_size, autocast, tolerance):
+def test_teacher_forcing_under_dropout_has_the_outputs_and_gradients_of_plain_steps(kernel_size, autocast, tolerance):
     torch.manual_seed(0)
-    dropouts = {f"p_{part}_dropout": 0 for part in ("encoder", "prenet", "attention", "decoder")}
-    model = Tacotron2(9, **SMALL, **dropouts, attention_kernel_size=kernel_size, use_stop_token=True)
+    model = Tacotron2(9, **SMALL, p_encoder_dropout=0, attention_kernel_size=kernel_size, use_stop_token=True)
     text, targets, decoder = torch.randint(1, 9, (3, 7)), torch.randn(3, 6, 4), model.decoder
-
-    def stepped(memory, targets):
-        state, steps = decoder.start(memory), []
-        for target in targets.unbind(1):
-            step, state = decoder.step(memory, state)
-            steps.append(step)
-            state = state._replace(frames=target)
-        return [torch.stack(field, 1) for field in zip(*steps, strict=True)]
+    decoder.attention_dropout, decoder.decoder_dropout = SettledDropout(6, 3, 8), SettledDropout(6, 3, 7)
+    noise = torch.rand(2, 3, 6, 5)
+    in_turn = itertools.cycle(noise.unbind(2))
+    decoder.prenet.register_forward_pre_hook(
+        lambda _, given: (given[0], noise if given[0].ndim == 3 else next(in_turn))
+    )
 
     def results(decode, autocast):
         memory = model.encode(text, padding_mask(torch.tensor([7, 3, 5]), 7), None, None)
@@ -117,8 +131,30 @@ def test_teacher_forcing_has_the_gradients_of_plain_steps(kernel_size, autocast,
         loss = sum((x.float() * torch.arange(x.numel()).view(x.shape).cos()).sum() for x in outputs)
         return *outputs, *torch.autograd.grad(loss, [model.embedding.weight, *decoder.parameters()])
 
-    for found, expected in zip(results(decoder, autocast), results(stepped, False), strict=True):
+    fast = functools.partial(teacher_forced, decoder)
+    for found, expected in zip(results(fast, autocast), results(decoder, False), strict=True):
         assert (found - expected).norm() <= tolerance * (expected.norm() + 0.1)
+
+
+def test_the_encoders_lstm_reads_each_text_as_if_alone():
+    torch.manual_seed(0)
+    lstm, x, lengths = torch.nn.LSTM(4, 3, batch_first=True, bidirectional=True), torch.randn(3, 6, 4), [6, 1, 4]
+    alone = [lstm(item[None, :length])[0].detach() for item, length in zip(x, lengths, strict=True)]
+    close(bidirectional(lstm, x, padding_mask(torch.tensor(lengths), 6)), padded(alone), atol=1e-6)
+
+
+def test_the_decoder_for_one_text_agrees_with_the_plain_one_under_dropout():
+    torch.manual_seed(0)
+    model = Tacotron2(9, **SMALL | {"d_encoder": 64, "d_attention_rnn": 256, "d_decoder_rnn": 256}, use_stop_token=True)
+    memory, targets = model.encode(torch.randint(1, 9, (1, 20)), None, None, None), torch.randn(1, 8, 4)
+    torch.manual_seed(1)
+    expected = model.decoder(memory, targets)  # with gradients on, every layer is PyTorch's own
+    with torch.no_grad():
+        decoder, smaller = specialized(model.decoder, memory, half_weights=False)
+        assert smaller.values.shape[2] == 20
+        torch.manual_seed(1)
+        for found, wanted in zip(decoder(smaller, targets), expected, strict=True):
+            close(found, wanted.detach(), atol=1e-5)
 
 
 def test_the_lstm_loop_has_the_gradient_of_its_outputs():
@@ -221,3 +257,11 @@ def test_the_loss_matches_paddle_and_ignores_padding(stop, guided):
     for key in found.keys() - {"loss"}:
         alone = torch.stack([terms(outputs)[key] for _, outputs in items(ragged)])
         close(found[key], alone.mean() if key == "guided_attn_loss" else (alone * frames).sum() / frames.sum())
+
+
+@pytest.mark.parametrize("reduction_factor", [1, 2])
+def test_without_slens_every_item_fills_the_batch(reduction_factor):
+    torch.manual_seed(0)
+    mels, logits = torch.randn(3, 2, 6, 4), torch.randn(2, 6 // reduction_factor)
+    expected = Tacotron2Loss()(*mels, slens=torch.tensor([6, 6]), stop_logits=logits)
+    torch.testing.assert_close(Tacotron2Loss()(*mels, stop_logits=logits), expected)

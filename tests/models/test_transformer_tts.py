@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from parrotlet.errors import InputError, ParrotletWarning
+from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS, TransformerTTSLoss
 from parrotlet.text import English, EnglishCharacter
 from tests.reference import case, cases, close, corner, files, items, names, padded
@@ -75,6 +76,25 @@ def test_the_loss_matches_paddle(name):
         close(found[key], value)
 
 
+@pytest.mark.parametrize("preallocated", [False, True])
+def test_cached_steps_agree_with_teacher_forcing_under_the_prenets_dropout(preallocated, monkeypatch):
+    torch.manual_seed(0)
+    model = TransformerTTS(9, 8, 8, 3, 2, 8, 1, 2, 16, 4, 2, 3, 2, 0, 0.5, attention_reach=2).eval()
+    text, noise = torch.tensor([[4, 5, 6, 7], [8, 3, 0, 0]]), torch.rand(2, 2, 9, 16)
+    inputs, places, steps = [], [], []
+    with torch.no_grad():
+        memory, state = model.start(*model.encode(text)[::2])
+        if preallocated:
+            memory, state = preallocate(memory, state, 12)
+        for own in noise.split(1, dim=2):
+            inputs.append(state.frame)
+            places.append(state.place)
+            step, state = model.step(memory, state, own)
+            steps.append(step.frames)
+    monkeypatch.setattr(torch, "rand", lambda *shape, **where: noise)
+    close(model(text, torch.cat(inputs, 1), places=torch.cat(places, 1))["mel_output"], torch.cat(steps, 1))
+
+
 def test_a_frame_of_zeros_is_not_taken_for_padding():
     model, inputs = load("transformer_tts"), case("transformer_tts", "forward")["in"]
     zero, nearly = inputs["mel"].clone(), inputs["mel"].clone()
@@ -92,8 +112,8 @@ def test_heads_are_dropped_only_in_training_and_the_rest_make_up_for_them():
     attention = load("transformer_tts").encoder[0].self_mha.requires_grad_(False)
     torch.manual_seed(0)
     x = torch.randn(1, 3, attention.affine_q.in_features).expand(4000, -1, -1)
-    whole, _ = attention(x, attention.remember(x), None, 1)
-    dropped, _ = attention.train()(x, attention.remember(x), None, 1)
+    whole, _ = attention(x, attention.project_kv(x), None, 1)
+    dropped, _ = attention.train()(x, attention.project_kv(x), None, 1)
     assert len(whole.round(decimals=2).unique(dim=0)) == 1
     assert len(dropped.round(decimals=2).unique(dim=0)) == attention.heads.count
     close(dropped.mean(0), whole[0], atol=0.1)

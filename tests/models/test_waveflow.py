@@ -82,3 +82,10 @@ def test_what_cannot_work_is_refused_clearly():
         model.infer(torch.zeros(1, 3, 1))
     with pytest.raises(InputError, match="the condition's"):
         model(torch.zeros(1, 600), torch.zeros(1, 3, 2))
+
+
+def test_inverse_takes_noise_with_a_channel_axis():
+    torch.manual_seed(0)
+    model = WaveFlow.from_pretrained(*files("waveflow_two_flows"))
+    z, condition = torch.randn(2, 64), torch.randn(2, model.config["mel_bands"], 64)
+    assert torch.equal(model.inverse(z[:, None], condition), model.inverse(z, condition))

@@ -20,6 +20,7 @@ from parrotlet.gpu.device import Device
 from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.gpu.replay import overwrite
 from parrotlet.models.features import ZScore
+from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.synthesis.imported import acoustic
@@ -147,8 +148,7 @@ class TransformerTTSDecoder(_Decoder):
         model = self._model
         tone_ids = layout.padded_ids(tones, model.tone_embed) if model.tone_embed else None
         encoded, _, _ = model.encode(layout.padded_ids(ids, model.encoder_prenet), tone_ids, speaker)
-        memory, state = model.start(encoded, ~layout.padding[:, None])
-        return memory.contiguous(), state.with_room(steps)
+        return preallocate(*model.start(encoded, ~layout.padding[:, None]), steps)
 
     def _step(self, memory: Any, state: Any, noise: Tensor) -> tuple[Step, Any]:
         return self._model.step(memory, state, noise)

@@ -34,10 +34,15 @@ def run_free(
     if cut := int(reached_limit.sum()):
         message = f"{cut} of {len(lengths)} texts reached {limit_name} before the model chose to stop"
         warnings.warn(message, ParrotletWarning, stacklevel=4)
-    stacked = Step(*(torch.stack(field, dim=1) for field in zip(*steps, strict=True)))
+    stacked = stack_steps(steps)
     for field in stacked:
         field[padding_mask(lengths, len(steps))] = 0
     return stacked, lengths.clone(), reached_limit.clone()
+
+
+def stack_steps(steps: Iterable[Step]) -> Step:
+    """With time after the batch axis."""
+    return Step(*(torch.stack(field, dim=1) for field in zip(*steps, strict=True)))
 
 
 def steps_for(frames: Tensor, reduction_factor: int) -> Tensor:

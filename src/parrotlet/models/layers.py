@@ -99,13 +99,13 @@ class Heads(nn.Module):
     def join(self, x: Tensor) -> Tensor:
         return x.transpose(1, 2).flatten(2)
 
-    def weigh(self, queries: Tensor, keys: Tensor, hidden: Tensor | None, bias: Tensor | None = None) -> Tensor:
-        """Attention weights, (batch, heads, queries, keys). They are 0 where `hidden` is true."""
+    def weigh(self, queries: Tensor, keys: Tensor, mask: Tensor | None, bias: Tensor | None = None) -> Tensor:
+        """Attention weights, (batch, heads, queries, keys). They are 0 where `mask` is true."""
         scores = (queries * self.scale) @ keys.mT
         if bias is not None:
             scores = scores + bias
-        if hidden is not None:
-            scores = scores.masked_fill(hidden, torch.finfo(scores.dtype).min)
+        if mask is not None:
+            scores = scores.masked_fill(mask, torch.finfo(scores.dtype).min)
         return scores.softmax(-1)
 
 
@@ -120,11 +120,8 @@ class SequenceConv(nn.Conv1d):
         self.lacks_one = kernel_size % 2 == 0 and not causal
 
     def forward(self, input: Tensor, padding: Tensor | None = None) -> Tensor:
-        if self.padding == (0,) and not self.lacks_one and few_rows.has_few_rows(input):
-            windows = zero_padding(input, padding).unfold(1, self.kernel_size[0], 1).flatten(2)
-            return few_rows.linear(windows, self.weight.flatten(1), self.bias)
-        x = zero_padding(input, padding).mT
-        return super().forward(nn.functional.pad(x, (0, 1)) if self.lacks_one else x).mT
+        x = zero_padding(input, padding)
+        return few_rows.conv(self, nn.functional.pad(x.mT, (0, 1)).mT if self.lacks_one else x)
 
 
 class BatchNorm(nn.Module):

@@ -2,22 +2,20 @@
 
 Parakeet departs from the paper in having dropout where the paper has zoneout, and in offering tones, a global
 condition such as a speaker embedding, several frames a step, and stopping by attention instead of by a stop token.
+
+`Decoder.step` is all of the decoder's mathematics. What comes from `optimized` computes the same, faster.
 """
 
-import contextlib
-import copy
-import itertools
 import math
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from parrotlet.decoding.autoregressive import AttentionStop, Step, stop_token
 from parrotlet.errors import InputError
-from parrotlet.models.autoregressive import check_request, run_free, steps_for
+from parrotlet.models.autoregressive import check_request, run_free, stack_steps, steps_for
 from parrotlet.models.layers import (
     BatchNorm,
     Postnet,
@@ -31,24 +29,11 @@ from parrotlet.models.layers import (
     with_condition,
     zero_padding,
 )
-from parrotlet.models.optimized.attention_loop import Operands, attend_throughout
 from parrotlet.models.optimized.few_rows import LSTMCell
-from parrotlet.models.optimized.lstm_loop import lstm_throughout
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
+from parrotlet.models.optimized.lstm import bidirectional
+from parrotlet.models.optimized.tacotron2 import specialized, teacher_forced
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
-
-
-def _lstm(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tensor:
-    """One layer in one direction, from a state of zeros, as one fused call."""
-    x = x.to(weights[0].dtype)
-    zeros = x.new_zeros(1, x.shape[0 if batch_first else 1], weights[1].shape[1])
-    with _without_float16(x):
-        return torch.lstm(x, (zeros, zeros), [*weights], True, 1, 0.0, torch.is_grad_enabled(), False, batch_first)[0]
-
-
-def _without_float16(x: Tensor) -> contextlib.AbstractContextManager[Any]:
-    """cuDNN's LSTM takes even an autocast to bfloat16 to mean float16, in which unscaled gradients vanish."""
-    return torch.autocast("cuda", enabled=False) if x.is_cuda and x.requires_grad else contextlib.nullcontext()
 
 
 class Encoder(nn.Module):
@@ -66,26 +51,7 @@ class Encoder(nn.Module):
     def forward(self, x: Tensor, padding: Tensor | None) -> Tensor:
         for conv, norm in zip(self.convs, self.norms, strict=True):
             x = self.dropout(norm(conv(x, padding), padding).relu())
-        if padding is None:
-            return self.lstm(x)[0]
-        if x.is_cpu:
-            return self._each_way(x, padding)
-        packed = pack_padded_sequence(x, (~padding).sum(1).cpu(), batch_first=True, enforce_sorted=False)
-        with _without_float16(x):
-            return pad_packed_sequence(self.lstm(packed)[0], batch_first=True, total_length=x.shape[1])[0]
-
-    def _each_way(self, x: Tensor, padding: Tensor) -> Tensor:
-        """A CPU has a fused LSTM, but not for packed sequences. So each text is turned round before its padding."""
-        places = torch.arange(x.shape[1])
-        mirror = torch.where(padding, places, (~padding).sum(1, keepdim=True) - 1 - places)
-        rows = (mirror + x.shape[1] * torch.arange(len(x))[:, None]).flatten()
-
-        def turned(x: Tensor) -> Tensor:
-            return x.flatten(0, 1).index_select(0, rows).view(x.shape)
-
-        weights = list(self.lstm.parameters())
-        both = _lstm(x, weights[:4], batch_first=True), turned(_lstm(turned(x), weights[4:], batch_first=True))
-        return zero_padding(torch.cat(both, dim=-1), padding)
+        return bidirectional(self.lstm, x, padding)
 
 
 class Memory(NamedTuple):
@@ -149,9 +115,11 @@ class Decoder(nn.Module):
         super().__init__()
         d_memory, d_attention_rnn = attention.key_layer.in_features, attention.query_layer.in_features
         self.prenet = prenet
-        self.attention_rnn = LSTMCell(prenet.width + d_memory, d_attention_rnn, p_attention_dropout)
+        self.attention_rnn = LSTMCell(prenet.width + d_memory, d_attention_rnn)
+        self.attention_dropout = nn.Dropout(p_attention_dropout)
         self.attention_layer = attention
-        self.decoder_rnn = LSTMCell(d_attention_rnn + d_memory, d_decoder_rnn, p_decoder_dropout)
+        self.decoder_rnn = LSTMCell(d_attention_rnn + d_memory, d_decoder_rnn)
+        self.decoder_dropout = nn.Dropout(p_decoder_dropout)
         self.linear_projection = glorot_linear(d_decoder_rnn + d_memory, d_output)
         self.stop_layer = glorot_linear(d_decoder_rnn + d_memory, 1) if use_stop_token else None
 
@@ -162,15 +130,19 @@ class Decoder(nn.Module):
         return DecoderState(*(memory.values.new_zeros(batch, width) for width in widths))
 
     def project(self, hidden: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
-        """Frames and stop logits, which are zero if there is no stop token."""
-        x = torch.cat([hidden, context], dim=-1)
+        """Frames and stop logits, which are zero if there is no stop token.
+
+        The second LSTM's dropout acts only here. Parakeet's also acts on the state that it carries to its next step.
+        """
+        x = torch.cat([self.decoder_dropout(hidden), context], dim=-1)
         stop = x.new_zeros(*x.shape[:-1], 1) if self.stop_layer is None else self.stop_layer(x)
         return self.linear_projection(x), stop
 
     def step(self, memory: Memory, state: DecoderState, noise: Tensor | None = None) -> tuple[Step, DecoderState]:
-        """Running free: the input is the last step's output."""
+        """The next frames, from `state.frames`. For `noise`, see `Prenet`."""
         x = torch.cat([self.prenet(state.frames, noise), state.context], dim=-1)
         query, attention_cell = self.attention_rnn(x, (state.attention_hidden, state.attention_cell))
+        query = self.attention_dropout(query)
         context, alignment = self.attention_layer(query, memory, state.alignment, state.cumulative_alignment)
         hidden, cell = self.decoder_rnn(torch.cat([query, context], dim=-1), (state.decoder_hidden, state.decoder_cell))
         frames, stop = self.project(hidden, context)
@@ -178,63 +150,46 @@ class Decoder(nn.Module):
         after = DecoderState(frames, query, attention_cell, hidden, cell, context, alignment, cumulative)
         return Step(frames, alignment, stop), after
 
-    def tailored_to(self, memory: Memory, *, half_weights: bool) -> tuple[Self, Memory]:
-        """An equivalent decoder and memory, for this one text, with fewer weights to read at each step.
-
-        The context is `alignment @ values`, and only linear maps read it. With the values multiplied into those
-        maps, the alignment itself can stand for the context, and most texts have far fewer tokens than it has features.
-        """
-        [values] = memory.values
-        tokens, d_memory = values.shape
-        weights = {id(weight): weight for weight in self.parameters()}  # for the copy to share
-        readers = [layer.weight for layer in (self.linear_projection, self.stop_layer) if layer is not None]
-        for weight in (self.attention_rnn.weight_ih, self.decoder_rnn.weight_ih, *readers):
-            others, of_context = weight[:, :-d_memory], weight[:, -d_memory:]
-            weights[id(weight)] = nn.Parameter(torch.cat([others, (of_context @ values.T).to(weight.dtype)], dim=1))
-        if half_weights:
-            for cell in (self.attention_rnn, self.decoder_rnn):
-                weights |= {id(w): nn.Parameter(weights[id(w)].half()) for w in (cell.weight_ih, cell.weight_hh)}
-        identity = torch.eye(tokens, dtype=values.dtype, device=values.device)
-        return copy.deepcopy(self, weights), memory._replace(values=identity[None])
-
     def forward(self, memory: Memory, targets: Tensor) -> Step:
-        """Teacher forcing: the input of each step is the target of the one before. Time is axis 1 throughout.
-
-        Nothing then feeds back from the second LSTM, which runs afterwards, by itself. So its dropout acts only on
-        what it hands on, where Parakeet's also acts on what it carries to its next step.
-        """
-        first, attention, width = self.attention_rnn, self.attention_layer, self.prenet.width
-        inputs = self.prenet(F.pad(targets[:, :-1], (0, 0, 1, 0))).transpose(0, 1)
-        ones = first.weight_hh.new_ones(*inputs.shape[:2], first.hidden_size)
-        mask = ones.new_zeros(memory.keys.shape[:2])
-        operands = Operands(
-            gates=F.linear(inputs, first.weight_ih[:, :width], first.bias_ih + first.bias_hh),
-            recurrent=torch.cat([first.weight_ih[:, width:], first.weight_hh], dim=1),
-            keep=F.dropout(ones, first.dropout, self.training),
-            query=attention.query_layer.weight,
-            location=torch.einsum("af,fck->akc", attention.location_layer.weight, attention.location_conv.weight),
-            score=attention.value.weight[0],
-            keys=memory.keys,
-            values=memory.values,
-            mask=mask if memory.padding is None else mask.masked_fill(memory.padding, -math.inf),
-        )
-        outputs, alignments = attend_throughout(operands)
-        context, query = outputs.split([memory.values.shape[2], first.hidden_size], dim=-1)
-        x, second = torch.cat([query, context], dim=-1), self.decoder_rnn
-        if x.is_cpu and x.dtype == torch.bfloat16:  # in float32 the fused call is the faster
-            hidden = lstm_throughout(F.linear(x, second.weight_ih, second.bias_ih + second.bias_hh), second.weight_hh)
-        else:
-            hidden = _lstm(x, list(second.parameters()), batch_first=False)
-        frames, stop = self.project(F.dropout(hidden, second.dropout, self.training), context)
-        return Step(*(field.transpose(0, 1) for field in (frames, alignments, stop)))
+        """Teacher forcing: each step is given the target of the step before, in place of that step's output."""
+        state, steps = self.start(memory), []
+        for target in targets.unbind(1):
+            step, state = self.step(memory, state)
+            steps.append(step)
+            state = state._replace(frames=target)
+        return stack_steps(steps)
 
 
 class Tacotron2(Model):
-    """Symbols to a log-mel spectrogram.
+    """Symbols to a log-mel spectrogram, by an LSTM decoder with location-sensitive attention.
 
-    Results have `mel_output` and `mel_outputs_postnet`, (batch, frames, d_mels) and zero beyond an item's length;
-    `alignments`, (batch, steps, tokens); and with a stop token `stop_logits`, (batch, steps). A step is
-    `reduction_factor` frames.
+    The defaults are the sizes of Parakeet's released model. Padding in a batch changes no result.
+
+    Args:
+        vocab_size: The number of symbols.
+        n_tones: The number of tones, whose embeddings are added to the symbols'. Tone 0 is padding. None for no tones.
+        d_mels: The channels of a frame.
+        d_encoder: The width of the embeddings, the encoder's convolutions and its output. It must be even.
+        encoder_conv_layers: The number of convolutions before the encoder's LSTM.
+        encoder_kernel_size: Their kernel size, in tokens.
+        d_prenet: The width of the prenet's two layers.
+        d_attention_rnn: The width of the decoder's first LSTM, whose state is the attention's query.
+        d_decoder_rnn: The width of the decoder's second LSTM.
+        attention_filters: The channels of the convolution over earlier alignments.
+        attention_kernel_size: Its kernel size, in tokens.
+        d_attention: The width in which attention compares the query, the keys and the location.
+        d_postnet: The channels of the postnet.
+        postnet_kernel_size: Its kernel size, in decoder steps.
+        postnet_conv_layers: Its number of convolutions.
+        reduction_factor: The frames that one decoder step makes.
+        p_encoder_dropout: The dropout after each of the encoder's convolutions.
+        p_prenet_dropout: The prenet's dropout. It acts in evaluation too, so results vary unless PyTorch is seeded.
+        p_attention_dropout: The dropout on the first LSTM's hidden state.
+        p_decoder_dropout: The dropout on the second LSTM's output.
+        p_postnet_dropout: The dropout after each of the postnet's convolutions.
+        d_global_condition: The width of a vector, such as a speaker embedding, that is joined to each encoded token.
+        use_stop_token: Whether a learned stop token ends decoding. If not, it ends once attention has reached the
+            last token.
     """
 
     def __init__(
@@ -290,6 +245,7 @@ class Tacotron2(Model):
     def encode(
         self, text: Tensor, padding: Tensor | None, tones: Tensor | None, global_condition: Tensor | None
     ) -> Memory:
+        """The text as the decoder reads it. `padding`, (batch, tokens), is true at padding; the rest as `forward`."""
         values = self.encoder(add_tones(self.embedding(text), self.embedding_tones, tones), padding)
         values = with_condition(values, global_condition, self.d_global_condition)
         return Memory(values, self.decoder.attention_layer.key_layer(values), padding)
@@ -303,14 +259,29 @@ class Tacotron2(Model):
         tones: Tensor | None = None,
         global_condition: Tensor | None = None,
     ) -> dict[str, Tensor]:
-        """Predict each frame of `mels`, (batch, frames, d_mels), from the true frames before it.
+        """Teacher forcing: predict each frame from the true frames before it.
 
-        `text_inputs` and `tones` are (batch, tokens), the lengths (batch,), `global_condition` (batch, features).
+        Args:
+            text_inputs: Symbol ids, (batch, tokens).
+            text_lens: Each item's number of tokens, (batch,).
+            mels: The true frames, (batch, frames, d_mels). Any number of frames works.
+            output_lens: Each item's number of frames, (batch,). None if no item is padded.
+            tones: Tone ids, (batch, tokens), for a model with `n_tones`.
+            global_condition: (batch, d_global_condition), for a model that takes one.
+
+        Returns:
+            A dict, in which a step is `reduction_factor` frames, and mels are zero beyond an item's length:
+
+                - `mel_output`: the decoder's frames, (batch, frames, d_mels).
+                - `mel_outputs_postnet`: the same after the postnet. This is the one for a vocoder.
+                - `alignments`: attention weights, (batch, steps, tokens).
+                - `stop_logits`: (batch, steps), positive for "stop". Only with `use_stop_token`.
         """
         memory = self.encode(text_inputs, padding_mask(text_lens, text_inputs.shape[1]), tones, global_condition)
         batch, frames, _ = mels.shape
-        whole_steps = F.pad(mels, (0, 0, 0, -frames % self.reduction_factor))
-        decoded = self.decoder(memory, whole_steps.reshape(batch, -1, self.d_mels * self.reduction_factor))
+        targets = F.pad(mels, (0, 0, 0, -frames % self.reduction_factor))
+        targets = targets.reshape(batch, -1, self.d_mels * self.reduction_factor)
+        decoded = teacher_forced(self.decoder, memory, targets)  # self.decoder(memory, targets), but faster
         return self._finish(decoded, frames, output_lens)
 
     @torch.no_grad()
@@ -325,20 +296,31 @@ class Tacotron2(Model):
         wait_for_peak: bool = True,
         half_weights: bool = False,
     ) -> dict[str, Tensor]:
-        """Decode a batch until each item has stopped. Without `text_lens`, zeros at the end of a text are padding.
+        """Free running: decode from the model's own frames, until each item has stopped.
 
-        The result also has each item's `output_lens`, in frames, and whether it `reached_limit`. For
-        `wait_for_peak`, which matters only without a stop token, see `AttentionStop`. `half_weights` lets a CPU
-        decode a single text faster, by reading the LSTMs' weights in float16.
+        Args:
+            text_inputs: Symbol ids, (batch, tokens).
+            max_decoder_steps: The limit of steps. Reaching it gives a `ParrotletWarning`.
+            tones: Tone ids, (batch, tokens), for a model with `n_tones`.
+            global_condition: (batch, d_global_condition), for a model that takes one.
+            text_lens: Each item's number of tokens, (batch,). Without it, zeros at the end of a text are padding.
+            wait_for_peak: Only for a model with no stop token, which stops 21 steps after attention first peaks on
+                the last token. If true, the peak must also be there at that step or a later one. That is Parakeet's
+                rule, and it can miss.
+            half_weights: Read the LSTMs' weights in float16, which is faster for a single text on a CPU.
+
+        Returns:
+            The dict of `forward`, and in it also:
+
+                - `output_lens`: each item's number of frames, (batch,).
+                - `reached_limit`: (batch,), true for an item that never stopped.
         """
         check_request(text_inputs, max_decoder_steps, "max_decoder_steps")
         if text_lens is None:
             text_lens = (text_inputs != 0).cumsum(1).argmax(1) + 1
         padding = padding_mask(text_lens, text_inputs.shape[1])
         memory = self.encode(text_inputs, padding if padding.any() else None, tones, global_condition)
-        decoder, (batch, tokens, d_memory) = self.decoder, memory.values.shape
-        if batch == 1 and tokens < d_memory and text_inputs.is_cpu:  # where reading the weights is most of the time
-            decoder, memory = decoder.tailored_to(memory, half_weights=half_weights)
+        decoder, memory = specialized(self.decoder, memory, half_weights=half_weights)  # the same two, but faster
         decoded, steps, reached_limit = run_free(
             lambda state: decoder.step(memory, state),
             decoder.start(memory),
@@ -367,59 +349,24 @@ class Tacotron2(Model):
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load a Parakeet 0.3 checkpoint. Sizes that the config leaves out are read from the weights."""
-        config, checkpoint = Config.of_parakeet(config), Checkpoint.of(checkpoint_path).renamed(_LSTM_DUPLICATES)
-        d_mels = config.section("data").get("n_mels", Size)
-        shown = _sizes_shown_by(checkpoint, d_mels)
-        arguments = shown | config.section("model").pick(cls.argument_names())
-        if shown.get("n_tones") and "vocab_size" in shown:
-            arguments["vocab_size"] = shown["vocab_size"]  # the AISHELL-3 recipe says 70, and trains with 68
-        model = cls.outline({"vocab_size": 37} | arguments, config.source)
-        return checkpoint.load(model, _PADDLE_NAMES)
+        """Load a Parakeet 0.3 checkpoint, in evaluation mode.
 
-
-_PADDLE_NAMES = {r"\.convs\.(\d+)": r".conv_batchnorms.\1.conv", r"\.norms\.(\d+)": r".conv_batchnorms.\1.bn"}
-# Paddle saves the encoder's LSTM twice.
-_LSTM_DUPLICATES = {r"lstm\.0\.cell_fw\.(\w+)": r"lstm.\1_l0", r"lstm\.0\.cell_bw\.(\w+)": r"lstm.\1_l0_reverse"}
-
-
-def _sizes_shown_by(checkpoint: Checkpoint, d_mels: int | None) -> dict[str, Any]:
-    """Two of the released archives may have no config at all."""
-    size = checkpoint.size
-
-    def layers(stack: str) -> int:
-        return next(i for i in itertools.count() if not size(f"{stack}.conv_batchnorms.{i}.conv.weight"))
-
-    d_output = size("decoder.linear_projection.weight", 1) or 80
-    d_mels = d_mels or (d_output if d_output % 80 else 80)
-    d_encoder, d_memory = size("embedding.weight", 1), size("decoder.attention_layer.key_layer.weight")
-    sizes = {
-        "vocab_size": size("embedding.weight"),
-        "n_tones": size("embedding_tones.weight"),
-        "d_mels": d_mels,
-        "d_encoder": d_encoder,
-        "encoder_conv_layers": layers("encoder"),
-        "encoder_kernel_size": size("encoder.conv_batchnorms.0.conv.weight", 2),
-        "d_prenet": size("decoder.prenet.linear2.weight"),
-        "d_attention_rnn": size("decoder.attention_rnn.weight_hh", 1),
-        "d_decoder_rnn": size("decoder.decoder_rnn.weight_hh", 1),
-        "attention_filters": size("decoder.attention_layer.location_conv.weight"),
-        "attention_kernel_size": size("decoder.attention_layer.location_conv.weight", 2),
-        "d_attention": size("decoder.attention_layer.value.weight"),
-        "d_postnet": size("postnet.conv_batchnorms.0.conv.weight"),
-        "postnet_kernel_size": size("postnet.conv_batchnorms.0.conv.weight", 2),
-        "postnet_conv_layers": layers("postnet"),
-        "reduction_factor": d_output // d_mels,
-        "d_global_condition": d_memory and d_encoder and max(d_memory - d_encoder, 0),
-        "use_stop_token": any(name.startswith("decoder.stop_layer.") for name in checkpoint.parameters),
-    }
-    return {name: value for name, value in sizes.items() if value}
+        Args:
+            config: The path of `config.yaml`, a mapping, or None. Sizes that it leaves out are read from the weights.
+            checkpoint_path: A `.pdparams` file. The suffix may be left out.
+        """
+        return loaders.tacotron2(cls, config, checkpoint_path)
 
 
 class Tacotron2Loss(nn.Module):
     """Squared error of both mels, with a stop token's cross-entropy and a penalty on attention far from the diagonal.
 
-    Given `slens`, padding counts for nothing. In Parakeet it thinned the mel terms and was taught "do not stop".
+    Args:
+        use_stop_token_loss: Add the cross-entropy of the stop token, whose target is 1 at each item's last step.
+        use_guided_attention_loss: Add `guided_attention_loss`.
+        sigma: The width of the diagonal band that guided attention allows, as a share of the text.
+        reduction_factor: The model's. Without it, it is taken from the shapes, which tell it unless there are very
+            few steps.
     """
 
     def __init__(
@@ -430,7 +377,6 @@ class Tacotron2Loss(nn.Module):
         *,
         reduction_factor: int | None = None,
     ) -> None:
-        """Without `reduction_factor` it is taken from the shapes, which tell it unless there are very few steps."""
         super().__init__()
         self.use_stop_token_loss, self.use_guided_attention_loss = use_stop_token_loss, use_guided_attention_loss
         self.sigma, self.reduction_factor = sigma, reduction_factor
@@ -445,7 +391,22 @@ class Tacotron2Loss(nn.Module):
         plens: Tensor | None = None,
         stop_logits: Tensor | None = None,
     ) -> dict[str, Tensor]:
-        """The terms in use, and their sum as `loss`. `slens` counts each item's frames, and `plens` its tokens."""
+        """Compare a result of `Tacotron2.forward` with its targets.
+
+        Args:
+            mel_outputs: Its `mel_output`, (batch, frames, d_mels).
+            mel_outputs_postnet: Its `mel_outputs_postnet`, of the same shape.
+            mel_targets: The true frames, of the same shape.
+            attention_weights: Its `alignments`, (batch, steps, tokens), for guided attention.
+            slens: Each item's number of frames, (batch,). Padding then counts for nothing. Without it, every item
+                is taken to fill the batch. Guided attention needs it.
+            plens: Each item's number of tokens, (batch,), for guided attention.
+            stop_logits: Its `stop_logits`, (batch, steps), for the stop token's loss.
+
+        Returns:
+            A dict of scalars: `mel_loss`, `post_mel_loss`, if in use `guided_attn_loss` and `stop_loss`, and their
+                sum as `loss`.
+        """
         frames = mel_targets.shape[1]
         padding = None if slens is None else padding_mask(slens, frames)
 
@@ -462,17 +423,26 @@ class Tacotron2Loss(nn.Module):
             lengths = step_lens(slens, attention_weights.shape[1])
             terms["guided_attn_loss"] = guided_attention_loss(attention_weights, lengths, plens, self.sigma)
         if self.use_stop_token_loss:
-            if stop_logits is None or slens is None:
-                raise InputError("the stop token loss needs stop_logits and slens")
-            steps = stop_logits.shape[1]
-            lengths = step_lens(slens, steps)
+            if stop_logits is None:
+                raise InputError("the stop token loss needs stop_logits")
+            batch, steps = stop_logits.shape
+            lengths = (
+                torch.full((batch,), steps, device=stop_logits.device) if slens is None else step_lens(slens, steps)
+            )
             is_last, taken = F.one_hot(lengths - 1, steps).to(stop_logits.dtype), ~padding_mask(lengths, steps)
             terms["stop_loss"] = F.binary_cross_entropy_with_logits(stop_logits[taken], is_last[taken])
         return {"loss": torch.stack(list(terms.values())).sum(), **terms}
 
 
 def guided_attention_loss(attention: Tensor, step_lens: Tensor, text_lens: Tensor, sigma: float) -> Tensor:
-    """Attention, (batch, steps, tokens), weighed by its distance from the diagonal (Tachibana et al., 2018)."""
+    """Attention weighed by its distance from the diagonal (Tachibana et al., 2018), as a scalar.
+
+    Args:
+        attention: (batch, steps, tokens).
+        step_lens: Each item's number of steps, (batch,).
+        text_lens: Each item's number of tokens, (batch,).
+        sigma: The width of the band around the diagonal, as a share of the text.
+    """
     _, steps, tokens = attention.shape
     time = (torch.arange(steps, device=attention.device) / step_lens[:, None])[:, :, None]
     place = (torch.arange(tokens, device=attention.device) / text_lens[:, None])[:, None, :]

@@ -4,7 +4,8 @@ Parakeet departs from the paper in having no convolutions before the encoder, la
 attention output that also sees its query, a causal postnet inside the decoding loop, and a stop class for each frame.
 It trains with a reduction factor that falls over time, and drops whole attention heads.
 
-Two options, which Parakeet lacks, let a small model learn in minutes: the paper's convolutions, and `Bearings`.
+Two options, which Parakeet lacks, let a small model learn in minutes: the paper's convolutions, and a
+`RelativePositionBias`. Teacher forcing and free running are both `TransformerTTS._predict`, on all steps or on one.
 """
 
 import functools
@@ -36,7 +37,9 @@ from parrotlet.models.layers import (
     with_condition,
     zero_padding,
 )
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
+from parrotlet.models.optimized import kv_cache
+from parrotlet.models.optimized.kv_cache import KeysAndValues
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
 from parrotlet.models.storage import Count, Depth, Model, Rate, Size
 from parrotlet.text.parakeet.vocab import Frontend
 
@@ -44,30 +47,6 @@ PADDING, GO_ON, STOP = range(3)
 """The classes of `stop_logits`."""
 START_VALUE, END_VALUE = 0.5, -0.5
 """Training puts a frame of the first before each mel, and a frame of the second after it."""
-
-
-class KeysAndValues(NamedTuple):
-    """Each (batch, heads, time, width / heads)."""
-
-    keys: Tensor
-    values: Tensor
-
-
-def _extended(past: Tensor, new: Tensor, slot: Tensor | None) -> Tensor:
-    """The two joined in time. While decoding, `past` is a view with room behind it, so that it is seldom copied.
-
-    With a `slot`, `past` keeps its size, and the step is written there.
-    """
-    if slot is not None:
-        return past.index_copy_(2, slot, new)
-    if torch.compiler.is_compiling() or torch.is_grad_enabled() or new.shape[2] > 1:
-        return torch.cat([past, new], dim=2)
-    batch, heads, time, width = past.shape
-    if time == 0 or past.stride(1) < (time + 1) * width:
-        past = F.pad(past, (0, 0, 0, time + 1))
-    joined = past.as_strided((batch, heads, time + 1, width), past.stride())
-    joined[:, :, time:] = new
-    return joined
 
 
 class Attention(nn.Module):
@@ -81,22 +60,23 @@ class Attention(nn.Module):
         self.affine_v = glorot_linear(d_source, width)
         self.affine_o = glorot_linear(2 * width, width)
 
-    def remember(self, source: Tensor) -> KeysAndValues:
+    def project_kv(self, source: Tensor) -> KeysAndValues:
         return KeysAndValues(self.heads.split(self.affine_k(source)), self.heads.split(self.affine_v(source)))
 
     def forward(
-        self, x: Tensor, source: KeysAndValues, hidden: Tensor | None, drop_n_heads: int, bias: Tensor | None = None
+        self, x: Tensor, source: KeysAndValues, mask: Tensor | None, drop_n_heads: int, bias: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        weights = self.heads.weigh(self.heads.split(self.affine_q(x)), source.keys, hidden, bias)
-        heard = weights @ source.values
+        """The output, and the weights, (batch, heads, queries, keys), which are 0 where `mask` is true."""
+        weights = self.heads.weigh(self.heads.split(self.affine_q(x)), source.keys, mask, bias)
+        context = weights @ source.values
         if self.training and drop_n_heads:
-            kept = torch.rand(heard.shape[:2], device=x.device).argsort(dim=1) >= drop_n_heads
-            heard = heard * kept[..., None, None] * (self.heads.count / (self.heads.count - drop_n_heads))
-        return self.affine_o(torch.cat([x, self.heads.join(heard)], dim=-1)), weights
+            kept = torch.rand(context.shape[:2], device=x.device).argsort(dim=1) >= drop_n_heads
+            context = context * kept[..., None, None] * (self.heads.count / (self.heads.count - drop_n_heads))
+        return self.affine_o(torch.cat([x, self.heads.join(context)], dim=-1)), weights
 
 
-class Bearings(nn.Module):
-    """Scores for the tokens by how far each lies from the last step's place in the text.
+class RelativePositionBias(nn.Module):
+    """A bias on attention to each token, by how far it lies from the token that the last step was on.
 
     A plain decoder carries nothing from step to step but its frames, and must find its place anew from their sound.
     Learning that is most of its training, and failing at it is what skips and repeats words.
@@ -132,9 +112,9 @@ class EncoderLayer(nn.Module):
         self.layer_norm2, self.ffn = nn.LayerNorm(width, eps=1e-6), FeedForward(width, d_ffn, dropout)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, x: Tensor, hidden: Tensor, drop_n_heads: int) -> tuple[Tensor, Tensor]:
+    def forward(self, x: Tensor, mask: Tensor, drop_n_heads: int) -> tuple[Tensor, Tensor]:
         normed = self.layer_norm1(x)
-        attended, weights = self.self_mha(normed, self.self_mha.remember(normed), hidden, drop_n_heads)
+        attended, weights = self.self_mha(normed, self.self_mha.project_kv(normed), mask, drop_n_heads)
         x = x + self.dropout(attended)
         return x + self.dropout(self.ffn(self.layer_norm2(x))), weights
 
@@ -144,7 +124,7 @@ class DecoderLayer(nn.Module):
         super().__init__()
         self.layer_norm1, self.self_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, width)
         self.layer_norm2, self.cross_mha = nn.LayerNorm(width, eps=1e-6), Attention(width, n_heads, d_memory)
-        self.bearings = Bearings(width, n_heads, reach) if reach else None
+        self.bearings = RelativePositionBias(width, n_heads, reach) if reach else None  # so named in files
         self.layer_norm3, self.ffn = nn.LayerNorm(width, eps=1e-6), FeedForward(width, d_ffn, dropout)
         self.dropout = nn.Dropout(dropout)
 
@@ -153,7 +133,7 @@ class DecoderLayer(nn.Module):
         x: Tensor,
         past: KeysAndValues,
         slot: Tensor | None,
-        future: Tensor | None,
+        causal_mask: Tensor | None,
         text: KeysAndValues,
         text_padding: Tensor | None,
         places: Tensor,
@@ -161,8 +141,8 @@ class DecoderLayer(nn.Module):
     ) -> tuple[Tensor, KeysAndValues, Tensor]:
         """The output, the past with these steps added, and the weights of attention to the text."""
         normed = self.layer_norm1(x)
-        past = KeysAndValues(*map(_extended, past, self.self_mha.remember(normed), (slot, slot)))
-        x = x + self.dropout(self.self_mha(normed, past, future, drop_n_heads)[0])
+        past = kv_cache.append(past, self.self_mha.project_kv(normed), slot)
+        x = x + self.dropout(self.self_mha(normed, past, causal_mask, drop_n_heads)[0])
         normed = self.layer_norm2(x)
         bias = None if self.bearings is None else self.bearings(normed, places, text.keys.shape[2])
         attended, weights = self.cross_mha(normed, text, text_padding, drop_n_heads, bias)
@@ -199,10 +179,6 @@ class Memory(NamedTuple):
     padding: Tensor | None
     """(batch, 1, 1, tokens)"""
 
-    def contiguous(self) -> Self:
-        """Or every step would copy the keys and values, to multiply all heads at once."""
-        return self._replace(layers=[KeysAndValues(*(each.contiguous() for each in layer)) for layer in self.layers])
-
 
 class DecoderState(NamedTuple):
     """All that later steps need of earlier ones."""
@@ -212,19 +188,16 @@ class DecoderState(NamedTuple):
     position: Tensor
     """(1,): how many frames have been made."""
     place: Tensor
-    """(batch, 1): the token that the last step was on. Only a model with `Bearings` keeps it up."""
+    """(batch, 1): the token that the last step was on. Only a model with `RelativePositionBias` keeps it up."""
     layers: list[KeysAndValues]
     postnet: list[Tensor]
     slot: Tensor | None = None
-    """(1,): where the next step goes in `layers`, if those have a fixed size."""
-
-    def with_room(self, steps: int) -> Self:
-        """A first state whose shapes never change for so many steps, as a CUDA graph needs. It is written in place."""
-        layers = [KeysAndValues(*(F.pad(each, (0, 0, 0, steps)) for each in layer)) for layer in self.layers]
-        return self._replace(layers=layers, slot=torch.zeros_like(self.position))
+    """(1,): where the next step goes in `layers`, after `kv_cache.preallocate`."""
 
 
 class Prediction(NamedTuple):
+    """The decoder's part of the result of `TransformerTTS.forward`."""
+
     mel_output: Tensor
     mel_intermediate: Tensor
     cross_attention_weights: list[Tensor]
@@ -232,13 +205,43 @@ class Prediction(NamedTuple):
 
 
 def lead_of_stop(stop_logits: Tensor) -> Tensor:
+    """The logit of STOP less the highest of the others: positive where STOP is the likeliest class."""
     return stop_logits[..., STOP] - stop_logits[..., :STOP].amax(-1)
 
 
 class TransformerTTS(Model):
-    """Symbols to a log-mel spectrogram, `r` frames a step. Id 0 is padding.
+    """Symbols to a log-mel spectrogram, by a Transformer that makes `r` frames a step.
 
-    Mels are (batch, frames, d_mel). Attention weights are lists with a (batch, heads, queries, tokens) for each layer.
+    `RELEASED` holds the sizes of Parakeet's released model: `TransformerTTS(English(), d_mel=80, **RELEASED)`.
+
+    Args:
+        frontend: A front end such as `parrotlet.text.English()`, or just the number of symbols.
+        d_encoder: The width of the embeddings and the encoder.
+        d_decoder: The width of the decoder.
+        d_mel: The channels of a frame.
+        n_heads: The heads of every attention. It must divide both widths.
+        d_ffn: The hidden width of every feed-forward layer.
+        encoder_layers: The number of encoder layers.
+        decoder_layers: The number of decoder layers.
+        d_prenet: The width of the decoder's prenet.
+        d_postnet: The channels of the postnet.
+        postnet_layers: Its number of convolutions.
+        postnet_kernel_size: Their kernel size, in frames.
+        max_reduction_factor: The most frames that a step can make.
+        decoder_prenet_dropout: Has no effect, as in Parakeet, whose weights were trained so. See `prenet_dropout`.
+        dropout: The dropout after the position codes, in the feed-forward layers, and after every sub-layer.
+        n_tones: The number of tones, whose embeddings are added to the symbols'. Tone 0 is padding. None for no tones.
+        reduction_factor: The frames that a step makes at first. By default, `max_reduction_factor`.
+        drop_n_heads: How many heads of each attention are dropped in training.
+        padding_idx: The id that pads a text. A front end gives its own.
+        prenet_dropout: The prenet's dropout; by default, `dropout`. It acts in evaluation too.
+        d_global_condition: The width of a vector, such as a speaker embedding, that is joined to each encoded token.
+        encoder_conv_layers: The number of residual convolutions before the encoder.
+        attention_reach: If not 0, attention to the text has a `RelativePositionBias` over so many tokens on each
+            side. The first head of the last layer must then be taught to follow the text.
+
+    Attributes:
+        r: The reduction factor in force. `set_constants` changes it.
     """
 
     stored_types: ClassVar[Mapping[str, Any]] = {"frontend": Size}
@@ -270,13 +273,6 @@ class TransformerTTS(Model):
         encoder_conv_layers: Annotated[int, msgspec.Meta(ge=0, le=128)] = 0,
         attention_reach: Count = 0,
     ) -> None:
-        """`frontend` may be just the size of its vocabulary.
-
-        `decoder_prenet_dropout` has no effect: Parakeet's prenet used `dropout`, and its weights were trained so.
-        `prenet_dropout` does what that one was meant to. A global condition joins each token, as in Tacotron 2.
-        With an `attention_reach`, in tokens, the decoder has `Bearings`, and the first head of its last layer must be
-        taught to follow the text.
-        """
         super().__init__()
         self.frontend = None if isinstance(frontend, int) else frontend
         if isinstance(frontend, int):
@@ -321,7 +317,12 @@ class TransformerTTS(Model):
     def encode(
         self, text: Tensor, tones: Tensor | None = None, global_condition: Tensor | None = None
     ) -> tuple[Tensor, list[Tensor], Tensor]:
-        """The encoded text, the attention weights, and a mask, (batch, 1, tokens), that is 0 at padding."""
+        """Run the encoder, with arguments as for `forward`.
+
+        Returns:
+            The encoded text, (batch, tokens, d_encoder + d_global_condition); each layer's attention weights,
+                (batch, heads, tokens, tokens); and a mask, (batch, 1, tokens), that is 0 at padding and 1 elsewhere.
+        """
         x = add_tones(self.encoder_prenet(text), self.tone_embed, tones) * math.sqrt(self.d_encoder)
         for conv in self.encoder_convs:
             x = x + conv(x, text == self.padding_idx).relu()
@@ -334,7 +335,8 @@ class TransformerTTS(Model):
         return with_condition(x, global_condition, self.d_global_condition), all_weights, (~padding).to(x.dtype)
 
     def start(self, encoder_output: Tensor, encoder_padding_mask: Tensor | None) -> tuple[Memory, DecoderState]:
-        layers = [cast(DecoderLayer, layer).cross_mha.remember(encoder_output) for layer in self.decoder]
+        """What `step` needs, from the encoded text and the mask that `encode` gave."""
+        layers = [cast(DecoderLayer, layer).cross_mha.project_kv(encoder_output) for layer in self.decoder]
         padding = None if encoder_padding_mask is None else encoder_padding_mask[:, None] == 0
         batch, zeros = encoder_output.shape[0], encoder_output.new_zeros
         nothing = zeros(batch, self.n_heads, 0, self.d_decoder // self.n_heads)
@@ -347,6 +349,7 @@ class TransformerTTS(Model):
         )
 
     def position_codes(self, frames: Tensor) -> Tensor:
+        """The decoder's scaled position encoding of frame numbers, (time,) to (time, d_decoder)."""
         return self.decoder_pe_scalar * sinusoids(frames, self.d_decoder).to(self.decoder_pe_scalar.dtype)
 
     def next_place(self, place: Tensor, last_weights: Tensor) -> Tensor:
@@ -365,24 +368,25 @@ class TransformerTTS(Model):
         """Decode all the steps from the start, or one more step. `inputs` has a frame for each."""
         batch, steps, _ = inputs.shape
         step = torch.arange(steps, device=inputs.device)
-        future, slot = step > step[:, None] if steps > 1 else None, state.slot
-        if slot is not None:
-            future = torch.arange(state.layers[0].keys.shape[2], device=inputs.device) > slot
+        slot = state.slot
+        causal_mask = step > step[:, None] if steps > 1 else kv_cache.unwritten(state.layers[0], slot)
 
         x = self.prenet_projection(self.decoder_prenet(inputs, noise)) * math.sqrt(self.d_decoder)
         x = self.dropout(x + self.position_codes(state.position + step * self.r))
         pasts, all_weights = [], []
         for layer, past, text in zip(self.decoder, state.layers, memory.layers, strict=True):
-            x, past, weights = layer(x, past, slot, future, text, memory.padding, state.place, self.drop_n_heads)
+            x, past, weights = layer(x, past, slot, causal_mask, text, memory.padding, state.place, self.drop_n_heads)
             pasts.append(past)
             all_weights.append(weights)
 
         in_use = slice(self.r * self.d_mel)
-        rough = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use]).view(batch, -1, self.d_mel)
-        mel, history = self.decoder_postnet(rough, state.postnet, padding)
+        intermediate = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use]).view(
+            batch, -1, self.d_mel
+        )
+        mel, history = self.decoder_postnet(intermediate, state.postnet, padding)
         position, slot = state.position + steps * self.r, None if slot is None else slot + 1
         after = DecoderState(mel[:, -1:], position, state.place, pasts, history, slot)
-        return Prediction(mel, rough, all_weights, self.stop_conditioner(rough)), after
+        return Prediction(mel, intermediate, all_weights, self.stop_conditioner(intermediate)), after
 
     def decode(
         self,
@@ -392,6 +396,7 @@ class TransformerTTS(Model):
         output_lens: Tensor | None = None,
         places: Tensor | None = None,
     ) -> Prediction:
+        """Teacher forcing on what `encode` gave. `input` is the `mel` of `forward`; the rest is as there."""
         padding = None if output_lens is None else padding_mask(output_lens, input.shape[1] * self.r)
         memory, state = self.start(encoder_output, encoder_padding_mask)
         if self.attention_reach:
@@ -401,7 +406,7 @@ class TransformerTTS(Model):
         return self._predict(input, memory, state, padding=padding)[0]
 
     def step(self, memory: Memory, state: DecoderState, noise: Tensor | None = None) -> tuple[Step, DecoderState]:
-        """Running free. The attention is (batch, layers, heads, tokens); any one of the frames can call the stop."""
+        """One free-running step: `r` frames, attention (batch, layers, heads, tokens) and a stop score a frame."""
         (mel, _, weights, logits), state = self._predict(state.frame, memory, state, noise=noise)
         state = state._replace(place=self.next_place(state.place, weights[-1]))
         return Step(mel, torch.stack(weights, dim=1).squeeze(3), lead_of_stop(logits)), state
@@ -416,10 +421,26 @@ class TransformerTTS(Model):
         global_condition: Tensor | None = None,
         places: Tensor | None = None,
     ) -> dict[str, Any]:
-        """Teacher forcing. `mel` is the decoder's input as it stands: the start frame, then every `r`-th true frame.
+        """Teacher forcing: predict each step's `r` frames from the true frames before them.
 
-        `output_lens`, in output frames, keeps padding out of the postnet's statistics in training. `places`,
-        (batch, steps), is for `Bearings`: the token that was being said in the step before each.
+        Args:
+            text: Symbol ids, (batch, tokens), padded with `padding_idx`.
+            mel: The decoder's input, (batch, steps, d_mel): a frame of `START_VALUE`, then every `r`-th true frame.
+            tones: Tone ids, (batch, tokens), for a model with `n_tones`.
+            output_lens: Each item's number of output frames, (batch,). It keeps padding out of the postnet's
+                statistics in training.
+            global_condition: (batch, d_global_condition), for a model that takes one.
+            places: For a model with an `attention_reach`: the token that was being said in the step before each,
+                (batch, steps).
+
+        Returns:
+            A dict:
+
+                - `mel_output`: the frames after the postnet, (batch, steps * r, d_mel).
+                - `mel_intermediate`: the same before the postnet.
+                - `stop_logits`: (batch, steps * r, 3), for the classes `PADDING`, `GO_ON` and `STOP`.
+                - `encoder_attention_weights`: a list with a (batch, heads, tokens, tokens) for each layer.
+                - `cross_attention_weights`: a list with a (batch, heads, steps, tokens) for each layer.
         """
         encoded, encoder_weights, mask = self.encode(text, tones, global_condition)
         return self.decode(encoded, mel, mask, output_lens, places)._asdict() | {
@@ -436,10 +457,23 @@ class TransformerTTS(Model):
         *,
         global_condition: Tensor | None = None,
     ) -> dict[str, Any]:
-        """Decode a padded batch until each item has stopped or has `max_length` frames. `verbose` shows progress.
+        """Free running: decode from the model's own frames, until each item has stopped.
 
-        Beside `mel_output` and the attention weights, the result has each item's `output_lens`, in frames, and whether
-        it `reached_limit`. The last step is kept whole, with its end frame: leave it out on the way to a vocoder.
+        Args:
+            input: Symbol ids, (tokens,) or (batch, tokens), padded with `padding_idx`.
+            max_length: The limit of frames. Reaching it gives a `ParrotletWarning`.
+            verbose: Show a progress bar.
+            tones: Tone ids, (batch, tokens), for a model with `n_tones`.
+            global_condition: (batch, d_global_condition), for a model that takes one.
+
+        Returns:
+            A dict:
+
+                - `mel_output`: (batch, frames, d_mel), zero beyond an item's length. The last step holds the frame
+                  that marks the end, which is not speech: leave that step out on the way to a vocoder.
+                - `encoder_attention_weights` and `cross_attention_weights`: as from `forward`.
+                - `output_lens`: each item's number of frames, (batch,).
+                - `reached_limit`: (batch,), true for an item that never stopped.
         """
         input = torch.atleast_2d(input)  # Parakeet documents a single text as having no batch axis
         check_request(input, max_length, "max_length")
@@ -467,40 +501,16 @@ class TransformerTTS(Model):
         *,
         reduction_factor: int | None = None,
     ) -> Self:
-        """Load a Parakeet 0.3 checkpoint. With no front end, the weights give the size of the vocabulary.
+        """Load a Parakeet 0.3 checkpoint, in evaluation mode.
 
-        The weights do not tell the reduction factor. Unless it is given, it is the one that the config schedules for
-        the training step in the checkpoint's name.
+        Args:
+            frontend: The one that it was trained with. With None, the weights give the number of symbols.
+            config: The path of `config.yaml`, a mapping, or None for the released sizes.
+            checkpoint_path: A `.pdparams` file. The suffix may be left out.
+            reduction_factor: The weights do not tell it. By default it is the one that the config schedules for the
+                training step in the checkpoint's name.
         """
-        config, checkpoint = Config.of_parakeet(config), Checkpoint.of(checkpoint_path)
-        training = config.section("training")
-
-        def scheduled(name: str) -> set[int]:
-            """The value at the checkpoint's step; every value, if the step is unknown."""
-            pairs = sorted(training.get(name, list[tuple[int, int]]) or _RELEASED_SCHEDULES[name])
-            if checkpoint.step is None:
-                return {value for _, value in pairs}
-            return {[pairs[0][1], *(value for first, value in pairs if first <= checkpoint.step)][-1]}
-
-        factors = scheduled("reduction_factor") if reduction_factor is None else {reduction_factor}
-        if len(factors) > 1:
-            raise InputError(
-                f"the name of {checkpoint.file} does not tell its training step, which decides the reduction factor: "
-                f"name it step-N.pdparams, or give the reduction factor, one of {sorted(factors)}"
-            )
-        arguments = {
-            **RELEASED,
-            "n_tones": checkpoint.size("tone_embed.weight"),
-            **config.section("model").pick(cls.argument_names()),
-            "frontend": frontend.vocab_size if frontend else checkpoint.size("encoder_prenet.weight") or 81,
-            "padding_idx": frontend.vocab.padding_index if frontend else 0,
-            "d_mel": config.section("data").get("n_mels", Size, 80),
-            "reduction_factor": max(factors),
-            "drop_n_heads": max(scheduled("drop_n_heads")),
-        }
-        model = checkpoint.load(cls.outline(arguments, config.source), _PADDLE_NAMES)
-        model.frontend = frontend
-        return model
+        return loaders.transformer_tts(cls, RELEASED, frontend, config, checkpoint_path, reduction_factor)
 
 
 RELEASED = {
@@ -518,17 +528,15 @@ RELEASED = {
     "decoder_prenet_dropout": 0.5,
     "dropout": 0.1,
 }
-_RELEASED_SCHEDULES = {"reduction_factor": [(0, 10), (80000, 4), (200000, 2)], "drop_n_heads": [(0, 0), (15000, 1)]}
-_PADDLE_NAMES = {
-    r"prenet\.linear": "prenet.lin",
-    "prenet_projection": "decoder_prenet.lin3",
-    r"convs\.(\d+)": r"convs.\1.conv",
-    r"norms\.(\d+)": r"convs.\1.bn",
-}
+"""The sizes of Parakeet's released model."""
 
 
 class TransformerTTSLoss(nn.Module):
-    """Absolute error of both mels, and the cross-entropy of the stop classes, in which the one stop weighs more."""
+    """Absolute error of both mels, and the cross-entropy of the stop classes, in which the one stop weighs more.
+
+    Args:
+        stop_loss_scale: The weight of each item's last frame in the cross-entropy. The others have 1.
+    """
 
     def __init__(self, stop_loss_scale: float) -> None:
         super().__init__()
@@ -537,7 +545,20 @@ class TransformerTTSLoss(nn.Module):
     def forward(
         self, mel_output: Tensor, mel_intermediate: Tensor, mel_target: Tensor, stop_logits: Tensor, stop_probs: Tensor
     ) -> dict[str, Tensor]:
-        """`stop_probs`, (batch, frames), holds each frame's class, and so marks the padding: a frame may be zero."""
+        """Compare a result of `TransformerTTS.forward` with its targets.
+
+        Args:
+            mel_output: Its `mel_output`, (batch, frames, d_mel).
+            mel_intermediate: Its `mel_intermediate`, of the same shape.
+            mel_target: The true frames, of the same shape. Each item ends with a frame of `END_VALUE`.
+            stop_logits: Its `stop_logits`, (batch, frames, 3).
+            stop_probs: Each frame's class, (batch, frames): `GO_ON` (1), `STOP` (2), or `PADDING` (0), which counts
+                for nothing.
+
+        Returns:
+            A dict of scalars: `mel_loss1` (after the postnet), `mel_loss2` (before it), `stop_loss`, and their sum
+                as `loss`.
+        """
         valid = stop_probs != PADDING
         is_last = valid & ~F.pad(valid[:, 1:], (0, 1))
         weights = torch.where(is_last, self.stop_loss_scale, 1.0)[valid]

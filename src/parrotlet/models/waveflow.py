@@ -6,7 +6,7 @@ by amounts that it predicts from the rows above. Training does all rows at once,
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Self, cast
 
 import msgspec
 import numpy as np
@@ -20,7 +20,7 @@ from torch.nn.utils.parametrizations import weight_norm
 from parrotlet.decoding.waveflow import fold, invert, permutation, unfold
 from parrotlet.errors import InputError
 from parrotlet.models.layers import channels_last, gated
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
 from parrotlet.models.storage import Depth, Model, Positive, Size
 
 # Cycles of dilation down the rows, for each n_group. They let eight layers see every row above (the paper's table 1).
@@ -110,8 +110,15 @@ class Flow(nn.Module):
 class WaveFlow(Model):
     """Flows in a row, with the rows permuted after each.
 
-    Signals are (batch, samples), and conditions (batch, mel_bands, at least as many samples). Both are cut to a
-    multiple of `n_group`.
+    Signals and conditions are cut to a multiple of `n_group` samples.
+
+    Args:
+        n_flows: The number of flows.
+        n_layers: The residual layers of each flow, from 1 to 16. The dilation along time doubles with each.
+        n_group: The rows that the signal is folded into: 8, 16, 32, 64 or 128. Synthesis takes a step for each.
+        channels: The width of the residual layers.
+        mel_bands: The channels of the condition.
+        kernel_size: That of the residual layers: (rows, time), or one number for both.
     """
 
     def __init__(
@@ -148,7 +155,15 @@ class WaveFlow(Model):
         return fold(x[:, None], self.n_group, x.shape[1]), fold(condition, self.n_group, x.shape[1])
 
     def forward(self, x: Tensor, condition: Tensor) -> tuple[Tensor, Tensor]:
-        """Audio to noise, and the log determinant of the Jacobian: one number, (1,), for the whole batch."""
+        """Audio to noise.
+
+        Args:
+            x: Audio, (batch, samples).
+            condition: (batch, mel_bands, at least as many samples).
+
+        Returns:
+            The noise, (batch, samples), and the log determinant of the Jacobian, (1,), summed over the whole batch.
+        """
         x, condition = self._fold(x, condition)
         log_det_jacobian = x.new_zeros(1, dtype=torch.float32)
         for index, flow in enumerate(self.flows):
@@ -159,23 +174,41 @@ class WaveFlow(Model):
         return unfold(x), log_det_jacobian
 
     def inverse(self, z: Tensor, condition: Tensor) -> Tensor:
-        """Noise to audio. Each layer keeps the rows above, so that a row is worked on once."""
-        z, condition = self._fold(z, condition)
+        """Noise to audio. Each layer keeps the rows above, so that a row is worked on once.
+
+        Args:
+            z: Noise, (batch, samples) or (batch, 1, samples).
+            condition: (batch, mel_bands, at least as many samples).
+
+        Returns:
+            Audio, (batch, samples).
+        """
+        z, condition = self._fold(z.squeeze(1) if z.ndim == 3 else z, condition)
         rows = [channels_last(row) for row in condition.split(1, dim=2)]
         with parametrize.cached():
             return invert([flow.predict for flow in self.flows], z, rows, torch)
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load a WaveFlow's checkpoint, or the flows of a ConditionalWaveFlow's."""
-        config = Config.of_parakeet(config)
-        arguments = _arguments(config, cls.argument_names(), "mel_bands")
-        checkpoint = Checkpoint.of(checkpoint_path).renamed({r"^encoder\.": None, r"^decoder\.": ""})
-        return checkpoint.load(cls.outline(arguments, config.source), {})
+        """Load a Parakeet WaveFlow, or the flows of a ConditionalWaveFlow, whose method has the same arguments."""
+        return loaders.waveflow(cls, RELEASED, config, checkpoint_path, flows_only=True)
 
 
 class ConditionalWaveFlow(Model):
-    """The vocoder: a WaveFlow under a log-mel spectrogram, (batch, n_mels, frames)."""
+    """The vocoder: a WaveFlow conditioned on an upsampled log-mel spectrogram.
+
+    `RELEASED` holds the sizes of Parakeet's released model: `ConditionalWaveFlow(n_mels=80, **RELEASED)`.
+
+    Args:
+        upsample_factors: The stride of each upsampling layer. Their product is the hop, in samples.
+        n_flows: The number of flows.
+        n_layers: The residual layers of each flow, from 1 to 16.
+        n_group: The rows that the signal is folded into: 8, 16, 32, 64 or 128.
+        channels: The width of the residual layers.
+        n_mels: The bands of the mel.
+        kernel_size: That of the residual layers: (rows, time), or one number for both.
+        sigma: The standard deviation of the noise that synthesis starts from.
+    """
 
     def __init__(
         self,
@@ -189,19 +222,34 @@ class ConditionalWaveFlow(Model):
         *,
         sigma: Positive = 1.0,
     ) -> None:
-        """`sigma` is the standard deviation of the noise that synthesis starts from."""
         super().__init__()
         self.sigma, self.hop_samples = sigma, math.prod(upsample_factors)
         self.encoder = UpsampleNet(upsample_factors)
         self.decoder = WaveFlow(n_flows, n_layers, n_group, channels, n_mels, kernel_size)
 
     def forward(self, audio: Tensor, mel: Tensor) -> tuple[Tensor, Tensor]:
-        """Audio, (batch, samples), to noise and the log determinant, for `WaveFlowLoss`."""
+        """Audio to noise, for `WaveFlowLoss`.
+
+        Args:
+            audio: (batch, samples), with at most a hop for each frame.
+            mel: Its log-mel, (batch, n_mels, frames).
+
+        Returns:
+            The noise and the log determinant, as from `WaveFlow.forward`.
+        """
         return self.decoder(audio, self.encoder(mel))
 
     @torch.no_grad()
     def infer(self, mel: Tensor, z: Tensor | None = None) -> Tensor:
-        """Audio, (batch, samples), from the given noise or from new. It is about a frame shorter than the mel."""
+        """A log-mel to audio.
+
+        Args:
+            mel: (batch, n_mels, frames).
+            z: The noise to start from, (batch, samples). By default it is drawn with the deviation `sigma`.
+
+        Returns:
+            Audio, (batch, samples). It is about a frame shorter than the mel.
+        """
         samples = self.encoder.trimmed_length(mel.shape[-1])
         if samples < self.decoder.n_group:
             raise InputError(f"a mel of {mel.shape[-1]} frames is too short: it gives under n_group samples")
@@ -210,16 +258,19 @@ class ConditionalWaveFlow(Model):
         return self.decoder.inverse(z, self.encoder(mel, trim_conv_artifact=True))
 
     def predict(self, mel: ArrayLike) -> NDArray[np.float32]:
-        """`infer` for one NumPy mel, (n_mels, frames)."""
+        """`infer` for one NumPy mel, (n_mels, frames). It gives NumPy audio, (samples,)."""
         batch = torch.tensor(np.asarray(mel))[None].to(next(self.parameters()))
         return self.infer(batch)[0].float().cpu().numpy()
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load a Parakeet 0.3 checkpoint."""
-        config = Config.of_parakeet(config)
-        model = cls.outline(_arguments(config, cls.argument_names(), "n_mels"), config.source)
-        return Checkpoint.of(checkpoint_path).load(model, {})
+        """Load a Parakeet 0.3 checkpoint, in evaluation mode.
+
+        Args:
+            config: The path of `config.yaml`, a mapping, or None for the released sizes.
+            checkpoint_path: A `.pdparams` file. The suffix may be left out.
+        """
+        return loaders.waveflow(cls, RELEASED, config, checkpoint_path, flows_only=False)
 
 
 RELEASED = {
@@ -230,20 +281,21 @@ RELEASED = {
     "channels": 128,
     "kernel_size": [3, 3],
 }
-
-
-def _arguments(config: Config, names: list[str], bands: str) -> dict[str, Any]:
-    defaults = {name: value for name, value in RELEASED.items() if name in names}
-    return defaults | config.section("model").pick(names) | {bands: config.section("data").get("n_mels", Size, 80)}
+"""The sizes of Parakeet's released model."""
 
 
 class WaveFlowLoss(nn.Module):
-    """The negative log likelihood of the audio, in nats a sample, if the noise is Gaussian with deviation `sigma`."""
+    """The negative log likelihood of the audio, in nats a sample.
+
+    Args:
+        sigma: The standard deviation of the Gaussian that the noise should follow.
+    """
 
     def __init__(self, sigma: float = 1.0) -> None:
         super().__init__()
         self.sigma = sigma
 
     def forward(self, z: Tensor, log_det_jacobian: Tensor) -> Tensor:
+        """The loss, (1,), from the noise, (batch, samples), and the log determinant, (1,), that a flow gave."""
         energy = z.square().sum() / (2 * self.sigma**2)
         return (energy - log_det_jacobian) / z.numel() + math.log(self.sigma * math.sqrt(2 * math.pi))

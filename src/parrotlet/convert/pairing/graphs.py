@@ -20,6 +20,7 @@ from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
+from parrotlet.models.optimized.kv_cache import KeysAndValues
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
 from parrotlet.models.waveflow import ConditionalWaveFlow, ResidualBlock
@@ -138,7 +139,7 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS, statistics: ZS
     postnet_names = [f"postnet{layer}" for layer in range(len(model.decoder_postnet.convs))]
     state_names = ["frame", "position", "place", *past_names, *postnet_names]
 
-    def flat(pairs: list[transformer_tts.KeysAndValues]) -> list[Tensor]:
+    def flat(pairs: list[KeysAndValues]) -> list[Tensor]:
         return [tensor for pair in pairs for tensor in pair]
 
     def flat_state(state: transformer_tts.DecoderState) -> list[Tensor]:
@@ -150,8 +151,7 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS, statistics: ZS
 
     def step(frame: Tensor, position: Tensor, place: Tensor, noise: Tensor, **kept: Tensor) -> list[Tensor]:
         text, past = (
-            [transformer_tts.KeysAndValues(kept[f"{of}_keys{i}"], kept[f"{of}_values{i}"]) for i in layers]
-            for of in ("text", "past")
+            [KeysAndValues(kept[f"{of}_keys{i}"], kept[f"{of}_values{i}"]) for i in layers] for of in ("text", "past")
         )
         state = transformer_tts.DecoderState(frame, position, place, past, [kept[name] for name in postnet_names])
         made, after = model.step(transformer_tts.Memory(text, None), state, noise)

@@ -4,7 +4,7 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from parrotlet.models.transformer_tts import KeysAndValues
+from parrotlet.models.optimized.kv_cache import KeysAndValues
 
 _KEYS_AT_ONCE = 128
 
@@ -14,20 +14,20 @@ def attend(
     source: KeysAndValues,
     *,
     slot: Tensor | None = None,
-    hidden: Tensor | None = None,
+    mask: Tensor | None = None,
     bias: Tensor | None = None,
     weights: Tensor | None = None,
 ) -> Tensor:
-    """What the heads hear, (batch, 1, features). `projected` begins with the queries, already scaled.
+    """The heads' context, (batch, 1, features). `projected` begins with the queries, already scaled.
 
     With a `slot`, it goes on with this step's key and value, which are written there, and later slots are unseen.
     `weights`, (batch, heads, keys), is filled in. All must be contiguous.
     """
     batch, heads, size, width = source.keys.shape
-    heard = projected.new_empty(batch, 1, heads * width)
+    context = projected.new_empty(batch, 1, heads * width)
     constants = projected.shape[2], heads, width, triton.next_power_of_2(width), _KEYS_AT_ONCE
-    _attend[batch, heads](projected, *source, slot, hidden, bias, weights, heard, size, *constants, num_warps=8)
-    return heard
+    _attend[batch, heads](projected, *source, slot, mask, bias, weights, context, size, *constants, num_warps=8)
+    return context
 
 
 @triton.jit(do_not_specialize=["size"], do_not_specialize_on_alignment=["slot", "weights"])
@@ -36,10 +36,10 @@ def _attend(
     keys: tl.tensor,
     values: tl.tensor,
     slot: tl.tensor,
-    hidden: tl.tensor,
+    mask: tl.tensor,
     bias: tl.tensor,
     weights: tl.tensor,
-    heard: tl.tensor,
+    context: tl.tensor,
     size: tl.tensor,
     PROJECTED: tl.constexpr,
     HEADS: tl.constexpr,
@@ -67,8 +67,8 @@ def _attend(
         places, seen = (head * size + down[:, None]) * WIDTH + across, down < length
         some_keys = tl.load(keys + places, seen[:, None] & inside, 0.0)
         some_values = tl.load(values + places, seen[:, None] & inside, 0.0)
-        if hidden is not None:
-            seen &= tl.load(hidden + row * size + down, seen, 1) == 0
+        if mask is not None:
+            seen &= tl.load(mask + row * size + down, seen, 1) == 0
         scores = tl.sum(some_keys * query, 1)
         if bias is not None:
             scores += tl.load(bias + head * size + down, seen)
@@ -80,7 +80,7 @@ def _attend(
         total = total * fading + tl.sum(shares)
         mixed = mixed * fading + tl.sum(shares[:, None] * some_values, 0)
         top = new_top
-    tl.store(heard + head * WIDTH + across, mixed / total, inside)
+    tl.store(context + head * WIDTH + across, mixed / total, inside)
 
     if weights is not None:
         tl.debug_barrier()

@@ -11,11 +11,11 @@ from parrotlet.decoding.autoregressive import Step
 from parrotlet.gpu.fused.attention import attend
 from parrotlet.gpu.fused.linear import Linear
 from parrotlet.models.layers import BatchNorm, SequenceConv
+from parrotlet.models.optimized.kv_cache import KeysAndValues
 from parrotlet.models.transformer_tts import (
     Attention,
     DecoderLayer,
     DecoderState,
-    KeysAndValues,
     Memory,
     TransformerTTS,
     lead_of_stop,
@@ -25,14 +25,14 @@ from parrotlet.models.transformer_tts import (
 class _Attention(nn.Module):
     """With its norm and its residual. The output's share of the query is one more projection beside it."""
 
-    def __init__(self, norm: nn.LayerNorm, attention: Attention, *, remembers: bool) -> None:
+    def __init__(self, norm: nn.LayerNorm, attention: Attention, *, projects_kv: bool) -> None:
         super().__init__()
         query, output, scale = attention.affine_q, attention.affine_o, attention.heads.scale
-        of_query, of_heard = output.weight.chunk(2, dim=1)
-        kept = [(each.weight, each.bias) for each in (attention.affine_k, attention.affine_v) if remembers]
+        of_query, of_context = output.weight.chunk(2, dim=1)
+        kept = [(each.weight, each.bias) for each in (attention.affine_k, attention.affine_v) if projects_kv]
         parts = (query.weight * scale, query.bias * scale), *kept, (of_query, torch.zeros_like(output.bias))
         weights, biases = zip(*parts, strict=True)
-        self.project, self.output = Linear(torch.cat(weights), torch.cat(biases), norm), Linear(of_heard, output.bias)
+        self.project, self.output = Linear(torch.cat(weights), torch.cat(biases), norm), Linear(of_context, output.bias)
 
     def forward(self, x: Tensor, source: KeysAndValues, **options: Tensor | None) -> Tensor:
         projected = self.project(x)
@@ -42,8 +42,8 @@ class _Attention(nn.Module):
 class _Layer(nn.Module):
     def __init__(self, layer: DecoderLayer) -> None:
         super().__init__()
-        self.to_past = _Attention(layer.layer_norm1, layer.self_mha, remembers=True)
-        self.to_text = _Attention(layer.layer_norm2, layer.cross_mha, remembers=False)
+        self.to_past = _Attention(layer.layer_norm1, layer.self_mha, projects_kv=True)
+        self.to_text = _Attention(layer.layer_norm2, layer.cross_mha, projects_kv=False)
         self.norm, self.bearings = layer.layer_norm2, layer.bearings
         self.up = Linear(layer.ffn.linear1.weight, layer.ffn.linear1.bias, layer.layer_norm3, "relu")
         self.down = Linear(layer.ffn.linear2.weight, layer.ffn.linear2.bias)
@@ -60,7 +60,7 @@ class _Layer(nn.Module):
     ) -> Tensor:
         x = self.to_past(x, past, slot=slot)
         bias = self.bearings and self.bearings(self.norm(x), place, text.keys.shape[2])
-        x = self.to_text(x, text, hidden=text_padding, bias=bias, weights=weights)
+        x = self.to_text(x, text, mask=text_padding, bias=bias, weights=weights)
         return self.down(self.up(x), after=x)
 
 
@@ -87,7 +87,7 @@ class Steps(nn.Module):
         )
 
     def forward(self, memory: Memory, state: DecoderState, noise: Tensor) -> tuple[Step, DecoderState]:
-        """From a state `with_room`. `noise` is (steps, 2, batch, 1, width), and the fields have time first too."""
+        """From a preallocated state. `noise` is (steps, 2, batch, 1, width), and the fields have time first too."""
         model, count, r = self.model, len(noise), self.model.r
         batch, heads, tokens, _ = memory.layers[0].keys.shape
         steps = torch.arange(count + 1, device=noise.device)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
-from parrotlet.models.optimized.lstm_loop import Cells, Slopes
+from parrotlet.models.optimized.lstm_loop import CellGradients, Cells
 from parrotlet.models.optimized.repeating import Now, repeat
 
 
@@ -62,7 +62,7 @@ class _Loop(torch.autograd.Function):
         cumulative = values.new_zeros(batch, tokens)
 
         def step(now: Now) -> None:
-            state = kept.advance(now, torch.addmm(given.gates[now][0], outputs[now][0], recurrent.T))
+            state = kept.forward_step(now, torch.addmm(given.gates[now][0], outputs[now][0], recurrent.T))
             state = state.mul_(given.keep[now][0]).to(low)
             energy = keys + (state @ query.T)[:, None]
             energy.flatten(0, 1).addmm_(_windows(history[now][0].to(low), kernel), location.T).sigmoid_()
@@ -93,7 +93,7 @@ class _Loop(torch.autograd.Function):
         d_windows = spread[..., kernel // 2 :][..., :tokens]
         mirrored = location.view(-1, kernel, 2).flip(1).permute(2, 1, 0).flatten(0, 1)
 
-        backwards, slopes = recurrent.T.contiguous(), Slopes(Cells(*kept), low)
+        backwards, gradients = recurrent.T.contiguous(), CellGradients(Cells(*kept), low)
         d_queries, d_contexts = query.new_empty(steps, batch, len(query)), values.new_empty(steps, batch, d_memory)
         d_keys, d_location, d_score = (torch.zeros_like(x, dtype=exact) for x in (energies[0], location, score))
         # What later steps hand back: to this one's outputs, to its alignment, and to every earlier alignment.
@@ -116,12 +116,12 @@ class _Loop(torch.autograd.Function):
 
             d_query = d_energy.sum(1)
             d_queries[now], d_contexts[now] = d_query, d_context
-            d_sums = slopes.retreat(now, d_state.add_(d_query @ query).mul_(keep[now][0]))
+            d_sums = gradients.backward_step(now, d_state.add_(d_query @ query).mul_(keep[now][0]))
             torch.mm(d_sums, backwards.T, out=d_later)
 
         repeat(step, range(steps)[::-1], values.device)
-        d_recurrent = slopes.d_sums.flatten(0, 1).T @ outputs[:-1].flatten(0, 1)
+        d_recurrent = gradients.d_sums.flatten(0, 1).T @ outputs[:-1].flatten(0, 1)
         d_query = d_queries.flatten(0, 1).T @ outputs[1:, :, d_memory:].flatten(0, 1)
         d_values = alignments.permute(1, 2, 0) @ d_contexts.transpose(0, 1)
         d_location = d_location.view(-1, kernel, 2)
-        return slopes.d_sums, d_recurrent, None, d_query, d_location, d_score, d_keys, d_values, None
+        return gradients.d_sums, d_recurrent, None, d_query, d_location, d_score, d_keys, d_values, None

@@ -1,4 +1,4 @@
-"""Layers for a decoder that makes one step of one sentence on a CPU.
+"""PyTorch's layers, made faster for a decoder that makes one step of one sentence on a CPU.
 
 Such a step multiplies large matrices by a row or two, so its time is that of reading the weights, and the BLAS may
 leave all of that to one core. Posed as a batch of products, a block of the matrix each, it is shared among them all.
@@ -40,18 +40,17 @@ class Linear(nn.Linear):
 
 
 class LSTMCell(nn.LSTMCell):
-    """With dropout on the hidden state, which is carried on as dropped."""
-
-    def __init__(self, input_size: int, hidden_size: int, dropout: float) -> None:
-        super().__init__(input_size, hidden_size)
-        self.dropout = dropout
-
     def forward(self, input: Tensor, hx: tuple[Tensor, Tensor] | None = None) -> tuple[Tensor, Tensor]:
         if hx is None or not has_few_rows(input):
-            hidden, cell = super().forward(input, hx)
-        else:
-            gates = linear(input, self.weight_ih, self.bias_ih) + linear(hx[0], self.weight_hh, self.bias_hh)
-            admit, keep, _, emit = gates.sigmoid().chunk(4, dim=1)
-            cell = torch.addcmul(keep * hx[1], admit, gates.chunk(4, dim=1)[2].tanh())
-            hidden = emit * cell.tanh()
-        return F.dropout(hidden, self.dropout) if self.training else hidden, cell
+            return super().forward(input, hx)
+        gates = linear(input, self.weight_ih, self.bias_ih) + linear(hx[0], self.weight_hh, self.bias_hh)
+        input_gate, forget_gate, _, output_gate = gates.sigmoid().chunk(4, dim=1)
+        cell = torch.addcmul(forget_gate * hx[1], input_gate, gates.chunk(4, dim=1)[2].tanh())
+        return output_gate * cell.tanh(), cell
+
+
+def conv(layer: nn.Conv1d, x: Tensor) -> Tensor:
+    """What `layer` makes of `x`, (batch, time, channels), in that layout."""
+    if layer.padding == (0,) and has_few_rows(x):
+        return linear(x.unfold(1, layer.kernel_size[0], 1).flatten(2), layer.weight.flatten(1), layer.bias)
+    return nn.Conv1d.forward(layer, x.mT).mT

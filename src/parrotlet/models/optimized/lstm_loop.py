@@ -24,36 +24,38 @@ class Cells(NamedTuple):
     def empty(cls, steps: int, batch: int, hidden: int, like: Tensor) -> Self:
         return cls(like.new_empty(steps, batch, 4, hidden), like.new_zeros(steps + 1, batch, hidden))
 
-    def advance(self, now: Now, sums: Tensor) -> Tensor:
+    def forward_step(self, now: Now, sums: Tensor) -> Tensor:
         """The hidden state, from what reaches the gates, (batch, 4 * hidden)."""
         sums = sums.to(self.gates.dtype).view(self.gates.shape[1:])
-        admit, forget, new, emit = (gates := sums.sigmoid()).unbind(1)
-        new.copy_(sums[:, 2].contiguous().tanh_())
-        cell = torch.addcmul(forget * self.cells[now][0], admit, new)
+        input_gate, forget_gate, candidate, output_gate = (gates := sums.sigmoid()).unbind(1)
+        candidate.copy_(sums[:, 2].contiguous().tanh_())
+        cell = torch.addcmul(forget_gate * self.cells[now][0], input_gate, candidate)
         self.gates[now], self.cells[1:][now] = gates, cell
-        return cell.tanh_().mul_(emit)
+        return cell.tanh_().mul_(output_gate)
 
 
-class Slopes:
+class CellGradients:
     """The way back through `Cells`. All that does not depend on a later step is worked out at once."""
 
     def __init__(self, kept: Cells, dtype: torch.dtype) -> None:
-        admit, self._forget, new, emit = kept.gates.unbind(2)
+        input_gate, self._forget_gate, candidate, output_gate = kept.gates.unbind(2)
         squashed = (2 * kept.cells[1:]).sigmoid_().mul_(2).sub_(1)  # the tanh, which some CPUs are ten times slower at
-        self._cell_by_state = (1 - squashed.square()).mul_(emit)
+        self._cell_by_state = (1 - squashed.square()).mul_(output_gate)
         self._slopes = torch.addcmul(kept.gates, kept.gates, kept.gates, value=-1)
-        self._slopes[:, :, 2] = 1 - new.square()
-        for slope, partner in zip(self._slopes.unbind(2), (new, kept.cells[:-1], admit, squashed), strict=True):
+        self._slopes[:, :, 2] = 1 - candidate.square()
+        for slope, partner in zip(
+            self._slopes.unbind(2), (candidate, kept.cells[:-1], input_gate, squashed), strict=True
+        ):
             slope.mul_(partner)
         self._d_cell = torch.zeros_like(kept.cells[0])
         self.d_sums = torch.empty_like(kept.gates, dtype=dtype).flatten(2)
 
-    def retreat(self, now: Now, d_state: Tensor) -> Tensor:
+    def backward_step(self, now: Now, d_state: Tensor) -> Tensor:
         """The gradient of this step's sums. Call it for each step, from the last."""
         slopes = self._slopes[now][0]
         slopes[:, :3].mul_(self._d_cell.addcmul_(d_state, self._cell_by_state[now][0])[:, None])
         slopes[:, 3].mul_(d_state)
-        self._d_cell.mul_(self._forget[now][0])
+        self._d_cell.mul_(self._forget_gate[now][0])
         self.d_sums[now] = d_sums = slopes.flatten(1).to(self.d_sums.dtype)
         return d_sums
 
@@ -72,7 +74,7 @@ class _Loop(torch.autograd.Function):
         recurrent = recurrent.to(sums.dtype)
 
         def step(now: Now) -> None:
-            state = kept.advance(now, torch.addmm(sums[now][0], states[now][0], recurrent.T))
+            state = kept.forward_step(now, torch.addmm(sums[now][0], states[now][0], recurrent.T))
             states[1:][now] = state.to(states.dtype)
 
         repeat(step, range(steps), sums.device)
@@ -83,11 +85,11 @@ class _Loop(torch.autograd.Function):
     @torch.autograd.function.once_differentiable
     def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor]:
         recurrent, states, gates, cells = ctx.saved_tensors
-        slopes, backwards = Slopes(Cells(gates, cells), recurrent.dtype), recurrent.T.contiguous()
+        gradients, backwards = CellGradients(Cells(gates, cells), recurrent.dtype), recurrent.T.contiguous()
         d_later = torch.zeros_like(states[0])
 
         def step(now: Now) -> None:
-            torch.mm(slopes.retreat(now, d_states[now][0].to(gates.dtype) + d_later), backwards.T, out=d_later)
+            torch.mm(gradients.backward_step(now, d_states[now][0].to(gates.dtype) + d_later), backwards.T, out=d_later)
 
         repeat(step, range(len(gates))[::-1], gates.device)
-        return slopes.d_sums, slopes.d_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)
+        return gradients.d_sums, gradients.d_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)
