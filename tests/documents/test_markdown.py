@@ -1,3 +1,7 @@
+import random
+import re
+from html.parser import HTMLParser
+
 import pytest
 from markdown_it import MarkdownIt
 
@@ -5,7 +9,7 @@ from parrotlet.documents import read_sentences
 
 # What CommonMark and its common extensions define.
 STANDARD = [
-    ("This is **very** *much* __so__, ***truly*** ~~not~~.", "this is very much so, truly not."),
+    ("This is **very** *much* __so__, ***truly***.", "this is very much so, truly."),
     ("un*believ*able and snake_case_name", "unbelievable and snake case name."),
     ("# Title #\nText\n\n### Small\nMore", "title. ¶ text. ¶ small. ¶ more."),
     ("Title\n=====\nText\n\n---\n\nEnd", "title. ¶ text. § end."),
@@ -38,7 +42,7 @@ BEYOND = [
     ("## Title {#title}", "title."),
     ("**注意：**请小心。", "注意:请小心."),
     ("**Name:** Wren\n**Size:** small", "name: wren. | size: small."),
-    ("A <b>bold</b> word<!-- not\n\nthis --> here.", "a bold word here."),
+    ("A <b>bold</b> word<!-- not\nthis --> here.", "a bold word here."),
     ("**Pros**\nFast and cheap\nPrice: low", "pros. | fast and cheap. | price: low."),
     ("\x1b[32mAll done\x1b[0m now.", "all done now."),
     ("It is ==very== good.", "it is very good."),
@@ -50,6 +54,22 @@ BEYOND = [
     (r"Then $v = \boxed{5}\,\text{m/s}$.", "then v equals five meters per second."),
     ("面积是$\\pi r^2$。", "面积是派r的平方."),
     ("**Cut off. In the middle", "cut off. | in the middle."),
+    ("It is ~~not~~ ~quite~ safe, for ~5 days.", "it is safe, for about five days."),
+    ("Cast:\n[Alice]: Yes.\n\n[Bob]: No.", "cast: alice: yes. ¶ bob: no."),
+    ("Choose [yes][no] now.", "choose, yes, no, now."),
+    ("---\n# Shopping\n- eggs\n- milk: two pints\n---\nDone.", "shopping. ¶ eggs. | milk: two pints. § done."),
+    ("---\nName: Bob\n---\nDone.", "name: bob. ¶ done."),
+    ("<I am sure> he said.", "i am sure he said."),
+    ("<title> names a page.\n\nEnd it with </title> too.", "title names a page. ¶ end it with title too."),
+    ("Use the <b> tag.\n\n<laughs>", "use the b tag. ¶ laughs."),
+    ("<style>\np {}\n\na {}\n</style>\n\n<!-- a\n\nb -->\nText", "text."),
+    ("- Item\n  ```python\n  x = 1\n- Second\n\nText", "item. ¶ x equals one. ¶ second. ¶ text."),
+    ("1. Run\n   ```sh\nmake\n   ```\n2. Rest", "one, run. ¶ make. | two, rest."),
+    ("> ```\n> make\n\nText", "make. ¶ text."),
+    ("$f'(x) = 2x$", "f prime of x, equals two x."),
+    ("$|x| = 3|y|$", "the absolute value of x, equals three times the absolute value of y."),
+    (r"$P(A|B) = n!$", "p of a given b, equals n factorial."),
+    (r"$x^{2n} / \sqrt[3]{y}$", "x to the power of, two n, divided by the third root of y."),
 ]
 
 
@@ -75,6 +95,11 @@ def test_words_are_those_that_markdown_it_shows(text):
         "It is 2 * 3 or 2*3.",
         "Use List<String> if a<b and c>d.",
         "Add a <script> tag here.",
+        "Ann ($$): good pasta, Bob ($$): good pizza",
+        "It is $$ here and $$ there, or ($) and ($).",
+        ">65 is old, and <5 is young.",
+        "Use <!-- to open.\n\nReal text.\n\nAnd --> to close.",
+        "Match [^abc] or say![this] now.",
         "Take grid[1][2] now.",
         "Pay $5-$10 to $HOME/$USER if a==b.",
     ],
@@ -101,3 +126,54 @@ def test_spans_point_into_the_source():
     words = [word for sentence in read_sentences(text, markup="markdown") for word in sentence.words]
     assert [text[slice(*word.span)] for word in words] == ["A", "b", "paid", "$4.50", "for", "un*real"]
     assert words[-1].written == "unreal"
+
+
+# Each % is a word that comes once in its document.
+INLINES = [
+    *["%", "% %.", "*%*", "**% %**", "_%_", "`%`", "~~% %~~", "[%](/a)", "[%][%]", "[%][known]", "[%]", "[^%]"],
+    *["![%]", "<b>%</b>", "<% % %>", "<i %>", "<!-- % -->", "($$)", "$$", "$5", "$", "<br>", "&amp;", "[%](% %.txt)"],
+    *"* ** _ ` `` ~ ~~ [ ] ( ) < > <!-- --> <b> </b> <title> <style> <script> <nav> <pre> <s> | \\ ![ ](".split(),
+]
+LINE_STARTS = [""] * 8 + ["- ", "  ", "  - ", "1. ", "    ", "> ", "> > ", "> - ", "# ", "| ", "[%]: ", "%: ", ">"]
+WHOLE_LINES = [""] * 8 + ["---", "===", "```", "  ```", "```py", "> ```", "~~~", "|-|-|", "<div>", "</div>", "[%]: %."]
+
+
+def document(chance):
+    lines = [
+        chance.choice(WHOLE_LINES)
+        if chance.random() < 0.4
+        else chance.choice(LINE_STARTS) + " ".join(chance.choices(INLINES[:2] * 12 + INLINES, k=chance.randint(1, 5)))
+        for _ in range(chance.randint(1, 10))
+    ]
+    words = (f"zo{first}a{second}" for first in "bdfgklmnprt" for second in "bdfgklmnprt")
+    return re.sub("%", lambda _: next(words), "\n".join(lines)) + "\n\n[known]: /b\n"
+
+
+class Shown(HTMLParser):
+    def __init__(self, markdown):
+        super().__init__()
+        self.text = ""
+        self.feed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
+
+    def handle_data(self, data):
+        if not self.cdata_elem:
+            self.text += data + " "
+
+
+def lost_words(text):
+    sentences = list(read_sentences(text, markup="markdown"))
+    kept = [word.spoken.lower() for sentence in sentences for word in sentence.words]
+    kept += [text[slice(*each.span)] for sentence in sentences for each in sentence.skipped]
+    return [word for word in re.findall("zo[a-z]{3}", Shown(text).text) if word not in " ".join(kept)]
+
+
+def test_what_markdown_it_shows_is_read_or_reported():
+    chance = random.Random(0)
+    for text in (document(chance) for _ in range(500)):
+        assert not lost_words(text), text
+        assert list(read_sentences(iter(text), markup="markdown")) == list(read_sentences(text, markup="markdown"))
+
+
+def test_struck_text_is_reported():
+    (sentence,) = read_sentences("It is ~~not at all~~ safe.", markup="markdown")
+    assert sentence.skipped == [("not at all", (6, 20), "struck-out text")]

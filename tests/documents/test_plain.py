@@ -1,8 +1,10 @@
 import pytest
 
-from parrotlet.documents import markup_of, read_sentences
+from parrotlet.documents import is_ssml, markup_of, read_sentences, script_of
+from parrotlet.documents.headings import without_contents
 from parrotlet.errors import InputError
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.script import Heading
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", " \n"])
@@ -38,6 +40,8 @@ from parrotlet.text.lexicon import Lexicon
         ("A 12-oz. steak for Tim. 5 came.", "a twelve ounce steak for tim. | five came."),
         ("Go to 9 Elm Ave. NW today.", "go to nine elm avenue northwest today."),
         ("> Quoted\n> words.", "quoted words."),
+        ("It says:\n\n> 2 eggs\n>\n> > - 3 cups", "it says: ¶ two eggs. ¶ three cups."),
+        ("Stop if x\n> 5 holds.", "stop if x is greater than five holds."),
         ("我们明天去银\n行。", "我们明天去银行."),
         ("第一章 风起\n　　天黑了。", "第一章风起. ¶ 天黑了."),
         ("\ufeff... Yes!!! ?! No.", "yes! | no."),
@@ -134,3 +138,81 @@ def test_a_lexicon_may_say_an_english_word_in_mandarin(notation):
 def test_a_mandarin_word_takes_an_english_ending():
     (sentence,) = read_sentences("We saw 北京's parks.", language="en")
     assert (sentence.words[2].written, sentence.words[2].pronunciation) == ("北京's", "bei3 jing1 S")
+
+
+@pytest.mark.parametrize("markup", ["plain", "markdown"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('<?xml version="1.0"?>\n<!-- a > b -->\n<speak>Hi</speak>', True),
+        ('\ufeff\n<!--ID=1--><!--x-->\n<!DOCTYPE speak PUBLIC "a" "b">\n<speak\n version="1.0">Hi</speak>', True),
+        ('<!DOCTYPE speak [<!ENTITY a "b">]><speak>Hi</speak>', True),
+        ("<speak> hi </speak>", True),
+        ("<speak up> she said.", False),
+        ("<speak> is the root element.", False),
+        ("<speaker>Ann</speaker>", False),
+        ("<!-- <speak> -->Hi", False),
+    ],
+)
+def test_ssml_is_known_by_its_root(text, expected, markup):
+    assert is_ssml(text, markup) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (r"{\rtf1\ansi Hello.}", "RTF"),
+        ("MIME-Version: 1.0\nContent-Type: text/html\n\n<p>caf=C3=A9</p>", "mht"),
+        ('<?xml version="1.0"?><FictionBook><body><p>Hello.</p></body></FictionBook>', "FictionBook"),
+        ('<?xml version="1.0"?>\n<TEI>Hello.</TEI>', "XML"),
+    ],
+)
+def test_other_formats_are_refused_by_name(text, name):
+    with pytest.raises(InputError, match=name):
+        list(read_sentences(text))
+
+
+SUBRIP = (
+    "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}I was\n\n2\n00:00:02,000 --> 00:00:03,000\n42\n\n"
+    '3\n00:00:09,000 --> 00:00:10,000 X1:4\n- <font color="red">Then</font> <sighs>\n- No\n'
+)
+WEBVTT = (
+    "WEBVTT - A talk\nKind: captions\n\nNOTE not\nthis\n\nSTYLE\n::cue {}\n\nintro\n00:01.000 --> 00:02.000 line:0\n"
+    "<v Bob>Salt &amp; <c.red>fine</c>\n\n00:02.000 --> 00:03.000\nsand.\n"
+)
+ROLLING = (
+    "WEBVTT\n\n00:00.000 --> 00:01.000\n \nwe<00:00.500><c> went</c>\n\n00:01.000 --> 00:01.010\nwe went\n \n\n"
+    "00:01.010 --> 00:02.000\nwe went\nback<00:01.500><c> home</c>\n"
+)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("markup", ["subtitles", "plain"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (SUBRIP, "i was forty two. | then sighs. | no."),
+        (WEBVTT, "salt and fine sand."),
+        (ROLLING, "we went back home."),
+    ],
+)
+def test_subtitles_give_their_words_alone(heard, text, expected, markup, line_end):
+    assert heard(text.replace("\n", line_end), markup=markup) == expected
+
+
+def headings_of(text):
+    script = without_contents(list(script_of(text, "plain")), text)
+    return [text[cue.start :].partition("\n")[0] for cue in script if isinstance(cue, Heading)]
+
+
+@pytest.mark.parametrize("entry", ["CHAPTER {}. A Letter.--A\nLate Start.", "Chapter {}\nRain.", "CHAPTER {}. Rain"])
+@pytest.mark.parametrize("numbers", [("I", "II", "III"), ("1", "2", "3"), ("One", "Two", "Three")])
+def test_a_table_of_contents_starts_no_chapter(entry, numbers):
+    chapters = ["CHAPTER I.", "CHAPTER II.", "CHAPTER III."]
+    text = "\n\n".join([*map(entry.format, numbers), *(f"{each}\n\n" + "It rained. " * 30 for each in chapters)])
+    assert headings_of(text) == chapters
+
+
+def test_numbers_that_start_again_are_no_table_of_contents():
+    titles = ["Part One", "Chapter 1", "Chapter 2", "Part Two", "Chapter 1", "Chapter 2"]
+    assert headings_of("".join(f"{each}\n\n{'It rained. ' * 3**at}\n\n" for at, each in enumerate(titles))) == titles

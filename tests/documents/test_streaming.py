@@ -59,6 +59,7 @@ TEXTS = {
     "plain": joined(PROSE),
     "markdown": joined(PROSE + MARKDOWN * 2 + HTML),
     "html": joined(PROSE + HTML * 2),
+    "subtitles": joined([*PROSE, *["\n00:01.000 --> 00:02.000\n", "<i>", "&amp;", "WEBVTT\n", "NOTE"] * 4]),
     "ssml": st.recursive(joined(PROSE), in_element, max_leaves=8),
 }
 seeded = settings(max_examples=250, deadline=None, derandomize=True, database=None)

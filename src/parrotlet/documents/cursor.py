@@ -41,9 +41,9 @@ class Cursor:
             pass
         return self._text[self._at : self._at + count]
 
-    def sees(self, text: str) -> bool:
-        """Whether `text` is next, in any letter case. Waits for no character past the first that differs."""
-        while text.startswith(ready := self._text[self._at : self._at + len(text)].lower()):
+    def sees(self, text: str, skip: int = 0) -> bool:
+        """Whether `text` is next after `skip`, in any letter case. Waits for nothing past the first that differs."""
+        while text.startswith(ready := self._text[self._at + skip : self._at + skip + len(text)].lower()):
             if ready == text or not self._fill():
                 break
         return ready == text
@@ -63,6 +63,19 @@ class Cursor:
             self._text, self._at = "".join(steps), 0
             found = stop.search(self._text, skip, limit)
         return self._text[self._at : found.end() if found else self._at + limit]
+
+    def search(self, pattern: re.Pattern[str], limit: int, skip: int = 0) -> re.Match[str] | None:
+        """The first match after `skip` in what is next, which ends in two line ends if the text does.
+
+        The pattern must match under 100 characters, and no match may depend on more text than it has looked at.
+        """
+        while not (found := pattern.search(text := self._text[self._at : self._at + limit], skip)):
+            if len(text) == limit:
+                return None
+            if not self._fill():
+                return pattern.search(text + "\n\n", skip)
+            skip = max(skip, len(text) - 100)
+        return found
 
     def peek_line(self, limit: int) -> str:
         return self.peek_through(LINE_END, limit).rstrip(LINE_ENDS)

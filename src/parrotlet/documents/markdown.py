@@ -10,24 +10,34 @@ from collections.abc import Generator, Iterator
 
 from parrotlet.documents.cursor import LINE_END, LINE_ENDS, Cursor
 from parrotlet.documents.html import Page
-from parrotlet.documents.lines import Paragraph, peek_head
+from parrotlet.documents.lines import Paragraph, peek_head, quote_marks
+from parrotlet.documents.lookahead import Partners
 from parrotlet.documents.markdown_inline import Inline
 from parrotlet.text.script import Cue, Heading
 from parrotlet.text.words import Gap
 
 _LONGEST_HEAD = 1000
 _LONGEST_FRONT_MATTER = 20_000
+_DEEPEST_LIST = 100
 _PROSE_FENCES = ("", "text", "txt", "plain", "plaintext", "markdown", "md")
 
 # A line's head is the marks at its start and one character more.
-_AFTER_MARKS = re.compile(r"[^ \t>#*+\-=_`~|:.)\d]")
-_QUOTES = re.compile(r"(?:[ \t]*>(?!=)[ ]?)*")
+_AFTER_MARKS = re.compile(r"[^ \t>#*+\-=_`~|:.)\d$]")
 _RULE = re.compile(r"([-*_])(?:[ \t]*\1){2,}")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _HASHES = re.compile(r"#{1,6}(?:[ \t]+|$)")
 _ITEM = re.compile(r"(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)")
-_DEFINITION = re.compile(r"""\[[^\]]+\]:\s*(?:<[^>]*>|[^\s/.#:]*+[/.#:]\S*+)(?:\s+["'(].*["')])?\s*""")
+# CommonMark takes any word for an address, and so hides "[Alice]: Yes."
+_ADDRESS = (
+    r"[a-z][a-z+.-]*:[^\s.!?]\S*|(?:\.{0,2}/|#(?!\d+\b)|www\.)\S*|\S*\w\.[a-z][a-z\d]{1,7}(?:[#?/]\S*)?|[a-z]\S*/[\w-]*"
+)
+_DEFINITION = re.compile(rf"""(\[[^\]]+\]):\s*(?:<(?:[^>]*[/.#:]\w[^>]*)?>|{_ADDRESS})(?:\s+["'(].*["')])?\s*""")
+_FIELD = re.compile(r"""["']?([\w.-]+)["']?\s*(?::(?!\S)|=)""")
+_METADATA = re.compile(
+    r"title|authors?|date|description|layout|tags|categor(y|ies)|slug|permalink|draft|lang(uage)?|keywords|aliases|id"
+    r"|license|summary|template|weight|created|published|marp|[a-z]+[_A-Z-]\w+"
+)
 _LABEL = re.compile(r"\[(?:\^[^\]\s]+\]:|[ xX]\](?![(\[]))")
 
 
@@ -40,16 +50,19 @@ def script(cursor: Cursor) -> Iterator[Cue]:
 
 
 def _skip_front_matter(cursor: Cursor) -> None:
-    if not (cursor.sees("---") or cursor.sees("+++")):
+    """Fields between two rules are front matter only if one of them is named as metadata is."""
+    if not (cursor.sees("---") or cursor.sees("+++")) or len(cursor.peek_line(_LONGEST_HEAD).rstrip()) != 3:
         return
-    text = ""
+    text, names = cursor.peek(3), []
     while len(more := cursor.peek_through(LINE_END, _LONGEST_FRONT_MATTER, len(text))) > len(text):
-        line, first, text = more[len(text) :].rstrip(), not text, more
-        if first and len(line) == 3:
-            continue
-        if line in (text[:3], "...") and re.search("[:=]", text):
-            cursor.take(len(text))
-        if line and not re.match(r"""[\w"'.-]+\s*[:=]|[\s#\[\]]|- """, line):
+        line, text = more[len(text) :].rstrip(), more
+        if line in (text[:3], "..."):
+            if any(text[0] == "+" or _METADATA.fullmatch(name) for name in names):
+                cursor.take(len(text))
+            return
+        if field := _FIELD.match(line):
+            names.append(field[1])
+        elif line and not re.match(r"[\s#\[\]}]|- " if names else r"[#\[]", line):
             return
 
 
@@ -57,14 +70,21 @@ class _Blocks:
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
         self.page = Page()
-        self.inline = Inline(cursor, self.page)
+        self.partners = Partners(cursor)
+        self.inline = Inline(cursor, self.page, self.partners)
         self.paragraph_start: int | None = None
         self.in_table = False
         self.paragraph = Paragraph()
-        self.item_indent = 0
-        """Where the text of the last list item began, or 0 outside a list."""
+        self.item_indents: list[int] = []
+        """Where the text of each open list item began."""
+        self.cut_fence: tuple[str, int] | None = None
+        """The marks and indent of a fence that ended with its list item, whose own end may yet come."""
         self.numbers: dict[int, tuple[int, int]] = {}
         """For each indent of the list, the last item's number as written and as shown."""
+
+    @property
+    def item_indent(self) -> int:
+        return self.item_indents[-1] if self.item_indents else 0
 
     def line(self) -> Iterator[Cue]:
         cursor, page = self.cursor, self.page
@@ -82,23 +102,27 @@ class _Blocks:
                 return
             yield from page.close_block()
 
-        cursor.take(prefix)
+        quotes = cursor.take(prefix).text.count(">")
         if is_all_marks and (yield from self._marks_alone(head.rstrip())):
             cursor.skip_line()
             return
-        if head.startswith("[") and self._is_definition():
-            cursor.skip_line()
+        if head.startswith("[") and self._take_definition():
             return
-        if not indent and self.paragraph_start is None and not _ITEM.match(head):
-            self.item_indent, self.numbers = 0, {}
+        if (item := _ITEM.match(head)) or self.paragraph_start is None or _FENCE.match(head) or _HASHES.match(head):
+            was_in_list = bool(self.item_indents)
+            self.item_indents = [outer for outer in self.item_indents if outer <= indent]
+            if not item and not indent:
+                self.numbers = {}
+            elif item and was_in_list:
+                self.paragraph_start = None
 
         while (item := _ITEM.match(head)) and self._may_start_item(item[1]):
             yield from self._item(item, indent)
             prefix, _, head = self._head()
-            cursor.take(prefix)
+            quotes += cursor.take(prefix).text.count(">")
             indent = self.item_indent
         if (fence := _FENCE.match(head)) and "`" not in cursor.peek_line(_LONGEST_HEAD)[fence.end() :]:
-            yield from self._fenced(fence[0])
+            yield from self._fenced(fence[0], indent, quotes)
         elif hashes := _HASHES.match(head):
             level, start = hashes[0].count("#"), cursor.take(hashes.end()).start
             yield from self._end_paragraph(Gap.SECTION if level <= 2 else Gap.PARAGRAPH)
@@ -108,14 +132,13 @@ class _Blocks:
         else:
             yield from self._paragraph_line(head, above)
 
-    def _head(self) -> tuple[int, int, str]:
+    def _head(self, most_quotes: int = _LONGEST_HEAD) -> tuple[int, int, str]:
         """The length of a line's quote marks and indent, the width of that indent, and the head after them."""
         head = self.cursor.peek_through(_AFTER_MARKS, _LONGEST_HEAD).rstrip(LINE_ENDS)
-        quotes = _QUOTES.match(head)
-        assert quotes
-        rest = head[quotes.end() :].lstrip(" \t")
+        quotes = len(quote_marks(head, most_quotes))
+        rest = head[quotes:].lstrip(" \t")
         prefix = len(head) - len(rest)
-        return prefix, len(head[quotes.end() : prefix].expandtabs(4)), rest
+        return prefix, len(head[quotes:prefix].expandtabs(4)), rest
 
     def _marks_alone(self, marks: str) -> Generator[Cue, None, bool]:
         """Act on a line that may be blank, an underline or a rule. False if it is none of them."""
@@ -134,11 +157,18 @@ class _Blocks:
             return False
         return True
 
-    def _is_definition(self) -> bool:
-        label = self.cursor.peek_through(re.compile(f"[\\]{LINE_ENDS}]"), _LONGEST_HEAD)
-        if label.startswith("[^") or not label.endswith("]") or not self.cursor.peek(len(label) + 1).endswith(":"):
+    def _take_definition(self) -> bool:
+        """A link's, as in `[name]: address`. It cannot interrupt a paragraph."""
+        cursor = self.cursor
+        label = cursor.peek_through(re.compile(f"[\\]{LINE_ENDS}]"), _LONGEST_HEAD)
+        if label.startswith("[^") or not label.endswith("]") or not cursor.sees(":", len(label)):
             return False
-        return bool(_DEFINITION.fullmatch(self.cursor.peek_line(10 * _LONGEST_HEAD)))
+        self.partners.define(label)
+        line = cursor.peek_line(10 * _LONGEST_HEAD)
+        if not _DEFINITION.fullmatch(line) or (self.paragraph_start is not None and not self.inline.ended_in_tag):
+            return False
+        cursor.skip_line()
+        return True
 
     def _may_start_item(self, number: str | None) -> bool:
         """A wrapped line may start with a number that ends a sentence."""
@@ -147,7 +177,8 @@ class _Blocks:
     def _item(self, item: re.Match[str], indent: int) -> Iterator[Cue]:
         yield from self._end_paragraph(Gap.SENTENCE)
         start = self.cursor.take(item.end()).start
-        self.item_indent = min(indent + item.end(), _LONGEST_HEAD)
+        self.item_indents = [*self.item_indents[-_DEEPEST_LIST:], indent + item.end()]
+        self.cut_fence = None
         self.numbers = {outer: numbers for outer, numbers in self.numbers.items() if outer <= indent}
         if item[1]:
             written = int(item[1])
@@ -156,18 +187,28 @@ class _Blocks:
             self.numbers[indent] = written, shown
             yield from self.page.item_number(shown, start, start + len(item[1]))
 
-    def _fenced(self, fence: str) -> Iterator[Cue]:
-        language = self.cursor.peek_line(_LONGEST_HEAD)[len(fence) :].strip().lower()
-        self.cursor.skip_line()
+    def _fenced(self, fence: str, indent: int, quotes: int) -> Iterator[Cue]:
+        """A block of code ends at its closing fence, or with the quotation or list item that holds it."""
+        cursor = self.cursor
+        language = cursor.peek_line(_LONGEST_HEAD)[len(fence) :].strip().lower()
+        cursor.skip_line()
+        yield from self._end_paragraph(Gap.SENTENCE)
+        cut_fence, self.cut_fence = self.cut_fence, None
+        if cut_fence == (fence, indent) and not language:
+            return
         yield from self.page.open_block(is_code=language not in _PROSE_FENCES)
-        while self.cursor.peek():
-            prefix, _, head = self._head()
-            if head.startswith(fence) and not head.strip(fence[0] + " \t"):
-                self.cursor.skip_line()
+        while cursor.peek():
+            prefix, inner, head = self._head(quotes)
+            if cursor.peek(prefix).count(">") < quotes:
+                break
+            if head.startswith(fence) and not head.strip(fence[0] + " \t") and inner < indent + 4:
+                cursor.skip_line()
+                break
+            if head and inner < self.item_indent and (inner < indent or _ITEM.match(head)):
+                self.cut_fence = fence, indent
                 break
             yield from self._block_line(prefix)
         yield from self.page.close_block()
-        self.paragraph_start = None
 
     def _block_line(self, prefix: int) -> Iterator[Cue]:
         self.cursor.take(prefix)
@@ -182,7 +223,8 @@ class _Blocks:
                 cursor.take(label.end())
                 if label[0].endswith(":"):
                     yield from self._end_paragraph(Gap.PARAGRAPH)
-                    self.item_indent = 4
+                    self.partners.define(label[0][:-1])
+                    self.item_indents = [4]
         is_row = self.in_table or head.startswith("|")
         if is_row:
             yield from self.page.pause(Gap.SENTENCE)
@@ -196,5 +238,5 @@ class _Blocks:
 
     def _end_paragraph(self, gap: Gap) -> Iterator[Cue]:
         self.paragraph_start, self.in_table = None, False
-        self.inline.forget_emphasis()
+        self.inline.end_paragraph()
         yield from self.page.pause(gap)

@@ -2,13 +2,16 @@
 
 import re
 import string
+from collections import Counter
 from collections.abc import Iterator
 
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import take_formula
 from parrotlet.documents.html import GAPS, Page
+from parrotlet.documents.lookahead import Partners, peek_in_paragraph
 from parrotlet.documents.tags import LONGEST_TAG, take_reference
 from parrotlet.text.script import Cue, Passage
+from parrotlet.text.words import Skipped
 
 _LOOK_CHARACTERS = 400
 _MOST_PARENTHESES = 12
@@ -16,37 +19,47 @@ _MOST_PARENTHESES = 12
 _SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:$={LINE_ENDS}]")
 _BRACKET = re.compile(r"[\[\]]")
 _PARENTHESIS = re.compile(r"[()\n]")
-_DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*+>|\S+|[^"']*\.\w{2,4})?(?:\s++["'].*["'])?\s*+\)""")
+_DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*+>|\S+)?(?:\s++["'].*["'])?\s*+\)""")
 _INLINE_TAGS = frozenset(
-    "a abbr b big br cite code del em font i img ins kbd mark q rp rt ruby s samp small source span strike strong sub "
-    "sup tt u var wbr picture td th thead tbody tfoot".split()
+    "a abbr b big cite code del em font i ins kbd mark q rp rt ruby s samp small span strike strong sub sup tt u var "
+    "picture td th thead tbody tfoot html".split()
 )
-# In mid-line these are more likely named than used, and would hide all that follows.
-_OPENING_TAGS = frozenset(
-    "pre script style nav svg video audio iframe button noscript html head title meta link".split()
+_VOID_TAGS = frozenset("br wbr hr".split())
+_NEVER_CLOSED = _VOID_TAGS | frozenset("img source input meta link".split())
+# Unclosed, these would hide all that follows.
+_HIDING_TAGS = frozenset(
+    "pre script style title textarea head nav svg video audio iframe button noscript select template del s strike".split()
+)
+# A tag up to its end, or up to its first value. Other words, as in "<I am sure>", are not attributes.
+_TAG_HEAD = re.compile(
+    r"<(/?)([A-Za-z][A-Za-z0-9.-]*)(?:\s+(?:open|hidden|controls|autoplay|loop|muted|async|defer|checked|disabled"
+    r"|markdown|reversed|nowrap|allowfullscreen|data-[\w-]+))*(\s*/?>|\s+[\w:@-]+\s*=)"
 )
 
 
 class Inline:
-    def __init__(self, cursor: Cursor, page: Page) -> None:
+    def __init__(self, cursor: Cursor, page: Page, partners: Partners) -> None:
         self._cursor = cursor
         self._page = page
+        self._partners = partners
         self._emphasis = {"*": 0, "_": 0}
         self._open_links = 0
+        self._open_tags: Counter[str] = Counter()
         self._in_brackets = self._is_highlighted = False
+        self.ended_in_tag = False
+        """Whether the last line held only tags and comments."""
 
-    def forget_emphasis(self) -> None:
+    def end_paragraph(self) -> None:
         self._emphasis = {"*": 0, "_": 0}
-        self._open_links, self._is_highlighted = 0, False
+        self._open_links, self._is_highlighted, self._in_brackets = 0, False, False
 
     def line(self, *, is_heading: bool = False, is_row: bool = False) -> Iterator[Cue]:
         """Take the rest of the line."""
         cursor, page = self._cursor, self._page
-        is_html = cursor.peek() == "<"
-        tail = ""
+        is_html, tail = True, ""  # whether the line is only tags so far
         while (mark := cursor.peek()) not in LINE_ENDS:
             if passage := cursor.take_ready(_SPECIAL):
-                tail = (tail + passage.text)[-2:]
+                tail, is_html = (tail + passage.text)[-2:], is_html and passage.text.isspace()
                 yield from page.text(passage)
                 continue
             tail = ""
@@ -54,13 +67,16 @@ class Inline:
                 yield from page.step(cursor)
                 while page.block and cursor.peek():
                     yield from page.step(cursor)
-            elif mark == "|" and (is_row or (cursor.last == " " and cursor.peek(2)[1:].isspace())):
+                continue
+            is_html = False
+            if mark == "|" and (is_row or (cursor.last == " " and cursor.peek(2)[1:].isspace())):
                 cursor.take(1)
                 page.separate()
             elif mark in "#{" and is_heading and self._is_heading_tail():
                 cursor.take(len(cursor.peek_line(_LOOK_CHARACTERS)))
             else:
                 yield from self._mark(mark)
+        self.ended_in_tag = is_html
         for line_end in cursor.take_line():
             yield from page.text(line_end)
         if tail == "  ":
@@ -68,7 +84,10 @@ class Inline:
 
     def _mark(self, mark: str) -> Iterator[Cue]:
         cursor, page = self._cursor, self._page
-        if mark in "*_~":
+        if mark == "~" and (struck := self._peek_struck()):
+            written = cursor.take(len(struck))
+            yield Skipped(struck.strip("~"), (written.start, written.end), "struck-out text")
+        elif mark in "*_~":
             yield from self._delimiters(mark)
         elif mark in "$\\" and (formula := take_formula(cursor)):
             yield from page.formula(formula)
@@ -133,6 +152,21 @@ class Inline:
         if not is_markup:
             yield from self._page.text(written)
 
+    def _peek_struck(self) -> str | None:
+        """Between two tildes on each side, or between single ones that hug a phrase, unlike those of "~5" and "H~2~O"."""
+        count, after = self._run("~")
+        if count == 2 and after.strip() and self._cursor.last != "~":
+            return peek_in_paragraph(self._cursor, r"(?<![\s~])~~", 2)
+        if count == 1 and after.isalpha() and self._cursor.last.isspace():
+            struck = peek_in_paragraph(self._cursor, r"~(?=[\s\S])|[\r\n]", 1)
+            if (
+                struck
+                and re.fullmatch(r"~.*\S~\W?", self._cursor.peek(len(struck) + 1), re.DOTALL)
+                and struck[-1] == "~"
+            ):
+                return struck
+        return None
+
     def _equals(self) -> Iterator[Cue]:
         """Two that hug a phrase highlight it, unlike those of `a == b` and `a==b`."""
         before = self._cursor.last
@@ -145,28 +179,24 @@ class Inline:
             yield from self._page.text(written)
 
     def _code(self) -> Iterator[Cue]:
+        cursor = self._cursor
         count, _ = self._run("`")
-        seen = count
-        while len(text := self._peek_through("`", seen)) > seen and text.endswith("`"):
-            closing, _ = self._run("`", len(text) - 1)
-            seen = len(text) - 1 + closing
-            if closing == count and not re.search(r"\n\s*\n", text):
-                self._cursor.take(count)
-                yield from self._page.text(self._cursor.take(seen - 2 * count))
-                break
-        self._cursor.take(count)
+        if text := peek_in_paragraph(cursor, f"(?<!`)`{{{count}}}(?=[^`])", count) if count < 50 else None:
+            cursor.take(count)
+            yield from self._page.text(cursor.take(len(text) - 2 * count))
+        cursor.take(count)
 
     def _opening_bracket(self) -> Iterator[Cue]:
         cursor = self._cursor
         label = cursor.peek_through(_BRACKET, _LOOK_CHARACTERS, 1)
-        if re.fullmatch(r"\[\^\S+\]", label):  # a footnote's marker
-            cursor.take(len(label))
+        if re.fullmatch(r"\[\^\S+\]", label) and (label[2:-1].isdecimal() or self._partners.is_defined(label)):
+            cursor.take(len(label))  # a footnote's marker
         elif re.fullmatch(r"\[![A-Za-z]+\]", label):  # "[!NOTE]"
             cursor.take(2)
             yield from self._page.text(cursor.take(len(label) - 3))
             cursor.take(1)
             self._page.separate()
-        elif label.endswith("]") and (not self._target_length(len(label)) or self._is_index(label)):
+        elif label.endswith("]") and (self._is_index(label) or not self._target_length(len(label))):
             self._in_brackets = True
             yield from self._page.text(cursor.take(1))
         else:
@@ -176,15 +206,16 @@ class Inline:
     def _is_index(self, label: str) -> bool:
         """As in `grid[1][2]`, or citations in a row."""
         is_code_like = label[1:-1].isdecimal() or (self._cursor.last.isascii() and self._cursor.last.isalnum())
-        return is_code_like and self._cursor.peek(len(label) + 1).endswith("[")
+        return is_code_like and self._cursor.sees("[", len(label))
 
     def _image(self) -> Iterator[Cue]:
         cursor = self._cursor
         label = cursor.peek_through(_BRACKET, 5 * _LOOK_CHARACTERS, 2)
-        if not label.endswith("]"):
-            cursor.take(1)
+        target = self._target_length(len(label)) if label.endswith("]") else 0
+        if not target and not (label.endswith("]") and self._partners.is_defined(label[1:])):
+            yield from self._page.text(cursor.take(1))
             return
-        start = cursor.take(len(label) + self._target_length(len(label))).start + 2
+        start = cursor.take(len(label) + target).start + 2
         description = Passage(label[2:-1], start, start + len(label) - 3)
         yield from self._page.image(description, is_link=bool(self._open_links))
 
@@ -193,7 +224,9 @@ class Inline:
         text = self._cursor.peek(skip + 1)
         if text[skip:] == "[":
             text = self._cursor.peek_through(_BRACKET, skip + _LOOK_CHARACTERS, skip + 1)
-            return len(text) - skip if text.endswith("]") and not text.startswith("[^", skip) else 0
+            name = text[skip:]
+            is_name = name.endswith("]") and not name.startswith("[^")
+            return len(name) if name == "[]" or (is_name and self._partners.is_defined(name)) else 0
         if text[skip:] != "(":
             return 0
         for _ in range(_MOST_PARENTHESES):
@@ -205,20 +238,64 @@ class Inline:
                 return len(text) - skip if _DESTINATION.fullmatch(text, skip) else 0
         return 0
 
-    def _is_html(self, line_is_html: bool) -> bool:
-        """Whether `<` opens a tag, and not a comparison, `List<String>` or `<your name>`."""
-        if self._cursor.sees("<!--"):
-            return True
-        name = re.fullmatch(r"</?([A-Za-z][A-Za-z0-9]*)[\s/>]", self._peek_through(r"[^A-Za-z0-9]", 2))
-        if not name:
+    def _is_html(self, starts_line: bool) -> bool:
+        """Whether `<` opens a comment or a tag, and not a comparison, `List<String>` or `<your name>`."""
+        cursor = self._cursor
+        if cursor.sees("<!--"):
+            if peek_in_paragraph(cursor, "-->", 2):
+                return True
+            return (starts_line or any(self._open_tags.values())) and self._partners.is_ahead("-->")
+        if starts_line and (cursor.sees("<!doctype ") or cursor.sees("<?xml ")):
+            return self._peek_through("[>\n]", 1).endswith(">")
+        if not re.fullmatch("<[A-Za-z/]", cursor.peek(2)):
             return False
-        known = name[1].lower()
-        if known in _OPENING_TAGS:
-            if not line_is_html and name[0][1] != "/":
-                return False
-        elif known not in _INLINE_TAGS and known not in GAPS:  # alone on its line, as `<think>` or `<Tabs>` is
-            return line_is_html and bool(re.fullmatch(r"</?\w+(?: \w+=[^<>]*)?/?>\s*", self._peek_through("\n", 1)))
-        return line_is_html or bool(re.fullmatch(r"\S+?(\s*/?>|\s+[\w:-]+\s*=)", self._peek_through("[<=>]", 1)))
+        tag = _TAG_HEAD.fullmatch(self._peek_through(r"[^\w\s/.:@-]", 1))
+        if not tag:
+            return False
+        name = tag[2].lower()
+        if tag[1]:
+            is_tag = self._open_tags[name] > 0 or (_is_known(name) and (starts_line or not cursor.last.isspace()))
+            self._open_tags[name] -= self._open_tags[name] > 0
+        else:
+            is_tag = self._opens_element(name, tag[0], starts_line)
+            self._open_tags[name] += is_tag and name not in _NEVER_CLOSED and not tag[0].endswith("/>")
+        return is_tag
+
+    def _opens_element(self, name: str, head: str, starts_line: bool) -> bool:
+        """A tag that nothing closes is more likely named than used: "the <b> tag", "<title> is required"."""
+        cursor, closing = self._cursor, f"</{name}"
+        if head.endswith("/>"):
+            return True
+        if head.endswith("="):
+            if name in _HIDING_TAGS:
+                return bool(peek_in_paragraph(cursor, closing, len(head))) or (
+                    starts_line and self._partners.is_ahead(closing)
+                )
+            if cursor.peek(len(head) + 1)[-1] in "\"'{":
+                return True
+            return (_is_known(name) or name in _NEVER_CLOSED) and bool(peek_in_paragraph(cursor, ">", len(head)))
+        after = cursor.peek(len(head) + 1)[len(head) :]
+        if after == " ":
+            after = self._peek_through(r"[^A-Za-z]", len(head) + 1)[len(head) :]
+        in_prose = bool(re.match(r" [a-z]|[,.:;)]", after))
+        if in_prose and (re.match(r" (tag|element)s?\b", after) or re.search(r"(?i)\b(the|an?) $", cursor.passed)):
+            return False
+        is_block = name in GAPS and name not in _HIDING_TAGS
+        is_in_element = any(self._open_tags.values())
+        if name in _VOID_TAGS:
+            return not (in_prose and cursor.last in LINE_ENDS and not is_in_element)
+        if (is_block and ((starts_line and not in_prose) or is_in_element)) or (name in ("td", "th") and is_in_element):
+            return True
+        if not _is_known(name) and cursor.last.isalnum():
+            return False
+        if element := peek_in_paragraph(cursor, re.escape(closing[:50]) + r" ?>", len(head)):
+            return not (in_prose and name in _HIDING_TAGS and "\n" not in element and " </" in element)
+        may_span_blocks = starts_line or (_is_known(name) and name not in _HIDING_TAGS)
+        return may_span_blocks and not in_prose and self._partners.is_ahead(closing)
 
     def _is_heading_tail(self) -> bool:
         return self._cursor.last == " " and bool(re.fullmatch(r"(#+|\{[#:.].*\})\s*", self._cursor.peek_line(200)))
+
+
+def _is_known(name: str) -> bool:
+    return name in GAPS or name in _INLINE_TAGS or name in _HIDING_TAGS

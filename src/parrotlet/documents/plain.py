@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.headings import CAPITALS, CHAPTER, NUMBERED, named_level
-from parrotlet.documents.lines import LONGEST_HEAD, Paragraph, peek_head
+from parrotlet.documents.lines import LONGEST_HEAD, Paragraph, peek_head, quote_marks
 from parrotlet.text.script import Cue, Heading, Passage, Pause
 from parrotlet.text.sentences import ORNAMENTS
 from parrotlet.text.words import Gap
@@ -29,6 +29,9 @@ def script(cursor: Cursor) -> Iterator[Cue]:
                 if above:  # a word may run across them: "$3 million"
                     yield spaces
             first = cursor.peek()
+        if first == ">" and (marks := quote_marks(head := peek_head(cursor))) and not _is_sign(head, above):
+            cursor.take(len(marks))
+            first = cursor.peek()
         head = "" if first in LINE_ENDS else peek_head(cursor)
         if len(head) == LONGEST_HEAD and not head.strip(ORNAMENTS):
             head = cursor.peek_line(_LONGEST_RULE)
@@ -51,8 +54,6 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             is_item = True
             yield Pause(Gap.SENTENCE)
             cursor.take(1)
-        elif first == ">" and (quote_marks := re.match(r"[> ]+(?![> =\d])", head)):
-            cursor.take(quote_marks.end())
         elif first.isdecimal() and (item := _item_number(cursor, head)) and (not above or int(item) in (1, number + 1)):
             is_item, number = True, int(item)
             yield Pause(Gap.SENTENCE)
@@ -102,6 +103,11 @@ def _level_alone(line: str, *, underlined: bool) -> int | None:
 def _is_minus(head: str, above: str) -> bool:
     """Whether what looks like a bullet is a sign in a wrapped sum."""
     return head[0] in "-+*" and head[2:3].isdecimal() and above.rpartition(" ")[2].isdecimal()
+
+
+def _is_sign(head: str, above: str) -> bool:
+    """Whether what looks like a quote mark is the sign of a wrapped comparison."""
+    return bool(re.match(r"> \d", head) and re.search(r"(?:\b(?:[a-z]|is|are|if|of)|^[^>].{50,}\w)$", above))
 
 
 def _item_number(cursor: Cursor, head: str) -> str | None:

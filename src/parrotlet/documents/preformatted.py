@@ -40,7 +40,7 @@ class Preformatted:
         if self._is_prose or not lines:
             return
         if len(lines) > _MOST_LINES or len(self._sample) > _MOST_CHARACTERS or re.search("[{}]|</", self._sample):
-            yield Skipped(self._sample, (self._held[0].start, self._end))
+            yield Skipped(self._sample, (self._held[0].start, self._end), "a code listing")
             return
         for passage in self._held:
             yield Pause(Gap.SENTENCE) if passage.text in LINE_ENDS else passage

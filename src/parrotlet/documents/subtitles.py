@@ -1,0 +1,72 @@
+"""SubRip (.srt) and WebVTT (.vtt): the words of the cues, without their numbers, times and tags."""
+
+import re
+from collections.abc import Iterator
+
+from parrotlet.documents.cursor import LINE_END, Cursor
+from parrotlet.documents.tags import unescaped
+from parrotlet.text.script import Cue, Passage, Pause
+from parrotlet.text.words import Gap
+
+_TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,:]\d{1,3})?"
+TIMING = re.compile(rf"\s*({_TIME})\s*-{{1,2}}>\s*({_TIME})")
+
+_LONGEST_LINE = 1000
+_SENTENCE_GAP_SECONDS = 1.5
+_WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
+_WORD_TIME = rf"<{_TIME}>"
+_TAG = re.compile(
+    rf"(?i)<rt>[^<]*|</?(?:[bicsuv]|font|lang|ruby|rt|span)(?:\.[^\s<>]*)?>|<(?:v|lang)[ .][^<>]*>|<\w+ [\w:-]+=[^<>]*>"
+    rf"|{_WORD_TIME}|\{{(?:\\[^{{}}]*|/?[biu])\}}|(?P<space><br ?/?>|\\[nh])"
+)
+_NEW_SPEAKER = re.compile(r"(?:<[bi]>)?\s*(?:[-–—](?!\d)|>>|&gt;&gt;|(?=<v[ .]))")
+
+
+def script(cursor: Cursor) -> Iterator[Cue]:
+    is_webvtt = cursor.sees("webvtt")
+    in_cue = in_note = is_rolling = False
+    last_end, last_words = 0.0, ""
+    while cursor.peek():
+        line = cursor.peek_line(_LONGEST_LINE)
+        if timing := TIMING.match(line):
+            if _seconds(timing[1]) - last_end >= _SENTENCE_GAP_SECONDS:
+                yield Pause(Gap.SENTENCE)
+            in_cue, in_note, last_end = True, False, _seconds(timing[2])
+        elif not (line if is_webvtt and in_cue else line.strip()):
+            in_cue = in_note = False
+        elif in_note or (is_webvtt and not in_cue and _WEBVTT_BLOCK.match(line)):
+            in_note = True
+        elif not ((line.strip().isdecimal() or (is_webvtt and not in_cue)) and _names_cue(cursor, line)):
+            # Automatic captions time each word, and show each line again above the next.
+            words, has_word_times = _TAG.sub("", line).strip(), bool(re.search(_WORD_TIME, line))
+            is_repeat = is_rolling and not has_word_times and words == last_words
+            is_rolling, last_words = is_rolling or has_word_times, words or last_words
+            if not is_repeat:
+                yield from _text(cursor, line)
+                continue
+        cursor.skip_line()
+
+
+def _names_cue(cursor: Cursor, line: str) -> bool:
+    """Whether the next line that is not empty holds a cue's times."""
+    start = len(cursor.peek_through(re.compile(r"\S"), 2 * _LONGEST_LINE, len(line)))
+    return bool(TIMING.match(cursor.peek_through(LINE_END, 3 * _LONGEST_LINE, start), len(line)))
+
+
+def _text(cursor: Cursor, line: str) -> Iterator[Cue]:
+    start = cursor.position
+    if speaker := _NEW_SPEAKER.match(line):
+        yield Pause(Gap.SENTENCE)
+        cursor.take(speaker.end())
+    for tag in _TAG.finditer(line, cursor.position - start):
+        yield from unescaped(cursor.take(start + tag.start() - cursor.position))
+        written = cursor.take(len(tag[0]))
+        if tag["space"]:
+            yield Passage(" ", written.start, written.end)
+    yield from unescaped(cursor.take(start + len(line) - cursor.position))
+    yield from cursor.take_line()
+
+
+def _seconds(time: str) -> float:
+    clock, _, fraction = time.replace(",", ".").partition(".")
+    return sum(int(part) * 60.0**place for place, part in enumerate(clock.split(":")[2::-1])) + float(f"0.{fraction}")
