@@ -8,7 +8,7 @@ from parrotlet.files import decode, decode_stream, replacing, require_place_for
 WESTERN, CHINESE = "“Café” costs €5.\r\n", "你好，世界。\n"
 
 
-@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
 @pytest.mark.parametrize("given", [None, "cp1252"])
 def test_a_byte_order_mark_decides(codec, given):
     data = f"\ufeff{WESTERN}{CHINESE}".encode(codec)
@@ -36,7 +36,8 @@ def test_only_html_and_xml_declare_an_encoding(name, text, codec):
 
 
 @pytest.mark.parametrize(
-    ("text", "codec"), [(WESTERN, "cp1252"), (CHINESE, "gbk"), ("Hi", "utf-16-le"), ("Hi", "utf-32"), ("é.", "cp850")]
+    ("text", "codec"),
+    [(WESTERN, "cp1252"), (CHINESE, "gbk"), ("Hi", "utf-16-le"), ("Hi", "utf-32-le"), ("é.", "cp850")],
 )
 def test_any_other_encoding_is_refused_until_it_is_named(text, codec):
     with pytest.raises(InputError, match=r"a\.txt is not .*--encoding"):
@@ -48,7 +49,7 @@ def test_a_refusal_gives_the_line_or_the_unknown_name():
     with pytest.raises(InputError, match="line 3"):
         decode(b"a\nb\n\xe9\n", "a.txt")
     for name in ("klingon", "base64"):
-        with pytest.raises(InputError, match=f"unknown encoding '{name}'"):
+        with pytest.raises(InputError, match=f"cannot be '{name}'"):
             decode(b"a", "a.txt", name)
 
 

@@ -10,7 +10,7 @@ import itertools
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +20,8 @@ if sys.platform != "win32":
     import fcntl
 
 PathLike = str | os.PathLike[str]
+Inputs = Sequence[PathLike | int | None]
+"""The files that a command reads, as paths or descriptors. None stands for an option that was not given."""
 
 
 _MARKUP_SUFFIXES = (".html", ".htm", ".xhtml", ".xml", ".ssml")
@@ -50,11 +52,13 @@ def decode_stream(
     from w3lib.encoding import html_body_declared_encoding, read_bom, resolve_encoding
 
     pieces, head = iter(pieces), b""
-    while len(head) < len(codecs.BOM_UTF8) and (piece := next(pieces, None)) is not None:
+    while len(head) < len(codecs.BOM_UTF32) and (piece := next(pieces, None)) is not None:
         head += piece
     marked, mark = read_bom(head)
-    if marked and "utf32" not in (encoding or "").lower().replace("-", ""):  # whose mark begins as UTF-16's does
-        codec, head = marked, head[len(mark or b"") :]
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):  # which the web's standard leaves out
+        codec = "utf-32"
+    elif marked:
+        codec, head = marked, head.removeprefix(mark or b"")
     elif encoding:
         codec = resolve_encoding(encoding) or encoding
     else:
@@ -63,14 +67,16 @@ def decode_stream(
     try:
         "a".encode(codec)  # refuses base64 and other codecs that are not of text
     except (LookupError, ValueError):
-        raise InputError(f"cannot read {name}: unknown encoding {encoding or codec!r}") from None
+        raise InputError(
+            f"--encoding cannot be {encoding or codec!r}: give one such as cp1252, gbk or utf-16"
+        ) from None
     line = 1
     try:
         for text in codecs.iterdecode(itertools.chain([head], pieces), codec):
             line += text.partition("\0")[0].count("\n")
             if "\0" in text:  # no text has one, but UTF-16 that is taken for UTF-8 does
                 raise UnicodeError
-            yield text
+            yield text.replace("\n\ufeff", "\n")  # the mark of a file that was joined on
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
@@ -80,29 +86,33 @@ def decode_stream(
         ) from error
 
 
-def require_place_for(
-    path: PathLike, inputs: Iterable[PathLike | int | None] = (), is_own: Callable[[Path], bool] | None = None
-) -> None:
+def require_place_for(path: PathLike, inputs: Inputs = (), is_own: Callable[[Path], bool] | None = None) -> None:
     """Refuses an output that cannot be written, or whose writing would lose a file.
 
     It may not be one of `inputs`. Where the user did not name it, give `is_own`, which tells whether parrotlet wrote
     the file that is there.
     """
     target = Path(os.path.realpath(path))
-    if target.is_dir():
+    try:
+        is_folder = target.is_dir()
+    except OSError as error:
+        raise OutputError(f"cannot write {path}: {error.strerror}") from error
+    if is_folder:
         raise OutputError(f"cannot write {path}: it is a folder")
     if not target.parent.is_dir():
         raise OutputError(f"cannot write {path}: its folder does not exist")
+    if Path(path).exists() and not target.is_file():  # a pipe or a device, which keeps nothing
+        return
     if not all(os.access(place, os.W_OK) for place in (target, target.parent) if place.exists()):
         raise OutputError(f"cannot write {path}: it or its folder is read-only")
     if is_among(path, inputs):
         raise OutputError(f"cannot write {path}: it is an input of this command, so choose another name")
-    if is_own and target.exists() and not (target.is_file() and is_own(target)):
+    if is_own and target.exists() and not is_own(target):
         raise OutputError(f"{path} is not as parrotlet wrote it and would be lost: move it, or choose another name")
 
 
-def is_among(path: PathLike, files: Iterable[PathLike | int | None]) -> bool:
-    """Whether a file is one of these paths or descriptors, under any name or link."""
+def is_among(path: PathLike, files: Inputs) -> bool:
+    """Whether a file is one of these, under any name or link."""
     for file in files:
         with contextlib.suppress(OSError, ValueError):
             if file is not None and os.path.samefile(path, file):  # noqa: PTH121 (takes descriptors)

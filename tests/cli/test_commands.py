@@ -124,7 +124,8 @@ def test_bad_input_is_one_line_and_harms_nothing(tmp_path, arguments, message):
 
 def test_skipped_characters_are_reported():
     result = run("say", "Party 🎉 time", "-o", "out.wav")
-    assert (result.returncode, result.stderr.decode().strip()) == (0, "parrotlet: skipped what cannot be spoken: '🎉'")
+    assert result.returncode == 0
+    assert result.stderr.decode().strip() == "parrotlet: skipped what cannot be spoken: '🎉' (1 character at line 1)"
 
 
 @posix

@@ -1,4 +1,6 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -128,7 +130,8 @@ def test_never_overwrites_or_removes_a_chapter_that_the_user_edited(run, folder)
         assert run() == []
     with pytest.raises(OutputError, match="Finch"):
         run(speed=1.2)
-    run(TEXT.replace("Finch", "Lark"))
+    with pytest.warns(ParrotletWarning, match="out of date"):
+        run(TEXT.replace("Finch", "Lark"))
     assert (folder / FINCH).read_text() == "edited"
 
 
@@ -137,6 +140,56 @@ def test_refuses_the_folder_of_another_book(run):
     with pytest.raises(OutputError, match="another book, 'Birds'"):
         run("---\ntitle: Birds\n---\n# Wren\nOther words, under the same title and file name.")
     assert run(name="renamed.md") == []
+
+
+NOTICE = "\n## Notice\nThis book may be copied and given away by anyone, so long as this notice stays with it, whole."
+
+
+@pytest.mark.parametrize(("first", "second"), [("a.md", "b.md"), ("a/story.md", "b/story.md"), (None, None)])
+def test_books_that_share_a_notice_are_two_books(run, folder, first, second):
+    run("The miller walked home through the rain." + NOTICE, name=first or "speech", origin=first)
+    before = contents(folder)
+    with pytest.raises(OutputError, match="another book"):
+        run("A sailor came ashore at dawn." + NOTICE, name=second or "speech", origin=second)
+    assert contents(folder) == before
+
+
+def test_a_passage_may_be_rewritten_in_the_same_file(run):
+    run("## One\nThe miller walked home through the rain." + NOTICE, origin="birds.md")
+    assert run("## One\nA sailor came ashore at dawn." + NOTICE, origin="birds.md") == ["01 One.flac"]
+
+
+def test_nothing_stale_stays(run, folder):
+    run(subtitles=["srt"])
+    assert run() == []
+    assert "01 Wren.srt" in contents(folder)  # it still fits
+    run(speed=2)
+    assert set(contents(folder)) == {WREN, FINCH, "playlist.m3u8", STATE_NAME}
+    run(speed=2, audio_format="wav")
+    assert set(contents(folder)) == {"01 Wren.wav", "02 Finch.wav", "playlist.m3u8", STATE_NAME}
+
+
+def test_an_input_in_the_folder_is_never_lost(run, folder):
+    run(subtitles=["srt"])
+    with pytest.raises(OutputError, match="an input"):
+        run(speed=2, subtitles=["srt"], inputs=[folder / "01 Wren.srt"])
+    with pytest.warns(ParrotletWarning, match="is kept"):
+        run(speed=2, inputs=[folder / "01 Wren.srt"])
+    assert (folder / "01 Wren.srt").exists()
+
+
+def test_a_second_run_is_refused(run):
+    def second(_):
+        with pytest.raises(OutputError, match="another run"):
+            run()
+
+    assert run(progress=second) == [WREN, FINCH]
+
+
+def test_a_folder_of_the_first_release_is_still_ours(run, folder):
+    shutil.copytree(Path(__file__).parents[1] / "data/book-0.1.0", folder)
+    assert run() == [WREN, FINCH]
+    assert set(contents(folder)) == {WREN, FINCH, "playlist.m3u8", STATE_NAME}
 
 
 @pytest.mark.parametrize(

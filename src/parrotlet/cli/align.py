@@ -19,4 +19,5 @@ def run(arguments: argparse.Namespace) -> None:
     corpus = Corpus(source_of(arguments))
     folder = TimesFolder(arguments.output, corpus.entries)
     survey = surveyed(corpus, arguments.threads, folder.writer)
+    folder.remove_stale()
     print(f"Wrote the times of {len(survey.sounds)} of {len(corpus.entries)} recordings to {arguments.output}")

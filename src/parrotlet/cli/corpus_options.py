@@ -20,7 +20,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
 
 def add_layout_options(group: argparse._ArgumentGroup) -> None:
     group.add_argument("--columns", metavar="NAMES", help="what the metadata's columns hold, as in name,speaker,text")
-    group.add_argument("--encoding", metavar="NAME", help="of the transcripts, if not UTF-8: gbk or cp1252, say")
+    group.add_argument("--encoding", metavar="NAME", help="of the text files, if not UTF-8: gbk or cp1252, say")
 
 
 def source_of(arguments: argparse.Namespace) -> "Source":

@@ -17,7 +17,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    sentences = reporting_skipped(Source(arguments).sentences("en"), need_words=True)
+    source = Source(arguments)
+    sentences = reporting_skipped(source.sentences("en"), need_words=True, source=source.text)
     if arguments.json:
         _print_json(sentences)
         return

@@ -30,7 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--subtitles", type=str.lower, choices=SUBTITLE_FORMATS, action="append", default=[], help="beside the audio")
     add("--format", type=str.lower, choices=("wav", "flac", "mp3", "opus"), help="of a book's chapters (default: mp3)")
     add("--voice", metavar="NAME|FILE", help="see `parrotlet voices` (default: wren, and myna for Mandarin)")
-    add("--speaker", metavar="NAME", help="in a voice that has several")
+    add("--speaker", metavar="NAME", help="a name or number, in a voice that has several")
     add("--speed", type=float, default=1.0, help="a factor from 0.25 to 4")
     add("--pitch", type=float, default=0.0, help="semitones, from -12 to 12")
     add("--volume", type=float, default=1.0, help="a factor from 0 to 4")
@@ -76,7 +76,13 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
     if not to_speaker and sys.stdout.isatty():
         raise OutputError("will not write audio to a terminal: pipe it to a player, or give -o FILE")
     live = source.is_live
-    chunks = voice.perform(source.sentences(voice.language, live=live), delivery, hurry=True, read_ahead=not live)
+    chunks = voice.perform(
+        source.sentences(voice.language, live=live),
+        delivery,
+        hurry=True,
+        read_ahead=not live,
+        source="" if live else source.text,
+    )
     length = 0 if live else len(source.text)
     with progress_bar(wanted=length > _LONG_TEXT_CHARACTERS) as report:
         pieces = (chunk.samples for chunk in _reported(chunks, length, report))
@@ -94,10 +100,18 @@ def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argpars
     from parrotlet.synthesis.recording import record
 
     tags = {"title": source.book.title, "artist": source.book.author} if source.is_epub else None
-    chunks = voice.perform(source.sentences(voice.language), delivery)
+    chunks = voice.perform(source.sentences(voice.language), delivery, source=source.text)
     with progress_bar(wanted=len(source.text) > _LONG_TEXT_CHARACTERS) as report:
         chunks = _reported(chunks, len(source.text), report)
-        record(arguments.output, chunks, voice.rate, tags=tags, subtitles=arguments.subtitles, source=source.text)
+        record(
+            arguments.output,
+            chunks,
+            voice.rate,
+            tags=tags,
+            subtitles=arguments.subtitles,
+            source=source.text,
+            inputs=[*source.files, voice.file.path],
+        )
 
 
 def _record_book(source: Source, voice: Voice, delivery: Delivery, arguments: argparse.Namespace) -> None:
@@ -116,6 +130,8 @@ def _record_book(source: Source, voice: Voice, delivery: Delivery, arguments: ar
             subtitles=arguments.subtitles,
             language=source.language,
             lexicon=source.lexicon,
+            origin=source.path,
+            inputs=source.files,
             progress=show,
         )
     print(f"{recorded.playlist}: {len(recorded.written)} recorded, {len(recorded.kept)} already up to date")

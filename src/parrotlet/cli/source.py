@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import argparse
-import codecs
 import functools
 import os
 import re
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parrotlet.cli.streams import tell
 from parrotlet.documents import MARKUPS, markup_of, read_sentences
 from parrotlet.errors import InputError
-from parrotlet.files import read_text
+from parrotlet.files import PathLike, decode_stream, read_text
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.words import Sentence
 
@@ -29,6 +29,9 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--markup", type=str.lower, choices=MARKUPS, help="by default, from the file's name, or plain")
     parser.add_argument("--language", type=str.lower, metavar="en|zh", help="by default, chosen for each sentence")
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of the text and the lexicon, if not UTF-8: cp1252 or gbk, say"
+    )
 
 
 class Source:
@@ -38,16 +41,19 @@ class Source:
         if arguments.text and arguments.file:
             raise InputError("give a text or -f FILE, not both")
         self._given = " ".join(arguments.text)
-        self._path: str | None = None if arguments.file == "-" else arguments.file
-        self.is_piped = self._path is None and arguments.text in ([], ["-"])
+        self.path: str | None = None if arguments.file == "-" else arguments.file
+        self.is_piped = self.path is None and arguments.text in ([], ["-"])
         if self.is_piped and not arguments.file and not arguments.text and sys.stdin.isatty():
             raise InputError("no text: give one, or -f FILE, or pipe it in")
         if re.search(r"\.[A-Za-z]+$", self._given) and os.path.isfile(self._given):  # noqa: PTH113 (never raises)
             tell(f"only the name {self._given} is read: for the file, put -f before it")
-        self.is_epub = self._path is not None and markup_of(self._path) == "epub"
-        self._markup: str = arguments.markup or (markup_of(self._path) if self._path else "plain")
+        self.is_epub = self.path is not None and markup_of(self.path) == "epub"
+        self._markup: str = arguments.markup or (markup_of(self.path) if self.path else "plain")
         self.language: str | None = arguments.language
-        self.lexicon = None if arguments.lexicon is None else Lexicon.of(arguments.lexicon)
+        self._encoding: str | None = arguments.encoding
+        self.lexicon = None if arguments.lexicon is None else Lexicon.of(arguments.lexicon, self._encoding)
+        self.files: list[PathLike | int | None] = [0 if self.is_piped else self.path, arguments.lexicon]
+        """Those that are read. Standard input may come from one."""
 
     @property
     def is_live(self) -> bool:
@@ -59,28 +65,24 @@ class Source:
         """What the spans point into."""
         if self.is_epub:
             return self.book.source
-        if self._path is not None:
-            return read_text(self._path)
-        return "".join(_standard_input()) if self.is_piped else self._given
+        if self.path is not None:
+            return read_text(self.path, self._encoding, html=self._markup == "html")
+        return "".join(self._decoded([sys.stdin.buffer.read()])) if self.is_piped else self._given
 
     @functools.cached_property
     def book(self) -> Book:
         from parrotlet.documents.books import book_of, open_book
 
-        return book_of(self.text, self._markup, "speech") if self._path is None else open_book(self._path, self._markup)
+        if self.path is not None and self.is_epub:
+            return open_book(self.path)
+        return book_of(self.text, self._markup, "speech" if self.path is None else Path(self.path).name)
 
     def sentences(self, prefer: str, *, live: bool = False) -> Iterator[Sentence]:
         """With `live`, standard input is read as it arrives."""
         if self.is_epub:
             return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
-        text = _standard_input() if live else self.text
+        text = self._decoded(iter(sys.stdin.buffer.read1, b"")) if live else self.text  # type: ignore[union-attr]
         return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)
 
-
-def _standard_input() -> Iterator[str]:
-    """Whatever has arrived, without waiting for a line to end."""
-    arrivals = iter(sys.stdin.buffer.read1, b"")  # type: ignore[union-attr]
-    try:
-        yield from codecs.iterdecode(arrivals, "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError("standard input is not UTF-8 text") from error
+    def _decoded(self, pieces: Iterable[bytes]) -> Iterator[str]:
+        return decode_stream(pieces, "standard input", self._encoding, html=self._markup == "html")

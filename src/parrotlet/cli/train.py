@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--from", dest="base", metavar="VOICE", help="the voice to start from (default: the nearest bundled one)")
     add("--minutes", type=_above_zero, metavar="N", help="the whole wall time (default: 10, or 120 with --model)")
     add("--licence", help="to record in the voice")
-    add("--restart", action="store_true", help="drop an unfinished run, and begin again")
+    add("--restart", action="store_true", help="drop the run's checkpoint, and begin again")
     add = parser.add_argument_group("models and settings").add_argument
     add("--model", default="fast", metavar="NAME", help="fast (the default), tacotron2, transformer_tts or waveflow")
     add("--preset", metavar="NAME", help="small, for a CPU; for a GPU large, or paper with --model")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parrotlet.cli.progress import Report, progress_bar
-from parrotlet.errors import InputError
 
 if TYPE_CHECKING:
     from parrotlet.audio.samples import Samples
@@ -27,15 +26,15 @@ def run(arguments: argparse.Namespace) -> None:
     import parrotlet
     from parrotlet.audio.files import audio_format, save_audio
     from parrotlet.audio.limiter import limited
+    from parrotlet.synthesis.subtitles import replacing_audio
 
     audio_format(arguments.output)
     voice = parrotlet.load(arguments.voice, threads=arguments.threads)
     from parrotlet.corpus.streaming import streamed
     from parrotlet.corpus.vocoding import Rebuilder
 
-    with streamed(arguments.recording) as recording, progress_bar() as report:
-        if arguments.output.exists() and arguments.output.samefile(arguments.recording):
-            raise InputError(f"{arguments.output} is the recording itself: choose another name for the output")
+    place = replacing_audio(arguments.output, inputs=[arguments.recording, voice.file.path])
+    with place, streamed(arguments.recording) as recording, progress_bar() as report:
         pieces = Rebuilder(voice.file, voice.threads)(recording.pieces, recording.rate, arguments.seed)
         total = round(recording.seconds * voice.rate)
         save_audio(arguments.output, limited(_reported(pieces, total, report)), voice.rate)

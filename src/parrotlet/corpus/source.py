@@ -13,9 +13,9 @@ from parrotlet.corpus.listing import list_corpus
 from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import LANGUAGE_NAMES, language_of
-from parrotlet.files import read_text
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.lexicon.file import lexicon_text
 
 _DIGESTED_BYTES, _LEAST_BYTES = 1 << 30, 4096  # of all the recordings, and of each
 
@@ -43,7 +43,7 @@ class Corpus:
         language_named(self.language)
         speakers = {entry.speaker or "" for entry in self.entries}
         self.speakers = sorted(speakers) if len(speakers) > 1 else []
-        self._lexicon = None if source.lexicon is None else Lexicon.of(source.lexicon)
+        self._lexicon = None if source.lexicon is None else Lexicon.of(source.lexicon, source.encoding)
 
     def __str__(self) -> str:
         speakers = f" of {len(self.speakers)} speakers" if self.speakers else ""
@@ -59,7 +59,9 @@ class Corpus:
 
     def fingerprint(self) -> str:
         """Changes with a text or a recording, but not when the corpus is moved or copied."""
-        digest = hashlib.sha256(read_text(self.source.lexicon).encode() if self.source.lexicon else b"")
+        digest = hashlib.sha256(
+            lexicon_text(self.source.lexicon, self.source.encoding).encode() if self.source.lexicon else b""
+        )
         share = max(_DIGESTED_BYTES // len(self.entries), _LEAST_BYTES)
         for entry in self.entries:
             digest.update(repr((entry.name, entry.text, entry.speaker, _digest(entry.audio, share))).encode())

@@ -64,7 +64,7 @@ class TimesFolder:
 
         People correct TextGrids by hand, so each JSON file has the checksum of the TextGrid beside it.
         """
-        self._folder = folder
+        self._folder, self._unwritten = folder, set(entries)
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK):
             raise OutputError(f"cannot write in {folder}: {nearest} is a file, or is read-only")
@@ -87,8 +87,14 @@ class TimesFolder:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as file:
                     file.write(text.encode())
+            self._unwritten.discard(aligned.heard.entry)
 
         return write
+
+    def remove_stale(self) -> None:
+        """The times from an earlier run of recordings that this one could not align."""
+        for entry, suffix in itertools.product(self._unwritten, (".TextGrid", ".json")):
+            self._path(entry, suffix).unlink(missing_ok=True)
 
     def _path(self, entry: Entry, suffix: str) -> Path:
         return self._folder / f"{entry.name}{suffix}"

@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 from parrotlet.documents.books import Book, Chapter
 from parrotlet.errors import OutputError
-from parrotlet.files import PathLike
+from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.book_folder import BookFolder, digest_of
 from parrotlet.synthesis.book_tracks import Track, tracks_of
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.recording import record
 from parrotlet.synthesis.speech import Speech
+from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.reader import read_script
@@ -53,11 +54,13 @@ def record_book(
     subtitles: Sequence[str] = (),
     language: str | None = None,
     lexicon: Lexicon | None = None,
+    origin: PathLike | None = None,
+    inputs: Inputs = (),
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Recorded:
     """Record the chapters that `folder` lacks, or whose text or settings have changed.
 
-    `progress` is called on the caller's thread.
+    `origin` is the book's file, if it has one. `progress` is called on the caller's thread.
     """
 
     def read(chapter: Chapter) -> Iterator[Sentence]:
@@ -67,19 +70,20 @@ def record_book(
     settings = repr((digest_of(voice.file.path), tuple(delivery)))
     tracks = tracks_of(book, read, settings, [audio_format, *subtitles])
     try:
-        shelf = BookFolder(Path(folder), book.title, book.text)
-        kept = dict.fromkeys(_up_to_date(tracks, shelf, progress))
-        due = [track for track in tracks if track not in kept]
-        for name in [PLAYLIST, *(name for track in due for name in track.names)]:
-            shelf.check_free(name)
-        with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book.source) as recorder:
-            ready = set(kept)
-            for finished in recorder.record(due, progress) if due else [[]]:
-                ready.update(finished)
-                (drafts / PLAYLIST).write_bytes(_playlist(tracks, ready).encode())
-                recipes = {name: track.recipe() for track in finished for name in track.names}
-                shelf.take(drafts, recipes | {PLAYLIST: "playlist"})
-        shelf.remove_own_except({Path(name).stem for name in [PLAYLIST, *(track.names[0] for track in tracks)]})
+        with BookFolder(Path(folder), book, origin, inputs).held() as shelf:
+            kept = dict.fromkeys(_up_to_date(tracks, shelf, progress))
+            due = [track for track in tracks if track not in kept]
+            for name in [PLAYLIST, *(name for track in due for name in track.names)]:
+                shelf.check_free(name)
+            with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book.source) as recorder:
+                ready = set(kept)
+                for finished in recorder.record(due, progress) if due else [[]]:
+                    ready.update(finished)
+                    (drafts / PLAYLIST).write_bytes(_playlist(tracks, ready).encode())
+                    recipes = {name: track.recipe() for track in finished for name in track.names}
+                    shelf.take(drafts, recipes | {PLAYLIST: "playlist"})
+            fitting = [f"{Path(track.names[0]).stem}.{kind}" for track in tracks for kind in SUBTITLE_FORMATS]
+            shelf.remove_own_except({PLAYLIST, *fitting, *(track.names[0] for track in tracks)})
     except OutputError:
         raise
     except OSError as error:
@@ -140,7 +144,7 @@ class _Recorder:
 
     def _record(self, track: Track, share: float, done: dict[Track, int]) -> None:
         def chunks() -> Iterator[Speech]:
-            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share):
+            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share, source=self._source):
                 if self._stopped.is_set():
                     raise CancelledError
                 yield chunk

@@ -59,5 +59,5 @@ def tracks_of(book: Book, read: Reader, settings: str, suffixes: Sequence[str]) 
         name = " ".join(re.sub(r"[^\w'’,-]", " ", tags["title"])[:_LONGEST_NAME].split())
         stem = f"{number:0{max(2, len(str(len(book.chapters))))}} {name}".strip()
         tracks.append(Track(chapter, tags, [f"{stem}.{suffix}" for suffix in suffixes], read, settings))
-    list(reporting_skipped(wordless, need_words=not tracks))  # the voice reports for the chapters that it is given
+    list(reporting_skipped(wordless, need_words=not tracks, source=book.source))  # the voice reports the rest
     return tracks

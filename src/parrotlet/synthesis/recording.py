@@ -5,9 +5,9 @@ from pathlib import Path
 
 from parrotlet.audio.files import save_audio
 from parrotlet.audio.samples import Samples
-from parrotlet.files import PathLike
+from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.subtitles import save_subtitles
+from parrotlet.synthesis.subtitles import replacing_audio, save_subtitles
 from parrotlet.synthesis.times import TimedMark, TimedWord
 
 
@@ -19,6 +19,7 @@ def record(
     tags: Mapping[str, str] | None = None,
     subtitles: Sequence[str] = (),
     source: str = "",
+    inputs: Inputs = (),
 ) -> None:
     """Audio is written as it comes, and not kept. `subtitles` lists formats; the words' spans point into `source`."""
 
@@ -33,4 +34,5 @@ def record(
         for kind in subtitles:  # before the audio takes its place, so that a failure here leaves the old audio
             save_subtitles(Path(path).with_suffix(f".{kind}"), words, marks, source)
 
-    save_audio(path, pieces(), rate, tags)
+    with replacing_audio(path, subtitles, inputs):
+        save_audio(path, pieces(), rate, tags)

@@ -9,7 +9,7 @@ import numpy as np
 from parrotlet.audio.files import save_audio
 from parrotlet.audio.samples import Samples
 from parrotlet.files import PathLike
-from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, save_subtitles
+from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, replacing_audio, save_subtitles
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.words import Skipped
 
@@ -59,7 +59,8 @@ class Speech:
         else:
             # In slices, so that an hour of speech is not copied whole, and Ctrl-C is heard.
             starts = range(0, len(self.samples), 10 * self.rate)
-            save_audio(path, (self.samples[start : start + starts.step] for start in starts), self.rate)
+            with replacing_audio(path):
+                save_audio(path, (self.samples[start : start + starts.step] for start in starts), self.rate)
 
     def play(self) -> None:
         from parrotlet.audio.speaker import play

@@ -1,14 +1,18 @@
 """Timed words as SubRip, WebVTT or JSON."""
 
+import contextlib
 import functools
 import json
+import os
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.files import PathLike, replacing
+from parrotlet.errors import ParrotletWarning
+from parrotlet.files import Inputs, PathLike, is_among, replacing, require_place_for
 from parrotlet.synthesis.times import TimedMark, TimedWord
 
 SUBTITLE_FORMATS = ("srt", "vtt", "json")
@@ -22,6 +26,14 @@ _TAIL_CHARACTERS = 500  # looked at after the last word, whose stop may follow a
 _MARKUP = r"<[^<>]*>|\]\([^()]*\)|[*~`\[\]]|(?<!^)_|_(?!$)|&#?\w+;"
 _OPENERS = "\"'“‘(「『《（【¿¡"
 _CLOSERS = "\"'”’)」』》）】,.!?;:…—–-/，。！？；：、"
+_STAMP_NS = 1000  # subtitles are dated this long after their audio, which no editor or copy does by chance
+_TIMES = r"\d+:\d\d:\d\d[,.]\d{3} --> \d+:\d\d:\d\d[,.]\d{3}\n"
+_LINES = r"(?:(?:[^\r\n<{]|[<{]\u2060)++\n){1,2}\n"
+_AS_WRITTEN = {
+    "srt": rf"(?:\d+\n{_TIMES}{_LINES})*+",
+    "vtt": rf"WEBVTT\n\n(?:{_TIMES}{_LINES})*+",
+    "json": r'\{"format": \d+, "words": \[(?:\{"written": .*)?\], "marks": \[.*\]\}\n',
+}
 
 
 class _Shown(NamedTuple):
@@ -30,6 +42,36 @@ class _Shown(NamedTuple):
     text: str
     columns: int
     word: TimedWord
+
+
+@contextlib.contextmanager
+def replacing_audio(path: PathLike, kinds: Sequence[str] = (), inputs: Inputs = ()) -> Iterator[None]:
+    """Guards the writing of an audio file, and of subtitles of these `kinds` beside it.
+
+    Subtitles of other kinds that were written with the old audio, and not touched since, go with it.
+    """
+    audio, stale = Path(path), []
+    require_place_for(path, inputs)
+    for kind in SUBTITLE_FORMATS:
+        beside = audio.with_suffix(f".{kind}")
+        if kind in kinds:
+            require_place_for(beside, inputs, functools.partial(_is_as_written, kind))
+        elif audio.is_file() and beside.is_file() and not is_among(beside, inputs):
+            if beside.stat().st_mtime_ns == audio.stat().st_mtime_ns + _STAMP_NS:
+                stale.append(beside)
+            elif inputs and _is_as_written(kind, beside):  # a program, which gives none, saves its subtitles next
+                warnings.warn(f"{beside} is kept, but may not fit the new audio", ParrotletWarning, stacklevel=1)
+    yield
+    for beside in stale:
+        beside.unlink(missing_ok=True)
+    for beside in (audio.with_suffix(f".{kind}") for kind in kinds):
+        with contextlib.suppress(OSError):  # without the stamp they are only kept
+            os.utime(beside, ns=(beside.stat().st_atime_ns, audio.stat().st_mtime_ns + _STAMP_NS))
+
+
+def _is_as_written(kind: str, path: Path) -> bool:
+    """Whether a file has the exact form that `subtitles_of` gives."""
+    return re.fullmatch(_AS_WRITTEN[kind], path.read_bytes().decode(errors="replace")) is not None
 
 
 def save_subtitles(path: PathLike, words: Sequence[TimedWord], marks: Sequence[TimedMark], source: str) -> None:

@@ -70,7 +70,9 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
         raise InputError(f"unknown model {options.model!r}: choose from {', '.join(_RECIPES)}")
     if options.minutes and options.steps:
         raise InputError("give --minutes or --steps, not both")
-    workplace, threads = Workplace(options.output), thread_count(options.threads)
+    voices = [name for name in (options.base, options.vocoder) if name and Path(name).is_file()]
+    workplace = Workplace(options.output, [options.source.path, options.source.lexicon, options.config, *voices])
+    threads = thread_count(options.threads)
     if options.threads or "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(threads)
     fabric, sharing, first = joined(options.device, options.precision), Sharing(workplace, team), team.is_first

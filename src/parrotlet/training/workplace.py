@@ -6,15 +6,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import filelock
-
 from parrotlet.convert.importing import require_place_for_voice
 from parrotlet.errors import InputError
+from parrotlet.files import Inputs, locked, require_place_for
 from parrotlet.training.checkpoint import Checkpoint
 
 SUFFIX = ".training"
 _NAMED_CHANGES = 3
-_FREE_TO_CHANGE = ("budget", "pieces")  # what is left of a run is fitted to them
 _NOTE = "parrotlet train keeps its work here. Once the voice is written, this folder can be deleted.\n"
 
 
@@ -24,8 +22,9 @@ def name_of(voice: Path) -> str:
 
 
 class Workplace:
-    def __init__(self, output: Path) -> None:
+    def __init__(self, output: Path, inputs: Inputs = ()) -> None:
         """Refuses now an output that could not be written at the end."""
+        require_place_for(output, inputs)
         require_place_for_voice(output)
         if output.suffix == SUFFIX:
             raise InputError(f"{SUFFIX} is for the run's own folder: end the voice's name in .voice")
@@ -33,6 +32,9 @@ class Workplace:
         self.features, self.logs = self.folder / "features", self.folder / "logs"
         self.checkpoint = self.folder / "checkpoint.safetensors"
         self.about_logs = f"Its losses and samples are in {self.logs}, for TensorBoard."
+        for path in (Path(each) for each in inputs if each and not isinstance(each, int)):
+            if any(path.resolve().is_relative_to(cleared.resolve()) for cleared in (self.features, self.logs)):
+                raise InputError(f"{path} is in a folder that the run clears: move it out of {self.folder}")
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
@@ -42,36 +44,38 @@ class Workplace:
             raise InputError(f"{self.folder} is in the way of the run's own folder: move it, or rename the voice")
         self.folder.mkdir(exist_ok=True)
         note.write_text(_NOTE, encoding="utf-8")
-        with contextlib.ExitStack() as stack:
-            try:
-                stack.enter_context(filelock.FileLock(self.folder / "lock", blocking=False))
-            except filelock.Timeout as error:
-                raise InputError(f"another run is using {self.folder}: stop it, or choose another output") from error
-            for draft in self.folder.glob(".parrotlet-*.part"):  # of a run that was killed as it wrote
-                draft.unlink()
+        with locked(self.folder / "lock"):
             yield
 
     def resumed(self, identity: Mapping[str, Any], *, restart: bool) -> Checkpoint | None:
-        """The checkpoint to go on from. A finished run is no obstacle to another one."""
+        """The checkpoint to go on from. Only `restart` drops one."""
         if restart or not self.checkpoint.exists():
             return None
         checkpoint = Checkpoint.load(self.checkpoint)
         before = checkpoint.identity
-        changed = [key for key in before if key in identity and before[key] != identity[key]]
-        if checkpoint.position.finished:
-            return None if changed else checkpoint
+        # What is left of a run is fitted to these. Nothing is left of a finished one.
+        free = ("pieces",) if checkpoint.position.finished else ("pieces", "budget")
         changes = [
-            "the corpus has changed" if key == "corpus" else f"{key} was {before[key]} and is now {identity[key]}"
-            for key in changed
-            if key.rpartition(".")[2] not in _FREE_TO_CHANGE
+            _change(key, before[key], identity[key])
+            for key in before
+            if key in identity and before[key] != identity[key] and key.rpartition(".")[2] not in free
         ]
         if changes:
+            state = "finished run" if checkpoint.position.finished else "run"
             raise InputError(
-                f"cannot resume the run in {self.folder}: {'; '.join(changes[:_NAMED_CHANGES])}. "
-                "Undo that to go on, or add --restart to begin again"
+                f"cannot resume the {state} in {self.folder}: {'; '.join(changes[:_NAMED_CHANGES])}. "
+                "Undo that to go on, choose another output, or add --restart to drop it and begin again"
             )
         return checkpoint
 
     def clear_run(self) -> None:
         self.checkpoint.unlink(missing_ok=True)
         shutil.rmtree(self.logs, ignore_errors=True)
+
+
+def _change(key: str, before: Any, now: Any) -> str:
+    if key == "corpus":
+        return "the corpus has changed"
+    if key == "budget":
+        before, now = (f"--steps {steps}" if steps else f"--minutes {minutes:g}" for minutes, steps in (before, now))
+    return f"{key} was {before} and is now {now}"

@@ -98,7 +98,7 @@ def test_problems_of_text_files(corpus):
     assert rows(listing) == [("a", "Fine.", None)]
     expected = [
         "x/b.txt: the transcript of x/b.wav is empty",
-        "x/c.txt: line 2 is not UTF-8",
+        "x/c.txt: the file is not UTF-8 text (line 2)",
         "x/d.txt: holds timed labels",
         "x/e.txt: has no clip: tried x/e.*",
         "y/e.wav: has no transcript",
@@ -126,7 +126,7 @@ def test_a_second_metadata_file_is_named_and_can_be_chosen(corpus):
         ("a.m4a", {"a.txt": "One."}, "", "convert it to WAV or FLAC"),
         ("a.wav", {"lines.xlsx": "PK"}, "", "lines.xlsx is a workbook: save it as CSV"),
         ("a.wav", {"lines.xlsx": "PK"}, "lines.xlsx", "is a workbook"),
-        ("a.wav", {"lines.txt": b"a|caf\xe9"}, "", "lines.txt: line 1 is not UTF-8"),
+        ("a.wav", {"lines.txt": b"a|caf\xe9"}, "", "lines.txt: the file is not UTF-8"),
         ("a.wav", {"all.csv": "a|One.", "some.csv": "a|One."}, "", "both all.csv and some.csv list a.wav"),
         ("a.wav", {"a.txt": "la " * 400_000}, "", "larger than 1 MB"),
         ("d/" * 40 + "a.wav", {}, "", "more than 32 deep"),

@@ -170,4 +170,4 @@ def test_any_file_is_read_or_refused_and_matches_are_in_order(tmp_path_factory, 
         edges = [edge for match in lexicon.find(sentence) for edge in match.span]
         assert edges == sorted(edges)
         return
-    assert ", line " in refusal
+    assert "line " in refusal

@@ -164,6 +164,14 @@ def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corp
     assert checkpoint.read_bytes() == Workplace(interrupted).checkpoint.read_bytes()
 
 
+def test_a_finished_run_is_never_dropped_unasked(trained, tmp_path, refused):
+    checkpoint = shutil.copytree(Workplace(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
+    assert f"budget was --steps {STEPS} and is now --steps 99" in refused("--steps", 99)
+    assert "seed was 0 and is now 1" in refused("--seed", 1)
+    assert "an input" in refused("--from", shutil.copy(trained, tmp_path / "me.voice"))
+    assert checkpoint.read_bytes() == Workplace(trained).checkpoint.read_bytes()
+
+
 def test_a_run_goes_on_in_more_pieces_from_the_same_features(interrupted, strangers_corpus, tmp_path, monkeypatch):
     shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training")
     (config := tmp_path / "my.toml").write_text("vocoder.pieces = 2")

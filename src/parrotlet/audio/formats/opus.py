@@ -20,7 +20,8 @@ class Codec(SndfileCodec):
 
     def __init__(self, rate: int, tags: Mapping[str, str]) -> None:
         super().__init__(rate, tags, 0, format="OGG", subtype="OPUS", compression_level=_COMPRESSION)
-        latency = soundfile._ffi.new("double*", _PAGE_MS)  # soundfile has no public way to send this command
+        # soundfile has no public way to send this command, so pyproject.toml bounds its version.
+        latency = soundfile._ffi.new("double*", _PAGE_MS)
         soundfile._snd.sf_command(self._sound._file, _SET_OGG_PAGE_LATENCY_MS, latency, 8)
 
     def header(self, sample_count: int | None) -> bytes:

@@ -39,7 +39,6 @@ def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | N
     """
     by_folder = columns is not None and columns.strip().lower() == "speaker"
     chosen = None if columns is None or by_folder else chosen_columns(columns)
-    _check_encoding(encoding)
     path = Path(path)
     if path.is_dir():
         tree = walk(path)
@@ -130,13 +129,6 @@ class _Reader:
 def _described(tables: list[Table]) -> tuple[list[Claim], str]:
     forms = " or ".join(dict.fromkeys(table.form for table in tables))
     return [claim for table in tables for claim in table.claims], f"{_some([t.file for t in tables], ', ')}, as {forms}"
-
-
-def _check_encoding(encoding: str | None) -> None:
-    try:
-        "a".encode(encoding or "utf-8")
-    except (LookupError, ValueError) as error:
-        raise InputError(f"--encoding cannot be {encoding!r}: give one such as cp1252, gbk or utf-16-le") from error
 
 
 def _check_table(path: Path) -> None:

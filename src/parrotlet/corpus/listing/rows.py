@@ -1,9 +1,10 @@
 """From the lines of a table to its cells.
 
-The csv module will not do: after an unpaired quote it swallows the lines that follow, and transcripts are full of them.
+csv is given a row at a time: after an unpaired quote it would swallow the lines that follow.
 """
 
 import contextlib
+import csv
 import itertools
 import json
 import re
@@ -27,7 +28,6 @@ IN_PROSE = ",;"
 MAX_COLUMNS = 64
 SAMPLE_ROWS = 200
 
-_QUOTED = r' *"(?:[^"]++|"")*+" *'
 _LINES_IN_A_CELL = 50
 
 
@@ -125,32 +125,29 @@ def _plain_cells(line: str, separator: str) -> list[str]:
 def _csv_rows(lines: list[str], separator: str, starts_row: Callable[[str], bool]) -> Iterator[Row]:
     start = 0
     while start < len(lines):
-        end = start + 1
-        cells = _written_cells(lines[start], separator)
-        if lines[start].count('"') % 2:  # a cell may hold line breaks
-            for last in range(end, min(start + _LINES_IN_A_CELL, len(lines))):
-                if lines[last].count('"') % 2:
-                    whole = " ".join(lines[start : last + 1])
-                    if _is_csv(whole, separator) and not any(map(starts_row, lines[end : last + 1])):
-                        cells, end = _written_cells(whole, separator), last + 1
-                    break
-        yield Row(start + 1, [_unquoted(cell) for cell in cells])
+        end, cells = start + 1, _csv_cells(lines[start], separator)
+        if cells is None:  # a cell may hold line breaks
+            following = range(end, min(start + _LINES_IN_A_CELL, len(lines)))
+            last = next((at for at in following if lines[at].count('"') % 2), start)
+            whole = _csv_cells(" ".join(lines[start : last + 1]), separator)
+            if whole and not any(map(starts_row, lines[end : last + 1])):
+                end, cells = last + 1, whole
+        yield Row(start + 1, cells or lines[start].split(separator))
         start = end
 
 
-def _written_cells(line: str, separator: str) -> list[str]:
-    """A quote that does not enclose a whole cell is text."""
+def _csv_cells(line: str, separator: str) -> list[str] | None:
+    """None if its quotes do not enclose whole cells, and so are text."""
     if '"' not in line:
         return line.split(separator)
-    return re.findall(f"({_QUOTED}|[^{separator}]*)[{separator}]", line + separator)
-
-
-def _unquoted(cell: str) -> str:
-    return cell.strip()[1:-1].replace('""', '"') if '"' in cell and re.fullmatch(_QUOTED, cell) else cell
-
-
-def _is_csv(line: str, separator: str) -> bool:
-    return all('"' not in cell or re.fullmatch(_QUOTED, cell) for cell in _written_cells(line, separator))
+    spaced = line.partition(separator)[2].startswith(" ")  # or else a space marks a comma of the sentence's own
+    line = re.sub(f'" +(?=[{separator}]|$)', '"', line)
+    try:
+        return next(
+            csv.reader([line], delimiter=separator, skipinitialspace=spaced and f'{separator} "' in line, strict=True)
+        )
+    except csv.Error:
+        return None
 
 
 def _quotes_its_cells(lines: list[str]) -> bool:
@@ -158,7 +155,7 @@ def _quotes_its_cells(lines: list[str]) -> bool:
     quoted = [line for line in lines if '"' in line]
     if not any(line[0] == '"' or ('|"' in line and '""' in line) for line in quoted):
         return False
-    return all(_is_csv(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
+    return all(_csv_cells(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
 
 
 def _out_of_spreadsheet(lines: list[str]) -> Iterator[str]:
@@ -173,9 +170,9 @@ def _out_of_spreadsheet(lines: list[str]) -> Iterator[str]:
         closing = '"' * ((opening + line).count('"') % 2)
         whole = opening + line + closing
         for mark in padding or (",;\t" if whole.startswith('"') else ""):
-            cells = _written_cells(whole, mark)
-            if _is_csv(whole, mark) and (padding or opening or "|" in cells[0]):
-                yield mark.join(map(_unquoted, cells)).rstrip(mark).replace("\t ", ", ")
+            cells = _csv_cells(whole, mark)
+            if cells and (padding or opening or "|" in cells[0]):
+                yield mark.join(cells).rstrip(mark).replace("\t ", ", ")
                 opening = closing
                 break
         else:
@@ -189,4 +186,4 @@ def _is_padded(lines: list[str], mark: str) -> bool:
         return False
     if len(ends) == len(lines) or any(line.endswith(2 * mark) for line in ends):
         return True
-    return len({len(_written_cells(line, mark)) for line in lines}) == 1
+    return len({len(_csv_cells(line, mark) or ()) for line in lines}) == 1

@@ -53,8 +53,8 @@ def read_table(file: str, lines: list[str], finder: Finder, chosen: Columns | No
     if shape is None:
         line = max(sample, key=lambda row: row.width).line
         raise InputError(
-            f"cannot tell which column is the text in line {line}, {_shown(lines[line - 1])}: "
-            "name them with --columns, such as name,text or name,speaker,text or name,text,-"
+            f"cannot tell which column is the text in line {line}, {_shown(lines[line - 1])}, or if one is the "
+            "speaker: name them with --columns, such as name,text or name,speaker,text or name,text,speaker"
         )
     titles = {row.line for row in above if not header and _is_title(row, shape.columns, sample)}
     rows = [row for row in rows if row.line not in titles] or rows

@@ -1,6 +1,5 @@
 """The files of a corpus. Each is known by its path from the root, with forward slashes."""
 
-import codecs
 import os
 import re
 import unicodedata
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from parrotlet.corpus.entries import Problem
 from parrotlet.errors import InputError
+from parrotlet.files import decode
 
 MAX_FILES = 2_000_000
 MAX_DEPTH = 32
@@ -20,12 +20,6 @@ READABLE = frozenset(
 )
 UNREADABLE = frozenset("m4a m4b mp4 aac alac wma webm weba mka mkv mov 3gp 3ga amr ac3 ape wv spx pcm".split())
 AUDIO = READABLE | UNREADABLE
-
-_BYTE_ORDER_MARKS = {  # UTF-32's begins with UTF-16's
-    (codecs.BOM_UTF8,): "utf-8",
-    (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE): "utf-32",
-    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): "utf-16",
-}
 
 
 class Tree(NamedTuple):
@@ -81,21 +75,10 @@ def read_lines(path: Path, encoding: str | None, max_megabytes: int) -> list[str
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from error
-    if data.startswith(rb"{\rtf"):  # what TextEdit and WordPad save, whatever the name
+    text = decode(data, "the file", encoding)
+    if text.startswith(r"{\rtf"):  # what TextEdit and WordPad save, whatever the name
         raise InputError("is rich text (RTF): save it as plain text")
-    encoding = next((name for marks, name in _BYTE_ORDER_MARKS.items() if data.startswith(marks)), encoding or "utf-8")
-    try:
-        text, nul, _ = data.decode(encoding).partition("\0")  # UTF-16 with no mark is often valid UTF-8
-        whole = not nul
-    except UnicodeDecodeError as error:
-        text, whole = data[: error.start].decode(encoding, "replace"), False
-    lines = re.split(r"\r\n?|\n", unicodedata.normalize("NFC", text).replace("\ufeff", ""))
-    if not whole:
-        raise InputError(
-            f"line {len(lines)} is not {encoding.upper()} text: save the file as UTF-8, "
-            "or name its encoding with --encoding (such as cp1252, gbk or utf-16-le)"
-        )
-    return lines
+    return re.split(r"\r\n?|\n", unicodedata.normalize("NFC", text))
 
 
 def suffix(path: str) -> str:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from parrotlet.errors import InputError
+from parrotlet.files import PathLike, read_text
 from parrotlet.text.han import has_han
 from parrotlet.text.lexicon.notations import alphabet_of
 
@@ -30,6 +31,14 @@ class LineError(InputError):
         super().__init__(f"line {number}: {cause}")
 
 
+def lexicon_text(path: PathLike, encoding: str | None) -> str:
+    """A command has one `--encoding` for its text and its lexicon, which must not garble a lexicon in UTF-8."""
+    try:
+        return read_text(path)
+    except InputError:
+        return read_text(path, encoding)
+
+
 def read_entries(text: str) -> Iterator[tuple[int, str, str]]:
     """The number, written form and pronunciation of each line that has an entry."""
     rows = list(_rows(text))
@@ -47,7 +56,7 @@ def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1):
         if len(line) > LONGEST_LINE:
             raise LineError(number, f"a line may have at most {LONGEST_LINE:,} characters")
-        line = line.replace("\xa0", " ").replace("\u3000", "  ").strip(" \ufeff\x1a")
+        line = line.replace("\xa0", " ").replace("\u3000", "  ").strip(" \x1a")
         if version := _VERSION.fullmatch(line):
             if int(version[1]) > FORMAT_VERSION:
                 raise LineError(number, f"lexicon format {version[1]} is newer than this parrotlet: upgrade it")
@@ -106,7 +115,7 @@ def _parted_by_space(line: str) -> list[str]:
 
 
 def _delimited(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line.replace("\0", "")], delimiter=delimiter, skipinitialspace=True))
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
 
 
 def _unquoted(cell: str) -> str:

@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Mapping
 
 from parrotlet.errors import InputError
-from parrotlet.files import PathLike, read_text
+from parrotlet.files import PathLike
 from parrotlet.text.han import HAN
 from parrotlet.text.languages import Given
 from parrotlet.text.lexicon.notations import meaning_of
@@ -61,9 +61,9 @@ class Lexicon:
                 except InputError as error:
                     raise InputError(f"lexicon entry {written!r}: {error}") from None
             return lexicon
-        from parrotlet.text.lexicon.file import LineError, read_entries  # which every other text is spared
+        from parrotlet.text.lexicon.file import LineError, lexicon_text, read_entries  # only for a file
 
-        text = read_text(source, encoding)
+        text = lexicon_text(source, encoding)
         try:
             for number, written, notation in read_entries(text):
                 try:
