@@ -17,6 +17,13 @@ def contents(book):
     ]
 
 
+def reported(book):
+    skipped = [each for sentence in book.sentences() for each in sentence.skipped]
+    return [
+        (each.written, book.place(each.span[0])) for each in skipped if "page" in each.reason and each.written != "1"
+    ]
+
+
 @pytest.mark.parametrize(
     ("markup", "source", "title", "chapters"),
     [
@@ -97,7 +104,7 @@ def test_epub_as_publishers_make_it(epub, changes):
 def test_page_outside_the_reading_order_is_reported(epub):
     book = open_book(epub({"OPS/book.opf": lambda package: package.replace('idref="two"', 'idref="two" linear="no"')}))
     assert contents(book)[-1] == ("The Finch", "Finch It eats seed")
-    assert [each.written for sentence in book.sentences() for each in sentence.skipped] == ["OPS/text/two.xhtml"]
+    assert reported(book) == [("It flies away.", "OPS/text/two.xhtml, line 1")]
 
 
 def test_epub_2_has_its_contents_in_an_ncx(epub):

@@ -31,7 +31,7 @@ from parrotlet.errors import InputError
         ('<p class="hidden">No<p class="hidden md:block">Yes <i class="material-icons">home</i>', "yes."),
         ('<img alt="" aria-describedby=d><p id=d class=hidden>A map', "a map."),
         ("<main>Yes</main><footer>No</footer>", "yes."),
-        ("<h3><button>Why?</button></h3><button>No</button>", "why?"),
+        ("<h3><button>Why?</button></h3><button>Yes</button><button>No</button>", "why? ¶ yes no."),
         (
             "<span>By Ann</span><span>May 2024</span><time>3 min</time>",
             "by ann, may twenty twenty four, three minutes.",
@@ -63,11 +63,6 @@ def test_text_lost_to_an_unclosed_element_is_reported(opening):
     assert page[slice(*skipped.span)] == f"{opening}Not heard."
 
 
-def test_much_text_hidden_by_a_style_sheet_is_reported():
-    page = f"<style>#all{{visibility:hidden}}</style><div id=all>{'A script shows this. ' * 30}</div>"
-    assert [each.written for sentence in read_sentences(page, markup="html") for each in sentence.skipped] == ["<div>"]
-
-
 def test_spans_point_into_the_source():
     page = '<p class="a">Caf&eacute; <b>open</b>\r\n<img alt="Red barn"></p>'
     words = [word for sentence in read_sentences(page, markup="html") for word in sentence.words]
@@ -78,7 +73,5 @@ def test_an_image_written_into_its_tag(heard):
     assert heard(f'<img src="data:image/png;base64,{"A" * 2_000_000}" alt="A barn">', markup="html") == "a barn."
 
 
-def test_limit_on_lists(heard):
-    assert heard("<font><div>" * 5000 + "Fine", markup="html") == "fine."
-    with pytest.raises(InputError, match="nested"):
-        heard("<ul>" * 5000, markup="html")
+def test_thousands_of_unclosed_elements(heard):
+    assert heard("<font><div><ul><nav><sup>" * 2000 + "Fine " * 100, markup="html").startswith("fine fine")

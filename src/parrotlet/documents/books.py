@@ -7,7 +7,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -39,6 +39,14 @@ class Book(NamedTuple):
     source: str
     """What spans point into. For an EPUB, its pages one after another in reading order."""
     chapters: Sequence[Chapter]
+    pages: Sequence[tuple[int, str]] = ()
+    """Where each page of an EPUB starts in the source, and its name."""
+
+    def place(self, position: int) -> str:
+        """A position in the source as a person would look for it: "OPS/three.xhtml, line 12"."""
+        start, page = max((each for each in self.pages if each[0] <= position), default=(0, ""))
+        line = len(re.findall(r"\r\n?|\n", self.source[start:position])) + 1
+        return f"{one_line(page)}, line {line:,}" if page else f"line {line:,}"
 
     @property
     def text(self) -> str:
@@ -61,13 +69,29 @@ class Entry(NamedTuple):
     certain: bool = False
 
 
-def open_book(path: PathLike, markup: str | None = None) -> Book:
+def open_book(path: PathLike, markup: str | None = None, encoding: str | None = None) -> Book:
     """Read a file of any kind. Its name tells its markup, unless that is given."""
     if markup_of(path) == "epub":
-        from parrotlet.documents.epub import read_epub
+        return _epub_book(Path(path), encoding)
+    markup = markup or markup_of(path)
+    return book_of(read_text(path, encoding, html=markup == "html"), markup, Path(path).name)
 
-        return read_epub(Path(path))
-    return book_of(read_text(path), markup or markup_of(path), Path(path).name)
+
+def _epub_book(path: Path, encoding: str | None) -> Book:
+    from parrotlet.documents.epub import read_epub
+
+    epub = read_epub(path, encoding)
+    # An author who gave an entry a file of its own meant a chapter, however deep it is in the contents.
+    entries = [
+        Entry(cue, level, one_line(title), is_first_on_page or named_level(one_line(title)) is not None)
+        for level, title, cue, is_first_on_page in epub.contents
+    ]
+    title = one_line(epub.title or path.stem)
+    chapters = divide(epub.script, entries if len(entries) > 1 else heading_entries(epub.script) or entries, title)
+    starts = accumulate((len(source) for _, source in epub.pages), initial=0)
+    pages = [(start, name) for start, (name, _) in zip(starts, epub.pages, strict=False)]
+    source = "".join(source for _, source in epub.pages)
+    return Book(path.name, title, ", ".join(map(one_line, epub.authors)), source, chapters, pages)
 
 
 def book_of(source: str, markup: str, name: str) -> Book:

@@ -1,45 +1,64 @@
 """EPUB 2 and 3: the pages in reading order, divided by the table of contents."""
 
-import contextlib
-import copy
 import html.entities
 import posixpath
 import re
+import unicodedata
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from parrotlet.documents import html as html_markup
-from parrotlet.documents.books import Book, Entry, divide, has_body, heading_entries, one_line
 from parrotlet.documents.cursor import Cursor
-from parrotlet.documents.headings import named_level
-from parrotlet.documents.hiding import Styles
+from parrotlet.documents.visibility import Styles
 from parrotlet.errors import InputError, ParrotletWarning
-from parrotlet.text.script import Cue, Pause
+from parrotlet.files import decode
+from parrotlet.text.script import Cue, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
 MOST_UNPACKED_BYTES = 100_000_000
 """For all the parts that are read, together. Images, fonts and audio are never unpacked."""
 DEEPEST_CONTENTS = 50
 
-_LONGEST_HEAD = 10_000
+_MOST_FALLBACKS = 10
+_CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
+
+
+class Link(NamedTuple):
+    """An entry of the table of contents."""
+
+    level: int
+    title: str
+    cue: int = 0
+    """Where in the script it points."""
+    is_first_on_page: bool = False
+
+
+class Epub(NamedTuple):
+    title: str
+    authors: list[str]
+    pages: list[tuple[str, str]]
+    """The name and source of each. Spans count through them, one after another."""
+    script: list[Cue]
+    contents: list[Link]
 
 
 class _Damage(InputError):
     """A fault in one part."""
 
 
-def read_epub(path: Path) -> Book:
+def read_epub(path: Path, encoding: str | None = None) -> Epub:
     try:
         with zipfile.ZipFile(path, metadata_encoding="utf-8") as archive:
-            return _read(_Container(archive, path))
+            return _Package(_Container(archive, path, encoding)).read()
     except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is damaged or is not an EPUB: {error}") from error
     except OSError as error:
@@ -47,21 +66,36 @@ def read_epub(path: Path) -> Book:
 
 
 class _Container:
-    def __init__(self, archive: zipfile.ZipFile, path: Path) -> None:
+    def __init__(self, archive: zipfile.ZipFile, path: Path, encoding: str | None) -> None:
         self.path = path
         self._archive = archive
+        self._encoding = encoding
         self._bytes_left = MOST_UNPACKED_BYTES
-        # Books made on Windows or macOS often disagree with themselves about letter case.
-        self._parts = {info.filename.lower(): info for info in archive.infolist()}
-        self._parts |= {info.filename: info for info in archive.infolist()}
+        parts = {info.filename.replace("\\", "/"): info for info in archive.infolist()}
+        # A book may have been zipped with the folder around it.
+        roots = (name[: -len(_CONTAINER)] for name in parts if _key(f"/{name}").endswith(_key(f"/{_CONTAINER}")))
+        root = min(roots, key=len, default="")
+        self.parts = {name.removeprefix(root): info for name, info in parts.items() if name.startswith(root)}
+        self._names = {_key(name): name for name in self.parts}
         self._locked: set[str] = set()
-        if _ENCRYPTION in self._parts:
+        if self.find(_ENCRYPTION) in self.parts:
             # Obfuscated fonts are listed here too, and do no harm: only the parts that are read must be open.
             references = self.xml(_ENCRYPTION).iterfind(".//{*}CipherReference")
-            self._locked = {unquote(reference.get("URI", "")) for reference in references}
+            self._locked = {self.target("", reference.get("URI", ""))[0] for reference in references}
+
+    def find(self, name: str) -> str:
+        """A part's name as the archive spells it."""
+        return name if name in self.parts else self._names.get(_key(name), name)
+
+    def target(self, base: str, address: str) -> tuple[str, str]:
+        """The part and anchor that an address in the part `base` points to."""
+        name, _, anchor = address.partition("#")
+        name = unquote(name).replace("\\", "/")
+        part = posixpath.normpath(posixpath.join(posixpath.dirname(base), name)) if name else base
+        return self.find(part.lstrip("/")), unquote(anchor)
 
     def text(self, name: str) -> str:
-        info = self._parts.get(name) or self._parts.get(name.lower())
+        info = self.parts.get(self.find(name))
         if not info:
             raise self.damage(name, "is missing")
         if name in self._locked or info.flag_bits & 1:
@@ -75,11 +109,14 @@ class _Container:
         try:
             with self._archive.open(info) as file:
                 data = file.read(info.file_size + 1)
-            return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")  # EPUB allows both
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
             raise self.damage(name, "cannot be unpacked") from error
-        except UnicodeDecodeError as error:
-            raise self.damage(name, "is not UTF-8 text, or is locked with DRM") from error
+        try:  # in XML only the declaration counts, and a `meta` that is left from a web page is often wrong
+            return decode(
+                data, name, self._encoding or (None if re.match(rb"\s*<\?xml[^>]*encoding", data) else "utf-8")
+            )
+        except InputError as error:
+            raise _Damage(f"{self.path} is damaged or locked with DRM: {error}") from error
 
     def xml(self, name: str) -> Element:
         text = self.text(name)
@@ -91,130 +128,177 @@ class _Container:
             raise self.damage(name, f"is not XML ({error})") from error
 
     def damage(self, name: str, problem: str) -> InputError:
-        return _Damage(f"{self.path} is damaged: {one_line(name)} {problem}")
+        return _Damage(f"{self.path} is damaged: {''.join(filter(str.isprintable, name[:200]))} {problem}")
 
 
-def _read(container: _Container) -> Book:
-    root = container.xml("META-INF/container.xml").find(".//{*}rootfile[@full-path]")
-    if root is None:
-        raise container.damage("META-INF/container.xml", "names no package")
-    package_name = unquote(root.attrib["full-path"])
-    package = container.xml(package_name)
-    items = {item.get("id"): item for item in package.iterfind("{*}manifest/{*}item")}
-    contents = _contents(container, package, package_name)
-    listed: dict[str, dict[str, Entry]] = {}
-    for page, anchor, entry in contents:
-        listed.setdefault(page, {}).setdefault(anchor, entry)
-    guide = package.iterfind("{*}guide/{*}reference[@type='toc']")
-    contents_pages = {_target(package_name, reference.get("href", "")) for reference in guide}
+class _Package:
+    def __init__(self, container: _Container) -> None:
+        root = container.xml(_CONTAINER).find(".//{*}rootfile[@full-path]")
+        if root is None:
+            raise container.damage(_CONTAINER, "names no package")
+        self._container = container
+        self._name = container.target("", root.attrib["full-path"])[0]
+        self._root = container.xml(self._name)
+        self._items = {item.get("id"): item for item in self._root.iterfind("{*}manifest/{*}item")}
+        self._navigation = [item for item in self._items.values() if "nav" in item.get("properties", "").split()]
+        self._guide = {
+            (reference.get("type"), self._part(reference)) for reference in self._root.iterfind("{*}guide/{*}reference")
+        }
+        languages = self._metadata("language")
+        self._language = languages[0] if languages else None
+        self._sheets: dict[str, str] = {}
+        self._position = 0
+        self._book = Epub(next(iter(self._metadata("title")), ""), self._metadata("creator"), [], [], [])
 
-    sources: list[str] = []
-    script: list[Cue] = []
-    entries: list[Entry] = []
-    sheets: dict[tuple[str, ...], Styles] = {}
-    position = 0
-    for reference in package.iterfind("{*}spine/{*}itemref"):
-        item = items.get(reference.get("idref"))
-        if item is None:
-            raise container.damage(package_name, f"lists a page {one_line(reference.get('idref', ''))!r} that it lacks")
-        page, _ = _target(package_name, item.get("href", ""))
-        if item.get("media-type", "").startswith(("image/", "audio/", "video/")):
-            continue
-        source = container.text(page)
-        if "<html" in source and "</html" not in source:
-            raise container.damage(page, "is cut short")
-        if (page, "") in contents_pages and len(source) < 500 * source.count("<a "):
-            continue
-        anchors = listed.pop(page, {})
-        script.append(Pause(Gap.PARAGRAPH))
-        try:
-            cues = list(
-                html_markup.script(
-                    Cursor(source, position), anchors.keys() - {""}, _styles(container, page, source, sheets)
+    def read(self) -> Epub:
+        listed = self._contents()
+        seen = {self._part(item) for item in self._navigation}
+        for reference in self._root.iterfind("{*}spine/{*}itemref"):
+            forms, is_linear = self._forms(reference.get("idref")), reference.get("linear") != "no"
+            if not forms and is_linear and not self._is_cover(reference.get("idref", "")):
+                raise self._container.damage(
+                    self._name, f"lists a page {reference.get('idref', '')[:200]!r} that it lacks"
                 )
-            )
-        except InputError as error:
-            raise container.damage(page, f"cannot be read: {error}") from error
-        if reference.get("linear") == "no" and not anchors:  # answers, pop-up notes or a cover
-            cues = [Skipped(page, (position, position + len(source)))] if has_body(cues) else []
-        entries += _place(cues, anchors, script)
-        sources.append(source)
-        position += len(source)
+            names = [self._part(item) for item in forms]
+            seen.update(names)
+            links = {anchor: link for name in names for anchor, link in listed.pop(name, {}).items()}
+            texts = [name for name, item in zip(names, forms, strict=True) if _is_text(item)]
+            is_needed = is_linear and not any(map(self._is_cover, names))
+            if texts and (is_needed or ((is_linear or links) and texts[0] in self._container.parts)):
+                self._read_page(texts, links)
+            elif texts:  # answers, pop-up notes or a cover
+                self._report_page(texts[0])
+            elif names and not self._is_cover(names[0]):
+                self._skip(names[0], "", names[0], "a page that is not text")
+        others = [self._part(item) for item in self._items.values() if "html" in item.get("media-type", "")]
+        for name in dict.fromkeys([*listed, *others]):
+            if name not in seen and ":" not in name:
+                self._report_page(name)
+        return self._book
 
-    title = one_line(package.findtext("{*}metadata//{*}title") or container.path.stem)
-    authors = (one_line(creator.text or "") for creator in package.iterfind("{*}metadata//{*}creator"))
-    chapters = divide(script, entries if len(entries) > 1 else heading_entries(script) or entries, title)
-    return Book(container.path.name, title, ", ".join(filter(None, authors)), "".join(sources), chapters)
+    def _metadata(self, field: str) -> list[str]:
+        values = ((each.text or "").strip() for each in self._root.iterfind(f"{{*}}metadata//{{*}}{field}"))
+        return list(filter(None, values))
 
+    def _part(self, item: Element) -> str:
+        return self._container.target(self._name, item.get("href", ""))[0]
 
-def _styles(container: _Container, page: str, source: str, known: dict[tuple[str, ...], Styles]) -> Styles:
-    """From the sheets that a page links to. Most pages link to the same ones, which are read once."""
-    links = re.findall(r"""<link\b[^<>]*?\bhref=["']([^"'<>]+\.css)["']""", source[:_LONGEST_HEAD])
-    names = tuple(_target(page, link)[0] for link in links)
-    if names not in known:
-        known[names] = Styles()
-        for name in names:
-            with contextlib.suppress(_Damage):  # a book can be read without its looks
-                known[names].add(container.text(name))
-    return copy.deepcopy(known[names]) if "<style" in source else known[names]
+    def _is_cover(self, name: str) -> bool:
+        return ("cover", name) in self._guide or bool(
+            re.search(r"(?i)(?<![a-z])(?:front|back)?cover(?:page|image)?(?![a-z])", name)
+        )
 
+    def _forms(self, identifier: str | None) -> list[Element]:
+        """An item, and its fallbacks."""
+        forms: list[Element] = []
+        while identifier and identifier in self._items and len(forms) < _MOST_FALLBACKS:
+            forms.append(self._items[identifier])
+            identifier = forms[-1].get("fallback")
+        return forms
 
-def _place(cues: list[Cue], anchors: dict[str, Entry], script: list[Cue]) -> list[Entry]:
-    """Add a page to the script, and say where in it the page's entries fall."""
-    page_start = len(script)
-    places: dict[str, int] = {}
-    for cue in cues:
-        if isinstance(cue, Mark):
-            places.setdefault(cue.name, len(script))
-        else:
-            script.append(cue)
-    # An author who gave an entry a file of its own meant a chapter, however deep it is in the contents.
-    return [
-        entry._replace(cue=places.get(anchor, page_start), certain=entry.certain or not index)
-        for index, (anchor, entry) in enumerate(anchors.items())
-        if anchor in places or not index
-    ]
+    def _parse(self, name: str, anchors: set[str]) -> tuple[str, list[Cue]]:
+        def sheet(address: str) -> str:
+            part = self._container.target(name, address)[0]
+            if part not in self._sheets:
+                try:
+                    self._sheets[part] = self._container.text(part)
+                except _Damage:  # a book can be read without its looks
+                    self._sheets[part] = ""
+            return self._sheets[part]
 
+        source = self._container.text(name)
+        if "<html" in source and "</html" not in source:
+            raise self._container.damage(name, "is cut short")
+        page = html_markup.Page(anchors, Styles(sheet), self._language, has_contents=("toc", name) in self._guide)
+        return source, list(html_markup.script(Cursor(source, self._position), page))
 
-def _contents(container: _Container, package: Element, package_name: str) -> list[tuple[str, str, Entry]]:
-    """The page and anchor of each entry, from the navigation document or else the older NCX."""
-    items = package.findall("{*}manifest/{*}item")
-    navigation = [item for item in items if "nav" in item.get("properties", "").split()]
-    for item in navigation + [item for item in items if item.get("media-type") == "application/x-dtbncx+xml"]:
-        name, _ = _target(package_name, item.get("href", ""))
+    def _read_page(self, forms: list[str], links: dict[str, Link]) -> None:
+        """Read the first of a page's forms that has words, and note where its links point."""
+        for name in forms:
+            source, cues = self._parse(name, links.keys() - {""})
+            if _words(cues):
+                break
+        script = self._book.script
+        script.append(Pause(Gap.PARAGRAPH))
+        page_start = len(script)
+        places: dict[str, int] = {}
+        for cue in cues:
+            if isinstance(cue, Mark):
+                places.setdefault(cue.name, len(script))
+            else:
+                script.append(cue)
+        self._book.contents.extend(
+            link._replace(cue=places.get(anchor, page_start), is_first_on_page=not index)
+            for index, (anchor, link) in enumerate(links.items())
+            if anchor in places or not index
+        )
+        self._add_source(name, source)
+
+    def _report_page(self, name: str) -> None:
         try:
-            root = container.xml(name)
-        except _Damage as error:
-            warnings.warn(f"{error}, so its chapters are found another way", ParrotletWarning, stacklevel=1)
-            continue
-        lists = [nav for nav in root.iterfind(".//{*}nav") if "toc" in nav.get(_EPUB_TYPE, "").split()]
-        found = [
-            (*_target(name, address), Entry(0, level, title, certain=named_level(title) is not None))
-            for top in lists or root.findall("{*}navMap")
-            for level, title, address in _links(top, 0)
-        ]
-        if found:
-            return found
-    return []
+            source, cues = self._parse(name, set())
+        except _Damage:
+            if not self._is_cover(name):
+                self._skip(name, "", name, "a missing or damaged page")
+            return
+        if words := _words(cues):
+            self._skip(name, source, words, "a page outside the reading order")
+
+    def _skip(self, name: str, source: str, written: str, reason: str) -> None:
+        start = self._position
+        self._add_source(name, source or "\n")  # so that it has a place
+        self._book.script.append(Skipped(written, (start, self._position), reason))
+
+    def _add_source(self, name: str, source: str) -> None:
+        self._book.pages.append((name, source))
+        self._position += len(source)
+
+    def _contents(self) -> dict[str, dict[str, Link]]:
+        """The entries by page and anchor, from the navigation document or else the older NCX."""
+        older = [item for item in self._items.values() if item.get("media-type") == "application/x-dtbncx+xml"]
+        listed: dict[str, dict[str, Link]] = {}
+        for name in map(self._part, self._navigation + older):
+            try:
+                root = self._container.xml(name)
+            except _Damage as error:
+                warnings.warn(f"{error}, so its chapters are found another way", ParrotletWarning, stacklevel=1)
+                continue
+            lists = [nav for nav in root.iterfind(".//{*}nav") if "toc" in nav.get(_EPUB_TYPE, "").split()]
+            for top in lists or root.findall("{*}navMap"):
+                for address, link in _links(top, 0):
+                    page, anchor = self._container.target(name, address)
+                    listed.setdefault(page, {}).setdefault(anchor, link)
+            if listed:
+                break
+        return listed
 
 
-def _links(parent: Element, level: int) -> Iterator[tuple[int, str, str]]:
-    """The level, title and address of each entry under an element of either kind of contents."""
+def _is_text(item: Element) -> bool:
+    kind = item.get("media-type", "")
+    return "xml" in kind or not kind.startswith(("image/", "audio/", "video/", "application/pdf"))
+
+
+def _words(cues: list[Cue]) -> str:
+    """Empty if a page has none."""
+    text = "".join(cue.text if isinstance(cue, Passage) else " " for cue in cues)
+    return text.strip() if any(map(str.isalnum, text)) else ""
+
+
+def _key(name: str) -> str:
+    """Books made on Windows or macOS disagree with themselves about letter case, accents and escapes in names."""
+    return unicodedata.normalize("NFC", unquote(name)).lower()
+
+
+def _links(parent: Element, level: int) -> Iterator[tuple[str, Link]]:
+    """The address of each entry under an element of either kind of contents."""
     for child in parent if level < DEEPEST_CONTENTS else ():
         kind = child.tag.rpartition("}")[2]
         if kind == "a":
-            yield level, one_line("".join(child.itertext())), child.get("href", "")
+            yield child.get("href", ""), Link(level, "".join(child.itertext()))
         elif kind == "content":
-            yield level, one_line(parent.findtext("{*}navLabel/{*}text", "")), child.get("src", "")
+            yield child.get("src", ""), Link(level, parent.findtext("{*}navLabel/{*}text", ""))
         else:
             yield from _links(child, level + 1)
-
-
-def _target(base: str, address: str) -> tuple[str, str]:
-    """The part and anchor that an address in the part `base` points to."""
-    name, _, anchor = address.partition("#")
-    part = posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(name))) if name else base
-    return part.lstrip("/"), unquote(anchor)
 
 
 def _numbered_reference(reference: re.Match[str]) -> str:

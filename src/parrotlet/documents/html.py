@@ -1,42 +1,60 @@
-"""HTML and XHTML as a listener wants them: what a browser shows, less what serves only the eye or the mouse."""
+"""HTML, XHTML and SVG as a listener wants them. What a browser shows is read, or else reported as skipped."""
 
 import html
 import re
-from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
+from copy import copy
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import MathMl, take_formula
-from parrotlet.documents.hiding import Styles, is_unheard
 from parrotlet.documents.preformatted import Preformatted
-from parrotlet.documents.tags import Tag, parse_tag, peek_tag, take_reference, unescaped
+from parrotlet.documents.tags import (
+    BLOCKS,
+    HEADINGS,
+    VOID,
+    OpenElements,
+    Tag,
+    parse_tag,
+    peek_html_tag,
+    take_reference,
+    unescaped,
+)
+from parrotlet.documents.visibility import Kind, Styles, is_line_number, kind_of
 from parrotlet.errors import InputError
-from parrotlet.text.script import Cue, Heading, Passage, Pause
+from parrotlet.text.languages import Given
+from parrotlet.text.script import Cue, Heading, Manner, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
-DEEPEST_LIST = 100
+GAPS = {
+    **dict.fromkeys([*BLOCKS, "body"], Gap.PARAGRAPH),
+    **dict.fromkeys("li dt dd tr caption figcaption summary legend div".split(), Gap.SENTENCE),
+    "hr": Gap.SECTION,
+}
 
-_MOST_HIDDEN_UNREPORTED = 500  # characters. More than a menu or a notice, so perhaps a script was to show it.
-_LONGEST_STYLE_SHEET = 5_000_000
+_LONGEST_RAW_TEXT = 5_000_000
+_LONGEST_LABEL = 80  # characters, of a marker or a raised remark
+_SHORTEST_ARTICLE = 300  # characters outside links
+_DEEPEST_HELD = 50
 
 _SPECIAL = re.compile(r"[<&\\]")
 _SPECIAL_OR_LINE_END = re.compile(f"[<&{LINE_ENDS}]")
-_HEADINGS = {f"h{level}": level for level in range(1, 7)}
-GAPS = {
-    **dict.fromkeys("li dt dd tr caption figcaption summary legend div".split(), Gap.SENTENCE),
-    **dict.fromkeys(
-        "p blockquote pre ul ol dl table figure section article aside header footer main address details center form "
-        "fieldset hgroup body".split(),
-        Gap.PARAGRAPH,
-    ),
-    **dict.fromkeys(_HEADINGS, Gap.PARAGRAPH),
-    "hr": Gap.SECTION,
+_TAG_OPENING = re.compile("<[A-Za-z/]")
+_PREFIXES = {
+    "http://www.w3.org/1999/xhtml": "",
+    "http://www.w3.org/2000/svg": "",
+    "http://www.w3.org/1998/Math/MathML": "",
+    "http://www.idpf.org/2007/ops": "epub:",
+    "http://www.w3.org/2001/10/synthesis": "ssml:",
 }
-_RAW = frozenset({"script", "style", "title", "textarea"})
-_VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
-_END_OPTIONAL = frozenset("p li dt dd tr td th rt rp".split())
+_RAW = frozenset({"script", "style", "title", "textarea", "xmp"})
+_BOXES = frozenset({"button", "input", "option", "textarea", "text", "foreignobject"})  # each holds whole words
+_UNLABELLED = frozenset("hidden password checkbox radio range color file image".split())  # inputs that show no value
+_ALPHABETS = {None: None, "ipa": "ipa", "x-arpabet": "arpabet", "x-pinyin": "pinyin"}
 _SPACED_BY_STYLE = frozenset({"span", "a", "time", "label", "small", "strong", "b"})
 _APART = frozenset({"a", "time", "label"})  # these never hold part of a word or a number
+_UNLESS_ARTICLE = (Kind.NAVIGATION, Kind.FOOTER, Kind.DECORATION, Kind.FALLBACK)
 _SUPERSCRIPTS = str.maketrans("0123456789-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻ⁿ")
 _LENGTH = r"(?:met[er]{2}|inche?|f[eo]{2}t|mile|yard|米)s?$"
 _NO_DESCRIPTION = (
@@ -44,121 +62,162 @@ _NO_DESCRIPTION = (
 )
 
 
-def script(cursor: Cursor, anchors: Container[str] = (), styles: Styles | None = None) -> Iterator[Cue]:
-    """An element whose id is among `anchors` gives a mark of that name. `styles` are from the page's linked sheets."""
-    page = Page(anchors, styles)
+def script(cursor: Cursor, page: "Page | None" = None) -> Iterator[Cue]:
+    page = page or Page()
     while cursor.peek():
         yield from page.step(cursor)
     yield from page.finish(cursor)
 
 
+class _Inherited(NamedTuple):
+    """What an element takes from its parent."""
+
+    manner: Manner
+    link: str = ""
+    alphabet: str | None = None
+    """Of EPUB's `ssml:ph`."""
+
+
+@dataclass(slots=True)
+class _Flow:
+    """What has been read so far, as far as the next text depends on it."""
+
+    last: str = ""
+    """The last character since a pause, leaving out spaces."""
+    tail: str = ""
+    wants_comma: bool = False
+    after_line_break: bool = False
+    after_number: bool = False
+    closed: str = ""
+    """The element that ended last, if no text has come since."""
+    seam: frozenset[str] = frozenset()
+    """Two elements that touch, with no text since."""
+    prose: int = 0
+    """Characters outside links."""
+    linked: int = 0
+
+
+class _Held(NamedTuple):
+    """An element whose cues wait for its end, where it is read or left out."""
+
+    kind: Kind | None
+    """None if it has a pronunciation of its own."""
+    start: int
+    depth: int
+    first_cue: int
+    flow: _Flow
+    block: Preformatted | None
+
+
 class Page:
     """What is known so far of a page. Markdown writes to one too, so that the two are heard alike.
 
-    There is no tree: old pages leave thousands of elements unclosed, and only a few kinds matter here.
+    An element whose id is among `anchors` gives a mark of that name. `styles` and `language` are the book's.
     """
 
-    def __init__(self, anchors: Container[str] = (), styles: Styles | None = None) -> None:
+    def __init__(
+        self,
+        anchors: Container[str] = (),
+        styles: Styles | None = None,
+        language: str | None = None,
+        *,
+        has_contents: bool = False,
+    ) -> None:
         self.block: Preformatted | None = None
         self._anchors = anchors
         self._styles = styles or Styles()
+        self._has_contents = has_contents
         self._math = MathMl()
-        self._open: Counter[str] = Counter()
-        self._hidden: Tag | None = None
-        self._open_in_hidden: Counter[str] = Counter()
-        self._hidden_characters = 0
-        self._lists: list[int | None] = []
-        self._lettered_lists: set[int] = set()
-        self._heading: Tag | None = None
-        self._link = ""
-        self._last = self._end = ""
-        """The last character read, leaving out spaces and counting them."""
-        self._wants_comma = False
-        self._after_line_break = False
-        self._after_number = False
-        self._raised = False
-        self._closed = ""
-        """The element that ended last, if no text has come since."""
-        self._seam: set[str] = set()
-        """Two elements that touch, with no text since."""
+        self._open = OpenElements()
+        self._inherited = [_Inherited(Manner(declared=language))]
+        self._flow = _Flow()
+        self._held: list[_Held] = []
+        self._held_cues: list[Cue] = []
+        self._visible: dict[int, int] = {}
+        """The depths of visible elements, and of the invisible ones around them."""
+        self._prefixes = {"m": ""}
+        self._lists: list[tuple[int | None, bool]] = []
+        """The next number of each, and whether it is shown as a letter."""
+        self._is_after_main = False
+        self._shows_next_option = False
 
     def step(self, cursor: Cursor) -> Iterator[Cue]:
         """Take the next piece of HTML."""
-        if passage := cursor.take_ready(_SPECIAL_OR_LINE_END if self.block else _SPECIAL):
+        in_block = self.block or (self._held and self._held[0].block)
+        if passage := cursor.take_ready(_SPECIAL_OR_LINE_END if in_block else _SPECIAL):
             yield from self.text(passage)
         elif (mark := cursor.peek()) == "&":
             yield from self.text(take_reference(cursor))
-        elif mark == "\\" and not self.block and not self._open["code"] and (formula := take_formula(cursor)):
+        elif mark == "\\" and not in_block and not self._open.is_open("code") and (formula := take_formula(cursor)):
             yield from self.formula(formula)  # as written for MathJax
-        elif mark == "<" and re.match("<[A-Za-z/]", cursor.peek(2)) and (written := peek_tag(cursor)):
-            before = cursor.passed
+        elif mark == "<" and _TAG_OPENING.match(cursor.peek(2)) and (written := peek_html_tag(cursor)):
             tag = parse_tag(cursor.take(len(written)))
-            if tag.name not in _RAW:
-                yield from self._tag(tag)
-                if tag.name in ("sup", "sub") and not tag.closes and not tag.empty and not self._hidden:
-                    yield from self._small_print(tag, before, cursor)
-            elif not tag.closes and not tag.empty:
-                content = cursor.take_until(f"</{tag.name}", _LONGEST_STYLE_SHEET if tag.name == "style" else 0)
-                if content is None:
-                    yield from self.skip(written, tag.start, cursor.position)
-                elif content and tag.get("media") in ("", "all", "screen"):
-                    self._styles.add(content)
-        elif cursor.sees("<!--"):
-            opening = cursor.take(2)
-            if cursor.take_until("-->") is None:
-                yield from self.skip("<!--", opening.start, cursor.position)
+            plain = self._unprefixed(tag) if ":" in tag.name or ":" in "".join(tag.attributes) else tag
+            yield from self._tag(plain, cursor)
+            if plain.name in _RAW and not tag.closes and not tag.empty:
+                yield from self._raw_text(plain, f"</{tag.name}", cursor)
+        elif cursor.sees("<![cdata["):
+            cursor.take(9)
+            yield from self._literal(cursor, "]]>")
             cursor.take(3)
         elif cursor.sees("<!") or cursor.sees("<?"):
-            cursor.take_until(">")
-            cursor.take(1)
+            yield from self._comment(cursor)
         else:
             yield from self.text(cursor.take(1))
 
     def text(self, passage: Passage) -> Iterator[Cue]:
-        if self._hidden:
-            self._hidden_characters += len(passage.text)
-            return
+        flow, text, (manner, link, _) = self._flow, passage.text, self._inherited[-1]
+        if manner.declared:
+            passage = Passage(text, passage.start, passage.end, manner, passage.given)
+        size = len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+        if link:
+            flow.linked += size
+        else:
+            flow.prose += size
         if self.block:
-            yield from self.block.add(passage)
+            yield from self._emit(*self.block.add(passage))
             return
-        if self._seam and _are_apart(self._end, passage.text[:1], self._seam):
+        if flow.seam and _are_apart(flow.tail[-1:], text[:1], flow.seam):
             self.separate()
-        self._closed, self._seam = "", set()
-        if self._wants_comma:
-            ink = passage.text.lstrip()
+        flow.closed, flow.seam = "", frozenset()
+        if flow.wants_comma:
+            ink = text.lstrip()
             if not ink:
                 return
-            if len(ink) < len(passage.text):
-                passage = Passage(ink, passage.end - len(ink), passage.end)
-            yield Passage(
-                ", " if self._last and self._last not in ",.;:!?…—，。；：！？”" else " ", passage.start, passage.start
-            )
-            self._wants_comma = self._after_line_break = self._after_number = False
-        self._last, self._end = passage.text.rstrip()[-1:] or self._last, passage.text[-1:]
-        yield passage._replace(text=passage.text.translate(_SUPERSCRIPTS)) if self._raised else passage
+            passage = passage._replace(text=ink, start=passage.end - len(ink)) if ink != text else passage
+            comma = ", " if flow.last and flow.last not in ",.;:!?…—，。；：！？”" else " "
+            yield from self._emit(Passage(comma, passage.start, passage.start, passage.manner))
+            flow.wants_comma = flow.after_line_break = flow.after_number = False
+            flow.tail, text = comma, ink
+        flow.last, flow.tail = text.rstrip()[-1:] or flow.last, (flow.tail + text[-12:])[-12:]
+        if self._held:
+            self._held_cues.append(passage)
+        else:
+            yield passage
 
     def formula(self, terms: Iterator[Passage]) -> Iterator[Cue]:
         for term in terms:
             yield from self.text(term)
 
-    def skip(self, written: str, start: int, end: int) -> Iterator[Cue]:
-        if not self._hidden:
-            yield Skipped(written, (start, end))
+    def skip(self, written: str, start: int, end: int, reason: str | None = None) -> Iterator[Cue]:
+        yield from self._emit(Skipped(written, (start, end), reason) if reason else Skipped(written, (start, end)))
 
     def pause(self, gap: Gap) -> Iterator[Cue]:
-        self._open["sup"], self._raised = 0, False
-        if not self._hidden and not self._after_number:
-            self._last, self._wants_comma, self._after_line_break = "", False, False
-            yield Pause(gap)
+        """A pause of Markdown's. An inline tag that its paragraph leaves open, such as `<s>`, was only mentioned."""
+        while gap >= Gap.PARAGRAPH and self._held and self._held[-1].flow.last:
+            if self._open.tags[self._held[-1].depth].name in GAPS:
+                break
+            yield from self._resume(self._take_held()[1])
+        yield from self._pause(gap)
 
     def separate(self) -> None:
         """Part what comes next from what came before as a comma would, unless a mark or a pause already does."""
-        self._wants_comma = True
+        self._flow.wants_comma = True
 
     def item_number(self, number: int | str, start: int, end: int) -> Iterator[Cue]:
         yield from self.text(Passage(str(number), start, end))
         self.separate()
-        self._after_number = not self._hidden  # the number leads into its text, even from outside its paragraph
+        self._flow.after_number = True  # the number leads into its text, even from outside its paragraph
 
     def image(self, description: Passage, *, is_link: bool) -> Iterator[Cue]:
         # A linked image is a badge or a button.
@@ -167,8 +226,7 @@ class Page:
         is_drop_capital = len(description.text) == 1
         if not is_drop_capital:
             self.separate()
-        for passage in unescaped(description):
-            yield from self.text(passage)
+        yield from self.formula(unescaped(description))
         if not is_drop_capital:
             self.separate()
 
@@ -177,132 +235,333 @@ class Page:
         self.block = Preformatted(is_code=is_code)
 
     def close_block(self) -> Iterator[Cue]:
-        self._after_number = False
+        self._flow.after_number = False
         if self.block:
-            yield from self.block.finish()
+            yield from self._emit(*self.block.finish())
             self.block = None
-        yield from self.pause(Gap.PARAGRAPH)
+        yield from self._pause(Gap.PARAGRAPH)
 
     def finish(self, cursor: Cursor) -> Iterator[Cue]:
+        while self._open.tags:
+            yield from self._close(cursor.position, cursor)
         yield from self.close_block()
-        if self._hidden and self._hidden.name not in _END_OPTIONAL:
-            yield Skipped(f"<{self._hidden.name}>", (self._hidden.start, cursor.position))
 
-    def _tag(self, tag: Tag) -> Iterator[Cue]:
-        if (anchor := tag.get("id") or tag.get("name")) in self._anchors:
-            yield Mark(anchor, tag.start)
-        if hidden := self._hidden:
-            is_inside = self._stays_hidden(tag, hidden.name)
-            if not self._hidden and self._hidden_characters > _MOST_HIDDEN_UNREPORTED and self._styles.hide(hidden):
-                yield Skipped(f"<{hidden.name}>", (hidden.start, tag.start))
-            if is_inside:
-                return
-        name = tag.name
-        has_content = not tag.closes and not tag.empty and name not in _VOID
-        if not tag.closes and self._is_unheard(tag):
-            if has_content:
-                self._hide(tag)
-            return
+    def _emit(self, *cues: Cue) -> Iterable[Cue]:
+        if not self._held:
+            return cues
+        self._held_cues += cues
+        return ()
+
+    def _pause(self, gap: Gap) -> Iterable[Cue]:
+        flow = self._flow
+        if flow.after_number:
+            return ()
+        flow.last, flow.tail, flow.wants_comma, flow.after_line_break = "", "", False, False
+        return self._emit(Pause(gap))
+
+    def _space(self, position: int) -> Iterator[Cue]:
+        return self.text(Passage(" ", position, position))
+
+    # Markup that is not an element
+
+    def _literal(self, cursor: Cursor, ending: str, *, has_references: bool = False) -> Iterator[Cue]:
+        stop = re.compile(f"[{re.escape(ending[0])}&{LINE_ENDS}]")
+        while cursor.peek() and not cursor.sees(ending):
+            is_reference = has_references and cursor.peek() == "&"
+            yield from self.text(take_reference(cursor) if is_reference else cursor.take_ready(stop) or cursor.take(1))
+
+    def _comment(self, cursor: Cursor) -> Iterator[Cue]:
+        """Or a declaration."""
+        if cursor.sees("<!--"):
+            opening, ending = cursor.take(2), "--"
+            while cursor.take_until("--") is not None and not cursor.sees("-->") and not cursor.sees("--!>"):
+                cursor.take(1)
+        else:
+            has_subset = cursor.sees("<!doctype") and cursor.peek_through(re.compile(r"[\[>]"), 500).endswith("[")
+            opening, ending = cursor.take(2), "]" if has_subset else ">"
+        if cursor.take_until(ending) is None or cursor.take_until(">") is None:
+            yield from self.skip(opening.text, opening.start, cursor.position, "a comment that is never closed")
+        cursor.take(1)
+
+    def _raw_text(self, tag: Tag, ending: str, cursor: Cursor) -> Iterator[Cue]:
+        if tag.name in ("textarea", "xmp"):
+            yield from self._literal(cursor, ending, has_references=tag.name == "textarea")
+        elif (content := cursor.take_until(ending, _LONGEST_RAW_TEXT * (tag.name == "style"))) is None:
+            yield from self.skip(f"<{tag.name}>", tag.start, cursor.position, "an element that is never closed")
+        elif content and not self._open.is_open("noscript", "template"):
+            self._styles.add(content, tag.get("media"))
+
+    def _unprefixed(self, tag: Tag) -> Tag:
+        """XML lets a page choose the prefixes of its names."""
+        for key, value in tag.attributes.items():
+            if key.startswith("xmlns:") and value.text in _PREFIXES:
+                self._prefixes[key[6:]] = _PREFIXES[value.text]
+
+        def plain(name: str) -> str:
+            prefix, colon, local = name.partition(":")
+            return self._prefixes[prefix] + local if colon and prefix in self._prefixes else name
+
+        return tag._replace(name=plain(tag.name), attributes={plain(key): at for key, at in tag.attributes.items()})
+
+    # Elements
+
+    def _tag(self, tag: Tag, cursor: Cursor) -> Iterator[Cue]:
+        name, elements = tag.name, self._open
+        kept = elements.kept_by(tag)
+        is_stray = tag.closes and kept == len(elements.tags)
+        while len(elements.tags) > kept:
+            is_own_end = tag.closes and len(elements.tags) == kept + 1
+            yield from self._close(tag.end if is_own_end else tag.start, cursor, has_end_tag=is_own_end)
+        if not tag.closes or name == "br":
+            yield from self._start(tag, cursor)
+            if tag.empty or name in VOID:
+                yield from self._close(tag.end, cursor)
+        elif is_stray and name in GAPS and not self.block:
+            yield from self._pause(GAPS[name])
+
+    def _start(self, tag: Tag, cursor: Cursor) -> Iterator[Cue]:
+        name, inherited, effects = tag.name, self._inherited[-1], frozenset[str]()
+        if tag.attributes:
+            if self._anchors and (anchor := tag.get("id") or tag.get("name")) in self._anchors:
+                yield from self._emit(Mark(anchor, tag.start))
+            inherited, effects = _inherit(inherited, tag), self._styles.effects(tag)
+            if "visible" in effects and self._held and self._held[-1].kind is Kind.INVISIBLE:
+                self._visible[len(self._open.tags)] = self._held[-1].depth
+                yield from self._settle(tag.start, cursor)
+        kind = self._kind(tag, effects, cursor)
+        if name not in GAPS and self._flow.tail[-1:].isdecimal() and _sees_fraction(cursor):
+            yield from self._space(tag.start)
+        elif kind and kind is not Kind.HIDDEN and name in GAPS and not self.block:
+            yield from self._pause(Gap.SENTENCE)
+        if kind or "ssml:ph" in tag.attributes:
+            self._hold(kind, tag.start, len(self._open.tags))
+        self._open.push(tag)
+        self._inherited.append(inherited)
+
         if lead_in := self._math.lead_in(tag):
             yield from self.text(Passage(lead_in, tag.start, tag.start))
-        if tag.closes:
-            self._closed, self._raised = name, self._raised and name != "sup"
-        elif self._closed and not self._seam:
-            self._seam = {self._closed, name}
-        if has_content or (tag.closes and self._open[name]):
-            self._open[name] += 1 if has_content else -1
-
+        flow = self._flow
+        if flow.closed and not flow.seam:
+            flow.seam = frozenset((flow.closed, name))
+        if name in ("ul", "ol"):
+            number = _whole_number(tag.get("start"), 1) if name == "ol" else None
+            self._lists.append((number, tag.get("type") in ("a", "A")))
         if name == "pre":
-            yield from self.open_block() if has_content else self.close_block()
+            yield from self.open_block()
         elif self.block:
             if name == "br":
                 yield from self.text(Passage("\n", tag.start, tag.end))
-        elif name in _HEADINGS:
-            yield from self.pause(Gap.SECTION if has_content and _HEADINGS[name] <= 2 else Gap.PARAGRAPH)
-            if tag.closes and self._heading:
-                yield Heading(_HEADINGS[self._heading.name], self._heading.start)
-            self._heading = tag if has_content else None
         elif name in GAPS:
-            is_inner_list = name in ("ul", "ol") and len(self._lists) > tag.closes
-            yield from self.pause(Gap.SENTENCE if is_inner_list else GAPS[name])
-            yield from self._list(tag, has_content)
-        elif name == "br" and self._after_line_break and not self._heading:
-            yield from self.pause(Gap.PARAGRAPH)
+            yield from self._pause(Gap.SECTION if name in ("h1", "h2") else self._gap(name))
+            if name == "li" and kind is not Kind.HIDDEN:
+                yield from self._item(tag)
+        elif name == "br" and flow.after_line_break and not self._open.is_open(*HEADINGS):
+            yield from self._pause(Gap.PARAGRAPH)
         elif name in ("br", "td", "th"):
-            self._wants_comma, self._after_line_break = True, name == "br"
-        elif name == "a":
-            self._link = tag.get("href") if has_content else ""
+            flow.wants_comma, flow.after_line_break = True, name == "br"
         elif name == "img" and "alt" in tag.attributes:
-            self._styles.keep_description(tag)
-            yield from self.image(tag.attributes["alt"], is_link=bool(self._link))
+            self._styles.show(tag.get("aria-describedby").split())  # hidden from the eye, but meant for the ear
+            yield from self.image(tag.attributes["alt"], is_link=bool(inherited.link))
+        elif name == "link":
+            self._styles.link(tag)
+        elif name == "select":
+            choices = cursor.peek_through(re.compile("(?i)</?select"), 50_000)
+            self._shows_next_option = not re.search(r"(?i)\sselected\b", choices)
+        elif _is_box(tag) or ("block" in effects and "aside" not in effects):
+            yield from self._space(tag.start)
+            if name == "input" and "value" in tag.attributes and tag.get("type").lower() not in _UNLABELLED:
+                yield from self.formula(unescaped(tag.attributes["value"]))
+        elif name == "sub" and cursor.peek_through(re.compile("<"), 30).removesuffix("<").strip().isalpha():
+            yield from self._space(tag.end)
 
-    def _list(self, tag: Tag, has_content: bool) -> Iterator[Cue]:
-        if tag.name in ("ul", "ol"):
-            if tag.closes:
-                del self._lists[-1:]
-            elif len(self._lists) == DEEPEST_LIST:
-                raise InputError(f"lists are nested more than {DEEPEST_LIST} deep, at character {tag.start}")
-            elif has_content:
-                self._lettered_lists.discard(len(self._lists))
-                if tag.get("type") in ("a", "A"):
-                    self._lettered_lists.add(len(self._lists))
-                self._lists.append(_whole_number(tag.get("start"), 1) if tag.name == "ol" else None)
-        elif tag.name == "li" and has_content and self._lists and (number := self._lists[-1]) is not None:
+    def _close(self, end: int, cursor: Cursor, *, has_end_tag: bool = False) -> Iterator[Cue]:
+        """End the innermost element."""
+        tag, depth = self._open.tags[-1], len(self._open.tags) - 1
+        name = tag.name
+        if not tag.empty and self._open.is_open("math"):
+            self._math.lead_in(tag._replace(closes=True))
+        if name == "pre":
+            yield from self.close_block()
+        elif name in GAPS and not self.block:
+            yield from self._pause(self._gap(name))
+            if name in HEADINGS and has_end_tag:
+                yield from self._emit(Heading(int(name[1]), tag.start))
+            self._is_after_main |= name == "main"
+        elif name in _BOXES:
+            yield from self._space(end)
+        if name in ("ul", "ol"):
+            self._lists.pop()
+        if self._held and self._held[-1].depth == depth:
+            yield from self._settle(end, cursor)
+        if depth in self._visible:
+            self._hold(Kind.INVISIBLE, end, self._visible.pop(depth))
+        self._flow.closed = name
+        self._open.pop()
+        self._inherited.pop()
+
+    def _gap(self, name: str) -> Gap:
+        return Gap.SENTENCE if name in ("ul", "ol") and len(self._lists) > 1 else GAPS[name]
+
+    def _item(self, tag: Tag) -> Iterator[Cue]:
+        number, is_lettered = self._lists[-1] if self._lists else (None, False)
+        if number is not None:
             number = _whole_number(tag.get("value"), number)
-            self._lists[-1] = number + 1
-            is_letter = len(self._lists) - 1 in self._lettered_lists and 1 <= number <= 26
-            yield from self.item_number(chr(ord("A") + number - 1) if is_letter else number, tag.start, tag.end)
+            self._lists[-1] = number + 1, is_lettered
+            shown = chr(ord("A") + number - 1) if is_lettered and 1 <= number <= 26 else number
+            yield from self.item_number(shown, tag.start, tag.end)
 
-    def _small_print(self, tag: Tag, before: str, cursor: Cursor) -> Iterator[Cue]:
-        """A `sub` or `sup` may be an index, an exponent, a footnote's marker, a numerator or the cents of a price."""
-        written = cursor.peek_through(re.compile("<"), 30).removesuffix("<")
-        content, lead_in = html.unescape(written).strip(), ""
-        is_after_prose = re.search(r"(?:[^\W\d]{4}|[.,;:!?”’。，；])$", before) and not re.search(_LENGTH, before)
-        if tag.name == "sub":
-            lead_in = " " * content.isalpha()
-        elif re.fullmatch(r"\[\w{1,3}\]", content) or (is_after_prose and re.fullmatch(r"\d[\d, –-]*", content)):
-            self._open["sup"] -= 1
-            self._hide(tag)
-        elif content.isdecimal() and cursor.sees(f"{written}</sup>/"):
-            lead_in = " "
-        elif len(content) == 2 and content.isdecimal() and re.search(r"[$£€¥][\d,]+$", before):
-            lead_in = "."
+    # What is left out
+
+    def _kind(self, tag: Tag, effects: frozenset[str], cursor: Cursor) -> Kind | None:
+        name, kind = tag.name, kind_of(tag, effects)
+        if kind is Kind.SUPERSCRIPT and _sees_fraction(cursor):
+            return None
+        if kind is Kind.NUMBER and not is_line_number(tag) and self._open.is_open(*HEADINGS):
+            return None
+        if kind:
+            return kind
+        if name == "option":
+            is_shown, self._shows_next_option = self._shows_next_option or "selected" in tag.attributes, False
+            return None if is_shown else Kind.OPTION
+        if name == "footer" and self._is_after_main:
+            return Kind.FOOTER
+        return Kind.CONTENTS if self._has_contents and name in ("p", "li", "tr", "dt", "dd", "div") else None
+
+    def _hold(self, kind: Kind | None, start: int, depth: int) -> None:
+        if len(self._held) < _DEEPEST_HELD:
+            self._held.append(_Held(kind, start, depth, len(self._held_cues), copy(self._flow), self.block))
+            self.block = None
+
+    def _take_held(self) -> tuple[_Held, list[Cue]]:
+        held = self._held.pop()
+        cues = self._held_cues[held.first_cue :]
+        del self._held_cues[held.first_cue :]
+        self.block = held.block
+        return held, cues
+
+    def _resume(self, cues: list[Cue]) -> Iterator[Cue]:
+        for cue in cues:
+            yield from self._emit(*self.block.add(cue)) if self.block and isinstance(cue, Passage) else self._emit(cue)
+
+    def _settle(self, end: int, cursor: Cursor) -> Iterator[Cue]:
+        """Read the innermost held element, or report it. Nothing else leaves an element out."""
+        held, cues = self._take_held()
+        text = "".join(map(_written, cues)).strip()
+        if held.kind is None:
+            yield from self._resume(self._pronounced(cues))
+        elif not self._is_left_out(held, text, cursor):
+            yield from self._resume(self._lead_in(held, text, cues))
         else:
-            self._raised = content == "n" or not re.search("[A-Za-z]", content)
-        if lead_in:
-            yield from self.text(Passage(lead_in, tag.end, tag.end))
+            self._flow = held.flow
+            yield from self._emit(*(cue for cue in cues if isinstance(cue, Mark)))
+            if held.kind is not Kind.SOURCE and any(map(str.isalnum, text)):
+                yield from self.skip(text, held.start, end, held.kind.value)
+            if held.kind is Kind.NUMBER and not self.block:
+                yield from self._space(end)
 
-    def _is_unheard(self, tag: Tag) -> bool:
-        if tag.name == "button" and self._heading:  # it opens the section that it names
-            return False
-        # A raised link within the book is a footnote's marker.
-        is_marker = (tag.name == "sup" and "#" in self._link) or (
-            tag.name == "a" and self._open["sup"] > 0 and "#" in tag.get("href")
-        )
-        is_site_footer = tag.name == "footer" and self._open.get("main") == 0
-        return is_marker or is_site_footer or is_unheard(tag) or self._styles.hide(tag)
-
-    def _hide(self, tag: Tag) -> None:
-        self._hidden, self._open_in_hidden, self._hidden_characters = tag, Counter(), 0
-
-    def _stays_hidden(self, tag: Tag, hidden: str) -> bool:
-        """Follow a tag inside a hidden element. False if it lies outside, because it ends that element unasked."""
-        inner = self._open_in_hidden
-        if not tag.closes:
-            nested = any(inner[name] for name in ("ul", "ol", "dl", "table"))
-            if hidden in _END_OPTIONAL and not nested and (tag.name == hidden or (hidden == "p" and tag.name in GAPS)):
-                self._hidden = None
-                return False
-            inner[tag.name] += not tag.empty and tag.name not in _VOID
-        elif inner[tag.name]:
-            inner[tag.name] -= 1
-        elif tag.name == hidden or (self._open[tag.name] and (tag.name in GAPS or hidden in _END_OPTIONAL)):
-            self._hidden = None
-            return tag.name == hidden
+    def _is_left_out(self, held: _Held, text: str, cursor: Cursor) -> bool:
+        prose, linked = self._flow.prose - held.flow.prose, self._flow.linked - held.flow.linked
+        if held.kind in _UNLESS_ARTICLE:  # an end tag is missing, or the page was saved behind an open dialog
+            return prose < max(_SHORTEST_ARTICLE, held.flow.prose)
+        match held.kind:
+            case Kind.MARKER:
+                return prose < _LONGEST_LABEL
+            case Kind.CONTENTS:
+                return linked > 0 and prose <= len("ChapterXVIII")
+            case Kind.NUMBER if is_line_number(self._open.tags[held.depth]):
+                return bool(re.fullmatch(r"\W*\d[\d:.–-]*[a-z]?\W*", text))
+            case Kind.NUMBER:  # set in the margin. A large first digit is set so too.
+                is_number = re.fullmatch(r"[\[(]?(?:\d{1,3}|\d{3}[05])[\])]?", text)
+                return bool(is_number) and not cursor.peek().isdecimal()
+            case Kind.SUPERSCRIPT:
+                is_link = linked > 0 and (not self._inherited[-1].link or "#" in self._inherited[-1].link)
+                return len(text) < _LONGEST_LABEL and (is_link or _is_raised_note(text, held.flow))
         return True
 
+    def _lead_in(self, held: _Held, text: str, cues: list[Cue]) -> list[Cue]:
+        """A held element's cues as they are read. A raised number is an exponent, or the cents of a price."""
+        lead_in = ""
+        if held.kind is Kind.NUMBER and text.isdecimal():
+            lead_in = " "
+        elif held.kind is Kind.SUPERSCRIPT:
+            if re.fullmatch(r"\d\d", text) and re.search(r"[$£€¥][\d,]+$", held.flow.tail):
+                lead_in = "."
+            elif text == "n" or not any(map(str.isalpha, text)):
+                return [
+                    cue._replace(text=cue.text.translate(_SUPERSCRIPTS)) if isinstance(cue, Passage) else cue
+                    for cue in cues
+                ]
+            elif len(text) > 4:
+                lead_in = " "
+        return [Passage(lead_in, held.start, held.start), *cues] if lead_in else cues
 
-def _are_apart(last: str, first: str, elements: set[str]) -> bool:
+    def _pronounced(self, cues: list[Cue]) -> list[Cue]:
+        """The words of an element with EPUB's `ssml:ph`, as one passage that has those sounds."""
+        from parrotlet.text.lexicon import phones_from
+
+        written = self._open.tags[-1].attributes["ssml:ph"]
+        passages = [cue for cue in cues if isinstance(cue, Passage)]
+        text = "".join(passage.text for passage in passages)
+        inked = [passage for passage in passages if passage.text.strip()]
+        if not inked or not written.text.strip():
+            return cues
+        try:
+            phones = phones_from(html.unescape(written.text), _ALPHABETS[self._inherited[-1].alphabet])
+        except (InputError, KeyError):
+            return [Skipped(written.text, (written.start, written.end), "an unknown pronunciation"), *cues]
+        first, last = inked[0], inked[-1]
+        start = first.start + len(first.text) - len(first.text.lstrip())
+        end = last.end - len(last.text) + len(last.text.rstrip())
+        said = Passage(text.strip(), start, end, first.manner, Given((0, 0), phones=phones))
+        before, after = [Passage(" ", start, start)] * text[0].isspace(), [Passage(" ", end, end)] * text[-1].isspace()
+        return [
+            *(cue for cue in cues[: cues.index(first)] if not isinstance(cue, Passage)),
+            *before,
+            said,
+            *after,
+            *(cue for cue in cues[cues.index(first) :] if not isinstance(cue, Passage)),
+        ]
+
+
+def _inherit(outer: _Inherited, tag: Tag) -> _Inherited:
+    manner, link, alphabet = outer
+    if "lang" in tag.attributes or "xml:lang" in tag.attributes:
+        manner = Manner(declared=(tag.get("xml:lang") or tag.get("lang")).strip() or None)
+    return _Inherited(
+        manner, tag.get("href") if tag.name == "a" else link, tag.get("ssml:alphabet").lower() or alphabet
+    )
+
+
+def _written(cue: Cue) -> str:
+    if isinstance(cue, Passage):
+        return cue.text
+    return f" {cue.written} " if isinstance(cue, Skipped) else " " * isinstance(cue, Pause)
+
+
+def _is_box(tag: Tag) -> bool:
+    is_svg_line = tag.name == "tspan" and not tag.attributes.keys().isdisjoint(("x", "y", "dy"))
+    return tag.name in _BOXES or is_svg_line
+
+
+def _sees_fraction(cursor: Cursor) -> bool:
+    """Whether the element that has just opened is a numerator."""
+    if not cursor.peek().isdecimal():
+        return False
+    ahead = html.unescape(cursor.peek(120))
+    found = re.match(r"(?i)(\d+)(?:</\w+>)+\s*(?:<\w[^<>]*>)?([/⁄∕])(?:</\w+>)?\s*((?:<\w[^<>]*>)*)(\d+)", ahead)
+    return found is not None and (found[2] != "/" or bool(found[3]) or int(found[1]) < int(found[4]))
+
+
+def _is_raised_note(text: str, before: _Flow) -> bool:
+    """Whether raised text is a footnote's marker or an editor's remark, and not an exponent or the end of "1st"."""
+    if re.fullmatch(r"(?s)\[.+\]|\(.*[^\W\d]{3}.*\)", text):
+        return True
+    if re.fullmatch(r"\d[\d, –-]*", text):
+        return bool(re.search(r"(?:[^\W\d]{4}|[.,;:!?”’。，；])$", before.tail)) and not re.search(_LENGTH, before.tail)
+    return bool(before.last and re.search(r"[^\W\d]{3}(?:\s+\w|\?)", text))
+
+
+def _are_apart(last: str, first: str, elements: frozenset[str]) -> bool:
     """Whether two elements that touch hold separate words. Pages space such things out by style, not by spaces."""
     pair = last + first
     if len(pair) < 2 or not (pair.isascii() and pair.isalnum()) or not elements <= _SPACED_BY_STYLE:

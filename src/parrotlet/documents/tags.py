@@ -1,4 +1,4 @@
-"""Tags and character references, as HTML, Markdown and SSML share them.
+"""Tags, their nesting, and character references, as HTML, Markdown and SSML share them.
 
 The standard library's HTML parser gives no offsets for attributes or references, and is quadratic on unclosed tags.
 """
@@ -6,7 +6,8 @@ The standard library's HTML parser gives no offsets for attributes or references
 import html
 import html.entities
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from parrotlet.documents.cursor import Cursor
@@ -21,6 +22,32 @@ _QUOTES = {quote: re.compile(quote) for quote in "\"'"}
 _NAME = re.compile(r"</?([^\s/>]*)")
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 _AFTER_REFERENCE = re.compile(r"[^#0-9A-Za-z]")
+_BRACKET = re.compile("[<>]")
+_WELL_FORMED = re.compile(
+    r"""</?[^\s/>]++(?:[\s/]*+[^\s"'<>=/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'>]++))?+)*+[\s/]*+>"""
+)
+
+# From the HTML standard's rules for building a tree.
+VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+BLOCKS = frozenset(
+    "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer form "
+    "header hgroup hr li main menu nav ol p pre search section summary table ul".split()
+).union(HEADINGS)
+_FORMATTING = frozenset("a b big code em font i nobr s small strike strong tt u".split())
+_SCOPES = ("table", "td", "th", "caption", "template", "object", "foreignobject")
+_TABLE_PARTS = ("td", "th", "caption", "tr", "tbody", "thead", "tfoot")
+_STRUCTURE = BLOCKS.union(_SCOPES, _TABLE_PARTS, ["button"])
+_IMPLIED_ENDS = {  # for a start tag, the elements that it ends, and those that shield them
+    **dict.fromkeys(("td", "th"), (_TABLE_PARTS[:3], ("table",))),
+    **dict.fromkeys(("tbody", "thead", "tfoot"), (_TABLE_PARTS, ("table",))),
+    **dict.fromkeys(("dt", "dd"), (("dt", "dd"), ("dl", *_SCOPES))),
+    **dict.fromkeys(("rb", "rt", "rp"), (("rb", "rt", "rp"), ("ruby",))),
+    **dict.fromkeys(("option", "optgroup"), (("option",), ("select",))),
+    "tr": (_TABLE_PARTS[:4], ("table",)),
+    "li": (("li",), ("ul", "ol", "menu", *_SCOPES)),
+    "button": (("button",), _SCOPES),
+}
 
 
 class Tag(NamedTuple):
@@ -52,6 +79,21 @@ def peek_tag(cursor: Cursor, limit: int = LONGEST_TAG) -> str | None:
     return None
 
 
+def peek_html_tag(cursor: Cursor) -> str | None:
+    """As `peek_tag`, but a quote that was left open ends at `>`. A browser would lose the text up to the next quote."""
+    short = cursor.peek_through(_BRACKET, LONGEST_TAG, 1)
+    if _WELL_FORMED.fullmatch(short):
+        return short
+    whole = peek_tag(cursor)
+    if not short.endswith(">") or (whole and _WELL_FORMED.fullmatch(whole) and not _holds_end_tag(whole, len(short))):
+        return whole
+    return short
+
+
+def _holds_end_tag(tag: str, start: int) -> bool:
+    return bool(re.match(r"""[^<"]*</""", tag[start:]))
+
+
 def parse_tag(written: Passage) -> Tag:
     text, start = written.text, written.start
     name = _NAME.match(text)
@@ -62,6 +104,56 @@ def parse_tag(written: Passage) -> Tag:
         value = text[left:right] if found.lastindex != 1 else ""
         attributes[found[1].lower()] = Passage(value, start + left, start + left + len(value))
     return Tag(name[1].lower(), attributes, start, written.end, text[1] == "/", text[-2] == "/")
+
+
+class OpenElements:
+    """Where elements end, by a browser's main rules. Old pages leave thousands open, so no step walks through them."""
+
+    def __init__(self) -> None:
+        self.tags: list[Tag] = []
+        self._depths: defaultdict[str, list[int]] = defaultdict(list)
+        """Of the open elements with each name. Under "*" are all that an inline element cannot reach out of."""
+
+    def push(self, tag: Tag) -> None:
+        if tag.name in _STRUCTURE:
+            self._depths["*"].append(len(self.tags))
+        self._depths[tag.name].append(len(self.tags))
+        self.tags.append(tag)
+
+    def pop(self) -> Tag:
+        tag = self.tags.pop()
+        if tag.name in _STRUCTURE:
+            self._depths["*"].pop()
+        self._depths[tag.name].pop()
+        return tag
+
+    def is_open(self, *names: str) -> bool:
+        return any(map(self._depths.get, names))
+
+    def kept_by(self, tag: Tag) -> int:
+        """How many of the open elements stay open at a tag."""
+        name, count = tag.name, len(self.tags)
+        if not count or name in ("html", "body"):
+            return count
+        if tag.closes:
+            if self.tags[-1].name == name:
+                return count - 1
+            if name == "table" or name in _TABLE_PARTS:
+                return self._outside([name], ["table"] * (name != "table"))
+            is_inline = name not in _STRUCTURE and name not in _FORMATTING
+            return self._outside(HEADINGS if name in HEADINGS else [name], ["*"] if is_inline else _SCOPES)
+        if name in _IMPLIED_ENDS:
+            count = self._outside(*_IMPLIED_ENDS[name])
+        elif name == "a":
+            count = self._outside(["a"], ["*"])
+        elif name in HEADINGS and self.tags[-1].name in HEADINGS:
+            count -= 1
+        return min(count, self._outside(["p"], ("button", *_SCOPES))) if name in BLOCKS else count
+
+    def _outside(self, names: Iterable[str], shields: Iterable[str]) -> int:
+        depths = [found[-1] for name in names if (found := self._depths.get(name))]
+        shield = max([found[-1] for name in shields if (found := self._depths.get(name))], default=0) if depths else 0
+        return min([depth for depth in depths if depth >= shield], default=len(self.tags))
 
 
 def peek_reference(cursor: Cursor) -> str:

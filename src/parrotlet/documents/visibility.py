@@ -1,0 +1,240 @@
+"""What an element's name, attributes and CSS say about whether it is read."""
+
+import enum
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from parrotlet.documents.tags import Tag
+
+
+class Kind(enum.Enum):
+    """Why an element may be left out. The value is the reason that is reported."""
+
+    HIDDEN = "hidden text"
+    STRUCK = "struck-out text"
+    RUBY = "ruby annotations"
+    OPTION = "a menu's other choices"
+    NOTICE = "Project Gutenberg's notice"
+    SOURCE = "a formula's source"
+    # The rest depend on what the element turns out to hold.
+    INVISIBLE = "invisible text"
+    NAVIGATION = "navigation"
+    FOOTER = "a site's footer"
+    DECORATION = "text hidden from screen readers"
+    FALLBACK = "text for browsers without scripts"
+    MARKER = "note markers and page numbers"
+    SUPERSCRIPT = "raised notes"
+    NUMBER = "line numbers"
+    CONTENTS = "a table of contents"
+
+
+def _table(names: dict[Kind, str]) -> dict[str, Kind]:
+    return {name: kind for kind, listed in names.items() for name in listed.split()}
+
+
+_ELEMENTS = _table(
+    {
+        Kind.HIDDEN: "template dialog audio video canvas iframe noembed noframes datalist desc metadata defs symbol",
+        Kind.SOURCE: "annotation annotation-xml epub:case",
+        Kind.STRUCK: "del s strike",
+        Kind.RUBY: "rt rp",
+        Kind.NAVIGATION: "nav",
+        Kind.FALLBACK: "noscript",
+        Kind.SUPERSCRIPT: "sup",
+    }
+)
+_ROLES = _table(  # of ARIA and EPUB
+    {
+        Kind.NAVIGATION: "navigation search menu menubar toc landmarks page-list pagelist",
+        Kind.FOOTER: "contentinfo",
+        Kind.MARKER: "pagebreak noteref backlink",
+        Kind.STRUCK: "deletion",
+    }
+)
+_CLASSES = _table(  # of Project Gutenberg, Wikipedia, Sphinx, Pandoc and Google's icon fonts
+    {
+        Kind.NOTICE: "pg-boilerplate",
+        Kind.NAVIGATION: "mw-editsection mw-jump-link navbox noprint skip-link",
+        Kind.MARKER: "pagenum pageno fnanchor mw-cite-backlink headerlink footnote-ref footnote-reference "
+        "footnote-back footnote-backref",
+        Kind.DECORATION: "material-icons material-symbols-outlined material-symbols-rounded",
+    }
+)
+_NUMBER_CLASS = re.compile(r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|num|number)s?|ln)(?![a-z])")
+_SHOWN_WHEN_WIDE = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
+_PROPERTIES = re.compile(r"(?i)display|visibility|float|absolute|line-through")
+_OTHER_MEDIUM = re.compile(r"(?i)\s*(?:only\s+)?(?:print|speech|aural|amzn-\w+)\b|\s*not\s+screen")
+_NOTHING: frozenset[str] = frozenset()
+
+_Rule = tuple[list[str], frozenset[str]]
+"""The names that a selector needs, and the effects."""
+
+
+class Styles:
+    """The effects of CSS on reading: "hidden", "invisible", "shown", "visible", "struck", "aside" and "block".
+
+    There is no cascade. Only a rule for classes or an id can hide, and whatever any rule shows, on any screen or in any
+    state, is read.
+    """
+
+    def __init__(self, load: Callable[[str], str] | None = None) -> None:
+        """`load` gives the text of a linked sheet."""
+        self._load = load
+        # A saved page's style sheets are elsewhere, but these classes of Tailwind, Bootstrap and Bulma are known.
+        self._rules = {name: {frozenset([name]): {"hidden"}} for name in (".hidden", ".d-none", ".is-hidden")}
+        """By one of the names that a selector needs, all of them and the effects."""
+
+    def add(self, sheet: str, media: str) -> None:
+        if _is_for_screens(media):
+            for names, effects in _sheet_rules(sheet, _is_for_all_screens(media)):
+                self._note(names, effects)
+
+    def link(self, tag: Tag) -> None:
+        if self._load and tag.get("rel").lower().split() == ["stylesheet"]:
+            self.add(self._load(tag.get("href")), tag.get("media"))
+
+    def show(self, ids: Iterable[str]) -> None:
+        for name in ids:
+            self._note([f"#{name}"], {"shown"})
+
+    def effects(self, tag: Tag) -> frozenset[str]:
+        classes = tag.get("class")
+        names = {tag.name, f"#{tag.get('id')}", *(f".{name}" for name in classes.split())}
+        found: set[str] = set()
+        for name in names & self._rules.keys():
+            found.update(*(effects for needed, effects in self._rules[name].items() if needed <= names))
+        own = _inline_effects(tag.get("style"))
+        is_page = tag.name in ("main", "article")  # a script is to show these
+        if found and (is_page or "shown" in found or "shown" in own or _SHOWN_WHEN_WIDE.search(classes)):
+            found.discard("hidden")
+        if is_page or "visible" in found or "visible" in own:
+            found.discard("invisible")
+        if tag.get("hidden").lower() != "until-found" and "hidden" in tag.attributes and "shown" not in own:
+            found.add("hidden")
+        return own | found
+
+    def _note(self, names: list[str], effects: Iterable[str]) -> None:
+        key = next(name for name in reversed(names) if name[0] in ".#")
+        self._rules.setdefault(key, {}).setdefault(frozenset(names), set()).update(effects)
+
+
+def kind_of(tag: Tag, effects: frozenset[str]) -> Kind | None:
+    kind = _ELEMENTS.get(tag.name)
+    if not tag.attributes or tag.name in ("html", "body"):
+        return kind
+    if "hidden" in effects:
+        return Kind.HIDDEN
+    if "invisible" in effects:
+        return Kind.INVISIBLE
+    if {"dialog": "open", "template": "shadowrootmode"}.get(tag.name) in tag.attributes:
+        kind = None
+    classes, roles = tag.get("class"), f"{tag.get('role')} {tag.get('epub:type')}".replace("doc-", "").split()
+    for table, names in ((_ROLES, roles), (_CLASSES, classes.split())):
+        for name in names:
+            if name in table:
+                return table[name]
+    if "struck" in effects:
+        return Kind.STRUCK
+    if tag.get("aria-hidden") == "true" and tag.name not in ("main", "article"):
+        is_closed_dialog = "dialog" in tag.get("role") or "modal" in classes.split()
+        return kind or (Kind.HIDDEN if is_closed_dialog else Kind.DECORATION)
+    return Kind.NUMBER if is_line_number(tag) else kind or (Kind.NUMBER if "aside" in effects else None)
+
+
+def is_line_number(tag: Tag) -> bool:
+    return bool(_NUMBER_CLASS.search(tag.get("class")))
+
+
+@functools.lru_cache(8)  # a book's pages share their sheets
+def _sheet_rules(sheet: str, is_certain: bool) -> list[_Rule]:
+    # The parser is slow and most rules do not matter, so plain ones that name none of our properties go first.
+    sheet = "}".join(
+        piece
+        for piece in sheet.replace("<![CDATA[", "").split("}")
+        if piece.count("{") != 1 or _PROPERTIES.search(piece) or re.search(r"""["'\\]|/\*|\*/""", piece)
+    )
+    if not _PROPERTIES.search(sheet):
+        return []
+    import tinycss2
+
+    return list(_rules(tinycss2.parse_stylesheet(sheet), is_certain, 0))
+
+
+def _rules(parsed: list[Any], is_certain: bool, depth: int) -> Iterator[_Rule]:
+    """A rule that may not apply can show an element, but cannot hide it."""
+    import tinycss2
+
+    for rule in parsed:
+        if rule.type == "qualified-rule" and (effects := _effects(rule.content)):
+            for names, is_whole in _subjects(rule.prelude):
+                yield names, effects if is_certain and is_whole else effects & {"shown", "visible", "aside"}
+        elif rule.type == "at-rule" and rule.content and depth < 10:
+            media = "" if rule.lower_at_keyword == "layer" else "".join(map(_spelling, rule.prelude))
+            if _is_for_screens(media):
+                inner = tinycss2.parse_rule_list(rule.content)
+                yield from _rules(inner, is_certain and _is_for_all_screens(media), depth + 1)
+
+
+def _is_for_screens(media: str) -> bool:
+    return not all(map(_OTHER_MEDIUM.match, media.split(",")))
+
+
+def _is_for_all_screens(media: str) -> bool:
+    return any(query.split() in ([], ["all"], ["screen"], ["only", "screen"]) for query in media.lower().split(","))
+
+
+def _spelling(token: Any) -> str:
+    return str(getattr(token, "value", "()"))
+
+
+@functools.lru_cache(1000)
+def _inline_effects(style: str) -> frozenset[str]:
+    return _effects(style) if _PROPERTIES.search(style) else _NOTHING
+
+
+def _effects(declarations: str | list[Any]) -> frozenset[str]:
+    import tinycss2
+
+    found = [each for each in tinycss2.parse_blocks_contents(declarations) if each.type == "declaration"]
+    values = {
+        each.lower_name: {token.lower_value for token in each.value if token.type == "ident"}
+        for each in sorted(found, key=lambda each: each.important)
+    }
+    display, visibility = values.get("display", _NOTHING), values.get("visibility", _NOTHING)
+    is_aside = bool({"left", "right"} & values.get("float", _NOTHING)) or "absolute" in values.get("position", ())
+    effects = {
+        "hidden": "none" in display,
+        "shown": "display" in values and "none" not in display,
+        "block": bool({"block", "flex", "grid", "list-item"} & display),
+        "invisible": bool({"hidden", "collapse"} & visibility),
+        "visible": "visible" in visibility,
+        "struck": any("line-through" in values.get(name, ()) for name in ("text-decoration", "text-decoration-line")),
+        "aside": is_aside,
+    }
+    return frozenset(effect for effect, holds in effects.items() if holds)
+
+
+def _subjects(selectors: list[Any]) -> Iterator[tuple[list[str], bool]]:
+    """The element name, classes and id of what each selector styles, and whether it asks for nothing more."""
+    names: list[str] = []
+    is_whole, last = True, ","
+    for token in [*selectors, ","]:
+        if token == ",":
+            if any(name[0] in ".#" for name in names):
+                yield names, is_whole
+            names, is_whole, last = [], True, ","
+        elif token.type == "whitespace" or token in (">", "+", "~"):
+            is_whole &= token.type == "whitespace"
+            last = "," if last == "," else " "
+        elif token.type != "comment":
+            if last == " ":
+                names, is_whole = [], False
+            if token.type == "hash":
+                names.append(f"#{token.value}")
+            elif token.type == "ident" and last != ":":
+                names.append(f".{token.value}" if last == "." else token.lower_value)
+            elif token != ".":
+                is_whole = False
+            last = token.value if token in (".", ":") else ""
