@@ -31,7 +31,7 @@ _LEADING = frozenset(
 _BEFORE_NAMES = frozenset(
     "dr drs st sts ste mt mts pt v jr sr bros co corp pvt inc ltd dept univ assn assoc asst natl intl "
     "al esp incl excl feat ed eds trans attn wm chas thos geo jas edw edwd jno jos benj saml robt richd danl "
-    "alexr fredk nathl eliz margt theo abm hy junr senr esqr".split()
+    "alexr fredk nathl eliz margt andw nich michl edmd matthw abm hy junr senr esqr".split()
 )
 # Last in a sentence unless a small letter or a number follows.
 _OTHERS = frozenset(
@@ -123,7 +123,7 @@ def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:
     word = words[-1].rpartition("—")[2].rpartition("--")[2].lstrip(_OPENERS) if before[-1:].strip() else ""
     if not word.isascii() and is_han(word[0]):  # Chinese puts no space before "Mr."
         word = han_run().split(word)[-1] or word
-    elif "-" in word and _may_be_abbreviation(last := word.rpartition("-")[2]) and len(last) > 1:
+    elif "-" in word and len(last := word.rpartition("-")[2]) > 1 and (last in _LEADING or _may_be_abbreviation(last)):
         word = last  # a 12-oz. steak, Sen. Warren (D-Mass.)
     if marks == "!" and (word.isdecimal() or word == "n"):  # 5! = 120
         return None if unfinished and not following else 0 if text.startswith("=", after.end(3)) else end
@@ -160,8 +160,8 @@ def _is_item_number(word: str, earlier: list[str]) -> bool:
 
 
 def _may_be_abbreviation(word: str) -> bool:
-    lower = word.lower().lstrip("0123456789")
-    if lower in _OTHERS or lower in _BEFORE_NAMES:
+    lower = word.lower().lstrip("0123456789¼½¾")
+    if lower == "d" or lower in _OTHERS or lower in _BEFORE_NAMES:
         return True
     if not word.isascii():
         return len(word) == 1 and word.isupper()
@@ -175,7 +175,8 @@ def _ends_after_abbreviation(word: str, earlier: list[str], following: str, is_i
     lower = word.lower().lstrip("0123456789")
     previous = earlier[-1] if earlier else ""
     if lower == "no":
-        return not following[0].isdigit() or not _BEFORE_REFUSAL.isdisjoint(each.strip(",") for each in earlier)
+        is_number = following[0].isdigit() or (len(following) > 1 and not following.strip("ivx"))
+        return not is_number or not _BEFORE_REFUSAL.isdisjoint(each.strip(",") for each in earlier)
     if not following[0].isupper() or is_initial:
         return False
     if lower in ("a.m", "p.m"):

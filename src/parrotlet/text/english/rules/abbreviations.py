@@ -27,7 +27,8 @@ _WITH_STOP = table(
     tel telephone, abbr abbreviation, orig originally, cont|contd continued, ave avenue, sq square, lb pound
     hr hour, yr year, wk week, ft feet, doz dozen, pkg package, mfg manufacturing, eng english, anon anonymous
     al al, prev previous, ea each, lg large, elev elevation, ff and following, illus illustrated
-    trans|transl translated, repr reprinted, suppl supplement, abr abridged, eds editors, knt knight"""
+    trans|transl translated, repr reprinted, suppl supplement, abr abridged, eds editors, knt knight, op op, loc loc
+    cit cit, seq seq"""
 )
 _TITLES = table(
     """dr doctor, drs doctors, ms miz, mx mix, prof professor, st saint, sts saints, mt mount, ft fort, pt point
@@ -39,7 +40,8 @@ _TITLES = table(
 _GIVEN_NAMES = table(
     """wm William, geo George, chas Charles, thos Thomas, jas James, jno John, jos Joseph, benj Benjamin, saml Samuel
     robt Robert, richd Richard, edw|edwd Edward, danl Daniel, alexr Alexander, fredk Frederick, nathl Nathaniel
-    eliz Elizabeth, margt Margaret, abm Abraham, hy Henry"""
+    eliz Elizabeth, margt Margaret, abm Abraham, hy Henry, andw Andrew, nich Nicholas, michl Michael, edmd Edmund
+    matthw Matthew"""
 )
 TITLES = frozenset([*_TITLES.values(), "mister", "missus", "madame", "sergeant", "captain"]) - {"saint", "fort"}
 """As they are said. The next word is a name, even if it is "He" or "So"."""
@@ -99,7 +101,7 @@ _BEFORE_A_DAY = word_set("on next last every until by in since mid-")
 
 CUE_WORDS = frozenset().union(
     _ALWAYS, _WITH_STOP, _TITLES, _BEFORE_A_NUMBER, _AFTER_A_NAME, _AFTER_AN_ORDINAL, SHORT_MONTHS, SHORT_WEEKDAYS
-) - {"long"} | {*_UNITS, *BOOKS, *_BEFORE_A_YEAR, *_IN_LETTERS, "rs", "feat", "del", "eg", "ie"}
+) - {"long"} | {*_UNITS, *BOOKS, *_BEFORE_A_YEAR, *_IN_LETTERS, "rs", "bart", "feat", "del", "eg", "ie"}
 """Words that look plain but may be abbreviations."""
 
 
@@ -144,6 +146,12 @@ def shortened(found: Found) -> Reading:
         return "featuring"
     if written in ("eg", "ie") and not found.left.endswith(("-", ".", '"')):
         return _DOTTED[".".join(written)] + ","
+    if key == "ed" and has_stop and (found.following == "by" or found.left.endswith("(")):
+        return "edited" if found.following else "editor"
+    if written == "Bart" and has_stop and found.left.endswith(", ") and "Sir " in found.left:
+        return "baronet"
+    if written == "MS" and has_stop and found.right_is(r" \d"):
+        return "manuscript"
     if written == "Del" and found.left_is(r"\+ ?"):
         return "delete"
     for reader in (_before_number, _title, _after_name, _in_date):
@@ -258,7 +266,10 @@ def compass_point(found: Found) -> Reading:
     point, previous = found[1], found.previous.rstrip(".,").lower()
     after_street = len(point) == 2 and (previous in STREETS or previous in STREETS.values())
     is_in_name = found.right_is(r" (?:\d+(?:st|nd|rd|th)|Korea|America|Africa|Carolina|Dakota|[A-Z]\w+ (?:St|Ave))\b")
-    is_bearing = previous in ("wind", "winds") or (found.follows_rule("measures") and found.following == "of")
+    is_position = found.left_is(r"(?i:\b(?:lat|long?)(?:\.|g?itude)) [\d.]+ ")
+    is_bearing = (
+        is_position or previous in ("wind", "winds") or (found.follows_rule("measures") and found.following == "of")
+    )
     if not (after_street or is_in_name or is_bearing or found.left_is(r"\b(?:I|US|SR)-\d+ ")):
         return None
     return COMPASS.get(point) or f"{COMPASS[point[0]]} {COMPASS[point[1:]]}"

@@ -16,7 +16,7 @@ _NUMBERED = word_set("order ticket invoice case booking policy phone member pati
 _NUMBERED |= word_set("claim file model item lot batch receipt membership student certificate contract parcel")
 _IN_ORDER = PARTS | word_set("season track step day week level disc module session stage phase round issue exercise")
 _IN_ORDER |= word_set("question problem slide lecture task tip rule example version chap fig ep pt sec letter verse")
-_RANGES = word_set("range ranges from between pages pp lines ports numbers nos items about")
+_RANGES = word_set("range ranges from between pages pp lines ports numbers nos items about won lost beat")
 _DIALING = word_set("call calls called calling dial dialed dialing text")
 _LINKS = word_set("is was number no num reads be will me us on at") | {""}
 _SERVICES = word_set("911 999 112 411 311 211 988 111")
@@ -34,7 +34,7 @@ def _cue(found: Found) -> str:
 @rule(r"0{1,2}([1-9]\d?)(?!\w|[.,:]\d)", starts="0")
 def padded(found: Found) -> Reading:
     """Chapter 03, and a heading's "03. The Storm"."""
-    is_heading = not found.last and len(found[0]) == 2 and found.right_is(r"[.:)]? (?:[-–—] )?[A-Z]|\.?$")
+    is_heading = not found.last and len(found[0]) == 2 and found.right_is(r"[.,:)]? (?:[-–—] )?[A-Z]|\.?$")
     is_listed = found.left_is(r"\b0\d(?:,| and| to| of|[-–]) ?") and found.comes_after(_IN_ORDER, within=3)
     return cardinal(found[1]) if is_heading or is_listed or found.comes_after(_IN_ORDER) else None
 
@@ -64,7 +64,8 @@ def in_two_groups(found: Found) -> Reading:
 def in_digits(found: Found) -> Reading:
     number, cue = found[0], _cue(found)
     is_emergency = number in _SERVICES and (cue in _DIALING or found.following.startswith(("call", "operat", "dispat")))
-    if number.startswith("0") or len(number) > 15 or is_emergency:
+    is_prefixed = len(number) > 4 and found.left_is(r"\b[A-Z]+\d*-(?:\d+-)?")  # CVE-2021-32765
+    if number.startswith("0") or len(number) > 15 or is_emergency or is_prefixed:
         return None if found.left_is(r"\d ") and number == "000" else say_code(number, found.start)
     if counts_things(found.right) and not found.left.endswith("#"):
         return None

@@ -2,7 +2,7 @@
 
 from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.grammar import DETERMINERS, in_equation, is_plural, modifies_noun
-from parrotlet.text.english.numbers import amount, in_pairs, pair, plural
+from parrotlet.text.english.numbers import NUMBER_WORDS, amount, in_pairs, pair, plural
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 from parrotlet.text.english.units import unit_named
 
@@ -15,7 +15,9 @@ _MARKING = word_set("rated rates rating score scored scores scoring graded solid
 _GIVING = word_set("rate gave give gives got")
 _PRESSURE = word_set("pressure bp mmhg")
 _UNLINKED = word_set("time meter signature vision split")
-_PAIRED = word_set("vote votes voted split divided poll referendum margin high highs low lows ages aged sizes won lost")
+_PAIRED = word_set(
+    "vote votes voted split divided poll referendum margin high highs low lows ages aged sizes won lost tally"
+)
 _WORKING = word_set(
     "fraction fractions simplify reduce multiply divide add plus minus times equals pi slope probability"
 )
@@ -24,10 +26,11 @@ _GUNS = word_set(
     special colt winchester remington acp bullet bullets slug slugs cartridge cartridges round rounds shell shells ammo
     ammunition fired loaded holster holstered"""
 )
+_STATISTICS = word_set("p p-value correlation coefficient probability error significance alpha")
 _CALIBERS = word_set("22 25 32 38 44 45 223 243 270 303 308 357 380 410")
 _BATTING = word_set(
     """bat bats batted batting batter hit hits hitting hitter slugged slugging slashed average averaged obp ops season
-    career percentage record team league rookie games"""
+    career percentage record team league rookie games lifetime mark"""
 )
 _RATED = ("hotel", "resort", "review", "rating", "restaurant", "service")
 _PROGRESS = word_set("page step part slide question epoch")
@@ -53,12 +56,20 @@ def slashed_pair(found: Found) -> Reading:
     unlinked = f"{amount(found[1])} {amount(found[2])}"
     is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
     is_pressure = found.comes_after(_PRESSURE, within=5) or found.comes_before(_PRESSURE)
-    is_paired = second > 10 and second not in (16, 32, 64, 100) and found.comes_after(_PAIRED, within=6)
+    is_measured = (unit_named(found.following) is not None and found.following != "in") or found.following == "inch"
+    is_paired = (
+        not is_measured
+        and (first > second or second > 10)
+        and found.following != "of"
+        and found.comes_after(_PAIRED, within=6)
+    )
     if found.comes_before(_UNLINKED) or ((is_paired or first + second == 100) and not is_pressure and not is_marked):
         return unlinked
     if is_pressure or (first >= 90 and first > second >= 50):
         return f"{in_pairs(found[1]) if found[1].isdecimal() else amount(found[1])} over {amount(found[2])}"
-    if found.comes_after({"odds"}, within=3) or found.comes_before({"odds", "favorite", "favourite", "outsider"}):
+    if found.comes_after({"odds"}, within=3) or found.comes_before(
+        {"odds", "favorite", "favourite", "outsider", "ratio"}
+    ):
         return f"{amount(found[1])} to {amount(found[2])}"
     if first >= 100 > second and not in_equation(found):
         return f"{amount(found[1])} {'for' if found.comes_before({'overs'}, within=3) else 'over'} {amount(found[2])}"
@@ -66,7 +77,7 @@ def slashed_pair(found: Found) -> Reading:
         return None
     # Outside arithmetic, no one writes twenty three sixteenths, or fourteen twenty thirds.
     is_worked = in_equation(found) or found.comes_after(_WORKING, within=4) or found.comes_before(_WORKING, within=2)
-    is_odd = first > 12 and not is_worked and not unit_named(found.following)
+    is_odd = first > 12 and not is_worked and not is_measured
     if first > second:
         return unlinked if is_odd else None
     if found.comes_after(_PROGRESS):
@@ -83,10 +94,14 @@ def without_point(found: Found) -> Reading:
     """Calibers and batting averages: a .38, he hit .312."""
     number, near = found[1], {*found.before(8), *found.after(5)}
     is_named_caliber = found.right_is(r"[- ]?cal")
-    if not is_named_caliber and (found.left_is("[=<>] ?") or _is_measure(found.following)):
+    if not is_named_caliber and (
+        found.left_is("[=<>] ?") or not near.isdisjoint(_STATISTICS) or _is_measure(found.following)
+    ):
         return None
     is_owned = (
-        number in _CALIBERS and found.comes_after(DETERMINERS, within=2) and not found.comes_after({"of", "is", "was"})
+        number in _CALIBERS
+        and found.comes_after(DETERMINERS | NUMBER_WORDS, within=2)
+        and not found.comes_after({"of", "is", "was"})
     )
     is_caliber = is_named_caliber or is_owned or not near.isdisjoint(_GUNS)
     if not is_caliber and (len(number) < 3 or found[2] or near.isdisjoint(_BATTING)):
@@ -109,6 +124,11 @@ def _is_measure(word: str) -> bool:
         "gram",
     )
     return is_in_full or (word != "in" and unit_named(word) is not None)
+
+
+@rule(r"★ ?(\d\.\d)(?!\d)", starts="★")
+def star_first(found: Found) -> Reading:
+    return f"{amount(found[1])} stars"
 
 
 @rule(r"(★++)( 1⁄2)?☆*+", starts="★")

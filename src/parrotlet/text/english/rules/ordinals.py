@@ -1,6 +1,6 @@
 """Numbers with an ending: 1st, 1,000th, 3/4ths, the 49ers."""
 
-from parrotlet.text.english.calendar import month_named
+from parrotlet.text.english.calendar import is_calendar_name, month_named
 from parrotlet.text.english.grammar import FUNCTION_WORDS, PARTS
 from parrotlet.text.english.numbers import WHOLE, amount, cardinal, ordinal
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
@@ -8,8 +8,10 @@ from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
 _IN_ORDER = PARTS | word_set(
     """day night week month year century time inst instant ult ultimo prox edition ed verse line class floor story
     regiment battalion brigade division corps company lieutenant mate son daughter wife place prize session birthday
-    degree person letter row rank street avenue ward district hour attempt voyage"""
+    degree person letter row rank street avenue ward district hour attempt voyage visit husband marriage
+    reading infantry cavalry"""
 )
+_PLACED = word_set("came finished placed ranked stood his her")
 
 
 @rule(rf"({WHOLE})(?i:st|nd|rd|th)(s)?\b", starts=DIGITS, needs="tdTD")
@@ -41,6 +43,10 @@ def old_ordinal(found: Found) -> Reading:
     is_counted = noun.lower() in _IN_ORDER and noun not in ("figure", "scene", "table", "line", "plate")
     return (
         ordinal(found[1])
-        if (has_article and is_alone) or is_listed or is_counted or month_named(found.previous)
+        if (has_article and is_alone)
+        or is_listed
+        or is_counted
+        or is_calendar_name(found.previous)
+        or found.comes_after(_PLACED)
         else None
     )

@@ -17,14 +17,22 @@ def dash(found: Found) -> Reading:
     after = re.split(r"\W", found.right.lstrip())[0]
     is_measured = found.follows_rule(*_MEASURED)
     if not is_measured and not found.left_is(r"\d[kK]? ?"):
-        return "to" if _joins_names(found, found.previous, after) else None
+        return "to" if _joins_names(found, found.previous.rpartition("[")[2], after) else None
     if after in ("present", "noon", "midnight") or (is_measured and is_calendar_name(after)):
         return "to"
     if found.follows_rule("roman"):
         return "to" if after and not after.upper().strip("IVXLC") else None
     is_sign = found.left.endswith(" ") and not found.right.startswith(" ")
     is_in_a_name = found.follows_rule("web", "maths") or (found.left_is(r"[A-Za-z]-?\d[\d.]*") and not is_measured)
-    if is_sign or is_in_a_name or not found.right_is(r" ?['$£€¥]?\.?\d"):
+    is_build = found.left_is(r"\d\.\d+\.\d+") and not found.right_is(r"\d+\.\d")  # 5.15.0-1037
+    if (
+        is_sign
+        or is_in_a_name
+        or is_build
+        or (found.left_is(r"[A-Z]{2}-\d+")
+        and found.right_is(r"\d{3}"))
+        or not found.right_is(r" ?['$£€¥]?\.?\d")
+    ):
         return None
     return _between_numbers(found, after, is_measured)
 

@@ -74,7 +74,7 @@ def dropped_start(found: Found) -> Reading:
 def dropped_end(found: Found) -> Reading:
     """The apostrophe of th' or jus' stays with the word, unless it closes a quotation or ends a plural."""
     word = found[1].lower()
-    if found.left.endswith("'") or (len(word) == 1 and word not in _CLIPPED):
+    if found.left[-1:] not in ' "(—-_' or found.left.endswith("'-") or (len(word) == 1 and word not in _CLIPPED):
         return None
     is_plural = len(word) > 3 and word.endswith("s") and is_word(word)
     is_quoted = _is_in_quotes(found) and not re.match(r"(?:(?! ').)*[.,!?;—]'", found.right)
@@ -82,4 +82,4 @@ def dropped_end(found: Found) -> Reading:
 
 
 def _is_in_quotes(found: Found) -> bool:
-    return re.search(r"(?<!\w)'\w", re.split(_CLOSING_QUOTE, found.left)[-1]) is not None
+    return re.search(r"(?<!\w)'\S", re.split(_CLOSING_QUOTE, found.left)[-1]) is not None

@@ -3,6 +3,7 @@
 import re
 
 from parrotlet.text.english.grammar import FUNCTION_WORDS
+from parrotlet.text.english.numbers import cardinal
 from parrotlet.text.english.pieces import MARKS, by_character
 from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, table, word_set
 from parrotlet.text.english.signs import GREEK, SIGNS
@@ -46,6 +47,8 @@ def copyright_sign(found: Found) -> Reading:
 )
 def pair_of_signs(found: Found) -> Reading:
     is_bullet = not found.last and found[0].endswith(">")
+    if found[0] == "->" and found.left_is(r"[a-z)]") and found.right[:1].islower():
+        return "arrow"  # reply->len
     return "" if is_bullet else _PAIRS[found[0]]
 
 
@@ -57,7 +60,9 @@ def per(found: Found) -> Reading:
     if found.follows_rule("money") and written.islower():
         return "each" if written in ("ea", "each") else f"per {'month' if written == 'm' else unit or written}"
     is_measured = found.follows_rule("measures", "symbols", "quantities", "units", "maths")
-    is_rate = unit in _PERIODS and (found.previous.endswith("s") or unit_named(found.previous) is not None)
+    is_rate = unit in _PERIODS and (
+        found.previous.endswith("s") or written in ("sec", "hr") or unit_named(found.previous) is not None
+    )
     return f"per {unit}" if unit and (is_measured or is_rate) else None
 
 
@@ -118,16 +123,23 @@ def option(found: Found) -> Reading:
     if not is_option:
         return None
     said = [Said(found.start, found.match.start(2), " ".join(["dash"] * len(dashes)))]
-    is_letters = len(name) < 3 or (len(name) < 6 and name.islower() and not is_word(name))
+    is_letters = len(name) < 3 or (len(name) < 5 and name.islower() and not is_word(name))
     return [*said, Said(said[0].end, found.end, spelled(name))] if dashes == "-" and is_letters else said
+
+
+@rule(r"""\.["')]*(\d{1,3}(?:[-–,]\d{1,3})*)(?=$| ["'(]?[A-Z\d])""", starts=".", cue=r"""(?<=[a-z)"']).["')]*\d""")
+def footnote(found: Found) -> Reading:
+    """A note's number after the end of a sentence, as it is left when text is copied from a page."""
+    if found.left_is(r"\d-\w+|[./_]\w+|\b(?:alpha|beta|rc|dev|[a-z])| [\"']|^[\"']"):
+        return None
+    numbers = re.sub(r"\d+", lambda number: cardinal(number[0]), re.sub("[-–]", " to ", found[1]).replace(",", " "))
+    return [Said(found.start, found.start + 1, "", "."), Said(found.match.start(1), found.end, numbers, ".")]
 
 
 @rule(r"(?<=[a-z]{2})\.(?=\d)|(?<=\))\.(?=[a-z])", starts=".", cue=r"\.\w")
 def inner_dot(found: Found) -> Reading:
-    """beta.2 and first().next, but not the stop before a footnote's number."""
-    is_note = found.right_is(r"""\d{1,3}(?:[-–,]\d{1,3})*(?:$| ["'(]?[A-Z])""")
-    is_name = found.left_is(r"\d-\w+|[./_]\w+|\b(?:alpha|beta|rc|dev)")
-    return None if is_note and not is_name else "dot"
+    """beta.2, first().next."""
+    return "dot"
 
 
 @rule(r"(?<![^ ]):-?[DP](?!\w)", starts=":", cue=":[-DP]")

@@ -26,7 +26,12 @@ def after_number_word(found: Found) -> Reading:
         goes_on = found.right_is(r",| [a-z(]") or found.comes_after({"ft", "feet", "foot", "by"}, within=2)
         if not (found[2] and goes_on) and not (written in ("m", "g") and number != "one"):
             return None
-    is_single = is_part or found.left.endswith("-") or found.left_is(r"(?<![-\w])(?<!ty )(?:[Oo]ne|(?<!and a )half) ")
+    unit = "pint" if unit == "point" and found.following == "of" else unit
+    is_single = (
+        is_part
+        or found.left.endswith("-")
+        or found.left_is(r"(?<![-\w])(?<!ty )(?<!ed and )(?:[Oo]ne|(?<!and a )half) ")
+    )
     found.left = re.sub(rf"(?i)(?:\b(?:{'|'.join(sorted(NUMBER_WORDS))})[ -])+$", "", found.left)
     is_counted = found.left_is(r"\b[Aa] ") and number in ("few", "couple", "dozen", "hundred", "half", *SCALES)
     return unit if is_single or (modifies_noun(found) and not is_counted) else several(unit)

@@ -2,21 +2,21 @@
 
 import re
 
-from parrotlet.text.english.calendar import month_named, say_date
-from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, counts_things
+from parrotlet.text.english.calendar import MONTHS, month_named, say_date
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, counts_things, starts_sentence
 from parrotlet.text.english.numbers import cardinal, in_pairs, pair, plural
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, word_set
+from parrotlet.text.english.rule import DIGITS, Found, Reading, Said, rule, spelled, word_set
 from parrotlet.text.english.units import unit_named
 
 _BEFORE_A_YEAR = word_set(
     """in since until till during circa c ca year years born died spring summer fall autumn winter early late mid
     pre post class copyright © est fiscal fy ad a.d before after by"""
 )
-_COMPARING = word_set("over under than")
+_COMPARING = word_set("over under than nearly almost least most approximately approx roughly only just")
 _BEFORE_A_COUNT = word_set(
-    """nearly almost least most exactly approximately approx roughly only just some total totals
-    equals plus minus times counted count sum score scored population answer costs cost paid weighs holds contains
-    + = × * ÷ add subtract multiply divide multiplied divided reached value result limit size balance number"""
+    """exactly some total totals equals plus minus times counted count sum score scored population answer costs cost
+    paid weighs holds contains + = × * ÷ add subtract multiply divide multiplied divided reached value result limit size
+    balance number"""
 )
 _HAVING = word_set("have has had were are got")
 _LINKS = word_set("and to or is was")
@@ -50,10 +50,11 @@ def _is_year(found: Found, year: int) -> bool:
         return False
     if (found.following in _DATED and year in _MODERN) or (cue != "of" and found.comes_after({"years"}, within=2)):
         return True
-    if cue in _COMPARING:  # what is only bounded is a round number
-        is_bounded = found.comes_after({"more", "less", "fewer", "greater", "just", "well"}, within=2)
-        is_round = year % 100 == 0 and (is_bounded or year not in _MODERN or not (cue == "than" or "%" in found.left))
-        return not (is_round or counts_things(rest) or rest.startswith(" of ") or (is_bounded and year < 1800))
+    if cue in _COMPARING:  # a count that is only compared is round, or says what it counts
+        is_compared = "%" in found.left or (cue == "than" and not found.comes_after({"more", "less", "fewer"}, 2))
+        is_round = year % 100 == 0 and not (is_compared and year in _MODERN)
+        is_counted = counts_things(rest) or rest.startswith(" of ") or found.comes_after(_BEFORE_A_COUNT, within=3)
+        return not (is_round or (is_counted and "%" not in found.left) or (year < 1700 and not is_compared))
     if cue in DETERMINERS or cue.endswith("'s") or (cue in ("from", "between") and year in _MODERN and year % 100):
         return True
     follows_a_verb = found.previous.islower() and found.previous.isalpha() and cue not in FUNCTION_WORDS
@@ -106,6 +107,16 @@ def span_of_years(found: Found) -> Reading:
     if is_month and (date := say_date(last, year=first)):
         return date
     return f"{in_pairs(first)} to {pair(last) if len(last) == 2 else in_pairs(last)}"
+
+
+@rule(r"(?:1[5-9]|20)\d\d(?=\.\d\d? ([A-Z][a-z]*))", starts="12", cue=r"\d{4}\.")
+def before_footnote(found: Found) -> Reading:
+    """In 1850.3 The roof came later."""
+    if not (starts_sentence(found[1]) and found.comes_after(_BEFORE_A_YEAR | set(MONTHS), within=2)):
+        return None
+    note = found.right[1:].partition(" ")[0]
+    end = found.end + 1 + len(note)
+    return [Said(found.start, found.end, in_pairs(found[0]), "."), Said(found.end + 1, end, cardinal(note), ".")]
 
 
 @rule(r"[1-9]\d{3}(?!\w|,\d{3}|\.\d)", starts=DIGITS, cue=r"\d{4}")
