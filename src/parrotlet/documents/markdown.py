@@ -91,7 +91,8 @@ class _Blocks:
         above = cursor.line_above()
         prefix, indent, head = self._head()
         is_all_marks = not _AFTER_MARKS.match(head[-1:]) and prefix + len(head) < _LONGEST_HEAD
-        if head and indent >= self.item_indent + 4 and self.paragraph_start is None and not head.startswith("<"):
+        is_html = head.startswith("<") and self.inline.is_in_element
+        if head and indent >= self.item_indent + 4 and self.paragraph_start is None and not is_html:
             if not page.block:
                 yield from page.open_block()
             yield from self._block_line(prefix)

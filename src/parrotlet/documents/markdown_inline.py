@@ -25,10 +25,11 @@ _INLINE_TAGS = frozenset(
     "picture td th thead tbody tfoot html".split()
 )
 _VOID_TAGS = frozenset("br wbr hr".split())
-_NEVER_CLOSED = _VOID_TAGS | frozenset("img source input meta link".split())
+_NEVER_CLOSED = _VOID_TAGS | frozenset("img source input meta".split())
 # Unclosed, these would hide all that follows.
 _HIDING_TAGS = frozenset(
-    "pre script style title textarea head nav svg video audio iframe button noscript select template del s strike".split()
+    "pre script style title textarea head nav svg video audio iframe button noscript select template del s "
+    "strike".split()
 )
 # A tag up to its end, or up to its first value. Other words, as in "<I am sure>", are not attributes.
 _TAG_HEAD = re.compile(
@@ -48,6 +49,10 @@ class Inline:
         self._in_brackets = self._is_highlighted = False
         self.ended_in_tag = False
         """Whether the last line held only tags and comments."""
+
+    @property
+    def is_in_element(self) -> bool:
+        return bool(self._open_tags)
 
     def end_paragraph(self) -> None:
         self._emphasis = {"*": 0, "_": 0}
@@ -153,7 +158,7 @@ class Inline:
             yield from self._page.text(written)
 
     def _peek_struck(self) -> str | None:
-        """Between two tildes on each side, or between single ones that hug a phrase, unlike those of "~5" and "H~2~O"."""
+        """Between pairs of tildes, or single ones that hug a phrase, unlike those of "~5" and "H~2~O"."""
         count, after = self._run("~")
         if count == 2 and after.strip() and self._cursor.last != "~":
             return peek_in_paragraph(self._cursor, r"(?<![\s~])~~", 2)
@@ -244,7 +249,7 @@ class Inline:
         if cursor.sees("<!--"):
             if peek_in_paragraph(cursor, "-->", 2):
                 return True
-            return (starts_line or any(self._open_tags.values())) and self._partners.is_ahead("-->")
+            return (starts_line or self.is_in_element) and self._partners.is_ahead("-->")
         if starts_line and (cursor.sees("<!doctype ") or cursor.sees("<?xml ")):
             return self._peek_through("[>\n]", 1).endswith(">")
         if not re.fullmatch("<[A-Za-z/]", cursor.peek(2)):
@@ -254,11 +259,14 @@ class Inline:
             return False
         name = tag[2].lower()
         if tag[1]:
-            is_tag = self._open_tags[name] > 0 or (_is_known(name) and (starts_line or not cursor.last.isspace()))
-            self._open_tags[name] -= self._open_tags[name] > 0
+            is_open = self._open_tags.pop(name, 0)
+            if is_open > 1:
+                self._open_tags[name] = is_open - 1
+            is_tag = bool(is_open) or (_is_known(name) and (starts_line or not cursor.last.isspace()))
         else:
             is_tag = self._opens_element(name, tag[0], starts_line)
-            self._open_tags[name] += is_tag and name not in _NEVER_CLOSED and not tag[0].endswith("/>")
+            if is_tag and name not in _NEVER_CLOSED and not tag[0].endswith("/>"):
+                self._open_tags[name] += 1
         return is_tag
 
     def _opens_element(self, name: str, head: str, starts_line: bool) -> bool:
@@ -267,13 +275,13 @@ class Inline:
         if head.endswith("/>"):
             return True
         if head.endswith("="):
-            if name in _HIDING_TAGS:
+            if name in _HIDING_TAGS and not self.is_in_element:
                 return bool(peek_in_paragraph(cursor, closing, len(head))) or (
                     starts_line and self._partners.is_ahead(closing)
                 )
             if cursor.peek(len(head) + 1)[-1] in "\"'{":
                 return True
-            return (_is_known(name) or name in _NEVER_CLOSED) and bool(peek_in_paragraph(cursor, ">", len(head)))
+            return _is_known(name) and bool(peek_in_paragraph(cursor, ">", len(head)))
         after = cursor.peek(len(head) + 1)[len(head) :]
         if after == " ":
             after = self._peek_through(r"[^A-Za-z]", len(head) + 1)[len(head) :]
@@ -281,7 +289,7 @@ class Inline:
         if in_prose and (re.match(r" (tag|element)s?\b", after) or re.search(r"(?i)\b(the|an?) $", cursor.passed)):
             return False
         is_block = name in GAPS and name not in _HIDING_TAGS
-        is_in_element = any(self._open_tags.values())
+        is_in_element = self.is_in_element
         if name in _VOID_TAGS:
             return not (in_prose and cursor.last in LINE_ENDS and not is_in_element)
         if (is_block and ((starts_line and not in_prose) or is_in_element)) or (name in ("td", "th") and is_in_element):
@@ -298,4 +306,4 @@ class Inline:
 
 
 def _is_known(name: str) -> bool:
-    return name in GAPS or name in _INLINE_TAGS or name in _HIDING_TAGS
+    return name in GAPS or name in _INLINE_TAGS or name in _HIDING_TAGS or name in _NEVER_CLOSED
