@@ -3,6 +3,8 @@ import base64
 import html.parser
 import io
 import json
+import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import pytest
 import soundfile
+from playwright.sync_api import sync_playwright
 
 from parrotlet.cli import evaluate
 from parrotlet.errors import ParrotletError
@@ -34,7 +37,8 @@ def run(listeners, monkeypatch, capsys):
         Path("s.txt").write_text(sentences, "utf-8")
         evaluate.configure(parser := argparse.ArgumentParser())
         evaluate.run(parser.parse_args(["--sentences", "s.txt", "--threads", "1", *map(str, arguments)]))
-        return capsys.readouterr().out
+        output, run.told = capsys.readouterr()
+        return output
 
     return run
 
@@ -58,6 +62,7 @@ class Page(html.parser.HTMLParser):
 def test_without_recordings(run, wren):
     output = run("wren")
     assert "62.5% by deaf" in output
+    assert "The voice is poor: it has 62% word errors" in output
     assert "there is no telling" in output
     page = Page("wren-evaluation.html")
     assert ("mark", "coat") in page.text
@@ -77,8 +82,41 @@ def test_with_recordings_of_another_voice(run, wren_corpus):
         assert recordings["bundled"]["wren"]["distances"][measure] < far / 2
         assert recordings["vocoded"]["distances"][measure] < far
     assert "The voice is not clearly nearer to the speaker than wren is." in data["diagnosis"]["evidence"]
+    assert "of the speaker's own recordings" in run.told
     assert data["speed"]["times_real_time"] > 0
     assert len(Page("page.html").all("audio")) == 2 + 3 * len(recordings["recorded"]["sentences"])
+
+
+def test_a_page_that_was_not_named_is_replaced_only_if_it_is_a_report(run):
+    run("wren")
+    run("wren")
+    Path("wren-evaluation.html").write_text("My notes")
+    with pytest.raises(ParrotletError, match=r"wren-evaluation\.html"):
+        run("wren")
+    assert Path("wren-evaluation.html").read_text() == "My notes"
+
+
+def test_the_page_in_a_browser(run):
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if path is None:
+        (pytest.fail if os.environ.get("PARROTLET_NEEDS_BROWSER") else pytest.skip)("chromium is not on PATH")
+    sentence = "The boat is late, and the people on the pier have started to wonder whether it will come at all."
+    run("wren", sentences=f"{sentence}\nThe boat is late.")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=path).new_page(viewport={"width": 400, "height": 800})
+        page.goto(Path("wren-evaluation.html").resolve().as_uri())
+        stops = []
+        for _ in range(3):
+            page.keyboard.press("Tab")
+            stops.append(page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.tagName"))
+        assert stops == ["Sample: The boat is late.", f"Sample: {sentence}", "SUMMARY"]
+
+        for key in ("Shift+Tab", *["ArrowRight"] * 15, "Space"):
+            page.keyboard.press(key)
+        playhead = page.locator(".playing .playhead")
+        playhead.wait_for()
+        assert page.locator("audio").last.evaluate("audio => audio.currentTime") > 3
+        assert 0 < playhead.bounding_box()["x"] < 400
 
 
 def test_mandarin(run):

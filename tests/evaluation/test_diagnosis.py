@@ -65,3 +65,37 @@ def test_poor_recordings_and_a_strangers_voice_are_named(wren):
     diagnosis = diagnosis_of(wren, (3.0, 3.0, 3.0), (4, 4, 4), sound=FAR)
     topics = [step.partition(":")[0] for step in diagnosis.advice]
     assert topics == ["For likeness", "For the recordings", "For the transcripts"]
+
+
+@pytest.mark.parametrize(
+    ("qualities", "errors", "sentences", "words"),
+    [
+        ((2.05, 2.05, 2.05), (8, 8, 8), 2, "80% word errors on the test sentences. Its recordings score poorly too"),
+        ((3.0, 3.0, 3.0), (0, 0, 0), 2, "a quality of 3.0"),
+        ((4.3, 4.3, 4.3), (2, 2, 2), 2, "20% word errors"),
+        ((4.3, 4.3, 4.3), (0, 3, 0), 1, "30% word errors on the test sentences. It does much better"),
+        ((4.3, 2.5, 4.3), (0, 0, 0), 1, "a quality of 2."),
+        ((4.3, 3.7, 4.3), (0, 0, 0), 1, "on new text"),
+        ((4.3, 2.5, 2.5), (0, 0, 0), 0, "on the recordings' texts. The vocoder is at fault."),
+    ],
+)
+def test_a_poor_voice_is_called_poor(wren, qualities, errors, sentences, words):
+    diagnosis = diagnosis_of(wren, qualities, errors, sentences=sentences)
+    assert diagnosis.grade == "poor"
+    assert diagnosis.verdict.startswith("The voice is poor")
+    assert words in diagnosis.verdict
+
+
+@pytest.mark.parametrize(
+    ("sound", "clips", "grade", "words"),
+    [
+        (NEAR, 8, "good", "close to the speaker"),
+        (NEAR, 2, "good", "too few clips"),
+        (Sound(200, Likeness(1, 2.5, 5)), 8, "good", "do not show"),
+        (Sound(200, Likeness(1, 4, 5)), 2, "doubtful", "as far from the speaker as another person"),
+    ],
+)
+def test_beating_a_stranger_is_no_proof_of_similarity(wren, sound, clips, grade, words):
+    diagnosis = diagnosis_of(wren, (4.3, 4.3, 4.3), sound=sound, clips=clips)
+    [remark] = diagnosis.evidence
+    assert (diagnosis.grade, words in remark) == (grade, True)

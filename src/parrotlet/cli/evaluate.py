@@ -39,7 +39,6 @@ def run(arguments: argparse.Namespace) -> None:
     page = arguments.output or Path(f"{voice.file.path.stem}-evaluation.html")
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the output is a web page: give a file whose name ends in .html, not {page}")
-    require_place_for(page)
     if arguments.clips < 1:
         raise InputError(f"--clips must be at least 1, not {arguments.clips}")
     speaker = arguments.speaker if voice.speakers or not arguments.recordings else None  # else it is the corpus's
@@ -55,10 +54,12 @@ def run(arguments: argparse.Namespace) -> None:
     from parrotlet.corpus.source import Source
     from parrotlet.evaluation.evaluation import Manner, evaluate
     from parrotlet.evaluation.listeners import open_listeners
-    from parrotlet.evaluation.page import as_page
+    from parrotlet.evaluation.page import as_page, is_report, recordings_notice
     from parrotlet.evaluation.recordings import recordings_for
     from parrotlet.evaluation.summary import as_data, as_text
 
+    inputs = (voice.file.path, arguments.sentences, arguments.lexicon, arguments.recordings)
+    require_place_for(page, inputs, None if arguments.output else is_report)
     require("evaluate", "distillmos", "transformers")  # which are imported only after the recordings are aligned
     torch.set_num_threads(voice.threads)
     recordings = None
@@ -73,5 +74,7 @@ def run(arguments: argparse.Namespace) -> None:
             file.write(as_page(evaluation))
     finally:  # the figures took minutes, so a full disk must not lose them
         print(json.dumps(as_data(evaluation), ensure_ascii=False) if arguments.json else as_text(evaluation))
+    if evaluation.comparison:
+        tell(f"{page} {recordings_notice(evaluation.comparison)}")
     if not arguments.json:
         print(f"\nListen in {page}")

@@ -1,11 +1,11 @@
-"""Which part of a voice is at fault, and what to do about it.
+"""Whether a voice is poor, which part of it is at fault, and what to do about it.
 
 A recording that is rebuilt from its true mel has passed through the vocoder alone. What that loses is the vocoder's
 doing, and what the voice loses besides, on the same text, is the acoustic model's.
 """
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,11 @@ _QUALITY_TOLERANCE, _ERROR_TOLERANCE = 0.15, 0.03
 _BLAMED_SHARE = 1 / 3
 _FEWEST_SURE_CLIPS = 4
 _POOR_QUALITY, _POOR_ERRORS = 3.5, 0.25
-_NEW_TEXT_TOLERANCE = 0.1
+_POOR_VOICE_ERRORS = 0.1  # the bundled voices have under 4%
+_NEW_TEXT_TOLERANCE, _NEW_TEXT_QUALITY_TOLERANCE = 0.1, 0.5
 _CLEARLY_NEARER = 0.9
+# Between the distances of trained voices from their own speakers and from their bases, in docs/own-voice.md.
+_NEAR_SPECTRUM_DB, _FAR_SPECTRUM_DB, _NEAR_SEMITONES, _FAR_SEMITONES = 2.0, 3.0, 1.5, 3.0
 
 _FAST_ADVICE = {
     ACOUSTIC_MODEL: "For the acoustic model: mend the transcripts that `parrotlet check` names, add "
@@ -43,6 +46,7 @@ class Diagnosis(NamedTuple):
     evidence: list[str]
     advice: list[str]
     """Commands stand between backticks."""
+    grade: Literal["poor", "doubtful", "good"]
 
 
 class _Loss(NamedTuple):
@@ -60,9 +64,13 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
         reading = [
             "If a misheard word is also wrong in `parrotlet read`, neither model is to blame: give a `--lexicon`."
         ]
+    flaws = _flaws(evaluation.sentences, unit, "the test sentences")
+    if comparison and not flaws:
+        flaws = _flaws(comparison.spoken, unit, "the recordings' texts")
     if comparison is None:
         verdict = "Without recordings there is no telling whether a fault is the acoustic model's or the vocoder's."
-        return Diagnosis(None, verdict, [], ["Run again with `--recordings` and the speaker's corpus.", *reading])
+        advice = ["Run again with `--recordings` and the speaker's corpus.", *reading]
+        return Diagnosis(None, flaws + verdict, [], advice, "poor" if flaws else "doubtful")
 
     units = np.mean([clip.units for clip in comparison.recorded])
     quality = _loss(comparison, lambda clip: -clip.quality, _QUALITY_TOLERANCE)
@@ -82,10 +90,36 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
     if at_fault == [VOCODER]:
         evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is mended.")
     new_text = _on_new_text(evaluation.sentences, comparison.spoken, unit)
-    for remark, cure in (*new_text, *_on_likeness(comparison), *_on_recordings(comparison, unit)):
+    similarity, recordings = _on_likeness(comparison), _on_recordings(comparison, unit)
+    for remark, cure in (*new_text, similarity, *recordings):
         evidence.append(remark)
         advice += [cure] if cure else []
-    return Diagnosis(at_fault, _verdict(at_fault, all(loss.sure for loss in losses)), evidence, advice + reading)
+    advice += reading
+    if at_fault:
+        return Diagnosis(
+            at_fault, flaws + _blame(at_fault, all(loss.sure for loss in losses)), evidence, advice, "poor"
+        )
+    if any(cure for _, cure in recordings) and flaws:
+        return Diagnosis([], f"{flaws}Its recordings score poorly too: mend them first.", evidence, advice, "poor")
+    if flaws or new_text:
+        verdict = flaws or "The voice is poor on new text. "
+        cause = "It does much better on the recordings' texts." if new_text else "Its recordings score no better."
+        return Diagnosis([], verdict + cause, evidence, advice, "poor")
+    if similarity[1]:
+        verdict = "The voice scores about as well as the recordings, but may not sound like their speaker."
+        return Diagnosis([], verdict, evidence, advice, "doubtful")
+    verdict = (
+        "Neither the acoustic model nor the vocoder is at fault: the voice scores about as well as the recordings."
+    )
+    return Diagnosis([], verdict, evidence, advice, "good")
+
+
+def _flaws(clips: Sequence[Scored], unit: str, texts: str) -> str:
+    """A sentence and a space, if the scores are poor in themselves, whatever those of the recordings."""
+    quality, errors = mean_quality(clips), min(error_rates(clips).values())
+    flaws = [f"a quality of {quality:.2f} out of 5"] * (quality < _POOR_QUALITY)
+    flaws += [f"{errors:.0%} {unit} errors"] * (errors > _POOR_VOICE_ERRORS)
+    return f"The voice is poor: it has {' and '.join(flaws)} on {texts}. " if flaws else ""
 
 
 def _loss(comparison: Comparison, badness: Callable[[Scored], float], tolerance: float) -> _Loss | None:
@@ -107,34 +141,40 @@ def _shared(statement: str, loss: _Loss, scale: float) -> str:
     return f"{statement.format(scale * total)} than in the recordings: {shares}.{doubt}"
 
 
-def _verdict(at_fault: Sequence[str], sure: bool) -> str:
-    if not at_fault:
-        return (
-            "Neither the acoustic model nor the vocoder is at fault: the voice scores about as well as the recordings."
-        )
+def _blame(at_fault: Sequence[str], sure: bool) -> str:
     verb = ("are" if len(at_fault) > 1 else "is") + ("" if sure else " probably")
     return f"The {' and the '.join(at_fault)} {verb} at fault."
 
 
 def _on_new_text(sentences: Sequence[Scored], spoken: Sequence[Scored], unit: str) -> list[tuple[str, str]]:
     new, familiar = (min(error_rates(clips).values()) for clips in (sentences, spoken))
-    if new - familiar <= _NEW_TEXT_TOLERANCE:
-        return []
     cure = "For other kinds of text: record some, and the phones that `parrotlet check` finds missing."
-    return [(f"The sentences have {new:.0%} {unit} errors, and the corpus's own texts only {familiar:.0%}.", cure)]
+    if new - familiar > _NEW_TEXT_TOLERANCE:
+        return [(f"The sentences have {new:.0%} {unit} errors, and the corpus's own texts only {familiar:.0%}.", cure)]
+    new, familiar = mean_quality(sentences), mean_quality(spoken)
+    if familiar - new > _NEW_TEXT_QUALITY_TOLERANCE:
+        return [(f"The sentences have a quality of {new:.2f}, and the corpus's own texts {familiar:.2f}.", cure)]
+    return []
 
 
-def _on_likeness(comparison: Comparison) -> list[tuple[str, str]]:
+def _on_likeness(comparison: Comparison) -> tuple[str, str]:
+    """To be nearer than a stranger shows little, since any woman is nearer to another than a man is."""
+
     def is_beaten(stranger: Sound) -> bool:  # on two measures of three, since pitch alone may agree by chance
         pairs = zip(comparison.spoken_sound.distances, stranger.distances, strict=True)
         return sum(own is not None and (other is None or own < _CLEARLY_NEARER * other) for own, other in pairs) >= 2
 
+    cure = "For likeness: see that these are the recordings that the voice learned from, and train it for longer."
+    semitones, spectrum_db, _ = comparison.spoken_sound.distances
     if rivals := [name for name, sound in comparison.strangers.items() if not is_beaten(sound)]:
-        cure = "For likeness: see that these are the recordings that the voice learned from, and train it for longer."
-        return [(f"The voice is not clearly nearer to the speaker than {' or '.join(rivals)} is.", cure)]
-    if comparison.strangers:
-        return [(f"The voice is nearer to the speaker than {' or '.join(comparison.strangers)} is.", "")]
-    return []
+        return f"The voice is not clearly nearer to the speaker than {' or '.join(rivals)} is.", cure
+    if semitones is None or semitones > _FAR_SEMITONES or spectrum_db > _FAR_SPECTRUM_DB:
+        return "In pitch or spectrum, the voice is as far from the speaker as another person would be.", cure
+    if len(comparison.recorded) < _FEWEST_SURE_CLIPS:
+        return "There are too few clips to tell whether the voice sounds like the speaker.", ""
+    if semitones > _NEAR_SEMITONES or spectrum_db > _NEAR_SPECTRUM_DB:
+        return "The distances do not show whether the voice sounds like the speaker: listen.", ""
+    return "The voice is close to the speaker in pitch and spectrum. Two people can be too, so listen.", ""
 
 
 def _on_recordings(comparison: Comparison, unit: str) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """A transcript against the sentence that was said, in words or, for Mandarin, in toneless syllables."""
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -34,10 +35,31 @@ def compare(sentence: str, transcript: str, language: str) -> Hearing:
     said, heard = units_said(sentence, language), _units(transcript, language)
     if _names(said) != _names(_units(sentence, language)):
         heard = units_said(transcript, language)
+    count = len(said)
+    if language == "en":
+        said = _nearest_reading(sentence, said, _names(heard))
     edits = Levenshtein.editops(_names(said), _names(heard))
     misheard = {said[edit.src_pos].span for edit in edits if edit.tag != "insert"}
     mistaken = {heard[edit.dest_pos].span for edit in edits if edit.tag != "delete"}
-    return Hearing(transcript, len(edits), len(said), sorted(misheard), sorted(mistaken))
+    return Hearing(transcript, len(edits), count, sorted(misheard), sorted(mistaken))
+
+
+def _nearest_reading(sentence: str, said: list[Unit], heard: list[str]) -> list[Unit]:
+    """An abbreviation has several right readings: "i.e." is "that is", "i e" or "ie". Each takes the one heard."""
+    words = [list(units) for _, units in groupby(said, lambda unit: unit.span)]
+    for index, word in enumerate(words):
+        span = word[0].span
+        written = _names(_words(sentence[slice(*span)]))
+        if (letters := "".join(written)).isalpha() and _names(word) != [letters]:
+            readings = [_names(word), written, [letters], [*letters], ["".join(_names(word))]]
+            before, after = (
+                [unit.name for each in part for unit in each] for part in (words[:index], words[index + 1 :])
+            )
+            distances = [Levenshtein.distance([*before, *reading, *after], heard) for reading in readings]
+            # A shorter reading must not win only because the word was lost.
+            found = [at for at, reading in enumerate(readings) if f" {' '.join(reading)} " in f" {' '.join(heard)} "]
+            words[index] = [Unit(name, span) for name in readings[min([0, *found], key=distances.__getitem__)]]
+    return [unit for word in words for unit in word]
 
 
 def units_said(text: str, language: str) -> list[Unit]:

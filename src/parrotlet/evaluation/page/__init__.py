@@ -1,5 +1,5 @@
 """An evaluation as one web page that needs no other file."""
 
-from parrotlet.evaluation.page.report import as_page
+from parrotlet.evaluation.page.report import as_page, is_report, recordings_notice
 
-__all__ = ["as_page"]
+__all__ = ["as_page", "is_report", "recordings_notice"]

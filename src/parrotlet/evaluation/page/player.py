@@ -17,8 +17,11 @@ from parrotlet.text.words import Span
 _DARKEST, _BRIGHTEST = -1.5, 2.3  # of the normalised mel, 83 dB apart, and the same in every picture
 
 
-def player(clip: Scored, scale_seconds: float) -> list[Element]:
-    """Clips of one `scale_seconds`, which fills the width, share a scale of time."""
+def player(clip: Scored, scale_seconds: float, label: str) -> list[Element]:
+    """Clips of one `scale_seconds`, which fills the width, share a scale of time.
+
+    The picture is the one Tab stop: a browser's own controls would be several.
+    """
     speech, misheard = clip.speech, misheard_spans(clip)
     seconds = max(speech.seconds, 0.01)
     words = [
@@ -28,13 +31,17 @@ def player(clip: Scored, scale_seconds: float) -> list[Element]:
             style=f"left:{word.start / seconds:.2%};width:{(word.end - word.start) / seconds:.2%}",
             title=f"{word.spoken}: {word.start:.2f} to {word.end:.2f} s",
             data_start=f"{word.start:.3f}",
+            tabindex="-1",
         )
         for word in speech.words
     ]
     picture = tag("img", src=data_url("image/jpeg", _spectrogram(speech)), alt="Mel spectrogram")
     style = f"width:{seconds / max(scale_seconds, seconds):.1%};--seconds:{seconds:.3f}"
     strip = tag("div.strip", picture, *words, tag("div.playhead"), style=style, data_seconds=f"{seconds:.3f}")
-    return [tag("audio", controls="", src=data_url("audio/mpeg", _mp3(speech))), tag("div.scroll", strip)]
+    strip.attrib |= {"tabindex": "0", "role": "slider", "aria-label": label}
+    strip.attrib |= {"aria-valuemin": "0", "aria-valuemax": f"{seconds:.1f}", "aria-valuenow": "0"}
+    audio = tag("audio", controls="", tabindex="-1", aria_label=label, src=data_url("audio/mpeg", _mp3(speech)))
+    return [audio, tag("div.scroll", strip)]
 
 
 def misheard_spans(clip: Scored) -> list[Span]:

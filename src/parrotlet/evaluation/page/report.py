@@ -15,6 +15,8 @@ from parrotlet.evaluation.summary import WAYS, Table, counted, likeness_table, r
 from parrotlet.files import read_text
 
 _WORST, _SAMPLES, _COMPARED = 5, 3, 3
+_HOW_TO_PLAY = "Click a word to play from there. By keyboard, Space plays and pauses, and the arrows move by a word."
+_TITLE_END = ": parrotlet evaluation"
 _SHORTEST_SCALE_SECONDS = 3.0
 
 
@@ -39,10 +41,11 @@ def as_page(evaluation: Evaluation) -> bytes:
             tag("p.kicker", "Evaluation of"),
             tag("h1", title_of(evaluation)),
             _note(" · ".join(filter(None, facts))),
+            *([_note(f"This page {recordings_notice(evaluation.comparison)}.")] if evaluation.comparison else []),
         ),
         tag("dl.results", *tiles),
         _diagnosis(diagnose(evaluation)),
-        *_section("Samples", "Click a word or a spectrogram to play from there.", cards(samples)),
+        *_section("Samples", _HOW_TO_PLAY, cards(samples)),
         *_section("The worst sentences", "By errors, and then by quality. Misheard words are marked.", cards(worst)),
         *(_comparison(evaluation.comparison, voice.language) if evaluation.comparison else ()),
         tag(
@@ -52,7 +55,18 @@ def as_page(evaluation: Evaluation) -> bytes:
         ),
         tag("footer", "Models gave these scores, and they can miss a buzz or a lisp. Listen too."),
     ]
-    return _document(f"{title_of(evaluation)}: parrotlet evaluation", body)
+    return _document(title_of(evaluation) + _TITLE_END, body)
+
+
+def is_report(path: Path) -> bool:
+    """Whether `as_page` wrote a file."""
+    with path.open("rb") as file:
+        return f"{_TITLE_END}</title>".encode() in file.read(10_000)
+
+
+def recordings_notice(comparison: Comparison) -> str:
+    count = min(len(comparison.recorded), _COMPARED)
+    return f"holds {count} of the speaker's own recordings: share it only if the speaker agrees"
 
 
 def _document(title: str, body: Sequence[Element]) -> bytes:
@@ -84,10 +98,9 @@ def _diagnosis(diagnosis: Diagnosis) -> Element:
     def step(text: str) -> Element:
         return tag("li", *(tag("code", part) if index % 2 else part for index, part in enumerate(text.split("`"))))
 
-    kind = "unknown" if diagnosis.at_fault is None else "faulty" if diagnosis.at_fault else "sound"
     advice = [tag("h3", "What to do next"), tag("ul", *map(step, diagnosis.advice))] if diagnosis.advice else []
     evidence = [tag("p", line) for line in diagnosis.evidence]
-    return tag(f"section.diagnosis.{kind}", tag("h2", diagnosis.verdict), *evidence, *advice)
+    return tag(f"section.diagnosis.{diagnosis.grade}", tag("h2", diagnosis.verdict), *evidence, *advice)
 
 
 def _comparison(comparison: Comparison, language: str) -> list[Element]:
@@ -118,7 +131,8 @@ def _card(clips: dict[str, Scored], language: str) -> Element:
     for label, clip in clips.items():
         scores = tag("span.note", f"Quality {clip.quality:.2f} · {clip.speech.seconds:.1f} s")
         caption = tag("figcaption", tag("b", label), " ", scores)
-        figures.append(tag("figure", caption, *player(clip, scale), *_transcripts(clip, language)))
+        name = f"{label or 'Sample'}: {clip.speech.source}"
+        figures.append(tag("figure", caption, *player(clip, scale, name), *_transcripts(clip, language)))
     return tag("article.card", _sentence(list(clips.values())[-1], language), *figures)
 
 
