@@ -52,8 +52,7 @@ def syllable_at(marked: str) -> str:
 def polyphone_results(path: Path) -> Iterator[tuple[str, str, str]]:
     """Each sentence with its label and the answer. The labels are before sandhi, so a raised third tone is put back."""
     for marked, label in rows(path):
-        # The voices have no "yo", so it comes out as the nearest syllable.
-        label, answer = label.replace("u:", "v").replace("yo1", "you1").replace("yo5", "you5"), syllable_at(marked)
+        label, answer = label.replace("u:", "v"), syllable_at(marked)
         if label.endswith("3") and answer == label[:-1] + "2":
             answer = before_sandhi(marked)
         yield marked, label, answer

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import parrotlet
 from parrotlet.text import mandarin
 from parrotlet.text.languages import Given, Kind
+from parrotlet.text.mandarin.pinyin import is_mandarin
 from parrotlet.text.mandarin.rules.numerals import LEVEL_ONE, cardinal
 
 FRAGMENTS = """
@@ -38,7 +39,7 @@ def test_any_text_is_read_in_order_and_nothing_is_lost(text):
     words, skipped = mandarin.read(text)
     check(text, words, skipped)
     for word in words:
-        if word.language == "zh":
+        if all(map(is_mandarin, word.phones)):  # the ^n of 2^n is one word in two languages
             assert mandarin.notate(mandarin.parse(word.pronunciation)) == word.pronunciation
 
 

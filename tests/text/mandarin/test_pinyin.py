@@ -32,7 +32,7 @@ VOICE_SYMBOLS = """
         ("nǎr", "nar3"),
         ("na3 r5", "nar3"),
         ("nǚ'ér", "nv3 er2"),
-        ("ng2 yo1 m2", "en2 you1 mu2"),
+        ("ng2 yo1 m2", "en2 yo1 mu2"),
     ],
 )
 def test_ways_to_type_pinyin(typed, numbered):

@@ -22,6 +22,7 @@ def mandarin(*words):
         ("zhong1 xiong2 weng1", "zh ong1 x iong2 ueng1", "zh0 ueng1 x0 veng2 ueng1"),
         ("yin1 ming2 bo1 de5", "in1 m ing2 b o1 d e5", "ien1 m0 ieng2 b0 uo1 d0 e5"),
         ("nar3 wanr2", "n ar3 uan2 er2", "n0 a3 &r5 uan2 &r5"),
+        ("yo1 yi1 o5 yo5", "io1 i1 o5 io5", "io1 i1 o5 io5"),
         ("er2 zi5", "er2 z ii5", "er2 z0 ii5"),
     ],
 )

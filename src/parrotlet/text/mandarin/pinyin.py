@@ -60,7 +60,7 @@ _FINALS = {
     "vn": ("yun", "vn", "j q x"),
 }
 # Interjections that the voices have no phones for, and two common misspellings.
-_NEAREST = {"n": "en", "ng": "en", "m": "mu", "hm": "hen", "hng": "heng", "yo": "you", "ê": "ei", "wong": "weng"}
+_NEAREST = {"n": "en", "ng": "en", "m": "mu", "hm": "hen", "hng": "heng", "ê": "ei", "wong": "weng"}
 _NEAREST |= {"yai": "ya", "lue": "lve", "nue": "nve"}
 _ACCENTS = {"\u0304": "1", "\u0301": "2", "\u030c": "3", "\u0306": "3", "\u0300": "4"}
 _LONGEST = len("zhuang1r")
@@ -68,7 +68,7 @@ _LONGEST = len("zhuang1r")
 
 @functools.cache
 def _symbols_by_spelling() -> dict[str, tuple[str, ...]]:
-    table: dict[str, tuple[str, ...]] = {}
+    table: dict[str, tuple[str, ...]] = {"yo": ("zh:i", "zh:o")}  # the voices have no final "io"
     for final, (alone, joined, initials) in _FINALS.items():
         if alone:
             table[alone] = (_PREFIX + final,)

@@ -12,6 +12,7 @@ from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.declared import scan_as
 from parrotlet.text.mandarin.rules.numerals import LEVEL_ONE
 from parrotlet.text.mandarin.rules.pieces import Kind, Piece
+from parrotlet.text.mandarin.rules.quantities import with_digit_groups
 from parrotlet.text.mandarin.segmentation import segment
 from parrotlet.text.words import Phones, Span
 
@@ -37,7 +38,7 @@ class Token:
 
 
 def tokenize(sentence: str, given: Sequence[Given]) -> list[Token]:
-    folded = fold(sentence)
+    folded = _fold(sentence)
     tokens: list[Token] = []
     position = 0
     for stretch in given:
@@ -49,6 +50,11 @@ def tokenize(sentence: str, given: Sequence[Given]) -> list[Token]:
     return tokens
 
 
+def _fold(source: str) -> Folded:
+    text, shown, positions = fold(source)
+    return Folded(with_digit_groups(text), shown, positions)
+
+
 def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) -> list[Token]:
     text = folded.text[start:end]
     if given.phones:
@@ -57,7 +63,7 @@ def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) ->
     if given.respelling is not None:
         tokens = tokenize(given.respelling, ())
     elif given.kind:
-        part = fold(sentence[slice(*given.span)])
+        part = _fold(sentence[slice(*given.span)])
         after_di = folded.text.endswith("第", 0, start)
         tokens = list(_tokens(part, scan_as(part.text, given.kind, given.format, after_di=after_di)))
     else:

@@ -38,6 +38,7 @@ _FIRST_FORMS = {
     "Y UH0 R": "Y AO1 R",
 }
 _MANDARIN = "zh:"
+_GLIDE = ("zh:i", 0)  # of "yo", which these models have as the one final "io"
 _AISHELL3_FINALS = {"ong": "ueng", "iong": "veng", "in": "ien", "ing": "ieng", "vn": "ven"}
 
 
@@ -126,6 +127,10 @@ def _pinyin(group: Phones) -> Iterator[tuple[str, str, bool]]:
     """Each initial or final, its tone from 1 to 5 if it has one, and whether it is the `r` that colours a syllable."""
     for place, (symbol, tone) in enumerate(group):
         sound, digit = symbol.removeprefix(_MANDARIN), str(tone - 2) if tone > 2 else ""
+        if (symbol, tone) == _GLIDE:
+            continue
+        if place and group[place - 1] == _GLIDE:
+            sound = "i" + sound
         yield sound, digit, place > 0 and (sound, digit) == ("er", "5")
 
 

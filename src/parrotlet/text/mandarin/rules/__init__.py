@@ -11,8 +11,8 @@ from parrotlet.text.mandarin.rules.pieces import Kind, Piece, Rule, compiled
 # The first rule to accept wins, so the more particular come first. The last accepts anything.
 _RULES = (
     *addresses.RULES,
-    *dates.RULES,
     *times.RULES,
+    *dates.RULES,
     *codes.RULES,
     *dates.YEAR_RULES,
     *arithmetic.RULES,

@@ -11,6 +11,7 @@ from parrotlet.text.mandarin.rules.pieces import (
     compiled,
     follows,
     is_latin,
+    listed,
     mentions,
     near,
     precedes,
@@ -27,9 +28,11 @@ _ROOM_TAILS = """
     室 房 号房 教室 会议室 宿舍 寝室 病房 包间 包厢 办公室 路
     国道 省道 次列车 次航班 次高铁 次动车 航班 医院 厂
 """
+_EVENTS = "假期 长假 小长假 劳动节 儿童节 妇女节 青年节 国庆 晚会 大促 运动 事件 事变 惨案 讲话 纪念"
+_DISASTERS = "地震 事故 火灾 爆炸 空难 矿难 暴雨 大案 专案"
 _EMERGENCIES = {"110", "114", "119", "120", "122", "12345"}
 _HOTLINES = {"10010", "10086", "12123", "12306", "12315"}
-_BYWORDS = {"985", "996", "404", "520", "618", "911", "711", "666", "233", "2333"}
+_BYWORDS = {"985", "996", "404", "360", "520", "618", "911", "711", "666", "233", "2333"}
 _SHORT_NUMBER = 6  # digits; 幺 is for these, and a whole telephone number has 一
 
 
@@ -69,12 +72,15 @@ def _dotted(match: Match) -> str:
 
 
 def _day_name(match: Match) -> str | None:
-    """3·15晚会 and 5.1假期. A raised dot may also be an old-fashioned decimal point."""
-    if "." in match[0] and not precedes(match, "假期 长假 小长假 劳动节 儿童节 妇女节 国庆 晚会 大促 汶川 事件"):
-        return None
-    if match[3] or is_amount(match) or int(match[1]) > 12:
-        return f"{'百分之 ' * bool(match[3])}{number(f'{match[1]}.{match[2]}')}"
-    return f"{cardinal(int(match[1]))} {digits(match[2], yao=len(match[2]) > 1)}"
+    """12·9运动 and 5.1假期, said by digit. A raised dot may also be an old-fashioned decimal point."""
+    month, day = match[1], match[2]
+    is_day = not match[3] and 1 <= int(month) <= 12 and 1 <= int(day) <= 31
+    name = after(match, 7).lstrip('”"」')
+    is_named = name.startswith(listed(_EVENTS)) or (len(day) == 2 and mentions(name, _DISASTERS))
+    is_named = is_named and not is_counting(match) and not precedes(match, "级")
+    if is_day and (is_named or not ("." in match[0] or is_amount(match))):
+        return f"{'十' if month == '10' else digits(month)} {digits(day, yao=len(day) > 1 and precedes(match, '晚会 大促'))}"
+    return None if "." in match[0] else f"{'百分之 ' * bool(match[3])}{number(f'{month}.{day}')}"
 
 
 def _is_code(match: Match) -> bool:
@@ -119,7 +125,7 @@ def _is_name(match: Match) -> bool:
         return True
     is_size = precedes(match, "G T MB") and written in ("128", "256", "512")
     is_resolution = after(match) in ("p", "P") and not is_latin(after(match, 2)[1:])
-    is_model = (is_latin(before(match, 2).rstrip(" -")[-1:]) and not is_size) or is_resolution
+    is_model = (is_latin(before(match, 2).rstrip(" -.")[-1:]) and not is_size) or is_resolution
     is_share = len(written) == 6 and before(match) == "(" and after(match) == ")" and not written.endswith("0000")
     is_project = len(written) == 3 and precedes(match, "计划 工程 新政 政策 事件 工作制")
     is_serial = len(written) > 4 and precedes(match, '号 ”号 "号')
@@ -133,7 +139,7 @@ RULES = (
     Rule(r"[48]00(?:-\d{3,4}-?| \d{3,4} )\d{3,4}(?!\d)", _telephone, starts="48", needs="- "),
     Rule(r"(\d{1,8}(?:\.\d{1,8}){2,8})(?::(\d{2,5}))?(?!\d)", _dotted, needs="."),
     Rule(r"\d{1,12}(?:-\d{1,12}){1,8}(?![\d.:%])|\d{3,4}(?: \d{2,4}){1,5}(?![\d.:%])", _grouped, needs="- "),
-    Rule(r"(\d{1,8})[·.](\d{1,4})(%?)(?!\d)", _day_name, needs="·."),
+    Rule(r"(\d{1,8})[·•.](\d{1,4})(%?)(?!\d)", _day_name, needs="·•."),
     Rule(r"\d{4,6}\.(?=(?:SH|SZ|BJ|HK)(?![A-Za-z]))", lambda match: f"{digits(match[0])} 点", needs="."),  # a share
     Rule(r"\d{17,}", lambda match: digits(match[0])),
     Rule(r"\d{2,16}(?![\d%°℃]|\.\d|,\d{3}(?!\d)|[-~]\d| ?[a-oq-zLWV])", _code),

@@ -2,7 +2,19 @@
 
 from parrotlet.text.mandarin.rules.measures import is_amount
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits
-from parrotlet.text.mandarin.rules.pieces import Match, Rule, after, before, compiled, follows, mentions, precedes
+from parrotlet.text.mandarin.rules.pieces import (
+    Kind,
+    Match,
+    Piece,
+    Rule,
+    after,
+    before,
+    compiled,
+    follows,
+    mentions,
+    precedes,
+)
+from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
 
 _YEAR, _MONTH, _DAY = r"(?P<y>[12]\d{3})", r"(?P<m>1[0-2]|0?[1-9])", r"(?P<d>3[01]|[12]\d|0?[1-9])"
 _JOINTS = "-/.·"
@@ -67,7 +79,8 @@ def _years(match: Match) -> str | None:
 def _is_year(match: Match) -> bool:
     value, length = int(match[0]), len(match[0])
     if not precedes(match, _YEAR_WORDS):
-        return length == 4 and 1900 < value < 2100 and value != 2000 and not is_amount(match)
+        is_measured = is_amount(match) or after(match, 3) in UNITS or after(match, 3) in CURRENCIES
+        return length == 4 and 1900 < value < 2100 and value != 2000 and not is_measured
     dated = compiled(r"年(\d\d?|[正一二三四五六七八九十]+)月").match(after(match, 5))
     if dated or match[0].startswith("0") or follows(match, "公元 公元前 西元 西元前"):
         return length == 4 or not follows(match, "民国 昭和 平成 康熙 乾隆 光绪")
@@ -101,6 +114,12 @@ def _generation(match: Match) -> str | None:
     return digits(match[0]) if int(match[0]) >= 50 or int(match[0]) <= 10 else None
 
 
+def _period(match: Match) -> list[Piece]:
+    """2023Q4 and 24H1: a quarter or a half of a year. 2025E is an estimate for one."""
+    pieces = [Piece(*match.span(1), Kind.EXPRESSION, digits(match[1])), Piece(*match.span(2), Kind.LETTERS, match[2])]
+    return [*pieces, Piece(*match.span(3), Kind.EXPRESSION, digits(match[3]))] if match[3] else pieces
+
+
 def _era(match: Match) -> str:
     return f"{'公元前' if match[2][0] in 'Bb' else '公元'} {digits(match[1])}年"
 
@@ -115,9 +134,16 @@ RULES = (
     Rule(rf"(?=\d\d){_MONTH}[-/]{_YEAR}{_END}", _year_and_month, needs=_JOINTS),
     Rule(rf"(?=0){_MONTH}\.{_YEAR}{_END}", _year_and_month, needs=_JOINTS),
     Rule(rf"{_MONTH}[-/.]{_DAY}{_END}(?![-/]\d)", _month_and_day, needs=_JOINTS),
+    Rule(
+        r"(?<![A-Za-z])((?:19|20)\d\d|[12]\d(?=[QH]\d))[-/ ]?((?i:Q(?=[1-4])|H(?=[12]))|FY|E(?!\d))(\d?)(?![A-Za-z\d])",
+        _period,
+        starts="12",
+        needs="QqHhFE",
+    ),
+    Rule(r"(?:(?<=[1-4][QH])|(?<=FY))(?:20)?[12]\d(?!\d)", lambda match: digits(match[0]), starts="12"),
     Rule(r"0[1-9](?!\d)", _padded, starts="0"),
     Rule(r"\d[05](?=后)", _generation),
     Rule(r"(\d{3,4}) ?(?i:(bc|ad|b\.c\.|a\.d\.))(?![A-Za-z])", _era, needs="BbAa"),
 )
-YEAR_RULES = (Rule(rf"\d{{2,4}}{_END}(?!,\d{{3}}(?!\d)|[-~/:]\d| ?[a-z°℃]|[A-Z])", _year),)
+YEAR_RULES = (Rule(rf"\d{{2,4}}{_END}(?!,\d{{3}}(?!\d)|[-~/:]\d| ?[a-z°℃]|[A-Z]{{1,2}}(?![A-Z]))", _year),)
 """A number by itself is a year only if it is no code."""

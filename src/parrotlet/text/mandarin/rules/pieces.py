@@ -72,6 +72,11 @@ def after(match: Match, reach: int = 1) -> str:
     return match.string[match.end() : match.end() + reach].translate(_CLAUSE_MARKS).partition("\n")[0]
 
 
+def around(match: Match, reach: int) -> str:
+    """The match and the text on both sides of it, across clauses."""
+    return match.string[max(match.start() - reach, 0) : match.end() + reach]
+
+
 def mentions(text: str, words: str) -> bool:
     return any(word in text for word in listed(words))
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
-from parrotlet.text.mandarin.rules.measures import is_counting, is_ordinal
+from parrotlet.text.mandarin.rules.measures import is_amount, is_counting, is_ordinal
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number, value_of
 from parrotlet.text.mandarin.rules.pieces import (
     DIGITS,
@@ -17,6 +17,7 @@ from parrotlet.text.mandarin.rules.pieces import (
     before,
     compiled,
     follows,
+    is_latin,
     near,
     precedes,
 )
@@ -32,6 +33,7 @@ _SYMBOL = (
 _TAIL = rf"(?P<scale>万亿|[十百千]?[万亿]|[百千](?![克米瓦卡帕]))? ?(?P<unit>{_SYMBOL})?"
 _PER = rf"/(?:(?P<count>\d{{1,4}})?(?P<unit>{_SYMBOL})|(?=小时|[秒分时天]))"
 _DEGREES = r"(?:[到至]-?\d+)?(?:度|摄氏度|℃|°C)"
+_GROUPS = r"(?<![\d.])(?<!\d，)[1-9]\d{0,2}(?:，\d{3}){1,5}(?!\d|，\d{1,2}(?!\d))"
 _CONNECTOR = r" ?(?:~|-{1,2}|[—–]{1,2}) ?"
 
 
@@ -41,6 +43,24 @@ class _Amount(NamedTuple):
     scale: str = ""
     symbol: str = ""
     unit: str = ""
+
+
+def with_digit_groups(text: str) -> str:
+    """The text with a plain comma for each Chinese one that groups digits, as in 3，500元."""
+    return compiled(_GROUPS).sub(_grouped, text) if compiled(r"，\d{3}").search(text) else text
+
+
+def _grouped(match: Match) -> str:
+    """It may also be a list, or a clause that ends with a number before one that starts with another."""
+    first, *rest = match[0].split("，")
+    is_label = (
+        is_ordinal(match)
+        or compiled(r"\d[比:]").fullmatch(before(match, 2))
+        or is_latin(before(match, 2).rstrip()[-1:])
+    )
+    is_list = len(first) == 3 and (len(rest) > 1 or not is_amount(match))
+    is_whole = any(group[0] == "0" for group in rest) or not (is_label or is_list)
+    return match[0].replace("，", ",") if is_whole else match[0]
 
 
 def _amount(head: Match) -> _Amount | None:

@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from parrotlet.text.mandarin.dictionary import lookup
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.numerals import cardinal
 from parrotlet.text.mandarin.rules.pieces import (
@@ -15,6 +16,7 @@ from parrotlet.text.mandarin.rules.pieces import (
     compiled,
     follows,
     is_latin,
+    near,
     precedes,
     table,
 )
@@ -31,7 +33,7 @@ NAMES = table(r"""
 """What a mark is called when it is spelled out."""
 _ALWAYS = table("""
     等于 = == | 不等于 ≠ != | 约等于 ≈ | 小于等于 ≤ <= ⩽ | 大于等于 ≥ >= ⩾ | 除以 ÷ | 正负 ± | 根号 √ | 无穷大 ∞ | 角 ∠
-    因为 ∵ | 所以 ∴ | 属于 ∈ | 垂直于 ⊥ | 和 & | 百分号 % | 千分号 ‰ | 度 ° | 加加 ++ | 第 №
+    因为 ∵ | 所以 ∴ | 属于 ∈ | 垂直于 ⊥ | 和 & | 与 && | 百分号 % | 千分号 ‰ | 度 ° | 加加 ++ | 第 №
     求和 ∑ | 积分 ∫ | 偏 ∂ | 并 ∪ | 交 ∩
     阿尔法 α | 贝塔 β | 伽马 γ | 德尔塔 δ Δ | 艾普西龙 ε | 伊塔 η | 西塔 θ | 卡帕 κ | 兰姆达 λ | 缪 μ | 派 π | 柔 ρ
     西格玛 σ Σ | 陶 τ | 斐 φ Φ | 欧米伽 ω Ω
@@ -40,9 +42,10 @@ _PER_UNITS = """
     秒 分 时 小时 天 日 周 月 季 年 人 位 次 个 件 份 张 本 台 套 只 条 支 瓶 盒 袋 包 箱 杯 间 晚 户 辆 股 桶 斤 克
     千克 公斤 吨 升 毫升 米 公里 平 立方 亩 公顷 度 盎司
 """
+_MARK_LEADS = "打 画 划 个 打上 画上 标 标上 点击 角的 红色的"  # 打×, 画个√
 _RANGE_START = (
     r"(?:\d[年月日号点时分秒岁元块天周万亿个人米克斤度层楼倍次级名页章行条%℃kK]|\d(?:小时|分钟|世纪|公里|公斤|毫升)"
-    r"|点半|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
+    r"|点半|[QH]\d|:\d\d ?(?:[ap]m)?|[-/.]\d\d?|(?:周|星期)[一二三四五六]) ?$"
 )
 
 
@@ -98,7 +101,8 @@ def _slash(match: Match) -> str | list[Piece]:
 def _per_unit(match: Match) -> str | None:
     """The /kg of 30元/kg."""
     is_rate = follows(match, "KB MB GB Kb Mb Gb") or (before(match) and not is_latin(before(match)))
-    return f"每 {UNITS[match[1]]}" if is_rate and match[1] in UNITS else None
+    is_letter = match[1] in tuple("ACcFNV") and not any(map(str.isdigit, before(match, 6)))  # 汇编/C语言
+    return f"每 {UNITS[match[1]]}" if is_rate and match[1] in UNITS and not is_letter else None
 
 
 def _unit_after_figure(match: Match) -> str | None:
@@ -120,10 +124,28 @@ def _times(match: Match) -> str | list[Piece]:
     left, right = _neighbours(match)
     if match[0] == "*" and precedes(match, "键 号键"):
         return "星" if precedes(match, "号") else "星号"
-    if match[0] == "×" and "×" in (left, right):
+    if left and (right.isdigit() or (_is_operand(left) and _is_operand(right))):
+        return "乘"
+    return _cross(match) if match[0] == "×" else _pause(match)
+
+
+def _cross(match: Match) -> str:
+    """Among words, × multiplies two of them, is the mark itself, or stands for what is left out: ×月×日, 张×."""
+    left, right = _neighbours(match)
+    if "×" in (left, right) or follows(match, "第"):
         return "某"
-    is_product = right.isdigit() or (_is_operand(left) and _is_operand(right)) or (match[0] == "×" and right)
-    return "乘" if left and is_product else _pause(match)
+    if (follows(match, _MARK_LEADS) and not precedes(match, "年 月 日")) or (left + right) in (
+        "“”",
+        '""',
+        "()",
+        "「」",
+    ):
+        return "叉"
+    first, second = lookup(before(match, 2)), lookup(after(match, 2))
+    are_nouns = first and second and len(first.word + second.word) == 4 and first.tag not in tuple("vpcd")
+    is_formula = near(match, "= 等于 ÷ + 公式 面积 体积", 12) or _is_operand(left) or _is_operand(right)
+    is_product = are_nouns or is_formula or {left, right} <= set("长宽高深厚底行列")
+    return "乘" if left and right and is_product else "某"
 
 
 def _comparison(match: Match) -> str | list[Piece]:
@@ -146,7 +168,9 @@ def _hash(match: Match) -> str | list[Piece]:
 
 def _named(match: Match) -> str | None:
     is_greek_word = any("GREEK" in unicodedata.name(c, "") for c in before(match) + after(match))
-    if is_greek_word or (match[0] == "√" and not _is_operand(_neighbours(match)[1])):
+    if match[0] == "√" and not _is_operand(_neighbours(match)[1]):
+        return "勾" if follows(match, _MARK_LEADS) or follows(match, '“ " 「') else None
+    if is_greek_word:
         return None
     return _ALWAYS.get(match[0]) or UNITS.get(match[0]) or CURRENCIES.get(match[0])
 
@@ -183,7 +207,8 @@ RULES = (
     Rule(r"[*×]", _times, starts="*×"),
     Rule("#", _hash, starts="#"),
     Rule("@", lambda match: [Piece(*match.span(), Kind.ENGLISH, "at")], starts="@"),
-    Rule(r"[<>=]=|\+\+|[^<>+]", _named, starts=""),
+    Rule(r"(?<!\d)\$(?=[A-Za-z{(#@*?])", lambda match: [Piece(*match.span(), Kind.ENGLISH, "dollar")], starts="$"),
+    Rule(r"[<>=]=|\+\+|&&|[^<>+]", _named, starts=""),
     Rule(r"\+", _plus, starts="+"),
     Rule("[<>]", _comparison, starts="<>"),
     Rule("(?s).", _other, starts=""),

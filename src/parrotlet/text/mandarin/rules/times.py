@@ -1,17 +1,39 @@
-"""Times of day and lengths of time written with colons."""
+"""Times of day and lengths of time."""
 
+from parrotlet.text.mandarin.dictionary import lookup
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
+from parrotlet.text.mandarin.rules.measures import is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
-from parrotlet.text.mandarin.rules.pieces import Kind, Match, Piece, Rule, before, follows, mentions, precedes
+from parrotlet.text.mandarin.rules.pieces import (
+    Kind,
+    Match,
+    Piece,
+    Rule,
+    after,
+    around,
+    before,
+    follows,
+    mentions,
+    precedes,
+)
 
-TIME = r"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?: ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z]))?"
-_PARTS_OF_DAY = "上午 下午 早上 晚上 中午 凌晨 傍晚 清晨 夜里 今晚 明晚 昨晚 早 晚"
+_HALF = r" ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z])"
+TIME = rf"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?:{_HALF})?"
+_NO_COLON = r"(?:(?:[01]?\d|2[0-4])\.|[01]\d|2[0-4])[0-5]\d"
+_PARTS_OF_DAY = "上午 下午 早上 晚上 中午 凌晨 傍晚 清晨 早晨 夜里 夜间 晚间 深夜 半夜 午夜 午后 早 晚"
+_TIMETABLE_CUES = """
+    营业 开放 办公 上班 下班 值班 工作时 服务时 运营 门诊 开门 关门 开馆 闭馆 时段 每天 每日 周一 周五 周六 周日 周末
+    工作日 起飞 出发 发车 首班 末班 集合 供应 午休 上课 开会 会议
+"""
 _DURATION_CUES = "用时 耗时 时长 成绩 配速 片长 纪录 倒计时"
 
 
 def clock(match: Match) -> str:
     """A match of `TIME` as a time of day."""
-    hour, minute, second = int(match["h"]), int(match["m"]), int(match["s"] or 0)
+    return _clock(match, int(match["h"]), int(match["m"]), int(match["s"] or 0))
+
+
+def _clock(match: Match, hour: int, minute: int = 0, second: int = 0) -> str:
     parts = [("两" if hour == 2 else cardinal(hour)) + "点"]
     if minute or second:
         parts.append(_sixtieths(minute) + "分")
@@ -45,21 +67,44 @@ def _time(match: Match) -> str | list[Piece] | None:
         return _duration(match)
     if int(match["h"]) > 24:
         return None
-    spoken = clock(match)
-    if (
-        spoken.endswith("分") and precedes(match, "点") and not precedes(match, "点名 点击 点火 点燃 点餐 点开")
-    ):  # 17:30点
-        return (
-            [Piece(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)] if match.end() < match.endpos else spoken
+    return _without_repeat(match, clock(match))
+
+
+def _without_repeat(match: Match, spoken: str) -> str | list[Piece]:
+    """The 点 or 分 that is written after 17:00 or 17:30 is said once."""
+    if precedes(match, "分别 分开 分发 分享 点名 点击 点火 点燃 点餐 点开 秒杀"):
+        return spoken
+    if spoken.endswith("分") and precedes(match, "点") and match.end() < match.endpos:
+        return [Piece(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)]
+    return spoken[:-1] if precedes(match, spoken[-1]) else spoken
+
+
+def _time_without_colon(match: Match) -> str | list[Piece] | None:
+    """2.30 and 0830-1700, which are decimals, codes or years unless something shows them to be times."""
+    written = [part for part in match.group("first", "last") if part]
+    times = [divmod(int(part.replace(".", "")), 100) for part in written]
+    word = lookup(after(match, 2))
+    opens_verb = word and len(word.word) == 2 and word.tag == "v"  # the 下 of 下课 measures nothing
+    if precedes(match, "分钟") or (is_counting(match) and not opens_verb and not precedes(match, "分 点")):
+        return None
+    if not match["half"] and not follows(match, _PARTS_OF_DAY) and not follows(match, "次日"):
+        is_padded = any(part[0] == "0" and part[1] != "." for part in written)
+        is_range, context = len(times) > 1, around(match, 16)
+        is_round = is_range and all(minute % 30 == 0 for _, minute in times)
+        signs = (
+            is_padded,
+            is_range,
+            mentions(context, _TIMETABLE_CUES) or ("时间" in context and (is_padded or is_round)),
         )
-    return (
-        spoken[:-1] if precedes(match, spoken[-1]) and not precedes(match, "分别 分开 分发 点名 点击 秒杀") else spoken
+        if (
+            sum(signs) < 2
+            or any(minute % 5 for _, minute in times)
+            or follows(match, "码 码是 码为 号 号是 号为 码: 号:")
+        ):
+            return None
+    return _without_repeat(
+        match, f" {'至' if '至' in match[0] else '到'} ".join(_clock(match, *time) for time in times)
     )
-
-
-def _hour(match: Match) -> str:
-    hour = int(match[1])
-    return f"{_part_of_day(hour % 12 + 12 * (match[2] in 'Pp'))} {'两' if hour == 2 else cardinal(hour)}点"
 
 
 def _pace(match: Match) -> str | None:
@@ -71,5 +116,10 @@ def _pace(match: Match) -> str | None:
 RULES = (
     Rule(r"""(\d\d?)['′’]([0-5]\d)["″”]""", _pace, needs="'′’"),
     Rule(TIME, _time, needs=":"),
-    Rule(r"(?<![A-Za-z])(1[0-2]|[1-9]) ?([AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z\d])", _hour, needs="Mm"),
+    Rule(rf"(?<![A-Za-z])(1[0-2]|[1-9]){_HALF}(?!\d)", lambda match: _clock(match, int(match[1])), needs="Mm"),
+    Rule(
+        rf"(?<![A-Za-z.-])(?P<first>{_NO_COLON})(?: ?(?:[-~—–]{{1,2}}|到|至) ?(?P<last>{_NO_COLON}))?"
+        rf"(?:{_HALF}|(?![\d%°℃]|[-./:]\d| ?[A-Za-z]))",
+        _time_without_colon,
+    ),
 )

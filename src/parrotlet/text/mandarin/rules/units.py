@@ -1,6 +1,16 @@
 """The names of units and currencies."""
 
-from parrotlet.text.mandarin.rules.pieces import Match, before, follows, is_latin, mentions, near, precedes, table
+from parrotlet.text.mandarin.rules.pieces import (
+    Match,
+    around,
+    before,
+    follows,
+    is_latin,
+    mentions,
+    near,
+    precedes,
+    table,
+)
 
 CURRENCIES = table("""
     元 ¥ RMB¥ | 人民币 CNY RMB rmb | 美元 $ US$ USD | 欧元 € EUR | 英镑 £ GBP | 日元 JP¥ JPY | 韩元 ₩ KRW
@@ -9,7 +19,7 @@ CURRENCIES = table("""
     瑞士法郎 CHF
 """)
 SHARES = {"%": "百分之", "‰": "千分之", "‱": "万分之"}
-TEMPERATURES = table("摄氏度 ℃ °C °c | 华氏度 ℉ °F | 度 °")
+TEMPERATURES = table("摄氏度 ℃ °C °c oC C c | 华氏度 ℉ °F F | 度 °")
 UNITS = TEMPERATURES | table("""
     公里 km KM Km ㎞ | 米 m | 分米 dm | 厘米 cm CM ㎝ | 毫米 mm MM ㎜ | 微米 μm um ㎛ | 纳米 nm ㎚ | 英寸 in inch
     英尺 ft | 英里 mi
@@ -36,11 +46,15 @@ _SUBJECTS = {
     "S": "秒 炒 煮 等 煎 时 约 后 延迟",
     "d": "剂 药 mg 期 龄",
 }
+_HEAT_CUES = "温 热 冷 冻 烤 烧 烘 沸 熔 凉 暖 寒 晴 多云 雨 雪 天气 空调 冰 摄氏 华氏 零下"
+_NO_DEGREES = "产品 数码 认证 电子 快充 超充 闪充 充 放电 倍率 电池 座 室"  # 3C产品, 5C快充
 
 
 def unit_name(symbol: str, match: Match) -> str | None:
     """The name of the symbol after a number, or None if it is only a letter there, as in 5g网络 and iPhone 6s."""
     if symbol in _SUBJECTS and not near(match, _SUBJECTS[symbol]):
+        return None
+    if symbol in ("C", "c", "F") and (precedes(match, _NO_DEGREES) or not mentions(around(match, 16), _HEAT_CUES)):
         return None
     if (
         len(symbol) == 1
