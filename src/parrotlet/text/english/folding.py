@@ -81,7 +81,7 @@ def _usual_number(number: re.Match[str]) -> str:
         return number[0].translate({ord("'"): ",", ord(","): "."})
     left, right = number.string[max(0, number.start() - 12) : number.start()], number.string[number.end() :][:8]
     is_point = left.endswith(("(", "[", "{")) and right.startswith((")", "]", "}"))
-    is_list = re.search(_BEFORE_A_LIST, left) or re.match(r",? (?:and|or|&) \d++(?!,\d)|, \d++(?!,\d)", right)
+    is_list = re.search(_BEFORE_A_LIST, left) or re.match(r"-[A-Za-z]|,? (?:and|or|&) \d++(?!,\d)|, \d++(?!,\d)", right)
     return number[0] if is_point or is_list else number[0].translate({ord("."): ",", ord(","): "."})
 
 

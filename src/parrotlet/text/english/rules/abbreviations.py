@@ -169,7 +169,7 @@ def _before_number(found: Found, key: str, has_stop: bool) -> str | None:
     number = found.right.lstrip(" #$").partition(" ")[0].rstrip(".,;:)")
     first = re.split("[-–]", number)[0]
     is_numeral = (
-        roman_value(first.upper())
+        bool(roman_value(first.upper()))
         and first[0] in "ivxlIVXL"
         and (first != "I" or written.istitle() or not found.right_is(" I [a-z]"))
     )

@@ -13,7 +13,7 @@ _CODES = word_set(
     sku docket passport permit registration identifier"""
 )
 _NUMBERED = word_set("order ticket invoice case booking policy phone member patient customer employee part card")
-_NUMBERED |= word_set("claim file model item lot batch receipt membership student certificate contract parcel")
+_NUMBERED |= word_set("claim file item lot batch receipt membership student certificate contract parcel")
 _IN_ORDER = PARTS | word_set("season track step day week level disc module session stage phase round issue exercise")
 _IN_ORDER |= word_set("question problem slide lecture task tip rule example version chap fig ep pt sec letter verse")
 _RANGES = word_set("range ranges from between pages pp lines ports numbers nos items about won lost beat")

@@ -1,8 +1,8 @@
 """Figures with a reading of their own, and pairs with a slash that are no fractions."""
 
 from parrotlet.text.english.calendar import is_calendar_name
-from parrotlet.text.english.grammar import DETERMINERS, in_equation, is_plural, modifies_noun
-from parrotlet.text.english.numbers import NUMBER_WORDS, amount, in_pairs, pair, plural
+from parrotlet.text.english.grammar import in_equation, is_plural
+from parrotlet.text.english.numbers import amount, in_pairs
 from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
 from parrotlet.text.english.units import unit_named
 
@@ -21,18 +21,7 @@ _PAIRED = word_set(
 _WORKING = word_set(
     "fraction fractions simplify reduce multiply divide add plus minus times equals pi slope probability"
 )
-_GUNS = word_set(
-    """caliber calibre cal revolver revolvers pistol pistols rifle rifles gun handgun shotgun carbine automatic magnum
-    special colt winchester remington acp bullet bullets slug slugs cartridge cartridges round rounds shell shells ammo
-    ammunition fired loaded holster holstered"""
-)
-_STATISTICS = word_set("p p-value correlation coefficient probability error significance alpha")
-_CALIBERS = word_set("22 25 32 38 44 45 223 243 270 303 308 357 380 410")
-_BATTING = word_set(
-    """bat bats batted batting batter hit hits hitting hitter slugged slugging slashed average averaged obp ops season
-    career percentage record team league rookie games lifetime mark"""
-)
-_RATED = ("hotel", "resort", "review", "rating", "restaurant", "service")
+_ODDS = word_set("odds favorite favourite outsider ratio")
 _PROGRESS = word_set("page step part slide question epoch")
 
 
@@ -42,14 +31,6 @@ def idiom(found: Found) -> Reading:
     return None if is_code else _IDIOMS.get(found[0])
 
 
-@rule(
-    rf"(\d\d?(?:\.\d\d?)?)(?:/(5|10))?(?:[ -]?★|\*(?= (?:{'|'.join(_RATED)})))", starts=DIGITS, cue=r"[\d./]+[ -]?[★*]"
-)
-def stars(found: Found) -> Reading:
-    is_singular = found[1] == "1" or modifies_noun(found) or found.following.startswith(_RATED)
-    return f"{amount(found[1])}{found[2] and ' out of ' + amount(found[2])} star" + "s" * (not is_singular)
-
-
 @rule(r"(?<![A-Z]-)([1-9]\d{0,2}(?:\.\d)?)/([1-9]\d{0,2})(?![\w/]|[.,]\d)", starts=DIGITS, needs="/")
 def slashed_pair(found: Found) -> Reading:
     first, second = float(found[1]), int(found[2])
@@ -57,19 +38,13 @@ def slashed_pair(found: Found) -> Reading:
     is_marked = found.comes_after(_MARKING, within=4) or found.comes_before(_MARKING) or "." in found[1]
     is_pressure = found.comes_after(_PRESSURE, within=5) or found.comes_before(_PRESSURE)
     is_measured = (unit_named(found.following) is not None and found.following != "in") or found.following == "inch"
-    is_paired = (
-        not is_measured
-        and (first > second or second > 10)
-        and found.following != "of"
-        and found.comes_after(_PAIRED, within=6)
-    )
+    is_part = is_measured or found.following == "of" or first <= second <= 10
+    is_paired = not is_part and found.comes_after(_PAIRED, within=6)
     if found.comes_before(_UNLINKED) or ((is_paired or first + second == 100) and not is_pressure and not is_marked):
         return unlinked
     if is_pressure or (first >= 90 and first > second >= 50):
         return f"{in_pairs(found[1]) if found[1].isdecimal() else amount(found[1])} over {amount(found[2])}"
-    if found.comes_after({"odds"}, within=3) or found.comes_before(
-        {"odds", "favorite", "favourite", "outsider", "ratio"}
-    ):
+    if found.comes_after({"odds"}, within=3) or found.comes_before(_ODDS):
         return f"{amount(found[1])} to {amount(found[2])}"
     if first >= 100 > second and not in_equation(found):
         return f"{amount(found[1])} {'for' if found.comes_before({'overs'}, within=3) else 'over'} {amount(found[2])}"
@@ -87,52 +62,3 @@ def slashed_pair(found: Found) -> Reading:
     if is_out_of_ten or is_marked or (first > 10 and (second in (20, 100) or is_plural(found.following))):
         return f"{amount(found[1])} out of {amount(found[2])}"
     return unlinked if is_odd and second not in (12, 16, 32, 64) else None
-
-
-@rule(r"(?<![\w.)])\.(\d{2,3})(?:-(\d\d))?(?![\d%]|\.\d)(s\b)?", starts=".", cue=r"\.\d\d")
-def without_point(found: Found) -> Reading:
-    """Calibers and batting averages: a .38, he hit .312."""
-    number, near = found[1], {*found.before(8), *found.after(5)}
-    is_named_caliber = found.right_is(r"[- ]?cal")
-    if not is_named_caliber and (
-        found.left_is("[=<>] ?") or not near.isdisjoint(_STATISTICS) or _is_measure(found.following)
-    ):
-        return None
-    is_owned = (
-        number in _CALIBERS
-        and found.comes_after(DETERMINERS | NUMBER_WORDS, within=2)
-        and not found.comes_after({"of", "is", "was"})
-    )
-    is_caliber = is_named_caliber or is_owned or not near.isdisjoint(_GUNS)
-    if not is_caliber and (len(number) < 3 or found[2] or near.isdisjoint(_BATTING)):
-        return None
-    second = found[2] and (" aught six" if found[2] == "06" else f" {in_pairs(found[2])}")
-    spoken = (f"oh {pair(number[1:])}" if len(number) == 3 and number[0] == "0" else in_pairs(number)) + second
-    return plural(spoken) if found[3] else spoken
-
-
-def _is_measure(word: str) -> bool:
-    is_in_full = word.removesuffix("s") in (
-        "inch",
-        "inche",
-        "second",
-        "percent",
-        "point",
-        "ounce",
-        "mile",
-        "acre",
-        "gram",
-    )
-    return is_in_full or (word != "in" and unit_named(word) is not None)
-
-
-@rule(r"★ ?(\d\.\d)(?!\d)", starts="★")
-def star_first(found: Found) -> Reading:
-    return f"{amount(found[1])} stars"
-
-
-@rule(r"(★++)( 1⁄2)?☆*+", starts="★")
-def row_of_stars(found: Found) -> Reading:
-    is_ornament = len(found[1]) > 10 or (found[0] in found.left + found.right and "☆" not in found[0])
-    is_singular = found[0].rstrip("☆") == "★" or modifies_noun(found)
-    return "" if is_ornament else f"{amount(f'{len(found[1])}{found[2]}')} star" + "s" * (not is_singular)

@@ -28,8 +28,9 @@ _PAYING = word_set(
     owed owes earned earn earns charge charged fined lent borrowed apiece sum tax postage admission shillings"""
 )
 _TIMING = word_set(
-    "took takes wait waited waits timeout delay lasted lasts after within every in ago his her their the"
+    "took takes wait waited waits timeout delay lasted lasts expires call build request query test retry"
 )
+_BEFORE_A_TIME = word_set("after within every in his her their the early mid late")
 
 _CODES = "|".join(code for code in _CURRENCIES if len(code) == 3 and code.isalpha())
 _SCALE = r"(?i:[a-z]{1,6}llion|thousand|lakh|crore|[mbt][rl]?n|[mb]il|mm|[kmbt])\b(?![.-]\w)|[mb]illion(?=-)"
@@ -116,9 +117,10 @@ def old_british(found: Found) -> Reading:
     near = found.left[-12:] + found[0] + found.right[:12]
     is_in_a_sum = re.search(r"\ds\.?,? ?\d[\d /⁄]*d\b|(?:£[\d,]+|\dl)[.,]* \d\d?[sd]\b", near)
     is_paid = found.comes_after(_PAYING, within=6) or found.comes_before(_PAYING, within=3)
-    has_stop = found[3] or found.right.startswith(".")
-    is_price = (has_stop or letter == "d") and is_paid if letter == "l" or not found[3] else True
-    if not is_in_a_sum and (not is_price or found.comes_after(_TIMING) or found.following == "ago"):
+    is_price = is_paid and (found[3] or found.right.startswith(".") or letter == "d")
+    is_time = found.comes_after(_TIMING, within=4) or found.comes_after(_BEFORE_A_TIME) or found.following == "ago"
+    is_decade = letter == "s" and ((len(number) == 4 and number.isdecimal()) or found.left.endswith(("-", "'")))
+    if not is_in_a_sum and (is_time or is_decade or not (is_price or (found[3] and letter != "l"))):
         return None
     if letter == "d" and number in ("1/2", "1/4"):
         return "a " * (not found.comes_after({"a"})) + ("halfpenny" if number == "1/2" else "farthing")

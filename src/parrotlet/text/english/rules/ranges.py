@@ -29,8 +29,7 @@ def dash(found: Found) -> Reading:
         is_sign
         or is_in_a_name
         or is_build
-        or (found.left_is(r"[A-Z]{2}-\d+")
-        and found.right_is(r"\d{3}"))
+        or (found.left_is(r"[A-Z]{2}-\d+") and found.right_is(r"\d{3}"))
         or not found.right_is(r" ?['$£€¥]?\.?\d")
     ):
         return None

@@ -8,6 +8,8 @@ from parrotlet.text.english.rule import LETTERS, Found, Reading, rule, word_set
 from parrotlet.text.english.units import SHORT_UNITS, several, unit_named
 
 _SINGLE = word_set("one per")
+_NUMBER = rf"(?i)(?:\b(?:{'|'.join(sorted(NUMBER_WORDS))})[ -])+$"
+_ONE = r"(?<![-\w])(?<!ty )(?<!ed and )(?:[Oo]ne|(?<!and a )half) "  # not twenty one, or two and a half
 _ALSO_WORDS = word_set("gal gals sec min")
 
 
@@ -21,18 +23,13 @@ def after_number_word(found: Found) -> Reading:
     is_part = number in ("a", "an") and found.comes_after({"half", "of"}, within=2) and written not in _ALSO_WORDS
     if not (number in NUMBER_WORDS or is_part) or not (unit := unit_named(written)):
         return None
-    if (written not in SHORT_UNITS and written.isalpha() and len(written) < 3) or written in ("gal", "gals"):
-        # "Let two in." ends a sentence.
-        goes_on = found.right_is(r",| [a-z(]") or found.comes_after({"ft", "feet", "foot", "by"}, within=2)
-        if not (found[2] and goes_on) and not (written in ("m", "g") and number != "one"):
-            return None
+    is_doubtful = written in ("gal", "gals") or (written not in SHORT_UNITS and len(written) < 3)
+    goes_on = found.right_is(r",| [a-z(]") or found.comes_after({"ft", "feet", "foot", "by"}, within=2)
+    if is_doubtful and not (found[2] and goes_on) and not (written in ("m", "g", "ms") and number != "one"):
+        return None  # "Let two in."
     unit = "pint" if unit == "point" and found.following == "of" else unit
-    is_single = (
-        is_part
-        or found.left.endswith("-")
-        or found.left_is(r"(?<![-\w])(?<!ty )(?<!ed and )(?:[Oo]ne|(?<!and a )half) ")
-    )
-    found.left = re.sub(rf"(?i)(?:\b(?:{'|'.join(sorted(NUMBER_WORDS))})[ -])+$", "", found.left)
+    is_single = is_part or found.left.endswith("-") or found.left_is(_ONE)
+    found.left = re.sub(_NUMBER, "", found.left)  # so that the article before the number is seen
     is_counted = found.left_is(r"\b[Aa] ") and number in ("few", "couple", "dozen", "hundred", "half", *SCALES)
     return unit if is_single or (modifies_noun(found) and not is_counted) else several(unit)
 
