@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import parrotlet
-from parrotlet.evaluation.scores import Listeners
+from parrotlet.evaluation.scores import Scorers
 from parrotlet.evaluation.sentences import sentences_for
 
 
@@ -21,8 +21,8 @@ def wren_corpus(wren, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def listeners():
+def scorers():
     """In place of the downloaded models: one that likes loud speech, and one that always hears the same."""
-    return Listeners(
+    return Scorers(
         lambda clip: 3 + float(np.abs(clip).max()), {"deaf": lambda clips: ["the <b>boat</b> is late"] * len(clips)}
     )

@@ -19,6 +19,7 @@ from parrotlet.errors import ParrotletError
 from parrotlet.voices.file import MANIFEST, write_voice
 
 IMPORTED = Path(__file__).parents[1] / "data/imported/format1.voice"
+SUMMARY = Path(__file__).parents[1] / "data/evaluation-format1.json"
 MARKUP = '</title><script>alert("x")</script>'
 
 
@@ -28,8 +29,8 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(listeners, monkeypatch, capsys):
-    monkeypatch.setattr("parrotlet.evaluation.listeners.open_listeners", lambda *_: listeners)
+def run(scorers, monkeypatch, capsys):
+    monkeypatch.setattr("parrotlet.evaluation.scorers.load_scorers", lambda *_: scorers)
     monkeypatch.setattr(evaluate, "require", lambda *_: None)
     monkeypatch.setattr("torch.set_num_threads", lambda count: None)
 
@@ -59,6 +60,15 @@ class Page(html.parser.HTMLParser):
         return [attributes for tag, attributes in self.tags if tag == name]
 
 
+def paths_in(data, path=""):
+    """Where the values of a summary are. Programs that read a stored one must find them in a new one too."""
+    if isinstance(data, list) and data and isinstance(data[0], dict):
+        return paths_in(data[0], path)
+    if isinstance(data, dict):
+        return {each for key, value in data.items() for each in paths_in(value, f"{path}/{key}")}
+    return {path}
+
+
 def test_without_recordings(run, wren):
     output = run("wren")
     assert "62.5% by deaf" in output
@@ -83,6 +93,7 @@ def test_with_recordings_of_another_voice(run, wren_corpus):
         assert recordings["vocoded"]["distances"][measure] < far
     assert "The voice is not clearly nearer to the speaker than wren is." in data["diagnosis"]["evidence"]
     assert "of the speaker's own recordings" in run.told
+    assert paths_in(json.loads(SUMMARY.read_text("utf-8"))) <= paths_in(data)
     assert data["speed"]["times_real_time"] > 0
     assert len(Page("page.html").all("audio")) == 2 + 3 * len(recordings["recorded"]["sentences"])
 

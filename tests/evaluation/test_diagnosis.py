@@ -3,26 +3,26 @@ import pytest
 
 from parrotlet import Speech
 from parrotlet.evaluation.diagnosis import diagnose
-from parrotlet.evaluation.evaluation import Comparison, Evaluation, Manner, Sound, Speed
-from parrotlet.evaluation.likeness import Likeness
-from parrotlet.evaluation.mishearing import Hearing
+from parrotlet.evaluation.error_rate import Recognition
+from parrotlet.evaluation.evaluation import Comparison, Evaluation, SayOptions, Similarity, Speed
 from parrotlet.evaluation.scores import Scored
+from parrotlet.evaluation.speaker_similarity import Distances
 
-NEAR, FAR = Sound(200, Likeness(0.5, 1, 4)), Sound(120, Likeness(8, 5, 7))
+NEAR, FAR = Similarity(200, Distances(0.5, 1, 4)), Similarity(120, Distances(8, 5, 7))
 
 
 def diagnosis_of(voice, qualities, errors=(0, 0, 0), clips=8, sound=NEAR, sentences=2, engine="fast"):
     random, speech = np.random.default_rng(0), Speech(np.zeros(1, np.float32), 16_000)
     ways = [
         [
-            Scored(speech, quality + random.normal(0, 0.03), {"ear": Hearing("", count, 10, [], [])})
+            Scored(speech, quality + random.normal(0, 0.03), {"ear": Recognition("", count, 10, [], [])})
             for _ in range(clips)
         ]
         for quality, count in zip(qualities, errors, strict=True)
     ]
     manifest = voice.file.manifest._replace(engine=engine)
     comparison = Comparison(*ways, True, 200, NEAR, sound, {"finch": FAR})
-    return diagnose(Evaluation(manifest, Manner(), ways[sentences], Speed(1, 1, 1), comparison))
+    return diagnose(Evaluation(manifest, SayOptions(), ways[sentences], Speed(1, 1, 1), comparison))
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_two_clips_give_no_certainty(wren):
 def test_poor_recordings_and_a_strangers_voice_are_named(wren):
     diagnosis = diagnosis_of(wren, (3.0, 3.0, 3.0), (4, 4, 4), sound=FAR)
     topics = [step.partition(":")[0] for step in diagnosis.advice]
-    assert topics == ["For likeness", "For the recordings", "For the transcripts"]
+    assert topics == ["For similarity", "For the recordings", "For the transcripts"]
 
 
 @pytest.mark.parametrize(
@@ -91,8 +91,8 @@ def test_a_poor_voice_is_called_poor(wren, qualities, errors, sentences, words):
     [
         (NEAR, 8, "good", "close to the speaker"),
         (NEAR, 2, "good", "too few clips"),
-        (Sound(200, Likeness(1, 2.5, 5)), 8, "good", "do not show"),
-        (Sound(200, Likeness(1, 4, 5)), 2, "doubtful", "as far from the speaker as another person"),
+        (Similarity(200, Distances(1, 2.5, 5)), 8, "good", "do not show"),
+        (Similarity(200, Distances(1, 4, 5)), 2, "doubtful", "as far from the speaker as another person"),
     ],
 )
 def test_beating_a_stranger_is_no_proof_of_similarity(wren, sound, clips, grade, words):

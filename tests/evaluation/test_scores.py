@@ -4,20 +4,20 @@ import torch
 from torch import nn
 
 from parrotlet import Speech
-from parrotlet.evaluation.quality import SkippingPadding
-from parrotlet.evaluation.scores import error_rates, for_listeners, score
+from parrotlet.evaluation.scorers import SkippingPadding
+from parrotlet.evaluation.scores import error_rates, for_scorers, score
 
 
-def test_silence_around_a_clip_does_not_reach_the_listeners(wren):
+def test_silence_around_a_clip_does_not_reach_the_scorers(wren):
     speech = wren.say("Good night.", seed=0)
-    short, long = (for_listeners(Speech(np.pad(speech.samples, count), speech.rate)) for count in (2400, 48_000))
+    short, long = (for_scorers(Speech(np.pad(speech.samples, count), speech.rate)) for count in (2400, 48_000))
     np.testing.assert_array_equal(short, long)
     assert short.dtype == np.float32
 
 
-def test_the_rate_is_of_all_words_and_a_mute_voice_is_scored(listeners):
+def test_the_rate_is_of_all_words_and_a_mute_voice_is_scored(scorers):
     texts = ["The boat is late.", "Go.", "The boat is late.", "The boat is late.", "The coat is late."]
-    scored = score([Speech(np.zeros(0, np.float32), 8000, source=text) for text in texts], "en", listeners)
+    scored = score([Speech(np.zeros(0, np.float32), 8000, source=text) for text in texts], "en", scorers)
     assert [clip.errors for clip in scored] == [2, 6, 2, 2, 3]
     assert error_rates(scored) == {"deaf": 15 / 17}
 

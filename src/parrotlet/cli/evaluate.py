@@ -1,4 +1,4 @@
-"""Measure a voice's quality, word errors, speed and likeness, and write a page to listen to."""
+"""Measure a voice's quality, word errors, speed and similarity, and write a page to listen to."""
 
 import argparse
 import json
@@ -18,7 +18,7 @@ from parrotlet.text.lexicon import Lexicon
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("voice", metavar="VOICE", help="a voice file, or a bundled voice's name")
-    add("--recordings", type=Path, metavar="CORPUS", help="the speaker's, for likeness and to find the part at fault")
+    add("--recordings", type=Path, metavar="CORPUS", help="the speaker's, for similarity and to find the part at fault")
     add("--sentences", metavar="FILE", help="what to say, one on each line (default: 40 of parrotlet's own)")
     add("-o", "--output", type=Path, metavar="PAGE.html", help="default: VOICE-evaluation.html")
     add("--json", action="store_true", help="print every figure as JSON")
@@ -52,10 +52,10 @@ def run(arguments: argparse.Namespace) -> None:
     import torch
 
     from parrotlet.corpus.source import Source
-    from parrotlet.evaluation.evaluation import Manner, evaluate
-    from parrotlet.evaluation.listeners import open_listeners
-    from parrotlet.evaluation.page import as_page, is_report, recordings_notice
+    from parrotlet.evaluation.evaluation import SayOptions, evaluate
     from parrotlet.evaluation.recordings import recordings_for
+    from parrotlet.evaluation.report import as_page, is_report, recordings_notice
+    from parrotlet.evaluation.scorers import load_scorers
     from parrotlet.evaluation.summary import as_data, as_text
 
     inputs = (voice.file.path, arguments.sentences, arguments.lexicon, arguments.recordings)
@@ -66,9 +66,11 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.recordings:
         options = {name: getattr(arguments, name) for name in ("columns", "encoding", "lexicon", "speaker")}
         recordings = recordings_for(voice, Source(arguments.recordings, **options), arguments.clips)
-    listeners = open_listeners(voice.language, arguments.recogniser, tell)
+    scorers = load_scorers(voice.language, arguments.recogniser, tell)
     with progress_bar() as report:
-        evaluation = evaluate(voice, sentences, listeners, recordings, Manner(speaker, arguments.seed, lexicon), report)
+        evaluation = evaluate(
+            voice, sentences, scorers, recordings, SayOptions(speaker, arguments.seed, lexicon), report
+        )
     try:
         with replacing(page) as file:
             file.write(as_page(evaluation))

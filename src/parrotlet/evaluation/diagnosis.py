@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from parrotlet.evaluation.evaluation import Comparison, Evaluation, Sound
+from parrotlet.evaluation.evaluation import Comparison, Evaluation, Similarity
 from parrotlet.evaluation.scores import Scored, error_rates, mean_quality
 from parrotlet.evaluation.sentences import unit_name
 
@@ -26,7 +26,7 @@ _CLEARLY_NEARER = 0.9
 _NEAR_SPECTRUM_DB, _FAR_SPECTRUM_DB, _NEAR_SEMITONES, _FAR_SEMITONES = 2.0, 3.0, 1.5, 3.0
 
 _FAST_ADVICE = {
-    ACOUSTIC_MODEL: "For the acoustic model: mend the transcripts that `parrotlet check` names, add "
+    ACOUSTIC_MODEL: "For the acoustic model: correct the transcripts that `parrotlet check` names, add "
     "recordings, and train for more `--minutes`.",
     VOCODER: "For the vocoder: train for more `--minutes`, or on a GPU. It cannot copy echo or noise, so "
     "record close to the microphone in a dry room.",
@@ -60,7 +60,7 @@ class _Loss(NamedTuple):
 def diagnose(evaluation: Evaluation) -> Diagnosis:
     comparison, unit = evaluation.comparison, unit_name(evaluation.voice.language)
     reading = []
-    if any(all(hearing.misheard for hearing in clip.hearings.values()) for clip in evaluation.sentences):
+    if any(all(recognition.misheard for recognition in clip.recognitions.values()) for clip in evaluation.sentences):
         reading = [
             "If a misheard word is also wrong in `parrotlet read`, neither model is to blame: give a `--lexicon`."
         ]
@@ -88,9 +88,9 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
         evidence.append(_shared(f"{unit.capitalize()} errors are {{:.1f}} points higher", errors, 100))
     advice = [(_FAST_ADVICE if evaluation.voice.engine == "fast" else _ADVICE)[part] for part in at_fault]
     if at_fault == [VOCODER]:
-        evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is mended.")
+        evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is fixed.")
     new_text = _on_new_text(evaluation.sentences, comparison.spoken, unit)
-    similarity, recordings = _on_likeness(comparison), _on_recordings(comparison, unit)
+    similarity, recordings = _on_similarity(comparison), _on_recordings(comparison, unit)
     for remark, cure in (*new_text, similarity, *recordings):
         evidence.append(remark)
         advice += [cure] if cure else []
@@ -100,7 +100,7 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
             at_fault, flaws + _blame(at_fault, all(loss.sure for loss in losses)), evidence, advice, "poor"
         )
     if any(cure for _, cure in recordings) and flaws:
-        return Diagnosis([], f"{flaws}Its recordings score poorly too: mend them first.", evidence, advice, "poor")
+        return Diagnosis([], f"{flaws}Its recordings score poorly too: fix them first.", evidence, advice, "poor")
     if flaws or new_text:
         verdict = flaws or "The voice is poor on new text. "
         cause = "It does much better on the recordings' texts." if new_text else "Its recordings score no better."
@@ -157,16 +157,16 @@ def _on_new_text(sentences: Sequence[Scored], spoken: Sequence[Scored], unit: st
     return []
 
 
-def _on_likeness(comparison: Comparison) -> tuple[str, str]:
+def _on_similarity(comparison: Comparison) -> tuple[str, str]:
     """To be nearer than a stranger shows little, since any woman is nearer to another than a man is."""
 
-    def is_beaten(stranger: Sound) -> bool:  # on two measures of three, since pitch alone may agree by chance
-        pairs = zip(comparison.spoken_sound.distances, stranger.distances, strict=True)
+    def is_beaten(stranger: Similarity) -> bool:  # on two measures of three, since pitch alone may agree by chance
+        pairs = zip(comparison.spoken_similarity.distances, stranger.distances, strict=True)
         return sum(own is not None and (other is None or own < _CLEARLY_NEARER * other) for own, other in pairs) >= 2
 
-    cure = "For likeness: see that these are the recordings that the voice learned from, and train it for longer."
-    semitones, spectrum_db, _ = comparison.spoken_sound.distances
-    if rivals := [name for name, sound in comparison.strangers.items() if not is_beaten(sound)]:
+    cure = "For similarity: see that these are the recordings that the voice learned from, and train it for longer."
+    semitones, spectrum_db, _ = comparison.spoken_similarity.distances
+    if rivals := [name for name, sound in comparison.bundled.items() if not is_beaten(sound)]:
         return f"The voice is not clearly nearer to the speaker than {' or '.join(rivals)} is.", cure
     if semitones is None or semitones > _FAR_SEMITONES or spectrum_db > _FAR_SPECTRUM_DB:
         return "In pitch or spectrum, the voice is as far from the speaker as another person would be.", cure

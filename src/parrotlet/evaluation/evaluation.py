@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parrotlet.corpus.vocoding import Rebuilder
-from parrotlet.evaluation.likeness import Likeness, likeness, portrait_of
 from parrotlet.evaluation.recordings import Recordings
-from parrotlet.evaluation.scores import Listeners, Scored, score
+from parrotlet.evaluation.scores import Scored, Scorers, score
+from parrotlet.evaluation.speaker_similarity import Distances, speaker_distances, speaker_features
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.lexicon import Lexicon
@@ -22,7 +22,7 @@ Progress = Callable[[int, int, str], None]
 """Takes what is done, the total, and a label."""
 
 
-class Manner(NamedTuple):
+class SayOptions(NamedTuple):
     """Arguments of `Voice.say`."""
 
     speaker: str | None = None
@@ -37,12 +37,12 @@ class Speed(NamedTuple):
     threads: int
 
 
-class Sound(NamedTuple):
+class Similarity(NamedTuple):
     """Of one rendering of the recordings' texts."""
 
     pitch_hz: float | None
     """The median."""
-    distances: Likeness
+    distances: Distances
     """From the recordings."""
 
 
@@ -54,15 +54,15 @@ class Comparison(NamedTuple):
     spoken: list[Scored]
     held_out: bool
     recorded_pitch_hz: float | None
-    vocoded_sound: Sound
-    spoken_sound: Sound
-    strangers: dict[str, Sound]
+    vocoded_similarity: Similarity
+    spoken_similarity: Similarity
+    bundled: dict[str, Similarity]
     """The language's bundled voices, which give the distances a scale."""
 
 
 class Evaluation(NamedTuple):
     voice: Manifest
-    manner: Manner
+    options: SayOptions
     sentences: list[Scored]
     speed: Speed
     comparison: Comparison | None
@@ -71,31 +71,33 @@ class Evaluation(NamedTuple):
 def evaluate(
     voice: Voice,
     sentences: Sequence[str],
-    listeners: Listeners,
+    scorers: Scorers,
     recordings: Recordings | None,
-    manner: Manner,
+    options: SayOptions,
     progress: Progress = lambda done, total, label: None,
 ) -> Evaluation:
     done, total = 0, len(sentences) + (3 * len(recordings.clips) if recordings else 0)
 
     def advance(count: int) -> None:
         nonlocal done
-        progress(done := done + count, total, "listening")
+        progress(done := done + count, total, "scoring")
 
     def scored(speeches: Sequence[Speech]) -> list[Scored]:
-        return score(speeches, voice.language, listeners, advance)
+        return score(speeches, voice.language, scorers, advance)
 
-    speeches, speed = _timed(voice, sentences, manner, progress)
-    comparison = _compared(voice, recordings, manner, scored) if recordings else None
-    return Evaluation(voice.file.manifest, manner, scored(speeches), speed, comparison)
+    speeches, speed = _timed(voice, sentences, options, progress)
+    comparison = _compared(voice, recordings, options, scored) if recordings else None
+    return Evaluation(voice.file.manifest, options, scored(speeches), speed, comparison)
 
 
-def _timed(voice: Voice, sentences: Sequence[str], manner: Manner, progress: Progress) -> tuple[list[Speech], Speed]:
-    voice.say(min(sentences, key=len), **manner._asdict())  # the first call sets much up
+def _timed(
+    voice: Voice, sentences: Sequence[str], options: SayOptions, progress: Progress
+) -> tuple[list[Speech], Speed]:
+    voice.say(min(sentences, key=len), **options._asdict())  # the first call sets much up
     speeches, waits, spent = [], [], 0.0
     for text in sentences:
         start = time.perf_counter()
-        stream = voice.stream(text, **manner._asdict())
+        stream = voice.stream(text, **options._asdict())
         first = next(stream)
         waits.append(time.perf_counter() - start)
         speeches.append(Speech.joined([first, *stream], text))
@@ -108,26 +110,26 @@ def _timed(voice: Voice, sentences: Sequence[str], manner: Manner, progress: Pro
 def _compared(
     voice: Voice,
     recordings: Recordings,
-    manner: Manner,
+    options: SayOptions,
     scored: Callable[[Sequence[Speech]], list[Scored]],
 ) -> Comparison:
     clips, rebuild = recordings.clips, Rebuilder(voice.file, voice.threads)
-    original = portrait_of(clips)
+    original = speaker_features(clips)
 
     def said_by(reader: Voice, speaker: str | None = None) -> list[Speech]:
-        return [reader.say(clip.source, speaker=speaker, seed=manner.seed, lexicon=manner.lexicon) for clip in clips]
+        return [reader.say(clip.source, speaker=speaker, seed=options.seed, lexicon=options.lexicon) for clip in clips]
 
-    def sound_of(speeches: Sequence[Speech]) -> Sound:
-        portrait = portrait_of(speeches)
-        return Sound(portrait.median_pitch_hz, likeness(portrait, original))
+    def similarity_of(speeches: Sequence[Speech]) -> Similarity:
+        features = speaker_features(speeches)
+        return Similarity(features.median_pitch_hz, speaker_distances(features, original))
 
-    spoken = said_by(voice, manner.speaker)
+    spoken = said_by(voice, options.speaker)
     vocoded = [
-        replace(clip, samples=np.concatenate([*rebuild([clip.samples], clip.rate, manner.seed)]), rate=rebuild.rate)
+        replace(clip, samples=np.concatenate([*rebuild([clip.samples], clip.rate, options.seed)]), rate=rebuild.rate)
         for clip in clips
     ]
-    strangers = {
-        file.manifest.name: sound_of(said_by(Voice(file, voice.threads)))
+    bundled = {
+        file.manifest.name: similarity_of(said_by(Voice(file, voice.threads)))
         for file in map(bundled_voice, bundled_names())
         if file.manifest.language == voice.language and file.path != voice.file.path
     }
@@ -137,7 +139,7 @@ def _compared(
         scored(spoken),
         recordings.held_out,
         original.median_pitch_hz,
-        sound_of(vocoded),
-        sound_of(spoken),
-        strangers,
+        similarity_of(vocoded),
+        similarity_of(spoken),
+        bundled,
     )

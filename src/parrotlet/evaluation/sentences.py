@@ -5,7 +5,7 @@ from pathlib import Path
 
 from parrotlet.corpus.transcript import LANGUAGE_NAMES
 from parrotlet.errors import InputError
-from parrotlet.evaluation.mishearing import units_said
+from parrotlet.evaluation.error_rate import units_said
 from parrotlet.files import PathLike, read_text
 from parrotlet.synthesis.reading import sentences_of
 
@@ -19,7 +19,7 @@ _UNITS = {"en": "word", "zh": "syllable"}
 def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
     """A file's lines that are not blank; by default, parrotlet's own."""
     if language not in _UNITS:
-        raise InputError(f"cannot evaluate a voice whose language is {language!r}: only en and zh have listeners")
+        raise InputError(f"cannot evaluate a voice whose language is {language!r}: only en and zh have scorers")
     path = Path(__file__).with_name("texts") / f"{language}.txt" if path is None else path
     text = unicodedata.normalize("NFC", read_text(path))
     lines = [(number, " ".join(line.split())) for number, line in enumerate(text.splitlines(), 1)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from parrotlet.evaluation.diagnosis import diagnose
-from parrotlet.evaluation.evaluation import Comparison, Evaluation, Sound
+from parrotlet.evaluation.evaluation import Comparison, Evaluation, Similarity
 from parrotlet.evaluation.scores import Scored, error_rates, mean_quality
 from parrotlet.evaluation.sentences import unit_name
 
@@ -24,7 +24,7 @@ class Table(NamedTuple):
 
 
 def title_of(evaluation: Evaluation) -> str:
-    return evaluation.voice.name + (f", {evaluation.manner.speaker}" if evaluation.manner.speaker else "")
+    return evaluation.voice.name + (f", {evaluation.options.speaker}" if evaluation.options.speaker else "")
 
 
 def results(evaluation: Evaluation) -> list[Result]:
@@ -44,16 +44,16 @@ def scores_table(comparison: Comparison) -> Table:
         [way, f"{mean_quality(scored):.2f}", *(f"{rate:.1%}" for rate in error_rates(scored).values())]
         for way, scored in zip(WAYS, comparison[:3], strict=True)
     ]
-    return Table([clips, "Quality", *(f"Errors, {name}" for name in comparison.recorded[0].hearings)], rows)
+    return Table([clips, "Quality", *(f"Errors, {name}" for name in comparison.recorded[0].recognitions)], rows)
 
 
-def likeness_table(comparison: Comparison) -> Table:
+def similarity_table(comparison: Comparison) -> Table:
     def shown(value: float | None, layout: str) -> str:
         return "none" if value is None else layout.format(value)
 
     layouts = ("{:.0f} Hz", "{:.1f} st", "{:.1f} dB", "{:.1f} dB")
-    sounds = {WAYS[1]: comparison.vocoded_sound, WAYS[2]: comparison.spoken_sound}
-    sounds |= {f"{name} (bundled)": sound for name, sound in comparison.strangers.items()}
+    sounds = {WAYS[1]: comparison.vocoded_similarity, WAYS[2]: comparison.spoken_similarity}
+    sounds |= {f"{name} (bundled)": sound for name, sound in comparison.bundled.items()}
     rows = [[name, *map(shown, (sound.pitch_hz, *sound.distances), layouts)] for name, sound in sounds.items()]
     header = ["Distance from the speaker", "Median pitch", "Pitch", "Spectrum", "Mel cepstrum"]
     return Table(header, [[WAYS[0], shown(comparison.recorded_pitch_hz, layouts[0]), "", "", ""], *rows])
@@ -63,7 +63,7 @@ def as_text(evaluation: Evaluation) -> str:
     diagnosis, comparison = diagnose(evaluation), evaluation.comparison
     lines = [f"{title_of(evaluation)}, on {counted(len(evaluation.sentences), 'sentence')}"]
     lines += [f"  {label:16}{value:>9} {note}" for label, value, note in results(evaluation)]
-    for table in (scores_table(comparison), likeness_table(comparison)) if comparison else ():
+    for table in (scores_table(comparison), similarity_table(comparison)) if comparison else ():
         lines += ["", *aligned(table)]
     lines += ["", diagnosis.verdict, *diagnosis.evidence, *(f"- {step}" for step in diagnosis.advice)]
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)  # a stranger's voice may hold escapes
@@ -81,8 +81,8 @@ def as_data(evaluation: Evaluation) -> dict[str, Any]:
         "format": FORMAT_VERSION,
         "voice": evaluation.voice.name,
         "language": evaluation.voice.language,
-        "speaker": evaluation.manner.speaker,
-        "seed": evaluation.manner.seed,
+        "speaker": evaluation.options.speaker,
+        "seed": evaluation.options.seed,
         "speed": evaluation.speed._asdict(),
         **_scores_data(evaluation.sentences),
         "recordings": evaluation.comparison and _comparison_data(evaluation.comparison),
@@ -96,20 +96,20 @@ def counted(count: int, noun: str) -> str:
 
 def _scores_data(clips: Sequence[Scored]) -> dict[str, Any]:
     def sentence(clip: Scored) -> dict[str, Any]:
-        heard = {name: hearing._asdict() for name, hearing in clip.hearings.items()}
+        heard = {name: recognition._asdict() for name, recognition in clip.recognitions.items()}
         return {"text": clip.speech.source, "seconds": clip.speech.seconds, "quality": clip.quality, "heard": heard}
 
     return {"quality": mean_quality(clips), "error_rates": error_rates(clips), "sentences": [*map(sentence, clips)]}
 
 
 def _comparison_data(comparison: Comparison) -> dict[str, Any]:
-    def sound(each: Sound) -> dict[str, Any]:
+    def sound(each: Similarity) -> dict[str, Any]:
         return {"pitch_hz": each.pitch_hz, "distances": each.distances._asdict()}
 
     return {
         "held_out": comparison.held_out,
         "recorded": {"pitch_hz": comparison.recorded_pitch_hz, **_scores_data(comparison.recorded)},
-        "vocoded": sound(comparison.vocoded_sound) | _scores_data(comparison.vocoded),
-        "spoken": sound(comparison.spoken_sound) | _scores_data(comparison.spoken),
-        "bundled": {name: sound(each) for name, each in comparison.strangers.items()},
+        "vocoded": sound(comparison.vocoded_similarity) | _scores_data(comparison.vocoded),
+        "spoken": sound(comparison.spoken_similarity) | _scores_data(comparison.spoken),
+        "bundled": {name: sound(each) for name, each in comparison.bundled.items()},
     }

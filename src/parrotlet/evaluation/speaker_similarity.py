@@ -22,7 +22,7 @@ _SOUNDING_DB = 30  # below the loudest frame
 _CEPSTRA = 13  # more would begin to follow the harmonics, and so the pitch
 
 
-class Portrait(NamedTuple):
+class SpeakerFeatures(NamedTuple):
     """Of some clips by one speaker."""
 
     pitch_hz: Floats
@@ -36,7 +36,7 @@ class Portrait(NamedTuple):
         return float(np.median(self.pitch_hz)) if len(self.pitch_hz) else None
 
 
-class Likeness(NamedTuple):
+class Distances(NamedTuple):
     """Distances: 0 is the same."""
 
     pitch_semitones: float | None
@@ -45,29 +45,29 @@ class Likeness(NamedTuple):
     cepstral_db: float
 
 
-def portrait_of(speeches: Sequence[Speech]) -> Portrait:
+def speaker_features(speeches: Sequence[Speech]) -> SpeakerFeatures:
     pitches, mels = [], []
     for speech in speeches:
-        samples = as_fast_voice_hears(speech)
+        samples = prepared_for_mel(speech)
         pitch, mel = pitch_of(samples), mel_of(samples)
         power = frame_power(mel)
         sounding = power >= power.max() / 10 ** (_SOUNDING_DB / 10)
         pitches.append(pitch.hz[pitch.voiced & sounding])
         mels.append(mel[sounding] * (MEL_SCALE * 20 / math.log(10)))
-    return Portrait(np.concatenate(pitches), mels, 0.44 * min(speech.rate for speech in speeches))
+    return SpeakerFeatures(np.concatenate(pitches), mels, 0.44 * min(speech.rate for speech in speeches))
 
 
-def as_fast_voice_hears(speech: Speech) -> Samples:
+def prepared_for_mel(speech: Speech) -> Samples:
     samples = at_rate(speech.samples, speech.rate, RATE)
     return levelled(np.pad(samples, (0, STEP_SAMPLES - len(samples) % STEP_SAMPLES)))
 
 
-def likeness(one: Portrait, other: Portrait) -> Likeness:
+def speaker_distances(one: SpeakerFeatures, other: SpeakerFeatures) -> Distances:
     """Of two speakers who say the same texts in the same order."""
-    return Likeness(pitch_distance(one, other), spectrum_distance(one, other), cepstral_distance(one, other))
+    return Distances(pitch_distance(one, other), spectrum_distance(one, other), cepstral_distance(one, other))
 
 
-def pitch_distance(one: Portrait, other: Portrait) -> float | None:
+def pitch_distance(one: SpeakerFeatures, other: SpeakerFeatures) -> float | None:
     """The mean gap between like quantiles, so that the range counts as well as the level. The tails are left out."""
     if not len(one.pitch_hz) or not len(other.pitch_hz):
         return None
@@ -75,13 +75,13 @@ def pitch_distance(one: Portrait, other: Portrait) -> float | None:
     return float(12 * np.abs(np.log2(np.quantile(one.pitch_hz, shares) / np.quantile(other.pitch_hz, shares))).mean())
 
 
-def spectrum_distance(one: Portrait, other: Portrait) -> float:
+def spectrum_distance(one: SpeakerFeatures, other: SpeakerFeatures) -> float:
     """The root mean square gap between long-term spectra, whatever their level."""
     first, second = (np.concatenate(mels).mean(0) for mels in _in_common_bands(one, other))
     return float(np.std(first - second))
 
 
-def cepstral_distance(one: Portrait, other: Portrait) -> float:
+def cepstral_distance(one: SpeakerFeatures, other: SpeakerFeatures) -> float:
     """Mel-cepstral distortion without the level, warped in time, and averaged over the clips."""
 
     def cepstra(mel: Floats) -> Floats:  # so scaled that a distance is the root mean square gap between envelopes
@@ -101,7 +101,7 @@ def warped_mean(costs: Floats) -> float:
     return float(totals[-1] / sum(costs.shape))
 
 
-def _in_common_bands(*portraits: Portrait) -> list[list[Floats]]:
+def _in_common_bands(*speakers: SpeakerFeatures) -> list[list[Floats]]:
     hz = edges_hz()[1:-1]
-    bands = (hz >= _LOWEST_HZ) & (hz <= min(_HIGHEST_HZ, *(portrait.highest_hz for portrait in portraits)))
-    return [[mel[:, bands] for mel in portrait.mels_db] for portrait in portraits]
+    bands = (hz >= _LOWEST_HZ) & (hz <= min(_HIGHEST_HZ, *(features.highest_hz for features in speakers)))
+    return [[mel[:, bands] for mel in features.mels_db] for features in speakers]

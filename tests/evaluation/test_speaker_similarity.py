@@ -3,13 +3,13 @@ import pytest
 
 from parrotlet import Speech
 from parrotlet.corpus.recording import at_rate
-from parrotlet.evaluation.likeness import likeness, portrait_of, warped_mean
+from parrotlet.evaluation.speaker_similarity import speaker_distances, speaker_features, warped_mean
 
 TEXT = "A thick fog settled over the village, and nobody noticed."
 
 
 def distances(one, other):
-    return np.array(likeness(portrait_of([one]), portrait_of([other])))
+    return np.array(speaker_distances(speaker_features([one]), speaker_features([other])))
 
 
 def test_level_rate_and_silence_do_not_count(wren):

@@ -15,7 +15,7 @@ class Unit(NamedTuple):
     span: Span
 
 
-class Hearing(NamedTuple):
+class Recognition(NamedTuple):
     transcript: str
     errors: int
     """Units changed, lost or added."""
@@ -27,7 +27,7 @@ class Hearing(NamedTuple):
     """Those changed or added, in the transcript."""
 
 
-def compare(sentence: str, transcript: str, language: str) -> Hearing:
+def compare(sentence: str, transcript: str, language: str) -> Recognition:
     """A sentence that is said as it is written is compared letter for letter, as published error rates are.
 
     In one with figures or abbreviations, "$4" must equal "four dollars", so both sides are spelled out.
@@ -41,7 +41,7 @@ def compare(sentence: str, transcript: str, language: str) -> Hearing:
     edits = Levenshtein.editops(_names(said), _names(heard))
     misheard = {said[edit.src_pos].span for edit in edits if edit.tag != "insert"}
     mistaken = {heard[edit.dest_pos].span for edit in edits if edit.tag != "delete"}
-    return Hearing(transcript, len(edits), count, sorted(misheard), sorted(mistaken))
+    return Recognition(transcript, len(edits), count, sorted(misheard), sorted(mistaken))
 
 
 def _nearest_reading(sentence: str, said: list[Unit], heard: list[str]) -> list[Unit]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parrotlet.evaluation.mishearing import compare
+from parrotlet.evaluation.error_rate import compare
 
 
 @pytest.mark.parametrize(
@@ -29,16 +29,16 @@ from parrotlet.evaluation.mishearing import compare
     ],
 )
 def test_errors_are_counted_and_placed(language, sentence, transcript, errors, units, misheard, mistaken):
-    hearing = compare(sentence, transcript, language)
-    assert (hearing.errors, hearing.units) == (errors, units)
+    recognition = compare(sentence, transcript, language)
+    assert (recognition.errors, recognition.units) == (errors, units)
     if misheard is not None:
-        assert [sentence[slice(*span)] for span in hearing.misheard] == misheard
-        assert [transcript[slice(*span)] for span in hearing.mistaken] == mistaken
+        assert [sentence[slice(*span)] for span in recognition.misheard] == misheard
+        assert [transcript[slice(*span)] for span in recognition.mistaken] == mistaken
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.text("ab Z9_'，。é好行傘〇㐂𠀀兙😀한", max_size=12), st.sampled_from(["好的。", "有3个。"]))
 def test_any_transcript_gets_spans_inside_it(transcript, sentence):
-    hearing = compare(sentence, transcript, "zh")
-    assert all(0 <= start < end <= len(transcript) for start, end in hearing.mistaken)
-    assert hearing.errors >= len(hearing.mistaken)
+    recognition = compare(sentence, transcript, "zh")
+    assert all(0 <= start < end <= len(transcript) for start, end in recognition.mistaken)
+    assert recognition.errors >= len(recognition.mistaken)
