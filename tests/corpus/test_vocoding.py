@@ -94,8 +94,8 @@ def test_the_command_takes_channels_that_cancel(said, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("in.wav -o in.wav", "the recording itself"),
-        ("in.wav -o link.wav", "the recording itself"),
+        ("in.wav -o in.wav", "an input of this command"),
+        ("in.wav -o link.wav", "an input of this command"),
         ("in.wav -o out.txt", "audio format"),
         ("in.wav -o old.wav --voice wern", "did you mean 'wren'"),
         ("missing.wav -o old.wav", "missing.wav cannot be read"),

@@ -82,8 +82,9 @@ def record_book(
                     (drafts / PLAYLIST).write_bytes(_playlist(tracks, ready).encode())
                     recipes = {name: track.recipe() for track in finished for name in track.names}
                     shelf.take(drafts, recipes | {PLAYLIST: "playlist"})
-            fitting = [f"{Path(track.names[0]).stem}.{kind}" for track in tracks for kind in SUBTITLE_FORMATS]
-            shelf.remove_own_except({PLAYLIST, *fitting, *(track.names[0] for track in tracks)})
+            spare = {f"{Path(track.names[0]).stem}.{kind}": track for track in kept for kind in SUBTITLE_FORMATS}
+            fitting = [name for name, t in spare.items() if name not in t.names and shelf.holds(name, t.recipe())]
+            shelf.remove_own_except({PLAYLIST, *fitting, *(name for track in tracks for name in track.names)})
     except OutputError:
         raise
     except OSError as error:

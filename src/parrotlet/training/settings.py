@@ -17,13 +17,15 @@ PRESETS = Path(__file__).with_name("presets")
 Settings = TypeVar("Settings")
 
 
-def read_settings(kind: type[Settings], model: str, preset: str, config: Path | None) -> Settings:
+def read_settings(
+    kind: type[Settings], model: str, preset: str, config: Path | None, encoding: str | None = None
+) -> Settings:
     names = sorted(path.suffixes[0][1:] for path in PRESETS.glob(f"{model}.*.toml"))
     if preset not in names:
         raise InputError(f"the model {model} has no preset {preset!r}: choose from {', '.join(names)}")
     values = read_toml(PRESETS / f"{model}.{preset}.toml")
     if config:
-        values = _overridden(values, read_toml(config), f"{config}: ")
+        values = _overridden(values, read_toml(config, encoding), f"{config}: ")
     try:
         return msgspec.convert(values, kind, strict=False)
     except msgspec.ValidationError as error:
@@ -43,9 +45,9 @@ def _flattened(values: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_toml(path: Path, encoding: str | None = None) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        return tomllib.loads(read_text(path, encoding))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not TOML: {error}") from error
 

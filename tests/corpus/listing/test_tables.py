@@ -145,6 +145,7 @@ def test_columns(corpus, table, columns, form, first):
         ("a1|It boiled.|checked\nb2|Some tea?|redo\nc3|It is cold.|checked", {}, "if one is the speaker.*--columns"),
         ("a1,It boiled.,5\nb2,Some tea?,3\nc3,It is cold.,5", {}, "if one is the speaker"),
         ("ok|a1|It boiled.\nok|b2|Some tea?\nredo|c3|It is cold.", {}, "if one is the speaker"),
+        ("a1|Turn left|good\nb2|Turn right|redo\nc3|Stop|good", {}, "if one is the speaker"),
         ("", {}, "metadata.csv: lists no clips"),
         ("name,text\n", {}, "metadata.csv: lists no clips"),
         ("x1|Hello.\nx2|Bye.", {}, r"csv:1: no clip is named 'x1': tried x1\.\*, wavs/x1\.\*.*like wavs/a1.wav"),

@@ -123,11 +123,13 @@ def _by_content(name: int, others: dict[int, list[str]]) -> Columns | None:
     ]
     if len(speakers) > 1:
         return None
-    if speakers and not name < speakers[0] < prose[0]:
+    labels = set(others[speakers[0]]) if speakers else set()
+    if len(labels) > 1 and not name < speakers[0] < prose[0]:
         # Anywhere but in Piper's place, labels may be remarks, moods or ratings. StyleTTS counts speakers from 0.
-        labels = set(others[speakers[0]])
-        if len(labels) > 1 and not ("0" in labels and all(map(str.isdecimal, labels))):
+        if not ("0" in labels and all(map(str.isdecimal, labels))):
             return None
+    elif not sentences and len(labels) > len(set(others[prose[0]])):  # short texts, and then remarks that repeat
+        return None
     return Columns(name, prose[-1], speakers[0] if speakers else None, prose[0] if len(prose) == 2 else None)
 
 
