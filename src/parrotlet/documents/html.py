@@ -21,7 +21,7 @@ from parrotlet.documents.tags import (
     take_reference,
     unescaped,
 )
-from parrotlet.documents.visibility import Kind, Styles, is_line_number, kind_of
+from parrotlet.documents.visibility import NO_EFFECTS, Kind, Styles, kind_of
 from parrotlet.errors import InputError
 from parrotlet.text.languages import Given
 from parrotlet.text.script import Cue, Heading, Manner, Passage, Pause
@@ -50,6 +50,7 @@ _PREFIXES = {
 }
 _RAW = frozenset({"script", "style", "title", "textarea", "xmp"})
 _BOXES = frozenset({"button", "input", "option", "textarea", "text", "foreignobject"})  # each holds whole words
+_INHERITED = frozenset({"lang", "xml:lang", "href", "ssml:alphabet"})
 _UNLABELLED = frozenset("hidden password checkbox radio range color file image".split())  # inputs that show no value
 _ALPHABETS = {None: None, "ipa": "ipa", "x-arpabet": "arpabet", "x-pinyin": "pinyin"}
 _SPACED_BY_STYLE = frozenset({"span", "a", "time", "label", "small", "strong", "b"})
@@ -90,7 +91,7 @@ class _Flow:
     after_number: bool = False
     closed: str = ""
     """The element that ended last, if no text has come since."""
-    seam: frozenset[str] = frozenset()
+    seam: tuple[str, ...] = ()
     """Two elements that touch, with no text since."""
     prose: int = 0
     """Characters outside links."""
@@ -152,7 +153,7 @@ class Page:
             yield from self.formula(formula)  # as written for MathJax
         elif mark == "<" and _TAG_OPENING.match(cursor.peek(2)) and (written := peek_html_tag(cursor)):
             tag = parse_tag(cursor.take(len(written)))
-            plain = self._unprefixed(tag) if ":" in tag.name or ":" in "".join(tag.attributes) else tag
+            plain = self._unprefixed(tag) if ":" in written and ":" in tag.name + "".join(tag.attributes) else tag
             yield from self._tag(plain, cursor)
             if plain.name in _RAW and not tag.closes and not tag.empty:
                 yield from self._raw_text(plain, f"</{tag.name}", cursor)
@@ -167,7 +168,7 @@ class Page:
 
     def text(self, passage: Passage) -> Iterator[Cue]:
         flow, text, (manner, link, _) = self._flow, passage.text, self._inherited[-1]
-        if manner.declared:
+        if manner.declared:  # `_replace` is slow
             passage = Passage(text, passage.start, passage.end, manner, passage.given)
         size = len(text) - text.count(" ") - text.count("\n") - text.count("\t")
         if link:
@@ -179,7 +180,7 @@ class Page:
             return
         if flow.seam and _are_apart(flow.tail[-1:], text[:1], flow.seam):
             self.separate()
-        flow.closed, flow.seam = "", frozenset()
+        flow.closed, flow.seam = "", ()
         if flow.wants_comma:
             ink = text.lstrip()
             if not ink:
@@ -294,8 +295,8 @@ class Page:
     def _unprefixed(self, tag: Tag) -> Tag:
         """XML lets a page choose the prefixes of its names."""
         for key, value in tag.attributes.items():
-            if key.startswith("xmlns:") and value.text in _PREFIXES:
-                self._prefixes[key[6:]] = _PREFIXES[value.text]
+            if key.startswith("xmlns:") and value in _PREFIXES:
+                self._prefixes[key[6:]] = _PREFIXES[value]
 
         def plain(name: str) -> str:
             prefix, colon, local = name.partition(":")
@@ -320,7 +321,7 @@ class Page:
             yield from self._pause(GAPS[name])
 
     def _start(self, tag: Tag, cursor: Cursor) -> Iterator[Cue]:
-        name, inherited, effects = tag.name, self._inherited[-1], frozenset[str]()
+        name, inherited, effects = tag.name, self._inherited[-1], NO_EFFECTS
         if tag.attributes:
             if self._anchors and (anchor := tag.get("id") or tag.get("name")) in self._anchors:
                 yield from self._emit(Mark(anchor, tag.start))
@@ -338,11 +339,11 @@ class Page:
         self._open.push(tag)
         self._inherited.append(inherited)
 
-        if lead_in := self._math.lead_in(tag):
+        if self._open.is_open("math") and (lead_in := self._math.lead_in(tag)):
             yield from self.text(Passage(lead_in, tag.start, tag.start))
         flow = self._flow
         if flow.closed and not flow.seam:
-            flow.seam = frozenset((flow.closed, name))
+            flow.seam = flow.closed, name
         if name in ("ul", "ol"):
             number = _whole_number(tag.get("start"), 1) if name == "ol" else None
             self._lists.append((number, tag.get("type") in ("a", "A")))
@@ -361,7 +362,7 @@ class Page:
             flow.wants_comma, flow.after_line_break = True, name == "br"
         elif name == "img" and "alt" in tag.attributes:
             self._styles.show(tag.get("aria-describedby").split())  # hidden from the eye, but meant for the ear
-            yield from self.image(tag.attributes["alt"], is_link=bool(inherited.link))
+            yield from self.image(tag.source_of("alt"), is_link=bool(inherited.link))
         elif name == "link":
             self._styles.link(tag)
         elif name == "select":
@@ -370,7 +371,7 @@ class Page:
         elif _is_box(tag) or ("block" in effects and "aside" not in effects):
             yield from self._space(tag.start)
             if name == "input" and "value" in tag.attributes and tag.get("type").lower() not in _UNLABELLED:
-                yield from self.formula(unescaped(tag.attributes["value"]))
+                yield from self.formula(unescaped(tag.source_of("value")))
         elif name == "sub" and cursor.peek_through(re.compile("<"), 30).removesuffix("<").strip().isalpha():
             yield from self._space(tag.end)
 
@@ -379,7 +380,7 @@ class Page:
         tag, depth = self._open.tags[-1], len(self._open.tags) - 1
         name = tag.name
         if not tag.empty and self._open.is_open("math"):
-            self._math.lead_in(tag._replace(closes=True))
+            self._math.lead_in(Tag(name, {}, tag.written, closes=True, empty=False))
         if name == "pre":
             yield from self.close_block()
         elif name in GAPS and not self.block:
@@ -416,7 +417,7 @@ class Page:
         name, kind = tag.name, kind_of(tag, effects)
         if kind is Kind.SUPERSCRIPT and _sees_fraction(cursor):
             return None
-        if kind is Kind.NUMBER and not is_line_number(tag) and self._open.is_open(*HEADINGS):
+        if kind is Kind.NUMBER and self._open.is_open(*HEADINGS):
             return None
         if kind:
             return kind
@@ -456,21 +457,21 @@ class Page:
             yield from self._emit(*(cue for cue in cues if isinstance(cue, Mark)))
             if held.kind is not Kind.SOURCE and any(map(str.isalnum, text)):
                 yield from self.skip(text, held.start, end, held.kind.value)
-            if held.kind is Kind.NUMBER and not self.block:
+            if held.kind in (Kind.NUMBER, Kind.LINE_NUMBER) and not self.block:
                 yield from self._space(end)
 
     def _is_left_out(self, held: _Held, text: str, cursor: Cursor) -> bool:
         prose, linked = self._flow.prose - held.flow.prose, self._flow.linked - held.flow.linked
         if held.kind in _UNLESS_ARTICLE:  # an end tag is missing, or the page was saved behind an open dialog
-            return prose < max(_SHORTEST_ARTICLE, held.flow.prose)
+            return prose < max(_SHORTEST_ARTICLE, held.flow.prose) or text.startswith("<")
         match held.kind:
             case Kind.MARKER:
                 return prose < _LONGEST_LABEL
             case Kind.CONTENTS:
                 return linked > 0 and prose <= len("ChapterXVIII")
-            case Kind.NUMBER if is_line_number(self._open.tags[held.depth]):
+            case Kind.LINE_NUMBER:
                 return bool(re.fullmatch(r"\W*\d[\d:.–-]*[a-z]?\W*", text))
-            case Kind.NUMBER:  # set in the margin. A large first digit is set so too.
+            case Kind.NUMBER:  # a large first digit is floated too
                 is_number = re.fullmatch(r"[\[(]?(?:\d{1,3}|\d{3}[05])[\])]?", text)
                 return bool(is_number) and not cursor.peek().isdecimal()
             case Kind.SUPERSCRIPT:
@@ -499,7 +500,7 @@ class Page:
         """The words of an element with EPUB's `ssml:ph`, as one passage that has those sounds."""
         from parrotlet.text.lexicon import phones_from
 
-        written = self._open.tags[-1].attributes["ssml:ph"]
+        written = self._open.tags[-1].source_of("ph")
         passages = [cue for cue in cues if isinstance(cue, Passage)]
         text = "".join(passage.text for passage in passages)
         inked = [passage for passage in passages if passage.text.strip()]
@@ -524,6 +525,8 @@ class Page:
 
 
 def _inherit(outer: _Inherited, tag: Tag) -> _Inherited:
+    if _INHERITED.isdisjoint(tag.attributes):
+        return outer
     manner, link, alphabet = outer
     if "lang" in tag.attributes or "xml:lang" in tag.attributes:
         manner = Manner(declared=(tag.get("xml:lang") or tag.get("lang")).strip() or None)
@@ -561,12 +564,12 @@ def _is_raised_note(text: str, before: _Flow) -> bool:
     return bool(before.last and re.search(r"[^\W\d]{3}(?:\s+\w|\?)", text))
 
 
-def _are_apart(last: str, first: str, elements: frozenset[str]) -> bool:
+def _are_apart(last: str, first: str, elements: tuple[str, ...]) -> bool:
     """Whether two elements that touch hold separate words. Pages space such things out by style, not by spaces."""
     pair = last + first
-    if len(pair) < 2 or not (pair.isascii() and pair.isalnum()) or not elements <= _SPACED_BY_STYLE:
+    if len(pair) < 2 or not (pair.isascii() and pair.isalnum()) or not _SPACED_BY_STYLE.issuperset(elements):
         return False
-    return (first.isupper() and not last.isupper()) or (not first.islower() and not elements.isdisjoint(_APART))
+    return (first.isupper() and not last.isupper()) or (not first.islower() and not _APART.isdisjoint(elements))
 
 
 def _whole_number(text: str, default: int) -> int:

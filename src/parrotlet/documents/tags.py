@@ -3,6 +3,7 @@
 The standard library's HTML parser gives no offsets for attributes or references, and is quadratic on unclosed tags.
 """
 
+import functools
 import html
 import html.entities
 import re
@@ -53,15 +54,29 @@ _IMPLIED_ENDS = {  # for a start tag, the elements that it ends, and those that 
 class Tag(NamedTuple):
     name: str
     """In small letters, as are the names of the attributes."""
-    attributes: dict[str, Passage]
-    """Values as written, with their references."""
-    start: int
-    end: int
+    attributes: dict[str, str]
+    written: Passage
     closes: bool
     empty: bool
 
+    @property
+    def start(self) -> int:
+        return self.written.start
+
+    @property
+    def end(self) -> int:
+        return self.written.end
+
     def get(self, attribute: str) -> str:
-        return html.unescape(self.attributes[attribute].text) if attribute in self.attributes else ""
+        return self.attributes.get(attribute, "")
+
+    def source_of(self, attribute: str) -> Passage:
+        """A value as it is written, with its references. The attribute's prefix does not count."""
+        for found in _ATTRIBUTE.finditer(self.written.text, 1):
+            if found[1].lower().rpartition(":")[2] == attribute and found.lastindex != 1:
+                left, right = found.span(found.lastindex or 0)
+                return Passage(self.written.text[left:right], self.start + left, self.start + right)
+        return Passage("", self.start, self.start)
 
 
 def peek_tag(cursor: Cursor, limit: int = LONGEST_TAG) -> str | None:
@@ -95,15 +110,19 @@ def _holds_end_tag(tag: str, start: int) -> bool:
 
 
 def parse_tag(written: Passage) -> Tag:
-    text, start = written.text, written.start
+    text = written.text
+    name, attributes = (_parse_short if len(text) < 100 else _parse)(text)
+    return Tag(name, attributes, written, text[1] == "/", text[-2] == "/")
+
+
+def _parse(text: str) -> tuple[str, dict[str, str]]:
     name = _NAME.match(text)
     assert name
-    attributes = {}
-    for found in _ATTRIBUTE.finditer(text, name.end()):
-        left, right = found.span(found.lastindex or 0)
-        value = text[left:right] if found.lastindex != 1 else ""
-        attributes[found[1].lower()] = Passage(value, start + left, start + left + len(value))
-    return Tag(name[1].lower(), attributes, start, written.end, text[1] == "/", text[-2] == "/")
+    found = reversed(_ATTRIBUTE.findall(text, name.end()))  # the first of two counts
+    return name[1].lower(), {key.lower(): html.unescape(double or single or bare) for key, double, single, bare in found}
+
+
+_parse_short = functools.lru_cache(1000)(_parse)
 
 
 class OpenElements:
@@ -151,8 +170,10 @@ class OpenElements:
         return min(count, self._outside(["p"], ("button", *_SCOPES))) if name in BLOCKS else count
 
     def _outside(self, names: Iterable[str], shields: Iterable[str]) -> int:
+        if not any(map(self._depths.get, names)):
+            return len(self.tags)
         depths = [found[-1] for name in names if (found := self._depths.get(name))]
-        shield = max([found[-1] for name in shields if (found := self._depths.get(name))], default=0) if depths else 0
+        shield = max([found[-1] for name in shields if (found := self._depths.get(name))], default=0)
         return min([depth for depth in depths if depth >= shield], default=len(self.tags))
 
 

@@ -26,7 +26,8 @@ class Kind(enum.Enum):
     FALLBACK = "text for browsers without scripts"
     MARKER = "note markers and page numbers"
     SUPERSCRIPT = "raised notes"
-    NUMBER = "line numbers"
+    LINE_NUMBER = "line numbers"
+    NUMBER = "numbers in the margin"
     CONTENTS = "a table of contents"
 
 
@@ -66,7 +67,9 @@ _NUMBER_CLASS = re.compile(r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|
 _SHOWN_WHEN_WIDE = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
 _PROPERTIES = re.compile(r"(?i)display|visibility|float|absolute|line-through")
 _OTHER_MEDIUM = re.compile(r"(?i)\s*(?:only\s+)?(?:print|speech|aural|amzn-\w+)\b|\s*not\s+screen")
-_NOTHING: frozenset[str] = frozenset()
+_STYLING = frozenset({"class", "id", "style", "hidden"})
+_MARKING = frozenset({"class", "role", "epub:type", "aria-hidden"})
+NO_EFFECTS: frozenset[str] = frozenset()
 
 _Rule = tuple[list[str], frozenset[str]]
 """The names that a selector needs, and the effects."""
@@ -100,8 +103,12 @@ class Styles:
             self._note([f"#{name}"], {"shown"})
 
     def effects(self, tag: Tag) -> frozenset[str]:
+        if _STYLING.isdisjoint(tag.attributes):
+            return NO_EFFECTS
         classes = tag.get("class")
-        names = {tag.name, f"#{tag.get('id')}", *(f".{name}" for name in classes.split())}
+        names = {tag.name, f"#{tag.get('id')}", *[f".{name}" for name in classes.split()]}
+        if self._rules.keys().isdisjoint(names) and "style" not in tag.attributes and "hidden" not in tag.attributes:
+            return NO_EFFECTS
         found: set[str] = set()
         for name in names & self._rules.keys():
             found.update(*(effects for needed, effects in self._rules[name].items() if needed <= names))
@@ -122,7 +129,7 @@ class Styles:
 
 def kind_of(tag: Tag, effects: frozenset[str]) -> Kind | None:
     kind = _ELEMENTS.get(tag.name)
-    if not tag.attributes or tag.name in ("html", "body"):
+    if (not kind and not effects and _MARKING.isdisjoint(tag.attributes)) or tag.name in ("html", "body"):
         return kind
     if "hidden" in effects:
         return Kind.HIDDEN
@@ -130,21 +137,22 @@ def kind_of(tag: Tag, effects: frozenset[str]) -> Kind | None:
         return Kind.INVISIBLE
     if {"dialog": "open", "template": "shadowrootmode"}.get(tag.name) in tag.attributes:
         kind = None
-    classes, roles = tag.get("class"), f"{tag.get('role')} {tag.get('epub:type')}".replace("doc-", "").split()
-    for table, names in ((_ROLES, roles), (_CLASSES, classes.split())):
-        for name in names:
-            if name in table:
-                return table[name]
+    classes = tag.get("class")
+    named = _named_kind(classes, tag.get("role"), tag.get("epub:type"))
+    if named and named is not Kind.LINE_NUMBER:
+        return named
     if "struck" in effects:
         return Kind.STRUCK
     if tag.get("aria-hidden") == "true" and tag.name not in ("main", "article"):
         is_closed_dialog = "dialog" in tag.get("role") or "modal" in classes.split()
         return kind or (Kind.HIDDEN if is_closed_dialog else Kind.DECORATION)
-    return Kind.NUMBER if is_line_number(tag) else kind or (Kind.NUMBER if "aside" in effects else None)
+    return named or kind or (Kind.NUMBER if "aside" in effects else None)
 
 
-def is_line_number(tag: Tag) -> bool:
-    return bool(_NUMBER_CLASS.search(tag.get("class")))
+@functools.lru_cache(1000)
+def _named_kind(classes: str, *roles: str) -> Kind | None:
+    kinds = [*map(_ROLES.get, " ".join(roles).replace("doc-", "").split()), *map(_CLASSES.get, classes.split())]
+    return next(filter(None, kinds), Kind.LINE_NUMBER if _NUMBER_CLASS.search(classes) else None)
 
 
 @functools.lru_cache(8)  # a book's pages share their sheets
@@ -191,7 +199,7 @@ def _spelling(token: Any) -> str:
 
 @functools.lru_cache(1000)
 def _inline_effects(style: str) -> frozenset[str]:
-    return _effects(style) if _PROPERTIES.search(style) else _NOTHING
+    return _effects(style) if _PROPERTIES.search(style) else NO_EFFECTS
 
 
 def _effects(declarations: str | list[Any]) -> frozenset[str]:
@@ -202,8 +210,8 @@ def _effects(declarations: str | list[Any]) -> frozenset[str]:
         each.lower_name: {token.lower_value for token in each.value if token.type == "ident"}
         for each in sorted(found, key=lambda each: each.important)
     }
-    display, visibility = values.get("display", _NOTHING), values.get("visibility", _NOTHING)
-    is_aside = bool({"left", "right"} & values.get("float", _NOTHING)) or "absolute" in values.get("position", ())
+    display, visibility = values.get("display", NO_EFFECTS), values.get("visibility", NO_EFFECTS)
+    is_aside = bool({"left", "right"} & values.get("float", NO_EFFECTS)) or "absolute" in values.get("position", ())
     effects = {
         "hidden": "none" in display,
         "shown": "display" in values and "none" not in display,
