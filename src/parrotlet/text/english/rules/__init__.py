@@ -22,8 +22,8 @@ _FROM_LETTER = words(
     "web money phones versions dates states years spellings roman units abbreviations maths codes identifiers words"
 )
 _FROM_DIGIT = words(
-    "web stars idioms dates phones scripture times versions streets ordinals money maths measures codes years identifiers "
-    "models quantities"
+    "web stars idioms dates phones scripture times versions streets ordinals money maths measures codes years "
+    "identifiers models quantities"
 )
 _FROM_MARK = words("web phones money years spellings stars calibers measures quantities ranges maths symbols")
 # No rule starts with these, and so everyday punctuation imports nothing.

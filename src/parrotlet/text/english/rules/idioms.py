@@ -50,9 +50,9 @@ def slashed_pair(found: Found) -> Reading:
         return f"{amount(found[1])} {'for' if found.comes_before({'overs'}, within=3) else 'over'} {amount(found[2])}"
     if found.following == "of" or found.comes_after({"on", "due"}) or is_calendar_name(found.previous):
         return None
-    # Outside arithmetic, no one writes twenty three sixteenths, or fourteen twenty thirds.
+    # In prose, no one writes twenty three sixteenths, or fourteen twenty thirds.
     is_worked = in_equation(found) or found.comes_after(_WORKING, within=4) or found.comes_before(_WORKING, within=2)
-    is_odd = first > 12 and not is_worked and not is_measured
+    is_odd = first > 12 and bool(found.last or found.following) and not is_worked and not is_measured
     if first > second:
         return unlinked if is_odd else None
     if found.comes_after(_PROGRESS):
