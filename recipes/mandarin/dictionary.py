@@ -19,6 +19,7 @@ from pypinyin.contrib.tone_convert import to_tone3
 from pypinyin.phrases_dict import phrases_dict as small_table
 from pypinyin.pinyin_dict import pinyin_dict
 from pypinyin_dict.phrase_pinyin_data.large_pinyin import phrases_dict as large_table
+from pypinyin_dict.phrase_pinyin_data.zdic_cybs import phrases_dict as idioms
 from pypinyin_dict.pinyin_data.kmandarin_8105 import pinyin_dict as standard_characters
 
 from parrotlet.files import replacing
@@ -33,6 +34,7 @@ LEAST_COUNT = 5  # jieba's rarer entries are mostly chance sequences
 UNSEEN_COUNT = 5  # for a dictionary word that jieba lacks
 LONGEST_WORD = 7
 DISAGREEMENT = 4  # in logits
+WEAK = "子头儿个里上来去了着得的地不"  # suffixes and particles, whose tone depends on the phrase
 BEFORE_SANDHI = {"一": "yi1", "不": "bu4"}
 # CC-CEDICT's names often have another of these characters' readings by mistake.
 IN_FOREIGN_NAMES = table("""
@@ -118,6 +120,17 @@ def cedict_reading(word: str, senses: list[Sense]) -> list[str]:
     return reading
 
 
+def with_tones_of_parts(word: str, readings: dict[str, list[str]]) -> list[str]:
+    """CC-CEDICT's compounds often have a neutral tone that their part lacks: 占地面积 has jī, as 面积 has."""
+    reading = list(readings[word])
+    for index in range(1, len(word)):
+        part = readings.get(word[index - 1 : index + 1])
+        may_weaken = word[index] in WEAK + word[index - 1] or word[index + 1 : index + 2] == "儿"
+        if part and reading[index][-1] == "5" and reading[index][:-1] == part[1][:-1] and not may_weaken:
+            reading[index] = part[1]
+    return reading
+
+
 def composed(word: str, readings: dict[str, list[str]], counts: dict[str, int]) -> list[str]:
     """The reading of a word that no dictionary gives, from its likeliest cut into words that have one."""
     best: list[tuple[float, list[str]]] = [(0.0, [])]
@@ -135,12 +148,13 @@ def seconded(word: str, reading: list[str]) -> list[str]:
     """A reading with its open characters filled in from pypinyin's tables.
 
     These have many slips, so a syllable is taken only if the network does not flatly disagree. Particles stay open,
-    since the tables give most of them their commonest reading whatever the word.
+    since the tables give most of them their commonest reading whatever the word. Idioms are well edited, and keep old
+    readings that the network never met.
     """
     listed = table_reading(small_table, word) or table_reading(large_table, word)
     if not listed or OPEN not in reading:
         return reading
-    logits = scores(word, range(len(word)))
+    logits = [{}] * len(word) if word in idioms else scores(word, range(len(word)))
     return [
         theirs
         if ours == OPEN and c not in "得地着过儿" and max(its.values(), default=0) - its.get(theirs, 0) < DISAGREEMENT
@@ -173,6 +187,7 @@ def main() -> None:
     readings = {c: [syllable] for c, syllable in alone.items()}
     readings |= {word: cedict_reading(word, senses[word]) for word in words & set(senses)}
     readings |= {word: amended[word] for word in words & set(amended)}
+    readings |= {word: with_tones_of_parts(word, readings) for word in words & set(senses) - set(amended)}
     for word in sorted(words - set(readings), key=lambda word: (len(word), word)):
         readings[word] = seconded(word, composed(word, readings, counts))
         if re.search(r"(.)\1地$", word):

@@ -87,6 +87,12 @@ def test_given_phones_may_be_english():
         ("1000", {"kind": "date", "format": "y"}, "一零零零年"),
         ("明天", {"kind": "date"}, "明天"),
         ("21:15", {"kind": "time"}, "二十一点十五分"),
+        ("2+3/4", {"kind": "fraction"}, "二又四分之三"),
+        ("3/4", {"kind": "fraction"}, "四分之三"),
+        ("01:18:30", {"kind": "duration"}, "一小时十八分三十秒"),
+        ("2:30", {"kind": "duration", "format": "hm"}, "两小时三十分钟"),
+        ("2:30", {"kind": "duration", "format": "ms"}, "两分三十秒"),
+        ("2kg", {"kind": "unit"}, "两千克"),
         ("100", {"kind": "telephone"}, "幺零零"),
         ("+86 10-1234 5678", {"kind": "telephone"}, "加八六一零一二三四五六七八"),
     ],
@@ -99,7 +105,8 @@ def test_a_given_stretch_is_one_word(text, settings, spoken):
 
 
 def test_a_stretch_respelled_as_nothing_is_reported():
-    assert mandarin.read("你好", [Given((0, 2), respelling="")]) == ([], [("你好", (0, 2))])
+    words, skipped = mandarin.read("你好", [Given((0, 2), respelling="")])
+    assert (words, [(part.written, part.span) for part in skipped]) == ([], [("你好", (0, 2))])
 
 
 def test_parsing_pinyin_loads_no_rules_and_no_data():

@@ -7,6 +7,8 @@ from parrotlet.text.mandarin.pinyin import is_mandarin, syllables_of
 from parrotlet.text.mandarin.tokens import Token
 
 _UNKNOWN = "□"
+ENGLISH = "它"
+"""Stands for an English word, which is mostly a name. The network would take its letters for so many characters."""
 
 
 class Utterance:
@@ -55,7 +57,7 @@ def _contents(token: Token) -> tuple[str, Sequence[str], str]:
     if token.phones and all(map(is_mandarin, token.phones)):
         syllables = [syllable for group in token.phones for syllable in syllables_of(group)]
         return token.text if len(token.text) == len(syllables) else _UNKNOWN * len(syllables), syllables, "n"
-    return token.text, [""] * len(token.text), "en" if token.phones else ""
+    return (ENGLISH, [""], "en") if token.phones else (token.text, [""] * len(token.text), "")
 
 
 def _as_written(token: Token, syllables: Sequence[str]) -> Sequence[str]:

@@ -7,6 +7,7 @@ that learned from Wikipedia knows names and formal prose.
 from parrotlet.text.mandarin.dictionary import OPEN, character
 from parrotlet.text.mandarin.polyphones import network
 from parrotlet.text.mandarin.polyphones.context import lines_by_word, reading_in_context
+from parrotlet.text.mandarin.polyphones.measure_words import set_measure_words
 from parrotlet.text.mandarin.polyphones.surnames import surname_reading
 from parrotlet.text.mandarin.utterance import Utterance
 
@@ -22,6 +23,7 @@ def choose_readings(utterance: Utterance) -> None:
         is_ruled_word = stop - start > 1 and text[start:stop] in ruled_words and start not in utterance.settled
         if is_ruled_word and syllables[start] and (reading := reading_in_context(utterance, start, stop)):
             syllables[start:stop] = reading
+    set_measure_words(utterance)
     leanings: dict[int, str] = {}
     open_positions = [position for position, syllable in enumerate(syllables) if syllable == OPEN]
     for position in open_positions:
@@ -35,9 +37,12 @@ def choose_readings(utterance: Utterance) -> None:
             if leaning in scores:
                 scores[leaning] += _LEANING
             syllables[position] = max(scores, key=scores.__getitem__)
-    for position in open_positions:  # a verb said twice is said alike: 数了数, 量了量
+    for position in reversed(open_positions):
         if text[position - 2 : position] == f"{text[position]}了" and utterance.word(position - 2) == text[position]:
-            syllables[position] = syllables[position - 2]
+            syllables[position] = syllables[position - 2]  # a verb said twice is said alike: 数了数, 量了量
+        elif text[position : position + 2] == "地、" and (other := text.find("地", position + 2, position + 12)) > 0:
+            if syllables[other] == "de5":  # adverbs in a row: 历史地、辩证地看
+                syllables[position] = "de5"
 
 
 def _usual(written: str) -> str:

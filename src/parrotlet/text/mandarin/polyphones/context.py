@@ -51,18 +51,24 @@ def _rules(word: str) -> list[_Rule]:
 
 
 def _clause(utterance: Utterance, position: int, step: int) -> str:
-    """The text on one side of a position, as far as a mark or `_REACH`."""
+    """The text on one side of a position, as far as a mark or `_REACH`. A `v` is added if a main verb follows."""
     edge = position + step
     while utterance.tags[edge] and abs(edge - position) <= _REACH:
         edge += step
-    return utterance.text[position + 1 : edge] if step > 0 else utterance.text[edge + 1 : position]
+    if step < 0:
+        return utterance.text[edge + 1 : position]
+    clause = utterance.text[position + 1 : edge]
+    beyond = max(utterance.words[position + 1].stop, position + 2 + clause.rfind("的"))  # one before 的 is an attribute
+    return clause + "v" * ("v" in utterance.tags[beyond:edge])
 
 
 def _neighbours(utterance: Utterance, position: int, step: int) -> tuple[str, ...]:
     """Every cue that fits one side of a position. No cue holds a mark, so the text need not be cut at one."""
     near, text = position + step, utterance.text
     if not utterance.tags[near]:
-        return ("|",)
+        return "|", text[near]
+    if utterance.tags[near] == "en":
+        return "en", "n", "n2"
     tag = utterance.tag_beside(position, step)
     beside = text[near : near + 3] if step > 0 else text[max(0, position - 3) : position]
     cues = tag, tag[:1], text[near], beside[:2] if step > 0 else beside[-2:], beside

@@ -79,7 +79,8 @@ def _day_name(match: Match) -> str | None:
     is_named = name.startswith(listed(_EVENTS)) or (len(day) == 2 and mentions(name, _DISASTERS))
     is_named = is_named and not is_counting(match) and not precedes(match, "级")
     if is_day and (is_named or not ("." in match[0] or is_amount(match))):
-        return f"{'十' if month == '10' else digits(month)} {digits(day, yao=len(day) > 1 and precedes(match, '晚会 大促'))}"
+        is_byword = len(day) > 1 and precedes(match, "晚会 大促")
+        return f"{'十' if month == '10' else digits(month)} {digits(day, yao=is_byword)}"
     return None if "." in match[0] else f"{'百分之 ' * bool(match[3])}{number(f'{month}.{day}')}"
 
 

@@ -9,24 +9,32 @@ from parrotlet.text.mandarin.rules.dates import date
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number
 from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece, compiled
 from parrotlet.text.mandarin.rules.symbols import NAMES
-from parrotlet.text.mandarin.rules.times import TIME, clock
+from parrotlet.text.mandarin.rules.times import TIME, clock, duration
+
+_PATTERNS = {
+    "digits": r"\d+(?:[-., ]\d+)*",
+    "telephone": r"[+(]*\d(?:[-(). ]{0,2}\d)*",
+    "time": TIME,
+    "duration": r"\d{1,8}(?::\d\d?){1,2}(?!\d)",
+    "fraction": r"(?:(\d{1,16})[+ ])?(\d{1,16})/(\d{1,16})(?!\d)",
+}
 
 
 def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: bool) -> list[Piece]:
     """The pieces of a text of this kind. What does not fit the kind is read as usual.
 
-    `order` is that of a date's parts. `after_di` tells that 第 is already written before an ordinal.
+    `order` is that of the parts of a date or a duration. `after_di` tells that 第 is already written before an ordinal.
     """
     if kind == "characters":
         return [piece for index in range(len(text)) for piece in _character(text, index)]
+    if kind == "unit":
+        return scan(text, 0, len(text))
     if kind == "date":
         fields = date_fields(text, order or "")
         if fields and "".join(fields.values()).isdecimal():
             return [Piece(0, len(text), Kind.EXPRESSION, date(*map(fields.get, "ymd")))]
         return scan(text, 0, len(text))
-    pattern = {"digits": r"\d+(?:[-., ]\d+)*", "telephone": r"[+(]*\d(?:[-(). ]{0,2}\d)*", "time": TIME}.get(
-        kind, rf"(-?)({NUMBER})"
-    )
+    pattern = _PATTERNS.get(kind, rf"(-?)({NUMBER})")
     pieces, position = [], 0
     for match in compiled(rf"(?<!\d){pattern}").finditer(text):
         if kind == "digits":
@@ -35,6 +43,10 @@ def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: boo
             spoken = telephone(match[0])
         elif kind == "time":
             spoken = clock(match)
+        elif kind == "duration":
+            spoken = duration(match[0].split(":"), from_hours=order == "hm")
+        elif kind == "fraction":
+            spoken = f"{number(match[1]) + ' 又 ' if match[1] else ''}{number(match[3])} 分之 {number(match[2])}"
         elif kind == "ordinal":
             spoken = "第" * (not after_di and not text.endswith("第", 0, match.start())) + number(match[2], liang=False)
         else:

@@ -20,7 +20,7 @@ _RANKS = """
     人称 维码 世 课 版 寸照 栋楼 手房 手车
 """
 _WORD_OPENERS = "晚 起 下 对 成 手 单 分 处 面 项 车 平 省 市 区 国 部 科 回 场 房 核 星 支 任 则 代 声 码 站"
-_COMMON_WORD_COST = 11.5  # ten in a million words
+COMMON_WORD_COST = 11.5  # ten in a million words
 _ORDINAL_LEADS = "第 初 星期 礼拜 周 农历 之 排名 名列 图 表"
 _AMOUNT_LEADS = """
     约 达 共 共计 合计 总计 超 超过 近 将近 等于 大于 小于 高于 低于 多于 少于 不到 不足 只有 仅 剩 剩下 剩余 还有
@@ -39,7 +39,7 @@ def _precedes_measure(match: Match) -> bool:
     if not precedes(match, _WORD_OPENERS) or precedes(match, "分钟 分贝 平方 平米 部分 单位 下子 回合 国家"):
         return True
     word = lookup(after(match, 2))
-    return word is None or len(word.word) < 2 or word.cost > _COMMON_WORD_COST
+    return word is None or len(word.word) < 2 or word.cost > COMMON_WORD_COST
 
 
 def is_ordinal(match: Match) -> bool:

@@ -52,9 +52,9 @@ def _part_of_day(hour: int) -> str:
     return "凌晨" if hour < 5 else "上午" if hour < 12 else "中午" if hour == 12 else "下午" if hour < 19 else "晚上"
 
 
-def _duration(match: Match) -> str:
-    values = [value for value in match.group("h", "m", "s") if value]
-    names = ("小时", "分", "秒")[-len(values) :]
+def duration(values: list[str], *, from_hours: bool = False) -> str:
+    """Two values are minutes and seconds, unless `from_hours`."""
+    names = ("小时", "分", "秒") if len(values) == 3 else ("小时", "分钟") if from_hours else ("分", "秒")
     parts = [number(value, counting=True) + name for value, name in zip(values, names, strict=True) if int(value)]
     return " ".join(parts) or "零秒"
 
@@ -64,7 +64,7 @@ def _time(match: Match) -> str | list[Piece] | None:
     if not sure and not match["m"].startswith("0") and is_ratio(match):
         return None
     if mentions(before(match, 6), _DURATION_CUES) or (match["s"] and int(match["h"]) > 24):
-        return _duration(match)
+        return duration([value for value in match.group("h", "m", "s") if value])
     if int(match["h"]) > 24:
         return None
     return _without_repeat(match, clock(match))
