@@ -94,10 +94,10 @@ class Found:
         return [word.strip(_EDGES) for word in self.right.lower().split(None, count)[:count]]
 
     def comes_after(self, cues: Collection[str], within: int = 1) -> bool:
-        return any(word in cues for word in self.before(within))
+        return any(map(cues.__contains__, self.before(within)))
 
     def comes_before(self, cues: Collection[str], within: int = 1) -> bool:
-        return any(word in cues for word in self.after(within))
+        return any(map(cues.__contains__, self.after(within)))
 
     def follows_rule(self, *kinds: str) -> bool:
         """Whether a rule from one of these files read what stands directly before."""

@@ -53,8 +53,7 @@ def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | N
     limit = min(end, position + _REACH)
     for rule in rules.for_chunk(text[position:limit].partition(" ")[0]):
         match = rule.match(text, position, limit)
-        reading = match and rule.say(Found(match, said[-1] if said else None))
-        if not match or reading is None:
+        if not match or (reading := rule.say(Found(match, said[-1] if said else None))) is None:
             continue
         parts = [Said(position, match.end(), reading)] if isinstance(reading, str) else reading
         for part in parts:
