@@ -6,6 +6,7 @@ TEXTS has a folder for each language, named by its code, of .txt or .xhtml files
 
 - Common Voice's sentences (CC0): `server/data` of MozillaItalia/voice-web at 41a449a. For es, fr, de, it and pt, about
   7,900 of them each, with two thirds of the Spanish from the public-domain novels of ELTeC.
+- For Latin, works of Cicero, Seneca and Virgil (public domain) from cltk/lat_text_latin_library.
 - For dialect, Standard Ebooks' (CC0) Huckleberry Finn, Uncle Tom's Cabin and Wuthering Heights.
 
 DJANGO is the unpacked wheel of Django 5.2 (BSD-3-Clause). Its translations cover the languages that Common Voice then
@@ -26,7 +27,7 @@ from parrotlet.text.english.sounds.table import Table
 from parrotlet.text.identification import MODEL, NAMES, features_of, words_of
 
 BUCKETS, WIDTH = 1 << 15, 20
-STEPS, BATCH = 1500, 2048
+STEPS, BATCH = 4000, 2048
 ENGLISH_SHARE = 0.25
 """Of the examples, since a false alarm costs most. A bias in training keeps it out of the likelihoods."""
 
@@ -94,7 +95,7 @@ def main() -> None:
         loss.backward()
         optimizer.step()
         schedule.step()
-        if step % 250 == 0:
+        if step % 500 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
 
     table = embeddings.weight.detach().numpy()

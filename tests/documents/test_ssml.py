@@ -24,6 +24,16 @@ def read(body, **options):
         ("Salt &amp; <![CDATA[pepper & oil]]><!-- <no> --> caf&#233;", "salt and pepper and oil café."),
         ('<amazon:effect name="x">Soft</amazon:effect> <audio src="a.mp3">bell<desc>no</desc></audio>', "soft bell."),
         ('It is <lang xml:lang="zh-CN">5</lang> now', "it is ~ 五 ~ now."),
+        ('Oh <say-as interpret-as="expletive">darn <s>it</s></say-as> no', "oh ~ no."),
+        ('Oh <say-as interpret-as="bleep">darn</say-as>.', "oh"),
+        ('<say-as interpret-as="number" format="ordinal">3</say-as>', "third."),
+        ('<say-as interpret-as="date" format="yyyymmdd">20240305</say-as>', "march fifth twenty twenty four."),
+        ('<say-as interpret-as="date" format="yyyy-mm-dd">1960-09-10</say-as>', "september tenth nineteen sixty."),
+        ('<say-as interpret-as="date">????0922</say-as>', "september twenty second."),
+        ('Cut <say-as interpret-as="fraction">2+3/4</say-as> inches', "cut two and three quarters inches."),
+        ('<say-as interpret-as="duration" format="m:s">01:18</say-as>', "one minute and eighteen seconds."),
+        ("<mstts:dialog><mstts:turn>Hi</mstts:turn><mstts:turn>Yes</mstts:turn></mstts:dialog>", "hi. | yes."),
+        ('<voice name="zh-CN-XiaoxiaoNeural">5</voice>', "五."),
         ('One <break strength="none"/>breath', "one breath."),
     ],
 )
@@ -37,6 +47,7 @@ def test_reading(heard, body, expected):
         "\ufeff\r\n  <speak>\r\n  Hello\r\n</speak>\r\n",
         '<?xml version="1.0" encoding="UTF-16"?>\n<speak version="1.1" xmlns="urn:x" xml:lang="en-GB">Hello</speak>',
         '<speak\xa0version="1.1">Hello</speak>',
+        '<!-- a -->\n<!DOCTYPE speak PUBLIC "-//W3C//DTD SYNTHESIS 1.0//EN"\n "synthesis.dtd">\n<speak>Hello</speak>',
         "<SPEAK>Hello</SPEAK >",
     ],
 )
@@ -91,6 +102,9 @@ def test_marks_keep_their_side_of_a_break():
     [
         ('rate="80%"', (0.8, 0, 1)),
         ('rate="+20%" pitch="-2st"', (1.2, -2, 1)),
+        ('rate="0%" pitch="0%" volume="0%"', (1, 0, 1)),
+        ('rate="+0.00%" pitch="0Hz" volume="100" contour=""', (1, 0, 1)),
+        ('rate="10%" pitch=""', (1.1, 0, 1)),
         ('rate="X-Slow" volume="silent"', (0.6, 0, 0)),
         ('pitch="+100%" volume="+6dB"', (1, 12, 1.995)),
     ],
@@ -99,6 +113,62 @@ def test_prosody(attributes, style):
     before, inside, after = read(f"One <prosody {attributes}>two</prosody> three")[0].words
     assert inside.style == pytest.approx(style, abs=0.001)
     assert before.style == after.style == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("root", "voice", "factor"),
+    [
+        ('version="1.0"', "wren", 1.5),
+        ('xmlns:mstts="https://www.w3.org/2001/mstts"', "wren", 1.5),
+        ("", "en-US-Ava:DragonHDLatestNeural", 1.5),
+        ('version="1.1"', "Joanna", 0.5),
+        ("", "en-US-Neural2-A", 0.5),
+    ],
+)
+def test_unsigned_percentages_are_changes_only_for_azure(root, voice, factor):
+    text = f'<speak {root}><voice name="{voice}"><prosody rate="50%" volume="50%">Hi</prosody></voice></speak>'
+    assert next(read_sentences(text)).words[0].style == (factor, 0, factor)
+
+
+def test_azures_silences():
+    kinds = {"Leading-exact": "1s", "Tailing": "2000", "Sentenceboundary-exact": "50ms"}
+    silences = "".join(f'<mstts:silence type="{kind}" value="{value}"/>' for kind, value in kinds.items())
+    sentences = read(f'<voice name="wren">{silences}One. Two. Three.</voice>')
+    assert [each.silence_seconds for each in sentences] == [1, 0.05, 0.05, 2]
+
+
+@pytest.mark.parametrize(
+    ("alphabet", "notation", "expected"),
+    [
+        ("x-sampa", 'pI"kA:n', "P IH0 K AA1 N"),
+        ("x-sampa", '"r\\{.b@`', "R AE1 B ER0"),
+        ("sapi", "h eh - l ow 1", "HH EH0 L OW1"),
+        ("sapi", "t ax - m ey 1 - t ow", "T AH0 M EY1 T OW0"),
+        ("sapi", "zu 3 - zhi 1", "zu3 zhi1"),
+        ("x-amazon-pinyin", "bao3-hu4", "bao3 hu4"),
+    ],
+)
+def test_vendors_alphabets(alphabet, notation, expected):
+    written = "两字" if expected.islower() else "word"
+    (sentence,) = read(f"<phoneme alphabet='{alphabet}' ph='{notation}'>{written}</phoneme>")
+    assert sentence.words[0].pronunciation == expected
+
+
+def test_unknown_alphabet_warns_and_goes_on(heard):
+    with pytest.warns(ParrotletWarning, match="ups"):
+        assert heard('<speak><phoneme alphabet="ups" ph="JH AU">Zhou</phoneme></speak>') == "zhou."
+
+
+def test_sound_with_no_fallback_is_reported():
+    sentences = read('<audio src="a.mp3"> </audio>Hi <audio src="b.mp3">bell</audio>')
+    assert [each.span for sentence in sentences for each in sentence.skipped] == [(7, 35)]
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+def test_foreign_sentences_are_skipped_and_foreign_phrases_are_not(heard):
+    root = '<speak xml:lang="en-US">{}</speak>'
+    assert heard(root.format('I love <lang xml:lang="fr-FR">Paris</lang> in May.')) == "i love paris in may."
+    assert heard(root.format("¿Dónde está la estación?")) == ""
 
 
 def test_prosody_nests_and_is_held_at_its_limits():
@@ -139,7 +209,7 @@ def test_unknown_language_is_reported(heard):
         ('<!DOCTYPE speak [<!ENTITY a "b">]>', "DOCTYPE"),
         ('<voice name="../my.voice">a</voice>', "cannot name a file"),
         ("<sub>a</sub>", "alias"),
-        ('<phoneme alphabet="x-sampa" ph="a">a</phoneme>', "x-sampa"),
+        ('<mstts:silence type="Sentenceboundary" value="6s"/>', "at most 5"),
         ('<phoneme alphabet="ipa" ph="%%">a</phoneme>', "%"),
         (f'<say-as interpret-as="digits">{"1" * 2000}</say-as>', "1,000"),
         ("<!-- open", "-->"),

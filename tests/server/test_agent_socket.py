@@ -46,6 +46,15 @@ def test_fragments_give_the_librarys_audio_and_times(server, wren, said, size):
     assert done["vtt"].startswith("WEBVTT")
 
 
+def test_nothing_to_say_is_a_short_silence(server):
+    with server.agent() as agent:
+        send(agent, "text", text="🙂")
+        send(agent, "end")
+        audio, (_, words, _) = until(agent, "done")
+    assert audio == bytes(9600)
+    assert words["skipped"] == [{"written": "🙂", "span": [0, 1], "reason": "what cannot be spoken"}]
+
+
 def test_a_sentence_is_heard_whole_while_agents_wait_and_hold_no_worker(server, said):
     first = said("Let me look.")
     with contextlib.ExitStack() as stack:

@@ -112,6 +112,54 @@ def test_each_of_many_replies_at_once_is_its_own(server, said):
         assert list(clients.map(lambda text: server.post(input=text, seed=1).data, texts)) == list(map(said, texts))
 
 
+@pytest.mark.parametrize("text", [" \n", "🙂", "\ud800", "---", "...", "<speak/>", "¿Dónde está la estación?"])
+def test_nothing_to_say_is_a_short_silence(server, text):
+    for kind in ("wav", "flac", "mp3", "opus"):
+        response = server.post(input=text, response_format=kind)
+        assert response.status == 200
+        samples, rate = soundfile.read(io.BytesIO(response.data))
+        assert 0.1 < len(samples) / rate < 0.5
+        assert np.abs(samples).max() < 0.001
+
+
+def test_the_reply_and_the_log_tell_what_was_skipped_without_quoting_it(server):
+    response = server.post(input="Hello. Привет.", response_format="wav")
+    report = "skipped what cannot be spoken: 6 characters at offset 7"
+    assert response.getheader("x-parrotlet-skipped") == report
+    server.until(lambda: f"WARNING http {report} id={response.getheader('x-request-id')}" in server.log)
+    assert "Привет" not in server.log
+    assert server.post(input="Hello.").getheader("x-parrotlet-skipped") is None
+    done = server.post(input="It goes on and on. " * 12 + "Привет.", stream_format="sse").data.splitlines()[-2]
+    assert "Привет" in json.loads(done.removeprefix(b"data: "))["skipped"]
+
+
+def test_each_reply_has_its_own_request_id(server, client):
+    with pytest.raises(openai.BadRequestError) as caught:
+        speak(client, "")
+    ids = {caught.value.request_id, *(server.post(input="Hi.").getheader("x-request-id") for _ in range(2))}
+    assert len(ids) == 3
+    assert all(ids)
+
+
+def test_ssml_chooses_among_the_voices_that_are_served(server, said):
+    def by(attributes, **more):
+        return server.post(input=f"<speak><voice {attributes}>Hi.</voice></speak>", seed=1, **more).data
+
+    assert by('name="en-US-AvaNeural"') == said("Hi.")
+    server.until(lambda: "SSML names an unknown voice" in server.log)
+    assert by('gender="male"') == server.post(input="Hi.", voice="finch", seed=1).data
+    old = server.post(input="Hi.", voice="old", seed=1).data
+    assert by('name="Old"') == old != said("Hi.")
+    assert soundfile.read(io.BytesIO(by('name="old"', response_format="flac")), dtype="int16")[0].tobytes() == old
+
+
+def test_a_speaker_by_number(server):
+    ways = [{"voice": "old:Ann"}, {"voice": "old:0"}, {"voice": "old", "speaker": 0}]
+    (audio,) = {server.post(input="Hi.", seed=1, **way).data for way in ways}
+    assert len(audio) > 1000
+    assert server.post(input="Hi.", voice="old", speaker=1).status == 400
+
+
 def test_the_client_raises_its_own_error(client):
     with pytest.raises(openai.BadRequestError, match="mp3, opus, flac, wav, pcm") as caught:
         speak(client, kind="aac")
@@ -121,12 +169,8 @@ def test_the_client_raises_its_own_error(client):
 @pytest.mark.parametrize(
     ("param", "values"),
     [
-        ("input", [None, "", " \n", "🙂", "\ud800", "---", 5, ["a"], "a " * 10_001]),
-        ("input", ['<speak><break time="9s"/></speak>', "<speak>One. Two. <p>Three.</speak>"]),
-        (
-            "input",
-            [f'<speak>One. Two. <voice name="{name}">Three.</voice></speak>' for name in ("nobody", "./x.voice")],
-        ),
+        ("input", [None, "", 5, ["a"], "a " * 10_001]),
+        ("input", ["<speak>One. Two. <p>Three.</speak>", '<speak>One. <voice name="./x.voice">Two.</voice></speak>']),
         ("voice", ["nobody", "\ud800", "./wren", "../old.voice", "x" * 100_000, 5, ["wren"]]),
         ("id", [{}, {"id": 5}]),
         ("speaker", ["Ann", 0]),

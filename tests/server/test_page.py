@@ -110,12 +110,25 @@ def test_text_stays_text(server, visit):
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("status")).to_contain_text("first audio")
     assert page.locator("#lit").text_content() == hostile
-    page.get_by_label("Text to speak").fill('<speak><voice name="&lt;img src=x>">Hi</voice></speak>')
+    page.get_by_label("Text to speak").fill('<speak><break time="&lt;img src=x>"/>Hi</speak>')
     assert page.locator("main img, main script").count() == 0
     page.keyboard.press("Control+Enter")
     expect(page.get_by_role("alert")).to_contain_text("<img src=x>")
     expect(page.locator("#voices")).to_contain_text("<img src=x onerror=alert(1)>")
     assert page.locator("main img, main script").count() == 0
+
+
+def test_examples_keep_the_users_texts(server, visit):
+    page = visit(server)
+    box, back = page.get_by_label("Text to speak"), page.get_by_role("button", name="Back to your text")
+    for own in ("My first text.", "My second text."):
+        box.fill(own)
+        for example in ("Markdown", "SSML"):
+            page.get_by_role("button", name=example).click()
+        assert box.input_value().startswith("<speak>")
+    for own in ("My second text.", "My first text.", "My second text."):
+        back.click()
+        expect(box).to_have_value(own)
 
 
 def test_it_asks_for_the_key(guarded, visit):

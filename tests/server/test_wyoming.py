@@ -53,6 +53,12 @@ def test_it_describes_every_voice_and_ignores_unknown_events(server):
     assert Pong.from_event(pong).text == "hi"
 
 
+def test_nothing_to_say_is_a_short_silence(server):
+    stream = (SynthesizeStart(), SynthesizeChunk("🙂"), SynthesizeStop(), "synthesize-stopped")
+    whole, streamed = talk(server, (Synthesize("..."), "audio-stop"), stream)
+    assert samples_in(whole) == samples_in(streamed[:-1]) == 4800
+
+
 def test_one_shot_in_each_voice_on_one_connection(server):
     cases = [
         (Synthesize("It is **7:45**."), "wren", "It is 7:45."),
@@ -105,7 +111,7 @@ def test_a_client_that_has_closed_its_own_side_is_still_answered(server):
         (b'{"type": "synthesize", "data": {"text": "a", "voice": "wren"}}', "invalid_type"),
         (b'{"type": "synthesize", "data": {"text": "a", "voice": {"name": "./x.voice"}}}', "unknown_voice"),
         (b'{"type": "synthesize", "data": {"text": "a", "voice": {"language": "fr"}}}', "invalid_value"),
-        (b'{"type": "synthesize", "data": {"text": "..."}}', "nothing_to_say"),
+        (b'{"type": "synthesize", "data": {"text": ""}}', "nothing_to_say"),
         (b'{"type": "synthesize-start"}\n{"type": "synthesize-stop"}', "nothing_to_say"),
         (b'{"type": "synthesize-start"}\n{"type": "synthesize-start"}', "out_of_turn"),
         (b'{"type": "synthesize-chunk", "data": {"text": "a"}}', "out_of_turn"),

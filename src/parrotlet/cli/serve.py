@@ -20,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--voices", metavar="FOLDER", help="serve each .voice file there too, by the name of its file")
     add("--voice", metavar="NAME|FILE", help="for requests that name none, or one of OpenAI's (default: wren)")
     add("--lexicon", metavar="FILE", help="your own pronunciations")
+    add("--encoding", metavar="NAME", help="of the lexicon, if not UTF-8: cp1252 or gbk, say")
     key = parser.add_mutually_exclusive_group().add_argument
     key("--api-key", metavar="KEY", help="PARROTLET_API_KEY sets it too, and keeps it out of the list of processes")
     key("--no-api-key", action="store_true", help="serve other machines even without a key")

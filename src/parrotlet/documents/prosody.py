@@ -16,19 +16,25 @@ _EMPHASES = {
     "reduced": Style(1.1, -1.0, 0.7),
 }
 _BREAK_SECONDS = {"none": 0.0, "x-weak": 0.1, "weak": 0.2, "medium": 0.4, "strong": 0.7, "x-strong": 1.2}
+_LEAST_RATE_PERCENT = 20  # no vendor takes a smaller factor, so that was meant as a change
 _TYPICAL_HZ = 200.0  # the text is read before a voice is chosen
 
 
-def with_rate(style: Style, value: str) -> Style:
+def with_rate(style: Style, value: str, *, relative: bool) -> Style:
+    """With `relative`, 20% is a change, as for Azure and SSML 1.0. Otherwise it is a factor, as in SSML 1.1."""
     if value in _RATES:
         return style._replace(speed=_RATES[value])
     number, unit, signed = _quantity(value, ("%", ""), f"a percentage such as 80%, or {_choices(_RATES)}")
-    return style._replace(speed=style.speed * (signed + number / 100 if unit else number))
+    fraction = number / 100 if unit else number
+    is_change = signed or not number or (unit == "%" and (relative or number < _LEAST_RATE_PERCENT))
+    return style._replace(speed=style.speed * (is_change + fraction))
 
 
 def with_pitch(style: Style, value: str) -> Style:
     if value in _PITCHES:
         return style._replace(pitch=_PITCHES[value])
+    if re.fullmatch(r"[+-]?0(\.0*)?(hz)?", value):
+        return style
     number, unit, signed = _quantity(
         value, ("st", "%", "hz"), f"a change such as -2st or +10%, or {_choices(_PITCHES)}"
     )
@@ -39,11 +45,12 @@ def with_pitch(style: Style, value: str) -> Style:
     return style._replace(pitch=style.pitch + _semitones(1 + number / (100 if unit == "%" else _TYPICAL_HZ)))
 
 
-def with_volume(style: Style, value: str) -> Style:
+def with_volume(style: Style, value: str, *, relative: bool) -> Style:
     if value in _LOUDNESS:
         return style._replace(volume=_LOUDNESS[value])
     number, unit, signed = _quantity(value, ("db", "%", ""), f"a change such as +6dB, or {_choices(_LOUDNESS)}")
-    factor = 10 ** (min(number, 100) / 20) if unit == "db" else signed + number / 100
+    is_change = signed or (unit == "%" and (relative or not number))
+    factor = 10 ** (min(number, 100) / 20) if unit == "db" else is_change + number / 100
     return style._replace(volume=style.volume * factor)
 
 
@@ -55,10 +62,10 @@ def with_emphasis(style: Style, value: str) -> Style:
 
 def seconds_of_time(value: str) -> float:
     expected = "a time such as 500ms or 1.5s"
-    number, unit, _ = _quantity(value, ("ms", "s") if value != "0" else ("",), expected)
+    number, unit, _ = _quantity(value, ("ms", "s", ""), expected)
     if number < 0:
         raise ValueError(expected)
-    return number / 1000 if unit == "ms" else number
+    return number if unit == "s" else number / 1000
 
 
 def seconds_of_strength(value: str) -> float:

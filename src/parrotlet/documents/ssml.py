@@ -7,13 +7,14 @@ from functools import partial
 from typing import NamedTuple, TypeVar, get_args
 from xml.parsers import expat
 
-from parrotlet.documents import prosody
+from parrotlet.documents import alphabets, prosody
 from parrotlet.documents.cursor import Cursor
 from parrotlet.documents.tags import peek_reference, peek_tag
 from parrotlet.errors import InputError, ParrotletWarning
+from parrotlet.text.identification import primary_code
 from parrotlet.text.languages import Given, Kind
 from parrotlet.text.script import Cue, Manner, Passage, Pause
-from parrotlet.text.words import Gap, Mark
+from parrotlet.text.words import Gap, Mark, Skipped
 
 DEEPEST_NESTING = 64
 LONGEST_TAG = 10_000
@@ -22,25 +23,24 @@ LONGEST_READING = 1000
 LONGEST_BREAK_SECONDS = 60.0
 TOTAL_BREAK_SECONDS = 600.0
 """For all breaks together. Each character of text earns another tenth of a second, so that a book has enough."""
+LONGEST_SENTENCE_PAUSE_SECONDS = 5.0
 
 _SPECIAL = re.compile("[<&]")
-_GAPS = {"p": Gap.PARAGRAPH, "paragraph": Gap.PARAGRAPH, "s": Gap.SENTENCE, "sentence": Gap.SENTENCE}
+_GAPS = {
+    **dict.fromkeys(("p", "paragraph"), Gap.PARAGRAPH),
+    **dict.fromkeys(("s", "sentence", "turn", "media"), Gap.SENTENCE),
+}
 _UNHEARD = ("desc", "meta", "metadata", "lexicon")
 _KINDS: dict[str, Kind] = {
     **{kind: kind for kind in get_args(Kind)},
-    **dict.fromkeys(("spell-out", "verbatim", "letters"), "characters"),
+    **dict.fromkeys(("spell-out", "verbatim", "letters", "alphanumeric"), "characters"),
     "number": "cardinal",
     "number_digit": "digits",
     "phone": "telephone",
 }
-_LANGUAGES = {"en": "en", "zh": "zh", "cmn": "zh"}
-_ALPHABETS = {
-    "ipa": "ipa",
-    "arpabet": "arpabet",
-    "cmu-arpabet": "arpabet",
-    "pinyin": "pinyin",
-    "x-amazon-pinyin": "pinyin",
-}
+_CENSORED_SECONDS = 0.3
+_SENTENCE_SECONDS = 0.3
+"""The natural pause, to which Azure's silences add."""
 
 _Value = TypeVar("_Value")
 
@@ -52,6 +52,8 @@ class _Element(NamedTuple):
     manner: Manner
     heard: bool = True
     given: Given | None = None
+    closing_seconds: float = 0.0
+    """Of silence."""
 
 
 def script(cursor: Cursor) -> Iterator[Cue]:
@@ -70,6 +72,8 @@ class _Document:
         self._settled: list[Passage] | None = None
         self._break_seconds_left = TOTAL_BREAK_SECONDS
         self._in_character_data = False
+        self._percentages_are_changes = False
+        self._last_text_at = -1
 
     def step(self) -> Iterator[Cue]:
         cursor = self._cursor
@@ -93,7 +97,10 @@ class _Document:
         elif cursor.sees("<?"):
             self._skip_through("?>")
         elif cursor.sees("<!"):
-            raise self._error("a DOCTYPE or an entity declaration is not accepted: remove it")
+            declaration = cursor.peek_through(re.compile(r"[\[>]"), LONGEST_TAG)
+            if not (cursor.sees("<!doctype") and declaration.endswith(">")):
+                raise self._error("entity declarations, and a DOCTYPE that has any, are not accepted: remove them")
+            self._counted(cursor.take(len(declaration)))
         elif (tag := peek_tag(cursor, LONGEST_TAG)) is None:
             raise self._error(
                 f"a tag has no > within {LONGEST_TAG:,} characters: close it and its quotes, or write &lt; for <"
@@ -151,6 +158,7 @@ class _Document:
         if not element.heard:
             return
         self._break_seconds_left += len(passage.text) / 10
+        self._last_text_at = self._last_text_at if passage.text.isspace() else passage.start
         if self._settled is None:
             yield passage._replace(manner=element.manner)
             return
@@ -163,9 +171,17 @@ class _Document:
         if len(self._open) > DEEPEST_NESTING:
             raise self._error(f"elements are nested more than {DEEPEST_NESTING} deep")
         name, outer = _local(written_name), self._open[-1]
-        if not outer.heard or name in _UNHEARD:
+        is_censored = name == "say-as" and attributes.get("interpret-as", "").lower() in ("expletive", "bleep")
+        if not outer.heard or name in _UNHEARD or is_censored:
             self._open.append(_Element(written_name, self._line, start, outer.manner, heard=False))
+            if outer.heard and is_censored:
+                yield Pause(Gap.WORD, self._allowed(_CENSORED_SECONDS))
+            elif outer.heard and name == "lexicon":
+                self._warn("a <lexicon> is never fetched: give its words in a lexicon of parrotlet's")
             return
+        self._percentages_are_changes |= _is_azure(name, attributes)
+        if name == "silence":
+            yield from self._silence(attributes)
         manner = self._manner(name, attributes, outer.manner)
         given = self._given(name, attributes) if self._settled is None else None
         self._open.append(_Element(written_name, self._line, start, manner, given=given))
@@ -174,7 +190,11 @@ class _Document:
         elif name in _GAPS:
             yield Pause(_GAPS[name])
         elif name == "break":
-            yield Pause(Gap.WORD, self._break_seconds(attributes))
+            if "time" in attributes:
+                seconds = self._value("time", attributes["time"], prosody.seconds_of_time)
+            else:
+                seconds = self._value("strength", attributes.get("strength", "medium"), prosody.seconds_of_strength)
+            yield Pause(Gap.WORD, self._allowed(seconds))
         elif name in ("mark", "bookmark"):
             yield Mark(attributes.get("mark") or self._required(name, attributes, "name"), start)
 
@@ -190,32 +210,66 @@ class _Document:
             yield from _settled_passages(element, parts, end)
         elif _local(name) in _GAPS:
             yield Pause(_GAPS[_local(name)])
+        elif _local(name) in ("audio", "backgroundaudio") and element.heard and self._last_text_at < element.start:
+            yield Skipped(f"<{name}>", (element.start, end), "a sound file, which is never fetched")
+        if element.closing_seconds:
+            yield Pause(Gap.WORD, element.closing_seconds)
 
-    def _manner(self, name: str, attributes: dict[str, str], outer: Manner) -> Manner:
-        style, language, voice, _ = outer
+    def _silence(self, attributes: dict[str, str]) -> Iterator[Cue]:
+        """Azure's `mstts:silence`, which is a setting of the element around it."""
+        place, _, exact = self._required("silence", attributes, "type").lower().partition("-")
+        seconds = self._value("value", self._required("silence", attributes, "value"), prosody.seconds_of_time)
+        outer = self._open[-1]
+        if place == "leading":
+            yield Pause(Gap.WORD, self._allowed(seconds))
+        elif place == "tailing":
+            self._open[-1] = outer._replace(closing_seconds=self._allowed(seconds))
+        elif place != "sentenceboundary":
+            self._warn(f"a silence of type {place[:60]!r} is ignored: use <break>")
+        elif seconds > LONGEST_SENTENCE_PAUSE_SECONDS:
+            raise self._error(
+                f"a silence after every sentence may last at most {LONGEST_SENTENCE_PAUSE_SECONDS:g} seconds"
+            )
+        else:
+            manner = outer.manner._replace(sentence_seconds=seconds if exact else seconds + _SENTENCE_SECONDS)
+            self._open[-1] = outer._replace(manner=manner)
+
+    def _manner(self, name: str, attributes: dict[str, str], manner: Manner) -> Manner:
+        style, tag = manner.style, attributes.get("xml:lang") or attributes.get("lang")
         if name == "prosody":
             for key, change in (
-                ("rate", prosody.with_rate),
+                ("rate", partial(prosody.with_rate, relative=self._percentages_are_changes)),
                 ("pitch", prosody.with_pitch),
-                ("volume", prosody.with_volume),
+                ("volume", partial(prosody.with_volume, relative=self._percentages_are_changes)),
             ):
-                if key in attributes:
+                if attributes.get(key):
                     style = self._value(key, attributes[key], partial(change, style))
         elif name == "emphasis":
             style = self._value("level", attributes.get("level", "moderate"), partial(prosody.with_emphasis, style))
-        elif name == "voice" and "name" in attributes:
-            voice = attributes["name"]
-            if not voice or re.search(r"[/\\.~]", voice):
+        elif name == "voice":
+            voice = attributes.get("name")
+            if voice and re.search(r"(?i)[/\\]|\.voice$", voice):
                 raise self._error(f"name={voice[:60]!r} is not the name of a voice: SSML cannot name a file")
+            gender = (attributes.get("gender") or attributes.get("xml:gender") or "").lower()
+            if voice or gender:
+                manner = manner._replace(voice=voice or None, gender=gender if gender in ("male", "female") else None)
+            locale = re.search(r"(?:^|\()([a-z]{2,3}-[A-Z]{2})[-,]", voice or "")  # as in zh-CN-XiaoxiaoNeural
+            is_monolingual = locale and "multilingual" not in locale.string.lower()
+            tag = tag or attributes.get("language") or (locale[1] if locale and is_monolingual else None)
         if style != style.within_limits():
             style = style.within_limits()
             self._warn(f"<{name}> asks for more than a voice can do, and is held at the limit")
-        if code := attributes.get("xml:lang") or attributes.get("lang"):
-            known = _LANGUAGES.get(re.split("[-_]", code.lower())[0])
-            if not known:
-                self._warn(f"there is no language {code[:60]!r}, so its text is read as English or Mandarin")
-            language = known or language
-        return Manner(style, language, voice)
+        if tag:
+            code = primary_code(tag)
+            # Templates fill in the language of the root and of voices, so only elsewhere does it settle the matter.
+            is_ours = code in ("en", "zh")
+            is_settled = is_ours and name not in ("speak", "voice")
+            manner = manner._replace(
+                language=code if is_ours else manner.language, declared=None if is_settled else tag
+            )
+            if not is_ours:
+                self._warn(f"there is no language {tag[:60]!r}, so its text is skipped, or read as English")
+        return manner._replace(style=style)
 
     def _given(self, name: str, attributes: dict[str, str]) -> Given | None:
         if name == "sub":
@@ -224,31 +278,31 @@ class _Document:
                 raise self._error(f"an alias has more than {LONGEST_READING:,} characters")
             return Given((0, 0), respelling=alias)
         if name == "phoneme":
-            alphabet = attributes.get("alphabet", "").lower()
-            if alphabet and alphabet not in _ALPHABETS:
-                raise self._error(f"alphabet={alphabet[:60]!r} is unknown: use ipa, arpabet or pinyin")
-            return self._phones(self._required(name, attributes, "ph"), _ALPHABETS.get(alphabet))
+            return self._phones(self._required(name, attributes, "ph"), attributes.get("alphabet", "").lower())
         if name != "say-as":
             return None
         if "pinyin" in attributes:
             return self._phones(attributes["pinyin"], "pinyin")
-        # The other kinds that vendors know, such as currency and unit, are recognised without being told.
+        # The other kinds that vendors know, such as currency and address, are recognised without being told.
         kind = _KINDS.get(self._required(name, attributes, "interpret-as").lower())
-        return Given((0, 0), kind=kind, format=attributes.get("format", "").lower() or None) if kind else None
+        order = attributes.get("format", "").lower()
+        if kind == "cardinal":
+            kind = _KINDS.get(order, kind)  # interpret-as="number" format="ordinal"
+        elif kind in ("date", "duration"):
+            order = "".join(dict.fromkeys(re.findall("[a-z]", order)))  # yyyy-mm-dd is ymd
+        return Given((0, 0), kind=kind, format=order or None) if kind else None
 
-    def _phones(self, notation: str, alphabet: str | None) -> Given:
-        from parrotlet.text.lexicon import phones_from
-
+    def _phones(self, notation: str, alphabet: str) -> Given | None:
         try:
-            return Given((0, 0), phones=phones_from(notation, alphabet))
+            phones = alphabets.phones_in(alphabet, notation)
         except InputError as error:
             raise self._error(str(error)) from error
+        if phones is None:
+            self._warn(f"alphabet={alphabet[:60]!r} is unknown, so the word is read as it is written: use ipa")
+        return Given((0, 0), phones=phones) if phones else None
 
-    def _break_seconds(self, attributes: dict[str, str]) -> float:
-        if "time" in attributes:
-            seconds = self._value("time", attributes["time"], prosody.seconds_of_time)
-        else:
-            seconds = self._value("strength", attributes.get("strength", "medium"), prosody.seconds_of_strength)
+    def _allowed(self, seconds: float) -> float:
+        """A break's length, once it is counted against the limits."""
         if seconds > LONGEST_BREAK_SECONDS:
             raise self._error(f"a break may last at most {LONGEST_BREAK_SECONDS:g} seconds")
         self._break_seconds_left -= seconds
@@ -280,6 +334,13 @@ def _local(name: str) -> str:
     return name.rpartition(":")[2].lower()
 
 
+def _is_azure(name: str, attributes: dict[str, str]) -> bool:
+    """Whether an element shows the document to be Azure's, or in SSML 1.0, which Azure follows."""
+    if name == "voice":
+        return bool(re.search(r"Neural$|^Microsoft ", attributes.get("name", "")))
+    return "xmlns:mstts" in attributes or (name == "speak" and attributes.get("version") == "1.0")
+
+
 def _settled_passages(element: _Element, parts: list[Passage], end: int) -> Iterator[Passage]:
     """The content of a `say-as`, `sub` or `phoneme` as one passage, with any space around it left outside."""
     text = "".join(part.text for part in parts)
@@ -293,6 +354,13 @@ def _settled_passages(element: _Element, parts: list[Passage], end: int) -> Iter
     start, end = parts[0].start + len(text) - len(text.lstrip()), parts[-1].end - len(text) + len(text.rstrip())
     if text[0].isspace():
         yield Passage(" ", start, start, element.manner)
-    yield Passage(text.strip(), start, end, element.manner, element.given)
+    written, given = text.strip(), element.given
+    if given.kind == "date" and "?" in written and re.fullmatch(r"(\d{4}|\?{4})(\d\d|\?\?){2}", written):
+        # Amazon's ????0922
+        given = given._replace(
+            format="".join(part for part, at in zip("ymd", (0, 4, 6), strict=True) if written[at] != "?")
+        )
+        written = written.replace("?", "")
+    yield Passage(written, start, end, element.manner, given)
     if text[-1].isspace():
         yield Passage(" ", end, end, element.manner)

@@ -1,6 +1,7 @@
 """The table of HTTP routes."""
 
 import functools
+import os
 from pathlib import Path
 
 from prometheus_client import generate_latest
@@ -10,10 +11,11 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from parrotlet.server.agent_socket import serve_agent
 from parrotlet.server.guard import Guard
+from parrotlet.server.logs import request_id
 from parrotlet.server.openai_api import MODELS, SpeechEndpoint, error_response, json_response, voice_listing
 from parrotlet.server.refusal import RefusalError
 from parrotlet.server.studio import Studio
@@ -56,10 +58,29 @@ def build_app(studio: Studio, *, on_loopback: bool) -> ASGIApp:
         Route("/metrics", metrics),
         *(Route(path, functools.partial(_copy_of, response)) for path, response in fixed.items()),
     ]
-    app = Guard(Starlette(routes=routes, exception_handlers={HTTPException: unrouted}), studio, on_loopback, {*public})
+    app: ASGIApp = Starlette(routes=routes, exception_handlers={HTTPException: unrouted})
+    app = _with_request_ids(Guard(app, studio, on_loopback, {*public}))
     if origins := studio.settings.allow_origin:
-        return CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=["Retry-After"])
+        exposed = ["Retry-After", "X-Request-Id", "X-Parrotlet-Skipped"]
+        return CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=exposed)
     return app
+
+
+def _with_request_ids(app: ASGIApp) -> ASGIApp:
+    """Gives each reply the `x-request-id` that OpenAI's have, and that its lines in the log end with."""
+
+    async def identified(scope: Scope, receive: Receive, send: Send) -> None:
+        name = f"req_{os.urandom(12).hex()}"
+        request_id.set(name)
+
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-request-id", name.encode())]
+            await send(message)
+
+        await app(scope, receive, sending)
+
+    return identified
 
 
 async def _copy_of(response: Response, _: Request) -> Response:

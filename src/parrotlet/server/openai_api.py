@@ -15,6 +15,7 @@ from parrotlet.server.refusal import RefusalError, too_large
 from parrotlet.server.roster import Roster
 from parrotlet.server.studio import Studio
 from parrotlet.server.utterance import Piece
+from parrotlet.text.skipped import Omissions
 
 # Any name is accepted. Clients that filter the list look for OpenAI's.
 MODELS = [
@@ -99,10 +100,11 @@ class _Reply:
             optional(fields, ignored, str)
         self._has_begun = False
         self._words = 0
+        self._omissions = Omissions()
 
     async def run(self) -> None:
         try:
-            await self._studio.speak("http", self._order, self._text, self._deliver)
+            await self._studio.speak("http", self._order, self._text, self._deliver, self._omissions)
         except ConnectionError:
             pass
         except Exception as error:
@@ -121,7 +123,8 @@ class _Reply:
         if self._as_events and piece.is_last:
             read, said = self._text.characters, self._words
             usage = {"input_tokens": read, "output_tokens": said, "total_tokens": read + said}
-            body += _event({"type": "speech.audio.done", "usage": usage})
+            report = self._omissions.report()
+            body += _event({"type": "speech.audio.done", "usage": usage} | ({"skipped": report} if report else {}))
         if body or piece.is_last:
             await self._write(body, is_last=piece.is_last)
 
@@ -132,6 +135,8 @@ class _Reply:
             # The last asks nginx not to gather the reply before passing it on.
             headers = [(b"content-type", kind.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
             headers += [(b"content-length", b"%d" % len(body))] * is_last
+            if report := self._omissions.report(quote=False):
+                headers.append((b"x-parrotlet-skipped", report.encode("ascii", "replace")))
             await self._send({"type": "http.response.start", "status": 200, "headers": headers})
         await self._send({"type": "http.response.body", "body": body, "more_body": not is_last})
 

@@ -41,8 +41,9 @@ def order_of(fields: Fields, roster: Roster) -> Order:
     served = roster.named(name)
 
     fields = fields | {"speaker": speaker} if speaker else fields
+    naming = int if type(fields.get("speaker")) is int else str
     chosen: dict[str, Any] = {}
-    for param, kind in {"speed": float, "pitch": float, "volume": float, "seed": int, "speaker": str}.items():
+    for param, kind in {"speed": float, "pitch": float, "volume": float, "seed": int, "speaker": naming}.items():
         if (value := optional(fields, param, kind)) not in (None, ""):
             chosen[param] = value
             with blaming(param):

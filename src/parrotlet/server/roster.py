@@ -1,5 +1,6 @@
 """The voices that a server speaks with. All are opened at the start, and a request can only choose among them."""
 
+import re
 import reprlib
 from pathlib import Path
 from typing import NamedTuple
@@ -40,7 +41,7 @@ class Roster:
             is_fast = files[name].manifest.engine == "fast"
             cast = Cast(files[name], 1 if is_fast else threads, stand_ins, backend)
             self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast, is_fast and backend is None)
-        stand_ins.update({name: self.voices[name].cast.lead for name in bundled_names()})
+        stand_ins.update({name: voice.cast.lead for name, voice in self.voices.items()})
         self.default = self.voices[default]
 
     def named(self, name: str) -> ServedVoice:
@@ -51,6 +52,13 @@ class Roster:
             return self.default
         names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
         raise RefusalError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
+
+    def may_be_slow(self, voice: ServedVoice, text: str) -> bool:
+        """Whether the voice is slow, or the text seems to name a slow one in SSML."""
+        tags = "".join(re.findall("<voice[^<>]*", text.lower()))
+        return not voice.is_fast or (
+            bool(tags) and any(name in tags for name, each in self.voices.items() if not each.is_fast)
+        )
 
     def speaking(self, language: str) -> ServedVoice:
         return self.default if self.default.manifest.language == language else self.voices[DEFAULT_VOICES[language]]

@@ -17,6 +17,7 @@ class Settings(NamedTuple):
     """A folder."""
     voice: str | None = None
     lexicon: str | None = None
+    encoding: str | None = None
     api_key: str | None = None
     no_api_key: bool = False
     allow_host: Sequence[str] = ()

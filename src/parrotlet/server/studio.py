@@ -19,6 +19,7 @@ from parrotlet.server.utterance import Piece, Utterance
 from parrotlet.server.workers import Backlog, Workers
 from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.skipped import Omissions
 from parrotlet.threads import thread_count
 
 STALL_SECONDS = 60
@@ -36,7 +37,7 @@ class Studio:
         self.roster = Roster(settings.voices, settings.voice, threads, backend)
         self.is_stopping = False
         self.under_way: set[asyncio.Task[None]] = set()
-        self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon)
+        self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon, settings.encoding)
         # A slow voice's step takes seconds, so those have workers apart.
         self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, threads))
         self.metrics = Metrics()
@@ -76,12 +77,17 @@ class Studio:
         return task
 
     async def speak(
-        self, protocol: str, order: Order, text: IncomingText, deliver: Callable[[Piece], Awaitable[None]]
+        self,
+        protocol: str,
+        order: Order,
+        text: IncomingText,
+        deliver: Callable[[Piece], Awaitable[None]],
+        omissions: Omissions | None = None,
     ) -> None:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
-        workers = self._fast_workers if order.voice.is_fast else self._slow_workers
-        utterance = Utterance(order, text, self._lexicon, lambda: workers.backlog(len(self.under_way)))
+        workers = self._slow_workers if self.roster.may_be_slow(order.voice, str(text)) else self._fast_workers
+        utterance = Utterance(order, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()
@@ -110,6 +116,9 @@ class Studio:
         finally:
             text.end()
             reader.shutdown(wait=False)
+            if outcome == "done" and (report := utterance.omissions.report(quote=False)):
+                self.metrics.warnings.inc()
+                log.warning(f"{protocol} {report}")
             if outcome:  # any other failure is recorded when it becomes a refusal
                 self.metrics.requests.labels(protocol, outcome).inc()
                 log.info(

@@ -1,6 +1,7 @@
 """One request's speech, cut into steps of a few milliseconds that any worker can take, and that never wait."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from parrotlet.synthesis.performance import Part, Timeline
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.skipped import Omissions
 from parrotlet.text.words import Skipped, Span, Word
 
 _HURRY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
@@ -43,12 +45,18 @@ class Utterance:
     """Only one thread at a time may call it."""
 
     def __init__(
-        self, order: Order, text: IncomingText, lexicon: Lexicon | None, backlog: Callable[[], Backlog]
+        self,
+        order: Order,
+        text: IncomingText,
+        lexicon: Lexicon | None,
+        backlog: Callable[[], Backlog],
+        omissions: Omissions | None = None,
     ) -> None:
         self.seconds = 0.0
+        self.omissions = omissions or Omissions()
         self._order, self._text, self._backlog = order, text, backlog
         self._timeline = Timeline(RATE)
-        self._parts = parts_of(order, text, lexicon, backlog)
+        self._parts = parts_of(order, text, lexicon, backlog, self.omissions)
         self._part: Part | None = None
         self._made: Iterator[Speech] | None = None
         """The chunks of that part, if other threads have made them."""
@@ -111,7 +119,9 @@ class Utterance:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty piece ends a step."""
         parts, count, counted_before = [], 0, 0
         for part in self._parts:
-            assert isinstance(part.engine, FastEngine)
+            if not isinstance(part.engine, FastEngine):  # SSML has named another voice
+                self._parts, self._is_held = itertools.chain(parts, [part], self._parts), True
+                return
             count += round(part.silence_seconds * RATE) + (part.engine.sample_count(part.words) if part.words else 0)
             parts.append(part)
             if count - counted_before > _COUNTED_SAMPLES:

@@ -40,7 +40,7 @@ class Voice:
         markup: str = "plain",
         language: str | None = None,
         lexicon: LexiconSource | None = None,
-        speaker: str | None = None,
+        speaker: str | int | None = None,
     ) -> Speech:
         """All of the text at once: the chunks of `stream`, joined.
 
@@ -62,7 +62,7 @@ class Voice:
         markup: str = "plain",
         language: str | None = None,
         lexicon: LexiconSource | None = None,
-        speaker: str | None = None,
+        speaker: str | int | None = None,
     ) -> Iterator[Speech]:
         """Chunks of speech as they are made. The text may be an iterable of fragments, cut anywhere."""
         at_hand = isinstance(text, str | list | tuple)

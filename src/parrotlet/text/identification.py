@@ -16,14 +16,16 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+    from parrotlet.text.english.sounds.dictionary import Dictionary
+
 MODEL = os.path.join(os.path.dirname(__file__), "identification.npz")  # noqa: PTH118, PTH120 (pathlib is slow to import)
 NAMES = dict(
     pair.split(":")
     for pair in (
         "en:English es:Spanish fr:French de:German it:Italian pt:Portuguese af:Afrikaans az:Azerbaijani ca:Catalan "
         "cs:Czech cy:Welsh da:Danish et:Estonian eu:Basque fi:Finnish ga:Irish hr:Croatian hu:Hungarian id:Indonesian "
-        "is:Icelandic lt:Lithuanian lv:Latvian nb:Norwegian nl:Dutch pl:Polish ro:Romanian sk:Slovak sl:Slovene "
-        "sq:Albanian sv:Swedish sw:Swahili tr:Turkish vi:Vietnamese"
+        "is:Icelandic la:Latin lt:Lithuanian lv:Latvian nb:Norwegian nl:Dutch pl:Polish ro:Romanian sk:Slovak "
+        "sl:Slovene sq:Albanian sv:Swedish sw:Swahili tr:Turkish vi:Vietnamese"
     ).split()
 )
 """The model's languages, in its order."""
@@ -62,7 +64,7 @@ class Identifier:
         needed = self._evidence_needed(sentence, is_declared=bool(declared))
         weighted = _weighted_words(sentence)
         if self._lean <= 0 and not declared and _are_english(weighted):
-            evidence, language = -len(weighted) * 2.0, "en"
+            evidence, language = -5.0 if weighted else 0.0, "en"
         else:
             evidence, language = _evidence(weighted, declared or (self._last if self._lean > 0 else ""))
         is_foreign = evidence > needed
@@ -75,11 +77,14 @@ class Identifier:
         """In nats. A word that is plainly foreign gives 3.5."""
         if self._lean > 0.25:
             return -1.5 if is_declared or self._lean > 0.6 else 1.5
-        if self._lean > -0.25:
-            return 2.5 if is_declared else 7.5
-        if re.search("[\"“”‘«]|^'", sentence):
+        if is_declared and self._lean == 0:
+            return 0.3
+        if self._lean <= -0.25 and re.search("[\"“”‘«]|^'", sentence):
             return 19  # the people in an English book may exclaim in any language
-        return 7.5 if is_declared or sentence[0] in "¿¡" else 12
+        if is_declared or sentence[0] in "¿¡":
+            return 6
+        is_label = sentence[-1].isalpha()  # such as a title, or a dish on a menu
+        return (7.5 if self._lean > -0.25 else 12) + 5.5 * is_label
 
 
 def primary_code(tag: str | None) -> str:
@@ -100,43 +105,52 @@ def features_of(word: str, buckets: int) -> list[int]:
     return [zlib.crc32(run.encode()) % buckets for run in (*runs, f"1{marked}", f"2{marked}")]
 
 
-def _weighted_words(sentence: str) -> list[tuple[str, float]]:
-    """Each word in lower case, and how much it tells. Names and the items of a list come from anywhere."""
+def _weighted_words(sentence: str) -> dict[str, float]:
+    """Each different word in lower case, and how much it tells. Names and the items of a list come from anywhere."""
     words = words_of(sentence)
+    if len(words) == 1 and words[0].istitle() and _dictionary().exact(words[0]) and not _is_everyday(words[0].lower()):
+        return {}  # Paris
     if len(words) > 2 and 2 * (sentence.count(",") + sentence.count(";") + 1) >= len(words) and sentence.count(",") > 1:
-        return [(word.lower(), 0.4) for word in words]
+        return dict.fromkeys(map(str.lower, words), _NAME_WEIGHT)
     if sentence.isupper():
-        return [(word.lower(), 0.6) for word in words]
+        return dict.fromkeys(map(str.lower, words), 0.6)
     is_name = [not word.islower() for word in words]
     for at in range(len(words) - 2, 0, -1):  # Juan de la Cruz
         if words[at] in _PARTICLES and is_name[at + 1]:
             is_name[at] = is_name[at - 1] or (words[at - 1] in _PARTICLES and at > 1 and is_name[at - 2])
+    for at in range(1, len(words)):
+        if words[at] == "I" and (at == 1 or not is_name[at - 1]):  # only English gives this word a capital
+            words[at], is_name[at] = "myself", False
     if words and words[0][1:] == words[0][1:].lower():
-        is_name[0] = is_name[1:2] == [True] and words[1] != "I"
-    return [(word.lower(), _NAME_WEIGHT if name else 1.0) for word, name in zip(words, is_name, strict=True)]
+        is_name[0] = is_name[1:2] == [True]
+    return {word.lower(): _NAME_WEIGHT if name else 1.0 for word, name in zip(words, is_name, strict=True)}
 
 
-def _are_english(weighted: list[tuple[str, float]]) -> bool:
+def _are_english(weighted: dict[str, float]) -> bool:
     """Spares nearly all English the model."""
-    return 5 * sum(weight for word, weight in weighted if not _is_everyday(word)) <= max(len(weighted), 2)
+    return 5 * sum(weight for word, weight in weighted.items() if not _is_everyday(word)) <= max(len(weighted), 2)
 
 
 @functools.lru_cache(8192)
 def _is_everyday(word: str) -> bool:
-    from parrotlet.text.english.sounds.dictionary import dictionary
-
-    known = dictionary().everyday
+    known = _dictionary().everyday
     return word.isascii() and any(known(re.sub(ending, "", word)) for ending in ("'s$", "s$", "d$", "ed$", "ing$"))
 
 
-def _evidence(weighted: list[tuple[str, float]], expected: str) -> tuple[float, str]:
+def _dictionary() -> Dictionary:
+    from parrotlet.text.english.sounds.dictionary import dictionary
+
+    return dictionary()
+
+
+def _evidence(weighted: dict[str, float], expected: str) -> tuple[float, str]:
     """The log odds of the likeliest other language against English, and its code."""
     if not weighted:
         return 0.0, expected
     import numpy as np
 
-    weights = np.array([weight for _, weight in weighted])
-    likelihoods = np.array([_likelihoods(word) for word, _ in weighted])
+    weights = np.array(list(weighted.values()))
+    likelihoods = np.array([_likelihoods(word) for word in weighted])
     english, others = likelihoods[:, 0], likelihoods[:, 1:]
     codes = list(NAMES)[1:]
     # Five languages are far commoner than the rest, which must not win a tie on a few words.

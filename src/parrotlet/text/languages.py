@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 # Imported on first use, so that one language never pays for another's data.
 _MODULES = {"en": "parrotlet.text.english", "zh": "parrotlet.text.mandarin"}
 
-Kind = Literal["characters", "digits", "cardinal", "ordinal", "date", "time", "telephone"]
+Kind = Literal[
+    "characters", "digits", "cardinal", "ordinal", "date", "time", "telephone", "fraction", "duration", "unit"
+]
 
 
 class Given(NamedTuple):
@@ -28,7 +30,7 @@ class Given(NamedTuple):
     kind: Kind | None = None
     """What the written characters are, as SSML's `say-as` tells it."""
     format: str | None = None
-    """The order of a date's parts, such as "mdy"."""
+    """The order of a date's parts, such as "mdy", or of a duration's, such as "hm"."""
 
 
 class Language(Protocol):

@@ -13,9 +13,11 @@ _WORD = re.compile("[A-Za-zＡ-Ｚａ-ｚ]{2,}")
 def language_of(sentence: str) -> str | None:
     """The language of a sentence's grammar, which its numbers should follow; None if it has no word to go by."""
     if not (runs := _mandarin_spans(sentence)):
-        # The letters of a formula, or a few names among Chinese marks, are no grammar.
-        has_chinese_marks = "，" in sentence or "。" in sentence
-        is_english = len(_WORD.findall(sentence)) > 3 if has_chinese_marks else _WORD.search(sentence)
+        # The letters of a formula, or a few names among Chinese marks or after a list's number, are no grammar.
+        is_bare = (not sentence.isascii() and re.search("[，。、：；！？（）【】《》．①-⑳]", sentence)) or (
+            len(sentence) < 60 and re.fullmatch(r"\(?\d+(?:\.\d+)*[.)]?(?: [A-Z][!-~]*){1,3}(?<![.!?])", sentence)
+        )
+        is_english = len(_WORD.findall(sentence)) > 3 if is_bare else _WORD.search(sentence)
         return "en" if is_english else None
     # Names and quotations are borrowed freely, so capitalised words and long runs count for less than their size.
     mandarin = sum(min(end - start, 5) for start, end in runs) + 4 * any(mark in sentence for mark in "，。！？：、")
@@ -82,12 +84,20 @@ def _is_mandarin(given: Given) -> bool:
 
 
 def _mandarin_spans(sentence: str) -> list[Span]:
-    """The runs of Han characters, unless kana show them to be Japanese."""
+    """The runs of Han characters, unless they are Japanese."""
     if sentence.isascii() or not re.search("[^\0-\u2027]", sentence):  # curly quotes are no reason to look further
         return []
     spans = [run.span() for run in han_run().finditer(sentence)]
-    kana = len(re.findall("[ぁ-ゖァ-ヺ]", sentence))
-    return spans if 4 * kana <= sum(end - start for start, end in spans) else []
+    return [] if _is_japanese(sentence) else spans
+
+
+def _is_japanese(sentence: str) -> bool:
+    """Kana that carry the grammar show Japanese. Among Chinese function words and marks, they are only a name."""
+    if not (kana := re.findall("[ぁ-ゖァ-ヺー]+", sentence)):
+        return False
+    japanese = len(kana) + sum(run[0] in "はがをにでとも" or run.endswith(("ます", "です", "た", "る")) for run in kana)
+    simplified = [each for each in "".join(han_run().findall(sentence)) if not each.encode("shift_jis", "ignore")]
+    return japanese > len(simplified) + len(re.findall("[的是了我他她在和叫很這們，]", sentence))
 
 
 def _moved(span: Span, distance: int) -> Span:

@@ -7,6 +7,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from parrotlet.text.han import has_han
+from parrotlet.text.identification import NAMES, Identifier, primary_code
 from parrotlet.text.languages import Given
 from parrotlet.text.mixing import language_of, read_mixed
 from parrotlet.text.script import Cue, Manner, Passage, Pause
@@ -41,7 +43,9 @@ class _Reader:
         self.language = language
         self.lexicon = lexicon
         self.last_language = language or prefer
+        self.identifier = Identifier()
         self.manner = Manner()
+        self.has_spoken = False
         # What the next sentence will carry.
         self.gap = Gap.SENTENCE
         self.seconds: float | None = None
@@ -54,7 +58,7 @@ class _Reader:
 
     def add(self, passage: Passage) -> Iterator[Sentence]:
         if passage.manner is not self.manner:
-            if (passage.manner.language, passage.manner.voice) != (self.manner.language, self.manner.voice):
+            if passage.manner.speaker != self.manner.speaker:
                 yield from self.pause(Pause(Gap.WORD))
             self.manner = passage.manner
         self.passages.append(passage)
@@ -136,8 +140,11 @@ class _Reader:
             words[-1].punctuation = "."
         elif unstopped and gap_after is Gap.CLAUSE:
             words[-1].punctuation = ","
-        sentence = Sentence(words, self.last_language, self.gap, self.seconds, self.manner.voice, [], skipped)
-        self.gap, self.seconds = gap_after, None
+        manner, seconds = self.manner, self.seconds
+        if seconds is None and self.has_spoken and self.gap >= Gap.SENTENCE:
+            seconds = manner.sentence_seconds
+        sentence = Sentence(words, self.last_language, self.gap, seconds, manner.voice, [], skipped, manner.gender)
+        self.gap, self.seconds, self.has_spoken = gap_after, None, True
         yield self._noted(sentence, end) if self.notes else sentence
 
     def _noted(self, sentence: Sentence, end: int) -> Sentence:
@@ -175,6 +182,9 @@ class _Reader:
             given = sorted(given + found, key=lambda each: each.span)
         if self.gap is Gap.SECTION and not given and (numeral := re.match(r"[IVXL]+(?=[.:]?$|[.:] [A-Z])", line)):
             given = [Given(numeral.span(), kind="cardinal")]  # only its place shows that "I" numbers a chapter
+        if code := self._language_lacked(line, given, start, start + len(written)):
+            reason = f"text in {NAMES.get(code) or f'the language {code!r}'}, which no voice speaks"
+            return [], [Skipped(written, self._in_source(start, start + len(written))[0], reason)]
         self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
         words, skipped = read_mixed(line, self.last_language, given)
 
@@ -197,6 +207,20 @@ class _Reader:
                 left, right = was_at[left], was_at[right - 1] + 1
             skipped[at] = Skipped(written[left:right], self._in_source(start + left, start + right)[0], reason)
         return words, skipped
+
+    def _language_lacked(self, line: str, given: list[Given], start: int, end: int) -> str | None:
+        """The code of a sentence's language, if we lack it. What the user has settled is not in doubt."""
+        if self.language == "en" or (self.manner.language == "en" and not self.manner.declared):
+            return None
+        declared = self.passages[bisect_right(self.places, (start + end) // 2) - 1].manner.declared
+        if not line.isascii() and has_han(line):
+            code = primary_code(declared)
+            return code if code in ("ja", "ko", "yue") and not self.language else None
+        if given:
+            edges = [0, *(edge for each in given for edge in each.span), len(line)]
+            line = " ".join(line[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)).strip()
+        code = self.identifier.language_of(line, declared) if line else "en"
+        return None if code == "en" else code
 
     def _in_source(self, left: int, right: int) -> tuple[Span, int]:
         """Where a stretch of the waiting text came from, and the index of the passage that it starts in."""

@@ -15,6 +15,14 @@ class Manner(NamedTuple):
     voice: str | None = None
     declared: str | None = None
     """Any BCP 47 tag, as the document gives it. Templates often give a wrong one, so it is weighed against the text."""
+    gender: str | None = None
+    sentence_seconds: float | None = None
+    """The pause between sentences, in place of the natural one."""
+
+    @property
+    def speaker(self) -> tuple[str | None, ...]:
+        """A sentence is cut where this changes."""
+        return self.language, self.voice, self.gender
 
 
 class Passage(NamedTuple):

@@ -19,10 +19,8 @@ _LINE_END = r"\r\n?|\n"
 def reporting_skipped(sentences: Iterable[Sentence], *, need_words: bool, source: Source = "") -> Iterator[Sentence]:
     """Passes the sentences on, and after the last warns once of all that they skipped."""
     omissions, any_words = Omissions(), False
-    for sentence in sentences:
+    for sentence in omissions.counting(sentences):
         any_words = any_words or bool(sentence.words)
-        if sentence.skipped:
-            omissions.add(sentence.skipped)
         yield sentence
     report = omissions.report(source)
     if need_words and not any_words:
@@ -45,26 +43,28 @@ class Omissions:
     def __init__(self) -> None:
         self.by_reason: dict[str, _Tally] = {}
 
-    def add(self, skipped: Iterable[Skipped]) -> None:
-        for each in skipped:
-            tally = self.by_reason.setdefault(each.reason, _Tally())
-            tally.places += 1
-            tally.characters += _size(each)
-            tally.largest = sorted([*tally.largest, each], key=_size, reverse=True)[:_EXAMPLES]
+    def counting(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            for each in sentence.skipped:
+                tally = self.by_reason.setdefault(each.reason, _Tally())
+                tally.places += 1
+                tally.characters += _size(each)
+                tally.largest = sorted([*tally.largest, each], key=_size, reverse=True)[:_EXAMPLES]
+            yield sentence
 
-    def report(self, source: Source = "") -> str:
-        """One line, which is empty if nothing was skipped."""
+    def report(self, source: Source = "", *, quote: bool = True) -> str:
+        """One line, which is empty if nothing was skipped. Without `quote`, it holds none of the text."""
         parts = []
         for reason, tally in self.by_reason.items():
             shown = sorted(tally.largest, key=lambda each: each.span)
-            part = f"skipped {reason}: " + ", ".join(_described(each, source) for each in shown)
+            part = f"skipped {reason}: " + ", ".join(_described(each, source, quote) for each in shown)
             if tally.places > len(shown):
                 part += f" and more ({_amount(tally.characters)} in {tally.places:,} places in all)"
             parts.append(part)
         return "; ".join(parts)
 
 
-def _described(skipped: Skipped, source: Source) -> str:
+def _described(skipped: Skipped, source: Source, quote: bool) -> str:
     start = skipped.span[0]
     if callable(source):
         place = source(start)
@@ -74,7 +74,8 @@ def _described(skipped: Skipped, source: Source) -> str:
         place = f"offset {start:,}"
     text = " ".join(skipped.written.split())
     opening = text[:_EXAMPLE_CHARACTERS] + "…" * (len(text) > _EXAMPLE_CHARACTERS)
-    return f"{opening!r} ({_amount(_size(skipped))} at {place})"
+    extent = f"{_amount(_size(skipped))} at {place}"
+    return f"{opening!r} ({extent})" if quote else extent
 
 
 def _size(skipped: Skipped) -> int:

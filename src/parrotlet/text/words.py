@@ -104,6 +104,8 @@ class Sentence:
     silence_seconds: float | None = None
     """A pause that the text asks for, in place of the gap's natural one."""
     voice: str | None = None
-    """The name of a bundled voice that the text asks for."""
+    """The name of a voice that the text asks for."""
     marks: list[Mark] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
+    gender: str | None = None
+    """That of the voice that the text asks for, "male" or "female", for when it names none that we have."""

@@ -22,6 +22,7 @@ let voices = [];
 let take = null; // what was last asked for, with its audio and words, until the text or a setting changes
 let transcript;
 let frame = 0;
+const drafts = []; // the user's own texts, while an example has their place
 
 function complain(message) {
   $("problem").textContent = message.replace(/^./, (first) => first.toUpperCase());
@@ -106,7 +107,7 @@ function finish(subtitles) {
     `${words.length.toLocaleString("en")} ${words.length === 1 ? "word" : "words"}`,
     `first audio after ${Math.round(take.firstAudio)} ms`,
   ];
-  if (!words.some((word) => word.isNotable)) notes.push("all read as written");
+  if (words.length && !words.some((word) => word.isNotable)) notes.push("all read as written");
   if (skipped.length) notes.push(`not spoken: ${skipped.map((each) => each.written.slice(0, 40)).join(", ")}`);
   $("summary").textContent = notes.join(" · ");
 }
@@ -167,6 +168,19 @@ async function download(kind) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+// Returns the old text in a list, if it was the user's own. Unlike setting the value, the command can be undone.
+function replaceText(text) {
+  const old = $("text").value;
+  const isOwn = old.trim() && !Object.values(EXAMPLES).includes(old);
+  if (isOwn) {
+    $("text").focus();
+    $("text").select();
+    document.execCommand("insertText", false, text);
+  }
+  if ($("text").value !== text) $("text").value = text;
+  return isOwn ? [old] : [];
+}
+
 function showSpeakers() {
   const name = document.querySelector("[name=voice]:checked").value;
   const speakers = voices.filter(({ id }) => id.startsWith(`${name}:`));
@@ -218,11 +232,17 @@ for (const button of $("downloads").querySelectorAll("button")) {
 }
 for (const button of document.querySelectorAll("[data-example]")) {
   button.addEventListener("click", () => {
-    $("text").value = EXAMPLES[button.dataset.example];
+    drafts.push(...replaceText(EXAMPLES[button.dataset.example]));
+    $("restore").hidden = !drafts.length;
     speak();
     draw();
   });
 }
+$("restore").addEventListener("click", () => {
+  drafts.unshift(...replaceText(drafts.pop()));
+  $("restore").hidden = !drafts.length;
+  forget();
+});
 addEventListener("keydown", (event) => {
   if (event.isComposing) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
