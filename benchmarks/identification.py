@@ -2,9 +2,9 @@
 
     python benchmarks/identification.py LANGUAGES [NOVEL ...]
 
-LANGUAGES has a folder for each language, named by its code, with a test.txt of a sentence to a line. Each sentence is read
-alone, and again after a paragraph of English. A NOVEL is a text file, or a folder of a book's .xhtml pages, in English.
-Every alarm in one is printed, since it may be a true quotation.
+LANGUAGES has a folder for each language, named by its code, with a test.txt of a sentence to a line. Each sentence is
+read alone, and again after a paragraph of English. A NOVEL is a text file, or a folder of a book's .xhtml pages, in
+English. Every alarm in one is printed, since it may be a true quotation.
 """
 
 import argparse

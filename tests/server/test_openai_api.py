@@ -155,8 +155,8 @@ def test_ssml_chooses_among_the_voices_that_are_served(server, said):
 
 def test_a_speaker_by_number(server):
     ways = [{"voice": "old:Ann"}, {"voice": "old:0"}, {"voice": "old", "speaker": 0}]
-    (audio,) = {server.post(input="Hi.", seed=1, **way).data for way in ways}
-    assert len(audio) > 1000
+    replies = [server.post(input="Hi.", seed=1, **way) for way in ways]
+    assert {(reply.status, reply.data) for reply in replies} == {(200, replies[0].data)}
     assert server.post(input="Hi.", voice="old", speaker=1).status == 400
 
 

@@ -208,7 +208,7 @@ class _Document:
         if element.given and self._settled is not None:
             parts, self._settled = self._settled, None
             yield from _settled_passages(element, parts, end)
-        elif _local(name) in _GAPS:
+        elif _local(name) in _GAPS and element.heard:
             yield Pause(_GAPS[_local(name)])
         elif _local(name) in ("audio", "backgroundaudio") and element.heard and self._last_text_at < element.start:
             yield Skipped(f"<{name}>", (element.start, end), "a sound file, which is never fetched")
