@@ -73,7 +73,11 @@ def fold(source: str) -> Folded:
 
 def _with_usual_separators(text: str) -> str:
     """Numbers as other countries write them: 0,5 and 1.234,56 and 1'000."""
-    return re.sub(_FOREIGN_NUMBER, _usual_number, text) if _SEPARATOR.search(text) else text
+    return (
+        re.sub(_FOREIGN_NUMBER, _usual_number, text)
+        if ("," in text or "'" in text) and _SEPARATOR.search(text)
+        else text
+    )
 
 
 def _usual_number(number: re.Match[str]) -> str:

@@ -1,6 +1,7 @@
 """One written sentence to words with spans and phones."""
 
 import functools
+import itertools
 from collections.abc import Sequence
 
 from parrotlet.text.english.folding import fold
@@ -24,7 +25,7 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
     text, starts, ends, _ = folded
     said = scan(text, settled)
     tokens = [_tokens(part.words, part.pause, part.phones and part.phones[0]) for part in said]
-    sounds = iter(pronounce([token for own in tokens for token in own]))
+    sounds = iter(pronounce(list(itertools.chain(*tokens))))
     words: list[Word] = []
     last = None
     for part, own in zip(said, tokens, strict=True):

@@ -115,6 +115,8 @@ class Found:
 Reading = str | list[Said] | None
 """Words for the whole match; or for parts of it, after the last of which reading goes on; or None to decline."""
 
+_Matcher = Callable[[str, int, int], re.Match[str] | None]
+
 
 class Rule:
     def __init__(self, say: Callable[[Found], Reading], pattern: str, starts: str, needs: str, cue: str) -> None:
@@ -125,10 +127,13 @@ class Rule:
         self.cue = cue
         self.kind = say.__module__.rpartition(".")[2]
 
-    def match(self, text: str, start: int, limit: int) -> re.Match[str] | None:
-        if self.cue and not _compiled(self.cue).match(text, start, limit):
-            return None
-        return _compiled(self.pattern).match(text, start, limit)
+    @functools.cached_property
+    def match_cue(self) -> _Matcher:
+        return re.compile(self.cue).match
+
+    @functools.cached_property
+    def match(self) -> _Matcher:
+        return re.compile(self.pattern).match
 
 
 def rule(pattern: str, *, starts: str, needs: str = "", cue: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:

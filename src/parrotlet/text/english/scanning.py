@@ -31,9 +31,10 @@ def scan(text: str, settled: Iterable[Said] = ()) -> list[Said]:
 
 
 def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
+    match_plain, not_plain = _PLAIN_WORD.match, rules.NOT_PLAIN
     while position < end:
-        plain = _PLAIN_WORD.match(text, position, end)
-        if plain and (word := plain[1]).lower() not in rules.NOT_PLAIN and (word != "I" or _opens_clause(said)):
+        plain = match_plain(text, position, end)
+        if plain and (word := plain[1]).lower() not in not_plain and (word != "I" or _opens_clause(said)):
             start, stop = plain.span(1)
             said.append(Said(start, stop, word, plain[2] or ""))
             position = plain.end()
@@ -52,7 +53,7 @@ def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | N
     """Where reading goes on after the first rule that accepts, if any does."""
     limit = min(end, position + _REACH)
     for rule in rules.for_chunk(text[position:limit].partition(" ")[0]):
-        match = rule.match(text, position, limit)
+        match = rule.match_cue(text, position, limit) and rule.match(text, position, limit)
         if not match or (reading := rule.say(Found(match, said[-1] if said else None))) is None:
             continue
         parts = [Said(position, match.end(), reading)] if isinstance(reading, str) else reading
