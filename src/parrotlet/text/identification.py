@@ -35,6 +35,7 @@ _ENGLISH = frozenset(
     "the and that with you your it its his she him this they them their there what which who have has would could "
     "should were been from not but about when how".split()
 )
+_MARKS = ".,;:!?…—()\"'“”‘’"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏəḀ-ỿ"
 # Not a piece of an address, a path, an option or an identifier.
 _WORD = rf"(?<![\w'@#$/\\=<.])(?<!\s-)(?<!--)[{_LETTERS}]+(?:'[{_LETTERS}]+)*(?![\w@/\\=(>]|[.']\w)"
@@ -55,18 +56,17 @@ class Identifier:
 
     def language_of(self, sentence: str, declared: str | None = None) -> str:
         """The next sentence's language as a code such as "en" or "es", given the document's own tag for it."""
-        words = sentence.split()
-        if self._lean <= 0 and 6 * len(_ENGLISH.intersection(words)) >= len(words) > 0:
+        code = primary_code(declared) if declared else ""
+        declared = "" if code in ("en", "zh") else code
+        if self._lean <= 0 and _is_plain_english(sentence, is_declared=bool(declared)):
             self._lean = (self._lean - 1) / 2
             return "en"
-        declared = primary_code(declared)
-        declared = "" if declared in ("en", "zh") else declared
         needed = self._evidence_needed(sentence, is_declared=bool(declared))
         weighted = _weighted_words(sentence)
-        if self._lean <= 0 and not declared and _are_english(weighted):
-            evidence, language = -5.0 if weighted else 0.0, "en"
-        else:
-            evidence, language = _evidence(weighted, declared or (self._last if self._lean > 0 else ""))
+        unlisted = sum(weight for word, weight in weighted.items() if not _is_everyday(word))
+        if self._lean <= 0 and not declared and 5 * unlisted <= max(len(weighted), 2):
+            return "en"  # but for its names
+        evidence, language = _evidence(weighted, declared or (self._last if self._lean > 0 else ""))
         is_foreign = evidence > needed
         if evidence > max(needed, 2) or evidence < -4:
             self._lean = (self._lean + (1 if is_foreign else -1)) / 2
@@ -88,10 +88,14 @@ class Identifier:
 
 
 def primary_code(tag: str | None) -> str:
-    """ "pt" for "pt-BR". Empty for a tag that names no language."""
-    code = re.split("[-_]", tag.strip().lower())[0] if tag else ""
+    """The first part of a tag, as "pt" of "pt-BR". Empty for a tag that names no language."""
+    code = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
     code = {"eng": "en", "cmn": "zh", "zho": "zh", "chi": "zh", "no": "nb"}.get(code, code)
-    return code if re.fullmatch("[a-z]{2,3}", code) and code not in ("und", "mul", "zxx", "mis") else ""
+    return (
+        code
+        if code.isascii() and code.isalpha() and 2 <= len(code) <= 3 and code not in ("und", "mul", "zxx", "mis")
+        else ""
+    )
 
 
 def words_of(text: str) -> list[str]:
@@ -126,15 +130,24 @@ def _weighted_words(sentence: str) -> dict[str, float]:
     return {word.lower(): _NAME_WEIGHT if name else 1.0 for word, name in zip(words, is_name, strict=True)}
 
 
-def _are_english(weighted: dict[str, float]) -> bool:
-    """Spares nearly all English the model."""
-    return 5 * sum(weight for word, weight in weighted.items() if not _is_everyday(word)) <= max(len(weighted), 2)
+def _is_plain_english(sentence: str, *, is_declared: bool) -> bool:
+    """A quick test that spares nearly all English the model."""
+    words = sentence.split()
+    if (count := len(_ENGLISH.intersection(words))) and 8 * count >= len(words):
+        return True
+    if is_declared and not count:
+        return False
+    words = [word for word in (word.strip(_MARKS).lower() for word in words) if word[:1].isalpha()]
+    return 5 * sum(map(_is_everyday, words)) > 4 * len(words)
 
 
 @functools.lru_cache(8192)
 def _is_everyday(word: str) -> bool:
+    if not word.replace("’", "'").isascii():
+        return False
     known = _dictionary().everyday
-    return word.isascii() and any(known(re.sub(ending, "", word)) for ending in ("'s$", "s$", "d$", "ed$", "ing$"))
+    stems = (word.replace("’", "'").removesuffix(ending) for ending in ("'s", "s", "d", "ed", "ing"))
+    return any(map(known, stems))
 
 
 def _dictionary() -> Dictionary:

@@ -184,6 +184,7 @@ class _Reader:
             given = [Given(numeral.span(), kind="cardinal")]  # only its place shows that "I" numbers a chapter
         if code := self._language_lacked(line, given, start, start + len(written)):
             reason = f"text in {NAMES.get(code) or f'the language {code!r}'}, which no voice speaks"
+            reason += "" if has_han(line) else " (to read it as English, set the language to en)"
             return [], [Skipped(written, self._in_source(start, start + len(written))[0], reason)]
         self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
         words, skipped = read_mixed(line, self.last_language, given)
