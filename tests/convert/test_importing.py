@@ -2,6 +2,7 @@
 
 import argparse
 import concurrent.futures
+import pickle
 import random
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
+import yaml
 
 import parrotlet
 from parrotlet.cli import import_
@@ -19,9 +22,9 @@ from parrotlet.convert.paddle.archive import open_archive
 from parrotlet.convert.paddle.recognition import load_vocoder
 from parrotlet.corpus.mel import mel_of
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
-from parrotlet.models.fastspeech2 import FastSpeech2
-from parrotlet.models.tacotron2 import Tacotron2
+from parrotlet.models import ConditionalWaveFlow, FastSpeech2, Tacotron2, TransformerTTS, WaveFlow
 from parrotlet.synthesis.engines import open_engine
+from parrotlet.text import English, EnglishCharacter
 from parrotlet.voices.file import VoiceFile
 from tests.reference import ROOT, edit_checkpoint, files
 
@@ -178,6 +181,50 @@ def test_the_voice_keeps_the_models_for_pytorch(voices):
     assert stored.config == FastSpeech2.from_pretrained(*files("fastspeech2")).config
 
 
+@pytest.mark.parametrize(
+    ("kind", "name", "frontend"),
+    [(Tacotron2, "tacotron2_reduction", EnglishCharacter), (TransformerTTS, "transformer_tts", English)],
+)
+def test_a_model_comes_out_of_a_voice_with_its_front_end_and_keeps_it_when_saved(
+    voices, kind, name, frontend, tmp_path
+):
+    model = kind.load(voices[name].file.path)
+    assert model.frontend(ENGLISH) == frontend()(ENGLISH)
+    assert model.audio["sample_rate"] == voices[name].rate
+    model.save(tmp_path / "model")
+    results = []
+    for each in (model, kind.load(tmp_path / "model")):
+        torch.manual_seed(0)
+        results.append(each.predict(ENGLISH, max_frames=60))
+    np.testing.assert_equal(*map(tuple, results))
+
+    made = results[0]
+    assert made.attention.shape == (len(made.mel), len(made.symbols))
+    assert (made.stop > 0.5).nonzero()[0].min(initial=60) >= len(made.mel) - model.config["reduction_factor"]
+    assert len(made.plot().axes) == 3
+    with pytest.warns(ParrotletWarning, match="cannot say: 中"):
+        model.predict("a 中", max_frames=4)
+    with pytest.raises(InputError, match="can say nothing"):
+        model.predict("...")
+
+
+def test_a_vocoder_comes_out_of_a_voice(voices):
+    path = voices["transformer_tts"].file.path
+    vocoder, expected = ConditionalWaveFlow.load(path), ConditionalWaveFlow.from_pretrained(*files(WAVEFLOW.name))
+    torch.testing.assert_close(vocoder.state_dict(), expected.state_dict(), atol=1e-5, rtol=1e-3)
+    torch.testing.assert_close(WaveFlow.load(path).state_dict(), vocoder.decoder.state_dict())
+    assert vocoder.audio["hop_length"] == vocoder.hop_samples
+
+
+def test_load_names_what_a_voice_holds_instead(voices):
+    with pytest.raises(InputError, match=r"TransformerTTS with ConditionalWaveFlow\) holds no Tacotron2"):
+        Tacotron2.load(voices["transformer_tts"].file.path)
+    with pytest.raises(InputError, match=r"the voice wren .* holds no Tacotron2"):
+        Tacotron2.load("wren")
+    with pytest.raises(InputError, match="did not come from a voice"):
+        Tacotron2.from_pretrained(*files("tacotron2_stop")).predict("Hello.")
+
+
 def test_speaking_needs_no_pytorch(voices):
     code = f"""
 import sys
@@ -245,6 +292,52 @@ def test_a_wrong_pair_is_refused(tmp_path, acoustic, vocoder, cause):
         import_voice(ROOT / acoustic, ROOT / vocoder, tmp_path / "new.voice")
 
 
+def with_settings(name, tmp_path, **settings):
+    config, _ = files(name, folder := copied(name, tmp_path))
+    content = yaml.safe_load(config.read_text("utf-8"))
+    content.get("model", content.get("generator_params")).update(settings)
+    config.write_text(yaml.safe_dump(content), "utf-8")
+    return folder
+
+
+def test_the_loss_settings_of_a_released_fastspeech2_are_accepted(tmp_path):
+    folder = with_settings("fastspeech2", tmp_path, use_masking=True, use_weighted_masking=False)
+    assert import_voice(folder, ROOT / "hifigan", tmp_path / "new.voice").description.startswith("FastSpeech2")
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "cause"),
+    [
+        ("fastspeech2", {"encoder_type": "conformer"}, "a Conformer FastSpeech2.*fastspeech2_nosil_baker_ckpt_0.4"),
+        ("fastspeech2", {"decoder_type": "cnndecoder"}, "a CNN-decoder FastSpeech2.*fastspeech2_nosil_baker_ckpt_0.4"),
+        ("hifigan", {"use_istft": True}, "an iSTFTNet HiFi-GAN.*hifigan_csmsc_ckpt_0.1.1"),
+    ],
+)
+def test_a_variant_that_we_lack_is_named_with_a_release_that_works(tmp_path, name, settings, cause):
+    pair = {each: ROOT / each for each in ("fastspeech2", "hifigan")} | {
+        name: with_settings(name, tmp_path, **settings)
+    }
+    with pytest.raises(InputError, match=cause):
+        import_voice(*pair.values(), tmp_path / "new.voice")
+
+
+@pytest.mark.parametrize(
+    ("parameter", "cause"),
+    [
+        ("melgan.1.weight_v", "MB-MelGAN.*hifigan_csmsc_ckpt_0.1.1"),
+        ("noise_upsample.0.bias", "Style MelGAN.*hifigan_csmsc_ckpt_0.1.1"),
+        ("rnn1.weight_ih_l0", "WaveRNN.*hifigan_csmsc_ckpt_0.1.1"),
+        ("encoder.res_blocks.0.blocks.0.0.weight", "SpeedySpeech.*fastspeech2_nosil_baker_ckpt_0.4"),
+        ("generator.posterior_encoder.proj.bias", "VITS.*fastspeech2_nosil_baker_ckpt_0.4"),
+        ("unheard_of.weight", "does not have.*hifigan_csmsc_ckpt_0.1.1"),
+    ],
+)
+def test_an_architecture_that_we_lack_is_named_with_a_release_that_works(tmp_path, parameter, cause):
+    (tmp_path / "snapshot_iter_1.pdz").write_bytes(pickle.dumps({"generator_params": {parameter: np.ones(2)}}, 4))
+    with pytest.raises(InputError, match=cause):
+        import_voice(ROOT / "fastspeech2", tmp_path, tmp_path / "new.voice")
+
+
 @pytest.mark.parametrize("name", ["../outside", "/absolute", "a/../../outside", "C:\\drive", "a\\..\\..\\outside"])
 def test_an_archive_with_a_path_outside_itself_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="a path outside itself"):
@@ -259,8 +352,10 @@ def test_an_archive_of_absurd_size_is_refused(tmp_path):
 
 def test_no_source_is_overwritten(tmp_path):
     archive = zipped(ROOT / "hifigan", tmp_path / "a.zip")
-    with pytest.raises(InputError, match="exists and is not a voice"):
+    with pytest.raises(OutputError, match="an input of this command"):
         import_voice(ROOT / "fastspeech2", archive, archive)
+    with pytest.raises(InputError, match="exists and is not a voice"):
+        import_voice(ROOT / "fastspeech2", ROOT / "hifigan", archive)
     with pytest.raises(OutputError, match="cannot write"):
         import_voice(ROOT / "fastspeech2", archive, tmp_path / "absent" / "new.voice")
 
@@ -289,7 +384,7 @@ def test_either_half_may_come_from_a_voice(voices, tmp_path):
     assert import_voice(several.file.path, ROOT / "hifigan", tmp_path / "gan.voice").speakers == several.speakers
     with pytest.raises(InputError, match="logarithm ln against fast"):
         import_voice(mixed[0], "wren", tmp_path / "new.voice")
-    with pytest.raises(InputError, match="among the files to import"):
+    with pytest.raises(OutputError, match="an input of this command"):
         import_voice(*mixed, mixed[0])
 
 

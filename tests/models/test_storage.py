@@ -6,13 +6,16 @@ import safetensors.torch
 import torch
 
 from parrotlet.errors import InputError
-from parrotlet.models.duration_predictor import DurationPredictor
-from parrotlet.models.fastspeech2 import FastSpeech2
-from parrotlet.models.hifigan import HiFiGANGenerator
-from parrotlet.models.parallel_wavegan import PWGGenerator
-from parrotlet.models.tacotron2 import Tacotron2
-from parrotlet.models.transformer_tts import TransformerTTS
-from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlow
+from parrotlet.models import (
+    ConditionalWaveFlow,
+    DurationPredictor,
+    FastSpeech2,
+    HiFiGANGenerator,
+    PWGGenerator,
+    Tacotron2,
+    TransformerTTS,
+    WaveFlow,
+)
 from parrotlet.text import English
 from tests.reference import files
 

@@ -2,13 +2,17 @@
 
 import argparse
 
+from parrotlet.errors import InputError
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "acoustic",
         metavar="ACOUSTIC",
-        help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint; or a voice",
+        nargs="?",
+        help="a Tacotron2, TransformerTTS or FastSpeech2: its zip, folder or checkpoint; or a voice. "
+        "Without one, the voice is the vocoder alone",
     )
     add("--vocoder", required=True, help="a WaveFlow, HiFiGAN or Parallel WaveGAN in any of those forms; or a voice")
     add("-o", "--output", required=True, metavar="FILE", help="the voice file to write")
@@ -19,16 +23,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from parrotlet.convert.importing import import_voice
+    from parrotlet.convert.importing import import_vocoder, import_voice
 
-    manifest = import_voice(
-        arguments.acoustic,
-        arguments.vocoder,
-        arguments.output,
-        speaker=arguments.speaker,
-        speaker_embedding=arguments.speaker_embedding,
-        reduction_factor=arguments.reduction_factor,
-        licence=arguments.licence,
-    )
+    options = {name: getattr(arguments, name) for name in ("speaker", "speaker_embedding", "reduction_factor")}
+    if arguments.acoustic is not None:
+        manifest = import_voice(
+            arguments.acoustic, arguments.vocoder, arguments.output, **options, licence=arguments.licence
+        )
+    elif given := [name for name, value in options.items() if value is not None]:
+        raise InputError(f"--{given[0].replace('_', '-')} is for an acoustic model, and none was given")
+    else:
+        manifest = import_vocoder(arguments.vocoder, arguments.output, licence=arguments.licence)
     speakers = f", {len(manifest.speakers)} speakers" if manifest.speakers else ""
     print(f"Wrote {arguments.output}: {manifest.description}, {manifest.language}, {manifest.rate} Hz{speakers}")

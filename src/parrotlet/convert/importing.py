@@ -1,27 +1,27 @@
 """`parrotlet import`: an acoustic model and a vocoder, each from a Paddle archive or a voice, to one voice file."""
 
 import contextlib
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from parrotlet.convert.paddle.archive import Archive, open_archive
 from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, check_pair, vocoder_of
-from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.convert.pairing.voice import write_pair, write_relay
 from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, require_place_for
 from parrotlet.models.paddle.sources import read_array
-from parrotlet.voices.catalogue import bundled_names, find_voice
-from parrotlet.voices.file import MANIFEST, Manifest, VoiceFile
+from parrotlet.models.pretrained import is_voice
+from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, find_voice
+from parrotlet.voices.file import Manifest, VoiceFile
 
 
 @contextlib.contextmanager
 def open_source(source: PathLike) -> Iterator[VoiceFile | Archive]:
     """A voice by its name or file, or else a Paddle zip, folder or checkpoint."""
-    if _is_voice(source) or (str(source).lower() in bundled_names() and not Path(source).is_dir()):
+    if is_voice(source) or (str(source).lower() in bundled_names() and not Path(source).is_dir()):
         yield find_voice(source)
     else:
         with open_archive(source) as archive:
@@ -54,10 +54,8 @@ def import_voice(
     licence: str | None = None,
 ) -> Manifest:
     """A voice of several speakers keeps them all; `speaker` is the one who speaks when none is named."""
-    require_place_for_voice(output)
     with open_source(acoustic_path) as first, open_source(vocoder_path) as second:
-        if Path(output).resolve() in [each.path.resolve() for each in (first, second) if isinstance(each, VoiceFile)]:
-            raise InputError(f"{output} is among the files to import: choose another name for the voice")
+        require_place_for_voice(output, (first.path, second.path, speaker_embedding))
         vocoder = vocoder_in(second)
         acoustic, inputs = acoustic_in(first, vocoder.audio, reduction_factor)
     check_pair(acoustic, vocoder)
@@ -69,24 +67,22 @@ def import_voice(
     return write_pair(output, acoustic, inputs, vocoder, licence=licence, provenance=provenance)
 
 
-def require_place_for_voice(path: PathLike) -> None:
-    """Refuses now what could not be written at the end, or would replace anything but a voice."""
-    require_place_for(path)
-    if Path(path).is_file() and not _is_voice(path):
+def import_vocoder(vocoder_path: PathLike, output: PathLike, *, licence: str | None = None) -> Manifest:
+    """A voice of the vocoder alone, for `vocode` and for training. It speaks by rebuilding a bundled voice."""
+    with open_source(vocoder_path) as source:
+        require_place_for_voice(output, [source.path])
+        vocoder = vocoder_in(source)
+    if vocoder.audio.has_pitch:
+        raise InputError(f"the vocoder of {vocoder_path} takes a fast voice's mel: give one as the acoustic model")
+    credits = {"licence": licence or vocoder.licence, "provenance": f"Imported from {vocoder.origin}"}
+    return write_relay(output, DEFAULT_VOICES["en"], "en", vocoder, **credits)
+
+
+def require_place_for_voice(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+    """Refuses now what could not be written at the end, or would replace an input or anything but a voice."""
+    require_place_for(path, inputs)
+    if Path(path).is_file() and not is_voice(path):
         raise InputError(f"{path} exists and is not a voice: choose another name")
-
-
-def _is_voice(source: PathLike) -> bool:
-    path = Path(source)
-    if path.is_dir():
-        return False
-    if path.suffix.lower() == ".voice":
-        return True
-    try:
-        with zipfile.ZipFile(path) as packed:
-            return MANIFEST in packed.namelist()
-    except (OSError, zipfile.BadZipFile, NotImplementedError, ValueError):
-        return False
 
 
 def _with_embedding(inputs: Inputs, embedding: PathLike | None, kind: str) -> Inputs:

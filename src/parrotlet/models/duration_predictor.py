@@ -7,10 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.models.layers import SequenceConv, round_half_up
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
 from parrotlet.models.storage import Depth, Model, Rate, Size
-
-PADDLE_NAMES = {r"(^|predictor\.)convs\.(\d+)": r"\1conv.\2.0", r"(^|predictor\.)norms\.(\d+)": r"\1conv.\2.2"}
 
 
 class VariancePredictor(nn.Module):
@@ -35,7 +33,16 @@ class VariancePredictor(nn.Module):
 
 
 class DurationPredictor(VariancePredictor, Model):
-    """Calling it gives log(frames + offset), which is what training compares; `inference` gives whole frames."""
+    """How many frames each token lasts. Calling it gives log(frames + offset), which is what training compares.
+
+    Args:
+        idim: The width of the encoded tokens.
+        n_layers: The number of convolutions.
+        n_chans: Their channels.
+        kernel_size: Their kernel size, in tokens.
+        dropout_rate: The dropout after each.
+        offset: Added to a duration before its logarithm is taken, so that it may be 0.
+    """
 
     def __init__(
         self,
@@ -50,19 +57,31 @@ class DurationPredictor(VariancePredictor, Model):
         self.offset = offset
 
     def inference(self, xs: Tensor, x_masks: Tensor | None = None) -> Tensor:
-        """Frames for each token, (batch, tokens) of int64."""
+        """Whole frames for each token.
+
+        Args:
+            xs: Encoded tokens, (batch, tokens, idim).
+            x_masks: (batch, tokens), true at padding.
+
+        Returns:
+            (batch, tokens) of int64, 0 at padding.
+        """
         frames = round_half_up((self(xs, x_masks).exp() - self.offset).clamp(min=0))
         return frames if x_masks is None else frames.masked_fill(x_masks.bool(), 0)
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """`config` lists the constructor's arguments."""
-        config = Config.of(config)
-        return Checkpoint.of(checkpoint_path).load(cls.outline(config.settings, config.source), PADDLE_NAMES)
+        """Load a Paddle checkpoint. `config` is a mapping or a YAML file of the constructor's arguments."""
+        return loaders.duration_predictor(cls, config, checkpoint_path)
 
 
 class DurationPredictorLoss(nn.Module):
-    """Squared error of log durations, which are nearer to Gaussian than durations. Select the valid tokens first."""
+    """Squared error of log durations, which are nearer to Gaussian than durations. Select the valid tokens first.
+
+    Args:
+        offset: The predictor's.
+        reduction: "mean", "sum" or "none", as in `torch.nn.MSELoss`.
+    """
 
     def __init__(self, offset: float = 1.0, reduction: str = "mean") -> None:
         super().__init__()
@@ -70,5 +89,5 @@ class DurationPredictorLoss(nn.Module):
         self.criterion = nn.MSELoss(reduction=reduction)
 
     def forward(self, outputs: Tensor, targets: Tensor) -> Tensor:
-        """`outputs` are the predictor's log durations, and `targets` are in frames."""
+        """`outputs` are the predictor's log durations, and `targets`, of the same shape, are in frames."""
         return self.criterion(outputs, torch.log(targets.float() + self.offset))

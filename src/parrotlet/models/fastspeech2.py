@@ -13,7 +13,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.errors import InputError
-from parrotlet.models import duration_predictor
 from parrotlet.models.duration_predictor import DurationPredictor, VariancePredictor
 from parrotlet.models.layers import (
     Heads,
@@ -26,9 +25,10 @@ from parrotlet.models.layers import (
     uniform_embedding,
     zero_padding,
 )
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
-from parrotlet.models.paddle.config import refuse_variants
-from parrotlet.models.storage import Count, Depth, Model, Rate, Size
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
+from parrotlet.models.paddle.unsupported import refuse_variants
+from parrotlet.models.pretrained import Pretrained
+from parrotlet.models.storage import Count, Depth, Rate, Size
 
 
 class SelfAttention(nn.Module):
@@ -99,8 +99,54 @@ class Plan(NamedTuple):
     """(batch, tokens, 1), a z-score."""
 
 
-class FastSpeech2(Model):
-    """Phones to a mel spectrogram that is normalised by the voice's `speech_stats.npy`. Id 0 is padding."""
+class FastSpeech2(Pretrained):
+    """Phones to a mel spectrogram that is normalised by the voice's `speech_stats.npy`. Id 0 is padding.
+
+    Args:
+        idim: The number of phones.
+        odim: The bands of the mel.
+        adim: The width of the encoder and the decoder.
+        aheads: The heads of every attention.
+        elayers: The encoder's blocks.
+        eunits: The hidden width of their convolutions.
+        dlayers: The decoder's blocks.
+        dunits: The hidden width of their convolutions.
+        postnet_layers: The postnet's convolutions. With 0 there is no postnet.
+        postnet_chans: Their channels.
+        postnet_filts: Their kernel size, in frames.
+        postnet_dropout_rate: The dropout after each.
+        positionwise_conv_kernel_size: The kernel size of the blocks' convolutions.
+        transformer_enc_dropout_rate: The dropout in the encoder's blocks.
+        transformer_enc_positional_dropout_rate: The dropout after the encoder's position encoding.
+        transformer_enc_attn_dropout_rate: The dropout on the encoder's attention weights.
+        transformer_dec_dropout_rate: The dropout in the decoder's blocks.
+        transformer_dec_positional_dropout_rate: The dropout after the decoder's position encoding.
+        transformer_dec_attn_dropout_rate: The dropout on the decoder's attention weights.
+        duration_predictor_layers: The convolutions of the duration predictor.
+        duration_predictor_chans: Their channels.
+        duration_predictor_kernel_size: Their kernel size, in phones.
+        duration_predictor_dropout_rate: The dropout after each.
+        energy_predictor_layers: The convolutions of the energy predictor.
+        energy_predictor_chans: Their channels.
+        energy_predictor_kernel_size: Their kernel size, in phones.
+        energy_predictor_dropout: The dropout after each.
+        energy_embed_kernel_size: The kernel size of the convolution that embeds the energy.
+        energy_embed_dropout: The dropout after it.
+        stop_gradient_from_energy_predictor: Keep the energy loss from training the encoder.
+        pitch_predictor_layers: The convolutions of the pitch predictor.
+        pitch_predictor_chans: Their channels.
+        pitch_predictor_kernel_size: Their kernel size, in phones.
+        pitch_predictor_dropout: The dropout after each.
+        pitch_embed_kernel_size: The kernel size of the convolution that embeds the pitch.
+        pitch_embed_dropout: The dropout after it.
+        stop_gradient_from_pitch_predictor: Keep the pitch loss from training the encoder.
+        spk_num: The rows of the table of speakers. Speaker 0 has an embedding of zeros. None for no table.
+        spk_embed_dim: The width of a speaker embedding. None for a model of one speaker.
+        spk_embed_integration_type: Whether the embedding is added to each encoded phone, or joined to it.
+        init_enc_alpha: The first strength of the encoder's position encoding.
+        init_dec_alpha: The same for the decoder.
+        **variant: PaddleSpeech's other arguments. They are accepted if they ask for this architecture.
+    """
 
     def __init__(
         self,
@@ -149,9 +195,8 @@ class FastSpeech2(Model):
         init_dec_alpha: Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)] = 1.0,
         **variant: Any,
     ) -> None:
-        """PaddleSpeech's other arguments are accepted, as `variant`, if they ask for the released architecture."""
         super().__init__()
-        refuse_variants(variant, _RELEASED_VARIANT, _WITHOUT_EFFECT)
+        refuse_variants("FastSpeech2", variant, _RELEASED_VARIANT, _WITHOUT_EFFECT)
         if spk_embed_integration_type not in ("add", "concat"):
             raise InputError(f"spk_embed_integration_type must be add or concat, not {spk_embed_integration_type!r}")
 
@@ -201,6 +246,7 @@ class FastSpeech2(Model):
             self.postnet = Postnet(odim, postnet_chans, postnet_filts, postnet_layers, postnet_dropout_rate, bias=False)
 
     def encode(self, text: Tensor, padding: Tensor | None, spk_emb: Tensor | None, spk_id: Tensor | None) -> Tensor:
+        """Phone ids to (batch, tokens, adim), with the speaker. `padding`, (batch, tokens), is true at padding."""
         hidden = self.encoder(self.embedding(text), padding)
         if self.spk_projection is None:
             return hidden
@@ -233,7 +279,7 @@ class FastSpeech2(Model):
         return Plan(self._add_variance(hidden, padding, pitch, energy), durations, pitch, energy)
 
     def decode(self, frames: Tensor, padding: Tensor | None = None) -> tuple[Tensor, Tensor]:
-        """The mel before and after the postnet."""
+        """(batch, frames, adim) to the mel before and after the postnet, each (batch, frames, odim)."""
         before = self.feat_out(self.decoder(frames, padding))
         after = before if self.postnet is None else self.postnet(before, padding)
         return zero_padding(before, padding), zero_padding(after, padding)
@@ -253,8 +299,21 @@ class FastSpeech2(Model):
     ) -> tuple[Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, Tensor, None]:
         """Training: decode from the true durations, pitch and energy, while predicting them.
 
-        As in PaddleSpeech, returns the mel before and after the postnet, the predicted log durations, pitch and energy,
-        `speech`, `speech_lengths`, and None in place of a speaker classifier's logits.
+        Args:
+            text: Phone ids, (batch, tokens).
+            text_lengths: Each item's number of phones, (batch,).
+            speech: The true normalised mel, (batch, frames, odim).
+            speech_lengths: Each item's number of frames, (batch,).
+            durations: Each phone's frames, (batch, tokens).
+            pitch: Each phone's log F0 as a z-score, (batch, tokens, 1).
+            energy: Each phone's energy as a z-score, (batch, tokens, 1).
+            tone_id: Unused. It keeps PaddleSpeech's order of arguments.
+            spk_emb: Speaker embeddings, (batch, spk_embed_dim), for a model with speakers.
+            spk_id: In place of those, rows of the model's own table, (batch,).
+
+        Returns:
+            As in PaddleSpeech: the mel before and after the postnet; the predicted log durations, pitch and energy,
+                shaped as those given; `speech`; `speech_lengths`; and None in place of a speaker classifier's logits.
         """
         padding = padding_mask(text_lengths, text.shape[1])
         hidden = self.encode(text, padding, spk_emb, spk_id)
@@ -280,10 +339,25 @@ class FastSpeech2(Model):
         spk_emb: Tensor | None = None,
         spk_id: Tensor | None = None,
     ) -> dict[str, Tensor]:
-        """Speak a batch, (batch, tokens). `alpha` multiplies the durations, so that more is slower.
+        """A batch of texts to their mels.
 
-        The result has `mel`, (batch, frames, odim), `output_lens`, `pitch`, `energy`, `durations` before `alpha`, and
-        `frames`: the durations after it, which add up to `output_lens`.
+        Args:
+            text: Phone ids, (batch, tokens).
+            text_lens: Each item's number of phones, (batch,). Without it, id 0 is padding.
+            durations: Each phone's frames, (batch, tokens), in place of the predicted ones.
+            pitch: Likewise, (batch, tokens, 1), as a z-score of log F0.
+            energy: Likewise, (batch, tokens, 1), as a z-score.
+            alpha: Multiplies the durations, so that more is slower.
+            spk_emb: Speaker embeddings, (batch, spk_embed_dim), for a model with speakers.
+            spk_id: In place of those, rows of the model's own table, (batch,).
+
+        Returns:
+            A dict:
+
+                - `mel`: normalised, (batch, frames, odim).
+                - `output_lens`: each item's number of frames, (batch,).
+                - `durations`, `pitch` and `energy`: those given or predicted, before `alpha`.
+                - `frames`: the durations after `alpha`, which add up to `output_lens`.
         """
         if not 0 < alpha < math.inf:
             raise InputError(f"alpha must be a positive number, not {alpha}")
@@ -328,16 +402,13 @@ class FastSpeech2(Model):
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load a PaddleSpeech checkpoint. The weights give the numbers of phones and speakers."""
-        config = Config.of(config)
-        checkpoint = Checkpoint.of(checkpoint_path).renamed({r"^speaker_classifier\.": None})  # for training only
-        arguments = {
-            **config.section("model").settings,
-            "idim": checkpoint.size("encoder.embed.0.weight") or 1,
-            "odim": config.get("n_mels", Size, 80),
-            "spk_num": checkpoint.size("spk_embedding_table.weight"),
-        }
-        return checkpoint.load(cls.outline(arguments, config.source), _PADDLE_NAMES)
+        """Load a PaddleSpeech checkpoint, in evaluation mode. The weights give the numbers of phones and speakers.
+
+        Args:
+            config: The path of `default.yaml`, or a mapping.
+            checkpoint_path: A `.pdz` file. The suffix may be left out.
+        """
+        return loaders.fastspeech2(cls, config, checkpoint_path)
 
 
 _RELEASED_VARIANT = {
@@ -357,15 +428,5 @@ _RELEASED_VARIANT = {
 _WITHOUT_EFFECT = (
     *("conformer_", "use_macaron_style_in_conformer", "use_cnn_in_conformer", "zero_triu", "cnn_"),
     *("tone_num", "tone_embed_integration_type", "init_type", "enable_speaker_classifier", "hidden_sc_dim"),
+    *("use_masking", "use_weighted_masking"),  # of the loss
 )
-_PADDLE_NAMES = duration_predictor.PADDLE_NAMES | {
-    "^embedding": "encoder.embed.0",
-    r"encoder\.alpha": "encoder.embed.1.alpha",
-    r"decoder\.alpha": "decoder.embed.0.alpha",
-    "blocks": "encoders",
-    "widen": "feed_forward.w_1",
-    "narrow": "feed_forward.w_2",
-    r"_embed\.": "_embed.0.",
-    r"postnet\.convs\.(\d+)": r"postnet.postnet.\1.0",
-    r"postnet\.norms\.(\d+)": r"postnet.postnet.\1.1",
-}

@@ -22,7 +22,21 @@ from parrotlet.models.paddle.sources import File, as_file, read_array
 
 
 class AudioProcessor:
-    """Parakeet's mel spectrogram: magnitudes, (n_mels, frames). `LogMagnitude` takes their logarithm."""
+    """Parakeet's mel spectrogram: magnitudes, (n_mels, frames). `LogMagnitude` takes their logarithm.
+
+    Args:
+        sample_rate: In Hz.
+        n_fft: The size of the FFT, in samples.
+        win_length: The size of the window, in samples.
+        hop_length: The samples from one frame to the next.
+        n_mels: The number of bands, on Slaney's mel scale.
+        fmin: The lower edge of the first band, in Hz.
+        fmax: The upper edge of the last. By default, half the sample rate.
+        window: Only "hann" is supported.
+        center: Pad the audio by half an FFT, so that a frame is centred on the start of its hop.
+        pad_mode: How, as in `numpy.pad`.
+        normalize: Whether `read_wav` scales audio to a peak of 0.999.
+    """
 
     def __init__(
         self,
@@ -54,10 +68,11 @@ class AudioProcessor:
         return at_full_level(wav) if self.normalize else wav
 
     def spectrogram(self, wav: ArrayLike) -> Spectrogram:
-        """(n_fft // 2 + 1, frames)"""
+        """Audio, (samples,), to magnitudes, (n_fft // 2 + 1, frames)."""
         return self._magnitudes(np.pad(wav, self.n_fft // 2, self.pad_mode) if self.center else np.asarray(wav))
 
     def mel_spectrogram(self, wav: ArrayLike) -> Spectrogram:
+        """Audio, (samples,), to magnitudes, (n_mels, frames)."""
         return self.mel_filter @ self.spectrogram(wav)
 
     def waveflow_example(self, wav: ArrayLike) -> tuple[Samples, Spectrogram]:
@@ -73,18 +88,37 @@ class AudioProcessor:
 
 
 class LogMagnitude:
+    """The natural logarithm of magnitudes, of any shape.
+
+    Args:
+        min: Smaller magnitudes are raised to this first.
+    """
+
     def __init__(self, min: float = LN_FLOOR) -> None:
         self.min = min
 
     def transform(self, x: Spectrogram) -> Spectrogram:
+        """Magnitudes to their logarithms."""
         return np.log(np.maximum(x, self.min))
 
     def inverse(self, x: Spectrogram) -> Spectrogram:
+        """Logarithms to magnitudes."""
         return np.exp(x)
 
 
 class LogMelFBank:
-    """PaddleSpeech's log-mel spectrogram, (frames, n_mels)."""
+    """PaddleSpeech's log-mel spectrogram.
+
+    Args:
+        sr: The sample rate, in Hz.
+        n_fft: The size of the FFT, in samples.
+        hop_length: The samples from one frame to the next.
+        win_length: The size of the window. By default, `n_fft`.
+        window: Only "hann" is supported.
+        n_mels: The number of bands, on Slaney's mel scale.
+        fmin: The lower edge of the first band, in Hz. None is 0.
+        fmax: The upper edge of the last. None is half the sample rate.
+    """
 
     def __init__(
         self,
@@ -101,12 +135,18 @@ class LogMelFBank:
         self.mel_filter = self._processor.mel_filter
 
     def get_log_mel_fbank(self, wav: ArrayLike, base: Literal["10", "e"] = "10") -> Spectrogram:
+        """Audio, (samples,), to its log-mel in the given base, (frames, n_mels)."""
         logarithm = np.log if base == "e" else np.log10
         return logarithm(np.maximum(self._processor.mel_spectrogram(wav), LOG10_FLOOR)).T
 
 
 class ZScore(nn.Module):
-    """Normalises each band of a log-mel, (..., n_mels). FastSpeech2 and each GAN vocoder have their own statistics."""
+    """Normalises each band of a log-mel, (..., n_mels). FastSpeech2 and each GAN vocoder have their own statistics.
+
+    Args:
+        mu: The mean of each band, (n_mels,).
+        sigma: The standard deviation of each.
+    """
 
     mu: Tensor
     sigma: Tensor
@@ -125,7 +165,9 @@ class ZScore(nn.Module):
         return cls(torch.tensor(statistics[0]), torch.tensor(statistics[1]))
 
     def forward(self, x: Tensor) -> Tensor:
+        """A log-mel to a normalised one."""
         return (x - self.mu) / self.sigma
 
     def inverse(self, x: Tensor) -> Tensor:
+        """A normalised log-mel to a plain one."""
         return x * self.sigma + self.mu

@@ -1,4 +1,4 @@
-"""The generator of HiFi-GAN (Kong et al., 2020, section 2.2), as in PaddleSpeech's released vocoders."""
+"""The generator of HiFi-GAN (Kong et al., 2020, section 2.2), under PaddleSpeech's argument names."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.errors import InputError
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
-from parrotlet.models.paddle.config import refuse_variants
+from parrotlet.models.paddle import CheckpointSource, Config, ConfigSource, loaders
+from parrotlet.models.paddle.unsupported import refuse_variants
+from parrotlet.models.pretrained import Context
 from parrotlet.models.storage import Factors, Rate, Size
 from parrotlet.models.weight_norm import Generator, as_image, row_conv
 
@@ -38,9 +39,26 @@ class ResidualBlock(nn.Module):
 
 
 class HiFiGANGenerator(Generator):
-    """A mel spectrogram, normalised by the vocoder's own statistics, to audio.
+    """A log-mel spectrogram to audio. PaddleSpeech's vocoders take it normalised by their own statistics.
 
     Each stage upsamples, halves the channels, and takes the mean of blocks with different receptive fields.
+
+    Args:
+        in_channels: The bands of the mel.
+        out_channels: The channels of the audio.
+        channels: The width before the first stage.
+        global_channels: Only a generator with no global condition, -1, is supported.
+        kernel_size: That of the first and the last convolution. It must be odd.
+        upsample_scales: The factor of each stage. Their product is the hop, in samples.
+        upsample_kernel_sizes: That of each stage's transposed convolution: twice its factor.
+        resblock_kernel_sizes: The kernel size of each of a stage's blocks. They must be odd.
+        resblock_dilations: The dilations of each of those blocks.
+        use_additional_convs: Whether a plain convolution follows each dilated one, as in V1 and V2 but not V3.
+        bias: Whether the blocks' convolutions have biases.
+        nonlinear_activation: Only "leakyrelu" is supported.
+        nonlinear_activation_params: Its `negative_slope`.
+        use_weight_norm: Whether the convolutions have weight normalisation.
+        **variant: PaddleSpeech's other arguments. They are accepted if they ask for this architecture.
     """
 
     def __init__(
@@ -64,7 +82,7 @@ class HiFiGANGenerator(Generator):
         super().__init__()
         variant |= {"global_channels": max(global_channels, 0), "nonlinear_activation": nonlinear_activation.lower()}
         released = {"global_channels": None, "nonlinear_activation": "leakyrelu", "use_istft": False}
-        refuse_variants(variant, released, ("init_type", "istft_layer_id", "n_fft", "win_length"))
+        refuse_variants("HiFi-GAN", variant, released, ("init_type", "istft_layer_id", "n_fft", "win_length"))
         if list(upsample_kernel_sizes) != [2 * scale for scale in upsample_scales]:
             raise InputError("each of upsample_kernel_sizes must be twice its upsample_scale")
         if min(upsample_scales, default=0) < 2:
@@ -117,7 +135,17 @@ class HiFiGANGenerator(Generator):
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load the generator of a PaddleSpeech checkpoint."""
+        """Load the generator of a checkpoint of PaddleSpeech or of HiFi-GAN's authors, in evaluation mode.
+
+        One in the authors' layout takes a plain natural log-mel, whose settings are then in `audio`.
+
+        Args:
+            config: The path of PaddleSpeech's `default.yaml` or of the authors' `config.json`, or a mapping.
+            checkpoint_path: A `.pdz` file, or a PyTorch file such as `generator_v1` or `g_02500000`. No code in it
+                is run.
+        """
         config = Config.of(config)
-        model = cls.outline(config.section("generator_params").settings, config.source)
-        return Checkpoint.of(checkpoint_path).load(model, {r"((?:upsamples|convs\d)\.\d+|output_conv)": r"\1.1"})
+        if "upsample_rates" not in config.settings:
+            return loaders.hifigan(cls, config, checkpoint_path)
+        model, audio = loaders.original_hifigan(cls, config, checkpoint_path)
+        return model.with_context(Context(audio))

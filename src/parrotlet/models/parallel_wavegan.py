@@ -13,8 +13,8 @@ from torch.nn import functional as F
 
 from parrotlet.errors import InputError
 from parrotlet.models.layers import gated
-from parrotlet.models.paddle import Checkpoint, CheckpointSource, Config, ConfigSource
-from parrotlet.models.paddle.config import refuse_variants
+from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
+from parrotlet.models.paddle.unsupported import refuse_variants
 from parrotlet.models.storage import Count, Depth, Factors, Rate, Size
 from parrotlet.models.weight_norm import Generator, as_image, row_conv
 
@@ -53,7 +53,26 @@ class ResidualBlock(nn.Module):
 
 
 class PWGGenerator(Generator):
-    """Noise and a mel spectrogram, normalised by the vocoder's own statistics, to audio. Samples may pass 1."""
+    """Noise and a mel spectrogram, normalised by the vocoder's own statistics, to audio. Samples may pass 1.
+
+    Args:
+        in_channels: The channels of the noise.
+        out_channels: The channels of the audio.
+        kernel_size: That of the dilated convolutions. It must be odd.
+        layers: The number of residual layers.
+        stacks: How many times the dilation starts again from 1. It must divide `layers`.
+        residual_channels: The width of the residual path.
+        gate_channels: The width before the gate, which halves it.
+        skip_channels: The width of the skip connections.
+        aux_channels: The bands of the mel.
+        aux_context_window: How many frames on each side the mel's first convolution sees.
+        dropout: The dropout before each dilated convolution.
+        bias: Whether the residual layers have biases.
+        use_weight_norm: Whether the convolutions have weight normalisation.
+        use_causal_conv: Only False is supported.
+        upsample_scales: The factor of each upsampling stage. Their product is the hop, in samples.
+        **variant: PaddleSpeech's other arguments. They are accepted if they ask for this architecture.
+    """
 
     def __init__(
         self,
@@ -75,7 +94,8 @@ class PWGGenerator(Generator):
         **variant: Any,
     ) -> None:
         super().__init__()
-        refuse_variants(variant | {"use_causal_conv": use_causal_conv}, _RELEASED_VARIANT, _WITHOUT_EFFECT)
+        variant["use_causal_conv"] = use_causal_conv
+        refuse_variants("Parallel WaveGAN", variant, _RELEASED_VARIANT, _WITHOUT_EFFECT)
         if layers % stacks or layers // stacks > _MAX_LAYERS_IN_STACK:
             raise InputError(f"{layers} layers do not make {stacks} equal stacks of at most {_MAX_LAYERS_IN_STACK}")
         if kernel_size % 2 == 0 or gate_channels % 2:
@@ -119,13 +139,13 @@ class PWGGenerator(Generator):
 
     @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
-        """Load the generator of a PaddleSpeech checkpoint."""
-        config = Config.of(config)
-        model = cls.outline(config.section("generator_params").settings, config.source)
-        # In Paddle each smoother follows a layer that repeats the frames.
-        stages = range(len(model.upsample_net.scales))
-        names = {rf"smoothers\.{stage}\.": f"upsample.up_layers.{2 * stage + 1}." for stage in stages}
-        return Checkpoint.of(checkpoint_path).load(model, names)
+        """Load the generator of a PaddleSpeech checkpoint, in evaluation mode.
+
+        Args:
+            config: The path of `default.yaml`, or a mapping.
+            checkpoint_path: A `.pdz` file. The suffix may be left out.
+        """
+        return loaders.parallel_wavegan(cls, config, checkpoint_path)
 
 
 _RELEASED_VARIANT = {

@@ -76,17 +76,21 @@ class Model(nn.Module):
         self.load_state_dict(weights, assign=True)
         return self.eval()
 
-    def to_bytes(self, *, half: bool = False) -> bytes:
-        """With `half`, matrices are in float16. Vectors never are: a running variance can be out of its range."""
+    def to_bytes(self, *, half: bool = False, more: Mapping[str, str] = {}) -> bytes:
+        """With `half`, matrices are in float16. Vectors never are: a running variance can be out of its range.
+
+        `more` is added to the file's metadata.
+        """
         config = json.dumps(self.config, default=operator.methodcaller("tolist"))  # NumPy's numbers and arrays
         metadata = {"format_version": str(FORMAT_VERSION), "architecture": type(self).__name__, "config": config}
         weights = {
             name: (tensor.half() if half and tensor.ndim > 1 else tensor).contiguous()
             for name, tensor in self.state_dict().items()
         }
-        return safetensors.torch.save(weights, metadata)
+        return safetensors.torch.save(weights, {**more, **metadata})
 
     def save(self, path: PathLike) -> None:
+        """Write one safetensors file, with the weights and the constructor's arguments."""
         with replacing(path) as file:
             file.write(self.to_bytes())
 

@@ -33,7 +33,8 @@ from parrotlet.models.optimized.few_rows import LSTMCell
 from parrotlet.models.optimized.lstm import bidirectional
 from parrotlet.models.optimized.tacotron2 import specialized, teacher_forced
 from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
-from parrotlet.models.storage import Count, Depth, Model, Rate, Size
+from parrotlet.models.prediction import AttentionModel
+from parrotlet.models.storage import Count, Depth, Rate, Size
 
 
 class Encoder(nn.Module):
@@ -160,7 +161,7 @@ class Decoder(nn.Module):
         return stack_steps(steps)
 
 
-class Tacotron2(Model):
+class Tacotron2(AttentionModel):
     """Symbols to a log-mel spectrogram, by an LSTM decoder with location-sensitive attention.
 
     The defaults are the sizes of Parakeet's released model. Padding in a batch changes no result.
@@ -331,6 +332,12 @@ class Tacotron2(Model):
         output_lens = steps * self.reduction_factor
         result = self._finish(decoded, decoded.frames.shape[1] * self.reduction_factor, output_lens)
         return result | {"output_lens": output_lens, "reached_limit": reached_limit}
+
+    def _decode_sentence(self, ids: Tensor, tones: Tensor, condition: Tensor | None, max_frames: int) -> Step:
+        r, lengths = self.reduction_factor, ids.new_tensor([ids.shape[1]])
+        made = self.infer(ids, math.ceil(max_frames / r), tones, condition, text_lens=lengths, wait_for_peak=False)
+        stop = made["stop_logits"][0].repeat_interleave(r) if self.use_stop_token else None
+        return Step(made["mel_outputs_postnet"][0], made["alignments"][0, :, None].repeat_interleave(r, 0), stop)
 
     def _finish(self, decoded: Step, frames: int, output_lens: Tensor | None) -> dict[str, Tensor]:
         step_padding = frame_padding = None

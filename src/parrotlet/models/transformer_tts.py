@@ -40,7 +40,8 @@ from parrotlet.models.layers import (
 from parrotlet.models.optimized import kv_cache
 from parrotlet.models.optimized.kv_cache import KeysAndValues
 from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
-from parrotlet.models.storage import Count, Depth, Model, Rate, Size
+from parrotlet.models.prediction import AttentionModel
+from parrotlet.models.storage import Count, Depth, Rate, Size
 from parrotlet.text.parakeet.vocab import Frontend
 
 PADDING, GO_ON, STOP = range(3)
@@ -209,7 +210,7 @@ def lead_of_stop(stop_logits: Tensor) -> Tensor:
     return stop_logits[..., STOP] - stop_logits[..., :STOP].amax(-1)
 
 
-class TransformerTTS(Model):
+class TransformerTTS(AttentionModel):
     """Symbols to a log-mel spectrogram, by a Transformer that makes `r` frames a step.
 
     `RELEASED` holds the sizes of Parakeet's released model: `TransformerTTS(English(), d_mel=80, **RELEASED)`.
@@ -472,6 +473,7 @@ class TransformerTTS(Model):
                 - `mel_output`: (batch, frames, d_mel), zero beyond an item's length. The last step holds the frame
                   that marks the end, which is not speech: leave that step out on the way to a vocoder.
                 - `encoder_attention_weights` and `cross_attention_weights`: as from `forward`.
+                - `stop_scores`: (batch, frames), the logit of `STOP` less the highest other. Positive means stop.
                 - `output_lens`: each item's number of frames, (batch,).
                 - `reached_limit`: (batch,), true for an item that never stopped.
         """
@@ -481,16 +483,27 @@ class TransformerTTS(Model):
         memory, state = self.start(encoded, None if mask.all() else mask)
         with trange(math.ceil(max_length / self.r), desc="Decoding", unit="step", disable=not verbose) as budget:
             advance = functools.partial(self.step, memory)
-            (frames, attention, _), steps, reached_limit = run_free(advance, state, stop_token, budget, "max_length")
+            (frames, attention, stop), steps, reached_limit = run_free(advance, state, stop_token, budget, "max_length")
         output_lens = (steps * self.r).clamp(max=max_length)
         mel = frames.flatten(1, 2)[:, :max_length]
         return {
             "mel_output": zero_padding(mel, padding_mask(output_lens, mel.shape[1])),
             "encoder_attention_weights": encoder_weights,
             "cross_attention_weights": list(attention.permute(2, 0, 3, 1, 4)),
+            "stop_scores": stop.flatten(1)[:, :max_length],
             "output_lens": output_lens,
             "reached_limit": reached_limit,
         }
+
+    def _decode_sentence(self, ids: Tensor, tones: Tensor, condition: Tensor | None, max_frames: int) -> Step:
+        made = self.infer(ids, max_frames, False, tones, global_condition=condition)
+        layers, stop = made["cross_attention_weights"], made["stop_scores"][0]
+        heads = layers[-1][0, :1] if self.attention_reach else torch.cat(layers, dim=1)[0]
+        # The frame that marks the end is not speech. The last frame that is gets its stop score.
+        end = int((stop > 0).int().argmax()) if (stop > 0).any() else len(stop)
+        frames = max(end, 1)
+        stop = torch.cat([stop[: frames - 1], stop[frames - 1 : end + 1].amax(0, keepdim=True)])
+        return Step(made["mel_output"][0, :frames], heads.transpose(0, 1).repeat_interleave(self.r, 0)[:frames], stop)
 
     @classmethod
     def from_pretrained(

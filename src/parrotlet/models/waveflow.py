@@ -4,6 +4,7 @@ The signal is folded into `n_group` rows, so that neighbouring samples share a c
 by amounts that it predicts from the rows above. Training does all rows at once, and synthesis one after another.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Self, cast
@@ -19,8 +20,10 @@ from torch.nn.utils.parametrizations import weight_norm
 
 from parrotlet.decoding.waveflow import fold, invert, permutation, unfold
 from parrotlet.errors import InputError
+from parrotlet.files import PathLike
 from parrotlet.models.layers import channels_last, gated
 from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
+from parrotlet.models.pretrained import Pretrained, voice_at
 from parrotlet.models.storage import Depth, Model, Positive, Size
 
 # Cycles of dilation down the rows, for each n_group. They let eight layers see every row above (the paper's table 1).
@@ -107,6 +110,13 @@ class Flow(nn.Module):
         return torch.cat([x[:, :, :1], x[:, :, 1:] * log_scale.exp() + shift], dim=2), log_scale
 
 
+@functools.cache
+def _row_order(flow: int, n_flows: int, n_group: int, device: torch.device) -> Tensor:
+    """Kept on the device, because a CUDA graph cannot record a copy from the host."""
+    with torch.inference_mode(False):  # or training could not use one that was first made in inference
+        return torch.tensor(permutation(flow, n_flows, n_group), device=device)
+
+
 class WaveFlow(Model):
     """Flows in a row, with the rows permuted after each.
 
@@ -169,8 +179,8 @@ class WaveFlow(Model):
         for index, flow in enumerate(self.flows):
             x, log_scale = flow(x, condition)
             log_det_jacobian = log_det_jacobian + log_scale.sum(dtype=torch.float32)
-            order = permutation(index, len(self.flows), self.n_group)
-            x, condition = x[:, :, order], condition[:, :, order]
+            order = _row_order(index, len(self.flows), self.n_group, x.device)
+            x, condition = x.index_select(2, order), condition.index_select(2, order)
         return unfold(x), log_det_jacobian
 
     def inverse(self, z: Tensor, condition: Tensor) -> Tensor:
@@ -189,12 +199,18 @@ class WaveFlow(Model):
             return invert([flow.predict for flow in self.flows], z, rows, torch)
 
     @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """The model that `save` wrote, or the flows of a voice's vocoder, without its upsampler."""
+        voice = voice_at(path)
+        return cast(Self, ConditionalWaveFlow.from_voice(voice).decoder) if voice else super().load(path)
+
+    @classmethod
     def from_pretrained(cls, config: ConfigSource, checkpoint_path: CheckpointSource) -> Self:
         """Load a Parakeet WaveFlow, or the flows of a ConditionalWaveFlow, whose method has the same arguments."""
         return loaders.waveflow(cls, RELEASED, config, checkpoint_path, flows_only=True)
 
 
-class ConditionalWaveFlow(Model):
+class ConditionalWaveFlow(Pretrained):
     """The vocoder: a WaveFlow conditioned on an upsampled log-mel spectrogram.
 
     `RELEASED` holds the sizes of Parakeet's released model: `ConditionalWaveFlow(n_mels=80, **RELEASED)`.

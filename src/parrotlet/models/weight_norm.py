@@ -10,7 +10,7 @@ from torch.nn.utils import parametrize
 from torch.nn.utils.parametrizations import weight_norm
 
 from parrotlet.models.layers import channels_last
-from parrotlet.models.storage import Model
+from parrotlet.models.pretrained import Pretrained
 
 
 def as_image(x: Tensor) -> Tensor:
@@ -35,15 +35,17 @@ def fold_weight_norm(model: nn.Module) -> None:
                 parametrize.remove_parametrizations(module, "weight")
 
 
-class Generator(Model):
+class Generator(Pretrained):
     """A vocoder in which every convolution has weight normalisation, or none."""
 
     def apply_weight_norm(self) -> None:
+        """Give every convolution weight normalisation, for training."""
         for module in list(self.modules()):
             if isinstance(module, nn.Conv2d | nn.ConvTranspose2d) and not parametrize.is_parametrized(module):
                 weight_norm(module)
         self.config["use_weight_norm"] = True
 
     def remove_weight_norm(self) -> None:
+        """Multiply it out. The audio is the same, and comes sooner."""
         fold_weight_norm(self)
         self.config["use_weight_norm"] = False

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
 from parrotlet.models.paddle.checkpoint import SUFFIXES, step_of
-from parrotlet.models.paddle.sources import MAX_BYTES, File, folder_of, read_small_text
+from parrotlet.models.paddle.sources import MAX_BYTES, File, folder_of, is_pytorch, read_small_text
 
 MAX_FILES = 10_000
 MAX_DEPTH = 4
@@ -28,10 +28,15 @@ class Archive:
 
     def _latest_checkpoint(self) -> File:
         found = [file for file in self.files if file.name.lower().endswith(SUFFIXES)]
+        # HiFi-GAN's authors give their files no suffix. Those that begin with "do_" hold the discriminators.
+        found = found or [file for file in self.files if not file.name.startswith("do_") and is_pytorch(file)]
         if not found:
-            raise InputError(f"{self.path} holds no checkpoint: no file ends in {' or '.join(SUFFIXES)}")
+            is_exported = any(file.name.lower().endswith((".pdmodel", ".pdiparams", ".onnx")) for file in self.files)
+            advice = ", only an exported graph: take the release with 'ckpt' in its name" if is_exported else ""
+            raise InputError(f"{self.path} holds no checkpoint{advice or ': no file ends in .pdparams or .pdz'}")
         # A training run leaves many, whose names differ only in the step.
-        if len({(str(file.parent), re.sub("[0-9]+", "", file.name)) for file in found}) > 1:
+        runs = {(str(f.parent), f.name if step_of(f.name) is None else re.sub("[0-9]+", "", f.name)) for f in found}
+        if len(runs) > 1:
             names = ", ".join(sorted(f"{folder_of(file).name}/{file.name}" for file in found)[:4])
             raise InputError(f"{self.path} holds several checkpoints ({names}): give the path of one")
         return max(found, key=lambda file: step_of(file.name) or 0)
@@ -62,7 +67,7 @@ def open_archive(path: PathLike) -> Iterator[Archive]:
     given = Path(path)
     if given.is_dir():
         yield Archive(path, _walk(given, MAX_DEPTH))
-    elif given.suffix.lower() in SUFFIXES:
+    elif given.suffix.lower() in SUFFIXES or is_pytorch(given):
         checkpoint = given.absolute()
         yield Archive(path, _walk(checkpoint.parent, 0) + _walk(checkpoint.parent.parent, 0), checkpoint)
     else:

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import torch
+
 from parrotlet.convert.paddle.archive import Archive, read_id_map
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.halves import Half, Inputs
@@ -10,6 +12,7 @@ from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.paddle import Checkpoint, Config
+from parrotlet.models.paddle.unsupported import ACOUSTIC_RELEASES, VOCODER_RELEASES
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
@@ -27,7 +30,7 @@ _ACOUSTIC: dict[type[Model], tuple[str, ...]] = {
 }
 _VOCODERS: dict[type[Model], tuple[str, ...]] = {
     ConditionalWaveFlow: ("decoder.0.resnet.",),
-    HiFiGANGenerator: ("input_conv.", "blocks.0.convs1."),
+    HiFiGANGenerator: ("input_conv.", "blocks.0.convs1.", "conv_pre."),
     PWGGenerator: ("first_conv.", "conv_layers.0.conv1x1_aux."),
 }
 _CONFIG_NAMES = ("config.yaml", "default.yaml", "*.yaml", "*.yml")
@@ -47,7 +50,10 @@ def _recognise(archive: Archive, wanted: dict[type[Model], tuple[str, ...]]) -> 
             if kind not in wanted:
                 raise InputError(f"{archive.path} holds a {kind.__name__}, where {role} belongs ({known})")
             return kind, checkpoint
-    raise InputError(f"{archive.path} holds an architecture that parrotlet does not have; {role} is one of {known}")
+    raise InputError(
+        f"{archive.path} holds an architecture that parrotlet does not have; {role} is one of {known}, "
+        f"such as {ACOUSTIC_RELEASES if wanted is _ACOUSTIC else VOCODER_RELEASES}"
+    )
 
 
 def _statistics(archive: Archive, audio: AudioSettings, *names: str) -> ZScore:
@@ -65,6 +71,12 @@ def load_vocoder(archive: Archive) -> Half:
         config = Config.of(archive.find(*_CONFIG_NAMES))
         model = ConditionalWaveFlow.from_pretrained(config, checkpoint)
         half = _half(archive, model, AudioSettings.of_parakeet(config))
+    elif checkpoint.size("conv_pre.bias"):  # HiFi-GAN in its authors' layout, which takes the log-mel as it is
+        config = Config.of(archive.need("config.json", "config*.json"))
+        config.need("upsample_rates", list[int])
+        model = HiFiGANGenerator.from_pretrained(config, checkpoint)
+        audio = AudioSettings(**model.audio or {}).checked(config)
+        half = _half(archive, model, audio, ZScore(torch.zeros(audio.n_mels), torch.ones(audio.n_mels)))
     else:
         config = Config.of(archive.need(*_CONFIG_NAMES[1:]))
         audio = AudioSettings.of_paddlespeech(config)

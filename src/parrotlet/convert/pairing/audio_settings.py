@@ -1,20 +1,16 @@
 """The kind of mel that a model makes or takes."""
 
 import math
-from typing import Annotated, NamedTuple, Self
-
-import msgspec
+from typing import NamedTuple, Self
 
 from parrotlet.audio.mel import mel_edges_hz
 from parrotlet.corpus.features import FAST_AUDIO
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.scales import mel_centres_hz
-from parrotlet.models.paddle import Config
+from parrotlet.models.paddle.config import Config, Hertz, SampleRate
 from parrotlet.models.storage import Size
 from parrotlet.synthesis.fast.framing import MEL_SCALE
 
-_SampleRate = Annotated[int, msgspec.Meta(ge=4000, le=192_000)]
-_Hertz = Annotated[float, msgspec.Meta(ge=0, le=96_000)]
 _PARAKEET_SIZES = ("n_fft", "win_length", "hop_length", "n_mels")
 
 
@@ -52,21 +48,21 @@ class AudioSettings(NamedTuple):
     @classmethod
     def of_parakeet(cls, config: Config) -> Self:
         data, released = config.section("data"), cls()
-        rate = data.get("sample_rate", _SampleRate, released.sample_rate)
+        rate = data.get("sample_rate", SampleRate, released.sample_rate)
         sizes = {name: data.get(name, Size, getattr(released, name)) for name in _PARAKEET_SIZES}
-        fmax = data.get("fmax", _Hertz, rate / 2 if "fmax" in data.settings else released.fmax)
-        return cls(rate, **sizes, fmin=data.get("fmin", _Hertz, 0.0), fmax=fmax)._checked(config)
+        fmax = data.get("fmax", Hertz, rate / 2 if "fmax" in data.settings else released.fmax)
+        return cls(rate, **sizes, fmin=data.get("fmin", Hertz, 0.0), fmax=fmax).checked(config)
 
     @classmethod
     def of_paddlespeech(cls, config: Config) -> Self:
         if missing := [name for name in ("fs", "n_fft", "n_shift", "n_mels") if config.settings.get(name) is None]:
             raise InputError(f"{config.source} lacks the audio setting {missing[0]}")
-        rate, n_fft = config.get("fs", _SampleRate), config.get("n_fft", Size)
+        rate, n_fft = config.get("fs", SampleRate), config.get("n_fft", Size)
         sizes = n_fft, config.get("win_length", Size, n_fft), config.get("n_shift", Size), config.get("n_mels", Size)
-        band = config.get("fmin", _Hertz, 0.0), config.get("fmax", _Hertz, rate / 2)
-        return cls(rate, *sizes, *band, config.get("window", str, "hann"), "log10")._checked(config)
+        band = config.get("fmin", Hertz, 0.0), config.get("fmax", Hertz, rate / 2)
+        return cls(rate, *sizes, *band, config.get("window", str, "hann"), "log10").checked(config)
 
-    def _checked(self, config: Config) -> Self:
+    def checked(self, config: Config) -> Self:
         if self.fmin >= self.fmax:
             raise InputError(f"{config.source}: fmin ({self.fmin:g}) must be below fmax ({self.fmax:g})")
         return self

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from parrotlet.convert.fast_voice import model_of
@@ -21,7 +20,8 @@ from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
-from parrotlet.models.storage import Model, metadata_of
+from parrotlet.models.pretrained import STATISTICS_PART, Pretrained, architecture_of, array_in, context_of
+from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
@@ -31,7 +31,6 @@ from parrotlet.synthesis.imported.engine import MAX_TOKENS, SPEAKERS_PART
 from parrotlet.synthesis.imported.parts import MODEL_PART
 from parrotlet.voices.file import VoiceFile
 
-_STATISTICS_PART = "statistics.npy"
 _ARCHITECTURES = (
     Tacotron2,
     TransformerTTS,
@@ -67,7 +66,7 @@ class Half(NamedTuple):
         parts = {f"{name}.onnx": graph for name, graph in exported.graphs.items()}
         parts[MODEL_PART] = exported.weights or self.model.to_bytes(half=True)
         if self.statistics:
-            parts[_STATISTICS_PART] = npy(np.stack([self.statistics.mu, self.statistics.sigma]))
+            parts[STATISTICS_PART] = npy(np.stack([self.statistics.mu, self.statistics.sigma]))
         return {f"{role}/{name}": data for name, data in parts.items()}, exported.settings
 
 
@@ -103,7 +102,7 @@ def acoustic_of(file: VoiceFile) -> tuple[Half, Inputs]:
             half = _half(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
             alphabet = Alphabet(OWN_SPELLING, settings["languages"], settings["symbols"], OWN_TONES)
             return half, Inputs(alphabet, max_tokens=settings["max_tokens"])
-        half, embeddings = _stored_half(file, "acoustic"), _array(file, SPEAKERS_PART)
+        half, embeddings = _stored_half(file, "acoustic"), array_in(file, SPEAKERS_PART)
         alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
         speakers = embeddings.shape[1], file.manifest.speakers, embeddings, settings["default_speaker"]
         return half, Inputs(alphabet, *speakers, settings.get("max_tokens", MAX_TOKENS))
@@ -123,10 +122,6 @@ def npy(array: NDArray[np.float32]) -> bytes:
     return file.getvalue()
 
 
-def _array(file: VoiceFile, part: str) -> NDArray[np.float32]:
-    return np.load(io.BytesIO(file.read(part)), allow_pickle=False).astype(np.float32)
-
-
 def _half(file: VoiceFile, model: Model, audio: AudioSettings) -> Half:
     return Half(
         model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
@@ -141,11 +136,11 @@ def _stored_half(file: VoiceFile, role: str) -> Half:
         names = [name.removeprefix(f"{role}/") for name in archive.namelist() if name.startswith(f"{role}/")]
         weights = file.read(f"{role}/{MODEL_PART}")
         kinds: dict[str, type[Model]] = {kind.__name__: kind for kind in _ARCHITECTURES}
-        model = kinds[metadata_of(weights)["architecture"]].from_bytes(weights, file.path)
+        model = kinds[architecture_of(weights)].from_bytes(weights, file.path)
         stored = {name.removesuffix(".onnx"): file.read(f"{role}/{name}") for name in names if name.endswith(".onnx")}
         half = _half(file, model, AudioSettings(**settings["audio"]))
-        if _STATISTICS_PART in names:
-            half = half._replace(statistics=ZScore(*torch.from_numpy(_array(file, f"{role}/{_STATISTICS_PART}"))))
+        if isinstance(model, Pretrained):
+            half = half._replace(statistics=model.with_context(context_of(file, role)).statistics)
         return half._replace(exported=graphs.Exported(stored, settings[role], weights))
 
 

@@ -60,6 +60,26 @@ def write_pair(
     return manifest
 
 
+def write_relay(
+    path: PathLike, reader: str, language: str, vocoder: Half, *, licence: str, provenance: str, name: str | None = None
+) -> Manifest:
+    """A voice that is only a vocoder: the bundled voice `reader` speaks, and the vocoder rebuilds what it said."""
+    (parts, own), audio = vocoder.parts("vocoder"), vocoder.audio
+    manifest = Manifest(
+        name=name or Path(path).stem,
+        description=f"{reader} through {vocoder.kind}",
+        language=language,
+        licence=licence,
+        provenance=provenance,
+        rate=audio.sample_rate,
+        speakers=[],
+        engine="relay",
+        settings={"reader": reader, "audio": audio._asdict(), "hop_samples": audio.hop_length, "vocoder": own},
+    )
+    write_voice(path, manifest, parts)
+    return manifest
+
+
 def _gains(manifest: Manifest, parts: Mapping[str, bytes], log_base: float) -> list[float]:
     """What brings each speaker to the target level. Speaking one sentence also proves the voice before it is written.
 

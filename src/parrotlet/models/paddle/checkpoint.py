@@ -1,6 +1,7 @@
-"""A Paddle checkpoint's parameters, and how they become a PyTorch model's."""
+"""The parameters in a checkpoint of Paddle or of HiFi-GAN's authors, and how they become a model's."""
 
 import dataclasses
+import io
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple, Self, TypeVar
@@ -12,14 +13,13 @@ from torch import Tensor, nn
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
-from parrotlet.models.paddle.sources import File, as_file, folder_of, read_bytes
+from parrotlet.models.paddle.sources import File, as_file, folder_of, is_pytorch, read_bytes
 from parrotlet.models.paddle.unpickler import PickledArray, unpickle
+from parrotlet.models.paddle.unsupported import refuse_other_architectures
 from parrotlet.models.storage import Model, check_weights
 
 SUFFIXES = (".pdparams", ".pdz")
 
-# PaddleSpeech later gave the same names to other networks. Each is told by how some of its parameters' names begin.
-_LATER_ARCHITECTURES = {("enc.", "dec."): "Tacotron2", ("prob_out.", "decoder.decoders."): "TransformerTTS"}
 _MAGNITUDE, _DIRECTION = "parametrizations.weight.original0", "parametrizations.weight.original1"
 _STATISTICS = {"running_mean": "_mean", "running_var": "_variance"}
 _MIN_NORM = 1e-12
@@ -35,19 +35,14 @@ class Checkpoint:
 
     @classmethod
     def of(cls, source: "CheckpointSource") -> "Checkpoint":
-        """Read a `.pdparams` or `.pdz` file. As in Parakeet, the path may leave out the suffix."""
+        """As in Parakeet, the path of a `.pdparams` or `.pdz` file may leave out the suffix."""
         if isinstance(source, Checkpoint):
             return source
         file = as_file(source)
         if file.name and not file.is_file():
             file = next((f for suffix in SUFFIXES if (f := folder_of(file) / (file.name + suffix)).is_file()), file)
-        parameters = _parameters(unpickle(read_bytes(file), file), file)
-        for telltales, name in _LATER_ARCHITECTURES.items():
-            if any(parameter.startswith(telltales) for parameter in parameters):
-                raise InputError(
-                    f"{file} is the later {name} of Parakeet 0.4 and PaddleSpeech, another architecture under the "
-                    "same name: only that of Parakeet 0.3 is supported"
-                )
+        data = read_bytes(file)
+        parameters = _hifigan_parameters(data, file) if is_pytorch(file) else _parameters(unpickle(data, file), file)
         return cls(file, _without_weight_norm(parameters, file))
 
     @property
@@ -118,7 +113,7 @@ CheckpointSource = PathLike | File | Checkpoint
 
 def step_of(name: str) -> int | None:
     """The training step, which only a checkpoint's name tells."""
-    found = re.search(r"(?:-|_iter_)([0-9]+)(?:\.\w+)?$", name)
+    found = re.search(r"(?:-|_iter_|^g_)([0-9]+)(?:\.\w+)?$", name)
     return int(found[1]) if found else None
 
 
@@ -137,6 +132,7 @@ def _parameters(content: Any, file: File) -> dict[str, Tensor]:
         content = content.get("main_params", content.get("generator_params", content))
     if not isinstance(content, dict) or not all(isinstance(name, str) and name.isprintable() for name in content):
         raise InputError(f"{file} holds no table of parameters")
+    refuse_other_architectures(content, file)
     content = {name: value for name, value in content.items() if name != "StructuredToParameterName@@"}
     split = content.pop("UnpackBigParamInfor@@", {})
     arrays = {name: _array(name, value, file) for name, value in content.items()}
@@ -147,6 +143,28 @@ def _parameters(content: Any, file: File) -> dict[str, Tensor]:
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{file}: the pieces of a split parameter do not fit together") from error
     return {name: torch.from_numpy(array) for name, array in arrays.items()}
+
+
+def _hifigan_parameters(data: bytes, file: File) -> dict[str, Tensor]:
+    try:
+        content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+    except Exception as error:  # PyTorch's own message advises running the file's code
+        raise InputError(
+            f"{file} is truncated or damaged, or holds more than tensors; its code is never run"
+        ) from error
+    content = content.get("generator", content) if isinstance(content, dict) else None
+    if not isinstance(content, dict) or "conv_pre.bias" not in content:
+        raise InputError(
+            f"{file} is a PyTorch checkpoint, and the only such that can be read is a HiFi-GAN's generator"
+        )
+    parameters = {}
+    for key, tensor in content.items():
+        name = str(key).replace(_MAGNITUDE, "weight_g").replace(_DIRECTION, "weight_v")
+        is_plain = isinstance(tensor, Tensor) and tensor.layout == torch.strided and tensor.is_cpu
+        if not is_plain or not tensor.is_floating_point() or tensor.numel() > len(data):
+            raise InputError(f"{file}: {name!r} is not an array of floating-point numbers")
+        parameters[name] = (tensor.flatten() if name.endswith("_g") else tensor).detach().float()
+    return parameters
 
 
 def _array(name: str, value: Any, file: File) -> NDArray[np.float32]:

@@ -1,15 +1,20 @@
-"""Parakeet's `config.yaml` and PaddleSpeech's `default.yaml`."""
+"""Parakeet's `config.yaml`, PaddleSpeech's `default.yaml`, and the `config.json` of HiFi-GAN's authors."""
 
 import dataclasses
+import json
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 import yaml
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
 from parrotlet.models.paddle.sources import File, as_file, read_small_text
 from parrotlet.models.storage import checked
+
+SampleRate = Annotated[int, msgspec.Meta(ge=4000, le=192_000)]
+Hertz = Annotated[float, msgspec.Meta(ge=0, le=96_000)]
 
 # The recipes changed their spelling from one release to the next.
 _SPELLINGS = {"d_mels": "n_mels", "d_mel": "n_mels", "f_min": "fmin", "f_max": "fmax"}
@@ -30,12 +35,14 @@ class Config:
         if source is None or isinstance(source, Mapping):
             return cls._tidy("the config", source or {})
         file = as_file(source)
-        text = read_small_text(file)
+        text, is_json = read_small_text(file), file.name.lower().endswith(".json")
         try:
-            settings = yaml.safe_load(text)
+            settings = json.loads(text) if is_json else yaml.safe_load(text)
         except Exception as error:  # PyYAML lets the errors of int(), date() and the like through
             mark = getattr(error, "problem_mark", None)
-            raise InputError(f"{file} is not valid YAML" + (f" (line {mark.line + 1})" if mark else "")) from error
+            line = mark.line + 1 if mark else getattr(error, "lineno", None)
+            where = f" (line {line})" if line else ""
+            raise InputError(f"{file} is not valid {'JSON' if is_json else 'YAML'}{where}") from error
         return cls._tidy(str(file), settings)
 
     @classmethod
@@ -67,22 +74,14 @@ class Config:
         value = self.settings.get(name)
         return default if value is None else checked(value, kind, name, self.source)
 
+    def need(self, name: str, kind: Any) -> Any:
+        if (value := self.get(name, kind)) is None:
+            raise InputError(f"{self.source} lacks the setting {name}")
+        return value
+
     def pick(self, names: Iterable[str]) -> dict[str, Any]:
         """Those of the named settings that are present. A model's section also holds settings for its loss."""
         return {name: self.settings[name] for name in names if name in self.settings}
 
 
 ConfigSource = PathLike | File | Mapping[str, Any] | Config | None
-
-
-def refuse_variants(given: Mapping[str, Any], released: Mapping[str, Any], ignored: tuple[str, ...]) -> None:
-    """Check the arguments by which PaddleSpeech builds other networks under a class's name.
-
-    `released` has the only value supported for each; arguments that start with one of `ignored` then change nothing.
-    """
-    for name, value in given.items():
-        if name in released:
-            if value != released[name] and not (released[name] is None and not value):
-                raise InputError(f"only the released architecture is supported, which has {name}: {released[name]}")
-        elif not name.startswith(ignored):
-            raise InputError(f"unknown argument {name!r}")

@@ -1,4 +1,4 @@
-"""What each `from_pretrained` does: a config to the model's arguments, and its parameters' names to Paddle's.
+"""What each `from_pretrained` does: a config to the model's arguments, and its parameters' names to the file's.
 
 The models import this file, so each function is given the class to build.
 """
@@ -9,8 +9,8 @@ from typing import Any
 
 from parrotlet.errors import InputError
 from parrotlet.models.paddle.checkpoint import Checkpoint, CheckpointSource, M
-from parrotlet.models.paddle.config import Config, ConfigSource
-from parrotlet.models.storage import Size
+from parrotlet.models.paddle.config import Config, ConfigSource, Hertz, SampleRate
+from parrotlet.models.storage import Factors, Size
 from parrotlet.text.parakeet.vocab import Frontend
 
 _TACOTRON2_NAMES = {r"\.convs\.(\d+)": r".conv_batchnorms.\1.conv", r"\.norms\.(\d+)": r".conv_batchnorms.\1.bn"}
@@ -123,3 +123,88 @@ def waveflow(
     arguments["mel_bands" if flows_only else "n_mels"] = config.section("data").get("n_mels", Size, 80)
     checkpoint = Checkpoint.of(checkpoint_path).renamed({r"^encoder\.": None, r"^decoder\.": ""} if flows_only else {})
     return checkpoint.load(cls.outline(arguments, config.source), {})
+
+
+_PREDICTOR_NAMES = {r"(^|predictor\.)convs\.(\d+)": r"\1conv.\2.0", r"(^|predictor\.)norms\.(\d+)": r"\1conv.\2.2"}
+
+
+def duration_predictor(cls: type[M], config: ConfigSource, checkpoint_path: CheckpointSource) -> M:
+    config = Config.of(config)
+    return Checkpoint.of(checkpoint_path).load(cls.outline(config.settings, config.source), _PREDICTOR_NAMES)
+
+
+FASTSPEECH2_NAMES = _PREDICTOR_NAMES | {
+    "^embedding": "encoder.embed.0",
+    r"encoder\.alpha": "encoder.embed.1.alpha",
+    r"decoder\.alpha": "decoder.embed.0.alpha",
+    "blocks": "encoders",
+    "widen": "feed_forward.w_1",
+    "narrow": "feed_forward.w_2",
+    r"_embed\.": "_embed.0.",
+    r"postnet\.convs\.(\d+)": r"postnet.postnet.\1.0",
+    r"postnet\.norms\.(\d+)": r"postnet.postnet.\1.1",
+}
+
+
+def fastspeech2(cls: type[M], config: ConfigSource, checkpoint_path: CheckpointSource) -> M:
+    config = Config.of(config)
+    checkpoint = Checkpoint.of(checkpoint_path).renamed({r"^speaker_classifier\.": None})  # for training only
+    arguments = {
+        **config.section("model").settings,
+        "idim": checkpoint.size("encoder.embed.0.weight") or 1,
+        "odim": config.get("n_mels", Size, 80),
+        "spk_num": checkpoint.size("spk_embedding_table.weight"),
+    }
+    return checkpoint.load(cls.outline(arguments, config.source), FASTSPEECH2_NAMES)
+
+
+def parallel_wavegan(cls: type[M], config: ConfigSource, checkpoint_path: CheckpointSource) -> M:
+    config, checkpoint = Config.of(config), Checkpoint.of(checkpoint_path)
+    model = cls.outline(config.section("generator_params").settings, config.source)
+    # In Paddle each smoother follows a layer that repeats the frames.
+    stages = range(len(model.config["upsample_scales"]))
+    return checkpoint.load(model, {rf"smoothers\.{i}\.": f"upsample.up_layers.{2 * i + 1}." for i in stages})
+
+
+HIFIGAN_NAMES = {r"((?:upsamples|convs\d)\.\d+|output_conv)": r"\1.1"}
+
+
+def hifigan(cls: type[M], config: Config, checkpoint_path: CheckpointSource) -> M:
+    checkpoint = Checkpoint.of(checkpoint_path)
+    return checkpoint.load(cls.outline(config.section("generator_params").settings, config.source), HIFIGAN_NAMES)
+
+
+_ORIGINAL_HIFIGAN_NAMES = {
+    "input_conv": "conv_pre",
+    "upsamples": "ups",
+    "blocks": "resblocks",
+    "output_conv": "conv_post",
+}
+
+
+def original_hifigan(cls: type[M], config: Config, checkpoint_path: CheckpointSource) -> tuple[M, dict[str, Any]]:
+    """The generator in its authors' layout, and its audio settings. Their mel is of the same kind as Parakeet's."""
+    rate, is_first_kind = config.need("sampling_rate", SampleRate), str(config.need("resblock", int | str)) == "1"
+    sizes = {"n_fft": "n_fft", "win_length": "win_size", "hop_length": "hop_size", "n_mels": "num_mels"}
+    audio = {
+        "sample_rate": rate,
+        **{name: config.need(theirs, Size) for name, theirs in sizes.items()},
+        "fmin": config.get("fmin", Hertz, 0.0),
+        "fmax": config.get("fmax", Hertz, rate / 2),
+        "window": "hann",
+        "logarithm": "ln",
+    }
+    dilations = config.need("resblock_dilation_sizes", list[Factors])
+    arguments = {
+        "in_channels": audio["n_mels"],
+        "channels": config.need("upsample_initial_channel", Size),
+        "upsample_scales": config.need("upsample_rates", Factors),
+        "upsample_kernel_sizes": config.need("upsample_kernel_sizes", list[Size]),
+        "resblock_kernel_sizes": config.need("resblock_kernel_sizes", Factors),
+        "resblock_dilations": [each[: 3 if is_first_kind else 2] for each in dilations],  # they ignore any more
+        "use_additional_convs": is_first_kind,
+    }
+    if any(scale % 2 for scale in arguments["upsample_scales"]):  # which they pad in another way
+        raise InputError(f"{config.source}: only even upsample_rates are supported in this layout")
+    names = _ORIGINAL_HIFIGAN_NAMES | ({} if is_first_kind else {"convs1": "convs"})
+    return Checkpoint.of(checkpoint_path).load(cls.outline(arguments, config.source), names), audio

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.errors import InputError
-from parrotlet.files import PathLike
+from parrotlet.files import PathLike, decode
 
 File = Path | zipfile.Path
 
@@ -36,12 +36,19 @@ def read_bytes(file: File, limit: int = MAX_BYTES) -> bytes:
     raise InputError(f"{file} is {size >> 20:,} MB, and the limit for such a file is {limit >> 20:,} MB")
 
 
+def is_pytorch(file: File) -> bool:
+    """Whether `torch.save` wrote it: a zip that begins with its pickle, or before 1.6 a pickle of a magic number."""
+    try:
+        with file.open("rb") as stream:
+            head = stream.read(512)
+    except Exception:  # `read_bytes` will say why
+        return False
+    return head.startswith(b"\x80\x02\x8a\x0a") or (head.startswith(b"PK") and b"/data.pkl" in head)
+
+
 def read_small_text(file: File) -> str:
     """A config or a table of symbols."""
-    try:
-        return read_bytes(file, limit=1 << 20).decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{file} is not UTF-8 text: save it as UTF-8") from error
+    return decode(read_bytes(file, limit=1 << 20), str(file))
 
 
 def read_array(file: File) -> NDArray[np.float32]:

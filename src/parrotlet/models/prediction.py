@@ -1,0 +1,95 @@
+"""One sentence through a trained Tacotron2 or TransformerTTS, and the picture of what it did."""
+
+import abc
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from parrotlet.decoding.autoregressive import Step
+from parrotlet.errors import InputError
+from parrotlet.models.pretrained import Pretrained, VoiceFrontend
+from parrotlet.synthesis.imported.alignment import clearest
+from parrotlet.synthesis.imported.prosody import split_pitch
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class SentencePrediction(NamedTuple):
+    """What `predict` gives, as NumPy arrays.
+
+    Attributes:
+        mel: The log-mel, (frames, n_mels), no longer normalised: as a vocoder with the same `audio` takes it.
+        attention: The weight on each token at each frame, (frames, tokens). Of a TransformerTTS, it is that of the
+            head that follows the text most clearly.
+        stop: The probability of stopping at each frame, (frames,). Decoding ends once it passes 0.5. None for a
+            Tacotron2 with no stop token.
+        symbols: The symbol of each token.
+        pitch_hz: The pitch of each frame, (frames,), if the model predicts it. Otherwise None.
+    """
+
+    mel: NDArray[np.float32]
+    attention: NDArray[np.float32]
+    stop: NDArray[np.float32] | None
+    symbols: list[str]
+    pitch_hz: NDArray[np.float32] | None
+
+    def plot(self) -> "Figure":
+        """A Matplotlib figure of the mel, the attention and the stop curve. Its `savefig(path)` writes a file."""
+        from matplotlib.figure import Figure
+
+        heights = [2, max(2, len(self.symbols) / 9), *([] if self.stop is None else [1])]
+        figure = Figure(figsize=(10, sum(heights) + 1), layout="constrained")
+        mel, attention, *stop = figure.subplots(len(heights), sharex=True, height_ratios=heights)
+        mel.imshow(self.mel.T, "magma", aspect="auto", interpolation="none", origin="lower")
+        mel.set_ylabel("mel band")
+        attention.imshow(self.attention.T, aspect="auto", interpolation="none", origin="lower", vmin=0)
+        attention.set_yticks(range(len(self.symbols)), self.symbols, fontsize=7, parse_math=False)
+        attention.set_ylabel("attention")
+        for axes in stop:
+            axes.plot(self.stop)
+            axes.set(ylabel="stop", ylim=(-0.05, 1.05))
+        figure.axes[-1].set_xlabel("frame")
+        return figure
+
+
+class AttentionModel(Pretrained, abc.ABC):
+    """What Tacotron2 and TransformerTTS offer alike."""
+
+    @torch.no_grad()
+    def predict(self, sentence: str, *, speaker: str | None = None, max_frames: int = 2000) -> SentencePrediction:
+        """The mel, the attention and the stop curve of one sentence, for a model that `load` took from a voice.
+
+        The prenet's dropout makes each result a little different. `torch.manual_seed` makes it repeat.
+
+        Args:
+            sentence: Text as it is written. Numbers and signs are read out.
+            speaker: A name, for a model with several speakers.
+            max_frames: The limit of frames. Reaching it gives a `ParrotletWarning`.
+        """
+        if not isinstance(self.frontend, VoiceFrontend) or not self.audio:
+            raise InputError(
+                f"this {type(self).__name__} did not come from a voice, so it does not know its symbols and its mel: "
+                "make a voice of it with `parrotlet import` and load that, or give ids to `infer`"
+            )
+        tokens, weight = self.frontend.tokens(sentence), next(self.parameters())
+        ids, tones = (
+            torch.tensor(x[None], device=weight.device) for x in self.frontend.alphabet.numbered(tokens).values()
+        )
+        condition = self.speaker_embedding(speaker)
+        frames, heads, stop = self._decode_sentence(
+            ids, tones, None if condition is None else condition.to(weight), max_frames
+        )
+        frames, statistics = frames.float().cpu(), self.statistics
+        frames = statistics.inverse(frames) if statistics else frames
+        mel, pitch_hz = split_pitch(frames.numpy(), self.audio["n_mels"])
+        probability = None if stop is None else stop.sigmoid().float().cpu().numpy()
+        attention = clearest(heads.float().cpu().numpy())
+        return SentencePrediction(mel, attention, probability, [t.symbol for t in tokens], pitch_hz)
+
+    @abc.abstractmethod
+    def _decode_sentence(self, ids: Tensor, tones: Tensor, condition: Tensor | None, max_frames: int) -> Step:
+        """With frames first: the speech, the attention, (frames, heads, tokens), and the stop logits or None."""
