@@ -40,9 +40,8 @@ def choose_readings(utterance: Utterance) -> None:
     for position in reversed(open_positions):
         if text[position - 2 : position] == f"{text[position]}了" and utterance.word(position - 2) == text[position]:
             syllables[position] = syllables[position - 2]  # a verb said twice is said alike: 数了数, 量了量
-        elif text[position : position + 2] == "地、" and (other := text.find("地", position + 2, position + 12)) > 0:
-            if syllables[other] == "de5":  # adverbs in a row: 历史地、辩证地看
-                syllables[position] = "de5"
+        elif text.startswith("地、", position) and syllables[text.find("地", position + 2, position + 12)] == "de5":
+            syllables[position] = "de5"  # adverbs in a row: 历史地、辩证地看
 
 
 def _usual(written: str) -> str:

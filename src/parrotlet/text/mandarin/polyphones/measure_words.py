@@ -15,10 +15,10 @@ _REPEATED = rf"(?<![万统唯第])一([{''.join(_READINGS)}])(?:[又接]?一)?(\
 # Not the number of a figure, a model or a year, nor the 一 of 统一 and 这一行为.
 _COUNT = (
     rf"(?<![{_NUMERALS}图表点{ENGLISH}])"
-    rf"(?:[二两三四五六七八九几]|(?:十|[一二两三四五六七八九几][十百千万])[{_NUMERALS}几多余]*"
+    rf"(?:[二两三四五六七八九几]|(?:十|[一二两三四五六七八九几上数][十百千万])[{_NUMERALS}几多余]*"
     r"|(?<=[有另每第上下后 ，、])一)"
 )
-_COUNTED = rf"{_COUNT}([只行处种])(?=[在于有是为能会要将])"
+_COUNTED = rf"{_COUNT}([只行处种])(?=[在有是为能会要将]|(?<!第..)于)"
 
 
 def _opens_common_word(utterance: Utterance, position: int) -> bool:

@@ -124,6 +124,8 @@ def _times(match: Match) -> str | list[Piece]:
     left, right = _neighbours(match)
     if match[0] == "*" and precedes(match, "键 号键"):
         return "星" if precedes(match, "号") else "星号"
+    if match[0] == "×" and ("×" in (left, right) or follows(match, "第")):
+        return "某"
     if left and (right.isdigit() or (_is_operand(left) and _is_operand(right))):
         return "乘"
     return _cross(match) if match[0] == "×" else _pause(match)
@@ -132,8 +134,6 @@ def _times(match: Match) -> str | list[Piece]:
 def _cross(match: Match) -> str:
     """Among words, × multiplies two of them, is the mark itself, or stands for what is left out: ×月×日, 张×."""
     left, right = _neighbours(match)
-    if "×" in (left, right) or follows(match, "第"):
-        return "某"
     if (follows(match, _MARK_LEADS) and not precedes(match, "年 月 日")) or (left + right) in (
         "“”",
         '""',
@@ -143,7 +143,8 @@ def _cross(match: Match) -> str:
         return "叉"
     first, second = lookup(before(match, 2)), lookup(after(match, 2))
     are_nouns = first and second and len(first.word + second.word) == 4 and first.tag not in tuple("vpcd")
-    is_formula = near(match, "= 等于 ÷ + 公式 面积 体积", 12) or _is_operand(left) or _is_operand(right)
+    is_formula = near(match, "= 等于 ÷ + 公式 面积 体积", 12) or _is_operand(right)
+    is_formula = is_formula or (_is_operand(left) and not precedes(match, "年 月 日"))
     is_product = are_nouns or is_formula or {left, right} <= set("长宽高深厚底行列")
     return "乘" if left and right and is_product else "某"
 

@@ -1,6 +1,5 @@
 """Times of day and lengths of time."""
 
-from parrotlet.text.mandarin.dictionary import lookup
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
 from parrotlet.text.mandarin.rules.measures import is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
@@ -9,9 +8,9 @@ from parrotlet.text.mandarin.rules.pieces import (
     Match,
     Piece,
     Rule,
-    after,
     around,
     before,
+    compiled,
     follows,
     mentions,
     precedes,
@@ -23,8 +22,9 @@ _NO_COLON = r"(?:(?:[01]?\d|2[0-4])\.|[01]\d|2[0-4])[0-5]\d"
 _PARTS_OF_DAY = "上午 下午 早上 晚上 中午 凌晨 傍晚 清晨 早晨 夜里 夜间 晚间 深夜 半夜 午夜 午后 早 晚"
 _TIMETABLE_CUES = """
     营业 开放 办公 上班 下班 值班 工作时 服务时 运营 门诊 开门 关门 开馆 闭馆 时段 每天 每日 周一 周五 周六 周日 周末
-    工作日 起飞 出发 发车 首班 末班 集合 供应 午休 上课 开会 会议
+    工作日 起飞 出发 发车 首班 末班 集合 供应 午休 上课 开会 会议 开始 结束 开饭
 """
+_MAGNITUDES = "万 亿 元 块 米 克 斤 吨 度 倍 秒 升 个 岁 公里 公斤 厘米 毫 平方 英 美元 港 小时 分钟"  # after a decimal
 _DURATION_CUES = "用时 耗时 时长 成绩 配速 片长 纪录 倒计时"
 
 
@@ -72,7 +72,7 @@ def _time(match: Match) -> str | list[Piece] | None:
 
 def _without_repeat(match: Match, spoken: str) -> str | list[Piece]:
     """The 点 or 分 that is written after 17:00 or 17:30 is said once."""
-    if precedes(match, "分别 分开 分发 分享 点名 点击 点火 点燃 点餐 点开 秒杀"):
+    if precedes(match, "分别 分开 分发 分享 点名 点击 点火 点燃 点餐 秒杀"):
         return spoken
     if spoken.endswith("分") and precedes(match, "点") and match.end() < match.endpos:
         return [Piece(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)]
@@ -81,30 +81,28 @@ def _without_repeat(match: Match, spoken: str) -> str | list[Piece]:
 
 def _time_without_colon(match: Match) -> str | list[Piece] | None:
     """2.30 and 0830-1700, which are decimals, codes or years unless something shows them to be times."""
-    written = [part for part in match.group("first", "last") if part]
-    times = [divmod(int(part.replace(".", "")), 100) for part in written]
-    word = lookup(after(match, 2))
-    opens_verb = word and len(word.word) == 2 and word.tag == "v"  # the 下 of 下课 measures nothing
-    if precedes(match, "分钟") or (is_counting(match) and not opens_verb and not precedes(match, "分 点")):
+    times = [divmod(int(part.replace(".", "")), 100) for part in match.group("first", "last") if part]
+    if precedes(match, _MAGNITUDES) or not (match["half"] or _is_clock(match, times)):
         return None
-    if not match["half"] and not follows(match, _PARTS_OF_DAY) and not follows(match, "次日"):
-        is_padded = any(part[0] == "0" and part[1] != "." for part in written)
-        is_range, context = len(times) > 1, around(match, 16)
-        is_round = is_range and all(minute % 30 == 0 for _, minute in times)
-        signs = (
-            is_padded,
-            is_range,
-            mentions(context, _TIMETABLE_CUES) or ("时间" in context and (is_padded or is_round)),
-        )
-        if (
-            sum(signs) < 2
-            or any(minute % 5 for _, minute in times)
-            or follows(match, "码 码是 码为 号 号是 号为 码: 号:")
-        ):
-            return None
-    return _without_repeat(
-        match, f" {'至' if '至' in match[0] else '到'} ".join(_clock(match, *time) for time in times)
-    )
+    joint = " 至 " if "至" in match[0] else " 到 "
+    return _without_repeat(match, joint.join(_clock(match, *time) for time in times))
+
+
+def _is_clock(match: Match, times: list[tuple[int, int]]) -> bool:
+    is_range, is_round = len(times) > 1, all(minute % 30 == 0 for _, minute in times)
+    is_padded = bool(compiled(r"(?<![\d.])0\d").search(match[0]))
+    if "." not in match[0] and not is_padded:
+        may_be_years = not is_round and all(hour in (19, 20) for hour, _ in times)
+        if may_be_years or is_counting(match) or (not is_range and follows(match, "每晚 一晚 最晚 最早")):
+            return False
+    if follows(match, _PARTS_OF_DAY):
+        return True
+    if any(minute % 5 for _, minute in times) or mentions(before(match, 2), "码 号"):
+        return False
+    context = around(match, 16)
+    if mentions(context, _TIMETABLE_CUES):
+        return is_padded or is_range or (is_round and "时间" in before(match, 3))
+    return (is_padded and is_range) or ("时间" in context and (is_padded or (is_range and is_round)))
 
 
 def _pace(match: Match) -> str | None:
