@@ -15,9 +15,9 @@ def table(name):
     return [line.split("\t") for line in (DATA / "mandarin" / name).read_text(encoding="utf-8").splitlines()]
 
 
-def cases(name):
-    rows = map(json.loads, (DATA / "cases" / name).read_text(encoding="utf-8").splitlines())
-    return [pytest.param(row, id=row["kind"]) for row in rows if row["lang"] == "zh"]
+def cases(name, answer):
+    rows = map(json.loads, (DATA / name).read_text(encoding="utf-8").splitlines())
+    return [pytest.param(row, id=row["kind"]) for row in rows if row["lang"] == "zh" and answer in row]
 
 
 def said(words):
@@ -33,18 +33,26 @@ def pinyin_of(text, start, end):
     return " ".join(syllables)
 
 
-@pytest.mark.parametrize("case", cases("normalize.jsonl"))
+@pytest.mark.parametrize("case", cases("cases/normalize.jsonl", "say") + cases("mandarin/reported.jsonl", "say"))
 def test_common_reading_cases(case):
     sentences = read_sentences(
         case["text"], language="zh", markup="markdown" if case["kind"] == "markdown" else "plain"
     )
-    assert said(word for sentence in sentences for word in sentence.words) in [s.replace(" ", "") for s in case["say"]]
+    assert said(word for sentence in sentences for word in sentence.words) in [
+        s.replace(" ", "").lower() for s in case["say"]
+    ]
 
 
-@pytest.mark.parametrize("case", cases("pronounce.jsonl"))
+@pytest.mark.parametrize("case", cases("cases/pronounce.jsonl", "phones") + cases("mandarin/reported.jsonl", "phones"))
 def test_common_pronunciation_cases(case):
     start = case["text"].index(case["word"])
     assert pinyin_of(case["text"], start, start + len(case["word"])) in case["phones"]
+
+
+@pytest.mark.parametrize("item", ["1、Git", "（1）Git", "1）Git"])
+def test_a_list_of_english_names_is_numbered_in_mandarin(item):
+    sentences = read_sentences(f"工具如下。\n\n{item}\n\n它很好。")
+    assert said(word for sentence in sentences for word in sentence.words) == "工具如下一git它很好"
 
 
 @pytest.mark.parametrize(("text", "spoken"), table("readings.tsv"))

@@ -12,6 +12,7 @@ from parrotlet.text.mandarin.rules.pieces import (
     before,
     compiled,
     follows,
+    is_latin,
     mentions,
     precedes,
 )
@@ -21,9 +22,10 @@ TIME = rf"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?:{_HALF})?"
 _NO_COLON = r"(?:(?:[01]?\d|2[0-4])\.|[01]\d|2[0-4])[0-5]\d"
 _PARTS_OF_DAY = "上午 下午 早上 晚上 中午 凌晨 傍晚 清晨 早晨 夜里 夜间 晚间 深夜 半夜 午夜 午后 早 晚"
 _TIMETABLE_CUES = """
-    营业 开放 办公 上班 下班 值班 工作时 服务时 运营 门诊 开门 关门 开馆 闭馆 时段 每天 每日 周一 周五 周六 周日 周末
-    工作日 起飞 出发 发车 首班 末班 集合 供应 午休 上课 开会 会议 开始 结束 开饭
+    营业 开放 办公 上班 下班 值班 工作时 服务时 运营时 门诊 开门 关门 开馆 闭馆 时段 周一 周五 周六 周日 周末 起飞 发车
+    首班 末班 午休 上课 开会 开饭
 """
+_TIME_CUES = "时间 每天 每日 工作日 开始 结束 出发 到达 集合 会议"  # these stand beside amounts too
 _MAGNITUDES = "万 亿 元 块 米 克 斤 吨 度 倍 秒 升 个 岁 公里 公斤 厘米 毫 平方 英 美元 港 小时 分钟"  # after a decimal
 _DURATION_CUES = "用时 耗时 时长 成绩 配速 片长 纪录 倒计时"
 
@@ -97,12 +99,13 @@ def _is_clock(match: Match, times: list[tuple[int, int]]) -> bool:
             return False
     if follows(match, _PARTS_OF_DAY):
         return True
-    if any(minute % 5 for _, minute in times) or mentions(before(match, 2), "码 号"):
+    is_code = mentions(before(match, 2), "码 号") or is_latin(before(match, 2).strip()[-1:])
+    if is_code or match[0].startswith("0.") or any(minute % 5 for _, minute in times):
         return False
     context = around(match, 16)
     if mentions(context, _TIMETABLE_CUES):
         return is_padded or is_range or (is_round and "时间" in before(match, 3))
-    return (is_padded and is_range) or ("时间" in context and (is_padded or (is_range and is_round)))
+    return (is_range or mentions(context, _TIME_CUES)) if is_padded else is_range and is_round and "时间" in context
 
 
 def _pace(match: Match) -> str | None:
