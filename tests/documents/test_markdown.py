@@ -59,6 +59,10 @@ BEYOND = [
     ("Choose [yes][no] now.", "choose, yes, no, now."),
     ("---\n# Shopping\n- eggs\n- milk: two pints\n---\nDone.", "shopping. ¶ eggs. | milk: two pints. § done."),
     ("---\nName: Bob\n---\nDone.", "name: bob. ¶ done."),
+    ("[Al]: and/or\n\n[Bo]: fine\n\nAsk [Al][Bo].", "al: and or. ¶ bo: fine. ¶ ask, al, bo."),
+    ("[a]: b.md\n[c]: <d/e f>\n[//]: # (note)\n\n[Go][a], ![Barn][c]", "go, barn."),
+    ("~~~ The end ~~~\n\n[x] marks it", "the end. ¶ x, marks it."),
+    (">Buy\n>2 eggs", "buy. | two eggs."),
     ("<I am sure> he said.", "i am sure he said."),
     ("<title> names a page.\n\nEnd it with </title> too.", "title names a page. ¶ end it with title too."),
     ("Use the <b> tag.\n\n<laughs>", "use the b tag. ¶ laughs."),
@@ -99,6 +103,8 @@ def test_words_are_those_that_markdown_it_shows(text):
         "It is $$ here and $$ there, or ($) and ($).",
         ">65 is old, and <5 is young.",
         "Use <!-- to open.\n\nReal text.\n\nAnd --> to close.",
+        "<!-- opens it.\n\nText\n\nAnd --> closes it.",
+        "Put it in <b> and </b> now.",
         "Match [^abc] or say![this] now.",
         "Take grid[1][2] now.",
         "Pay $5-$10 to $HOME/$USER if a==b.",
@@ -172,6 +178,11 @@ def test_what_markdown_it_shows_is_read_or_reported():
     for text in (document(chance) for _ in range(500)):
         assert not lost_words(text), text
         assert list(read_sentences(iter(text), markup="markdown")) == list(read_sentences(text, markup="markdown"))
+
+
+def test_fields_that_may_not_be_metadata_are_reported():
+    (sentence,) = read_sentences("---\ndate: Monday\n---\nCome.", markup="markdown")
+    assert sentence.skipped == [("date: Monday", (0, 21), "front matter")]
 
 
 def test_struck_text_is_reported():

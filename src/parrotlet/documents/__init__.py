@@ -98,7 +98,7 @@ def _recognised(cursor: Cursor, markup: str) -> str:
     """Plain text and Markdown are defaults, so a text that starts as another format is read as that, or refused."""
     if cursor.peek() == "\ufeff":
         cursor.take(1)
-    if markup not in ("plain", "markdown"):
+    if markup not in ("plain", "markdown") or _starts_as_prose(cursor):
         return markup
     prolog = _peek_prolog(cursor)
     start = len(prolog)
@@ -112,6 +112,12 @@ def _recognised(cursor: Cursor, markup: str) -> str:
     if prolog.lstrip().startswith("<?xml") and cursor.sees("<", start) and markup == "plain":
         raise InputError("cannot read XML other than SSML and XHTML: convert it to plain text, Markdown, HTML or EPUB")
     return "subtitles" if _opens_subtitles(cursor, start) else markup
+
+
+def _starts_as_prose(cursor: Cursor) -> bool:
+    """Most texts do, and are spared the other tests."""
+    first = cursor.peek()
+    return first.isalpha() and (first not in "FMW" or not any(map(cursor.sees, ("from:", "mime-", "webvtt"))))
 
 
 def _peek_prolog(cursor: Cursor) -> str:

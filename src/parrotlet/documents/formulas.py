@@ -76,7 +76,7 @@ def _is_prose(text: str) -> bool:
     """Whether two dollar signs only happen to enclose a text, as the prices in "Luigi's ($$) or Mario's ($$)" do."""
     if re.match(r"\s*[)\]},;:$]", text) or not any(map(str.isalnum, text)):
         return True
-    if re.search(r"\\[A-Za-z]|[\^_]", text):
+    if re.search(r"\\[A-Za-z]|\^|(?<![A-Za-z]{2})_|_\{", text):
         return False
     if re.search(r"[A-Za-z]{2,},? [A-Za-z]{2,},? [A-Za-z]|[,;:(]\s*$|\S\s*\n\s*[-*|] ", text) or has_han(text):
         return True

@@ -24,11 +24,12 @@ def peek_head(cursor: Cursor) -> str:
     return cursor.peek_through(_STOP_OR_END, LONGEST_HEAD).rstrip(LINE_ENDS)
 
 
-def quote_marks(head: str, most: int = LONGEST_HEAD) -> str:
-    """The marks that quote a line, with the space after each. In ">65" and ">= 2" the first is a sign."""
+def quote_marks(head: str, cursor: Cursor, most: int = LONGEST_HEAD) -> str:
+    """The marks that quote a line, with the space after each. In ">65" it is a sign, unless a quotation goes on."""
     if ">" not in head:
         return ""
-    found = re.match(rf"(?:[ \t]*>(?!=|[$£€¥+−-]?\.?\d) ?){{0,{most}}}", head)
+    sign = "=" if re.match(r">+[^\W\d]", cursor.line_above()) else r"=|[$£€¥+−-]?\.?\d"
+    found = re.match(rf"(?:[ \t]*>(?!{sign}) ?){{0,{most}}}", head)
     return found[0] if found else ""
 
 

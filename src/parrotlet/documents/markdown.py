@@ -11,10 +11,10 @@ from collections.abc import Generator, Iterator
 from parrotlet.documents.cursor import LINE_END, LINE_ENDS, Cursor
 from parrotlet.documents.html import Page
 from parrotlet.documents.lines import Paragraph, peek_head, quote_marks
-from parrotlet.documents.lookahead import Partners
+from parrotlet.documents.lookahead import DEFINITION, Partners
 from parrotlet.documents.markdown_inline import Inline
 from parrotlet.text.script import Cue, Heading
-from parrotlet.text.words import Gap
+from parrotlet.text.words import Gap, Skipped
 
 _LONGEST_HEAD = 1000
 _LONGEST_FRONT_MATTER = 20_000
@@ -28,48 +28,53 @@ _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+")
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _HASHES = re.compile(r"#{1,6}(?:[ \t]+|$)")
 _ITEM = re.compile(r"(?:[-*+]|(\d{1,9})[.)])(?:[ \t]+|$)")
-# CommonMark takes any word for an address, and so hides "[Alice]: Yes."
-_ADDRESS = (
-    r"[a-z][a-z+.-]*:[^\s.!?]\S*|(?:\.{0,2}/|#(?!\d+\b)|www\.)\S*|\S*\w\.[a-z][a-z\d]{1,7}(?:[#?/]\S*)?|[a-z]\S*/[\w-]*"
-)
-_DEFINITION = re.compile(rf"""(\[[^\]]+\]):\s*(?:<(?:[^>]*[/.#:]\w[^>]*)?>|{_ADDRESS})(?:\s+["'(].*["')])?\s*""")
 _FIELD = re.compile(r"""["']?([\w.-]+)["']?\s*(?::(?!\S)|=)""")
-_METADATA = re.compile(
-    r"title|authors?|date|description|layout|tags|categor(y|ies)|slug|permalink|draft|lang(uage)?|keywords|aliases|id"
-    r"|license|summary|template|weight|created|published|marp|[a-z]+[_A-Z-]\w+"
-)
-_LABEL = re.compile(r"\[(?:\^[^\]\s]+\]:|[ xX]\](?![(\[]))")
+# Fields that only a page's metadata has, and fields that a list between two rules may have too.
+_METADATA = re.compile(r"title|authors?|layout|slug|permalink|draft|lang|marp|aliases|sidebar_\w+")
+_MAYBE_METADATA = re.compile(r"date|description|tags|categor(y|ies)|language|keywords|license|id|[a-z]+[_A-Z]\w+")
+_LANGUAGE = re.compile(r"""(?m)^lang(?:uage)?\s*[:=] *["']?([A-Za-z]{2,3}(?:[-_]\w+)*)\b""")
+_FOOTNOTE = re.compile(r"\[\^[^\]\s]+\]:")
 
 
 def script(cursor: Cursor) -> Iterator[Cue]:
-    _skip_front_matter(cursor)
-    blocks = _Blocks(cursor)
+    front_matter, names = _peek_front_matter(cursor)
+    is_metadata = front_matter.startswith("+") or any(map(_METADATA.fullmatch, names))
+    if is_metadata or any(map(_MAYBE_METADATA.fullmatch, names)):
+        start = cursor.take(len(front_matter)).start
+        if not is_metadata:
+            yield Skipped(front_matter.strip("-\r\n"), (start, cursor.position), "front matter")
+    language = _LANGUAGE.search(front_matter)
+    blocks = _Blocks(cursor, Page(language=language[1] if language else None))
     while cursor.peek():
         yield from blocks.line()
     yield from blocks.page.finish(cursor)
 
 
-def _skip_front_matter(cursor: Cursor) -> None:
-    """Fields between two rules are front matter only if one of them is named as metadata is."""
-    if not (cursor.sees("---") or cursor.sees("+++")) or len(cursor.peek_line(_LONGEST_HEAD).rstrip()) != 3:
-        return
-    text, names = cursor.peek(3), []
+def _peek_front_matter(cursor: Cursor) -> tuple[str, list[str]]:
+    """Fields between two rules at the start of a document, and their names."""
+    if (
+        cursor.peek() not in "-+"
+        or cursor.peek(3) not in ("---", "+++")
+        or len(cursor.peek_line(_LONGEST_HEAD).rstrip()) != 3
+    ):
+        return "", []
+    text = cursor.peek(3)
+    names: list[str] = []
     while len(more := cursor.peek_through(LINE_END, _LONGEST_FRONT_MATTER, len(text))) > len(text):
         line, text = more[len(text) :].rstrip(), more
-        if line in (text[:3], "..."):
-            if any(text[0] == "+" or _METADATA.fullmatch(name) for name in names):
-                cursor.take(len(text))
-            return
+        if line in (text[:3], "...") and names:
+            return text, names
         if field := _FIELD.match(line):
             names.append(field[1])
-        elif line and not re.match(r"[\s#\[\]}]|- " if names else r"[#\[]", line):
-            return
+        elif not re.match(r"$|[\s#\[\]}]|- " if names else r"$|[#\[]", line) or re.fullmatch(r"---\s*\n\s*\n", text):
+            break
+    return "", []
 
 
 class _Blocks:
-    def __init__(self, cursor: Cursor) -> None:
+    def __init__(self, cursor: Cursor, page: Page) -> None:
         self.cursor = cursor
-        self.page = Page()
+        self.page = page
         self.partners = Partners(cursor)
         self.inline = Inline(cursor, self.page, self.partners)
         self.paragraph_start: int | None = None
@@ -109,12 +114,12 @@ class _Blocks:
             return
         if head.startswith("[") and self._take_definition():
             return
-        if (item := _ITEM.match(head)) or self.paragraph_start is None or _FENCE.match(head) or _HASHES.match(head):
-            was_in_list = bool(self.item_indents)
+        item = _ITEM.match(head)
+        if self.item_indents and (item or self.paragraph_start is None or _FENCE.match(head) or _HASHES.match(head)):
             self.item_indents = [outer for outer in self.item_indents if outer <= indent]
             if not item and not indent:
                 self.numbers = {}
-            elif item and was_in_list:
+            elif item:
                 self.paragraph_start = None
 
         while (item := _ITEM.match(head)) and self._may_start_item(item[1]):
@@ -122,7 +127,7 @@ class _Blocks:
             prefix, _, head = self._head()
             quotes += cursor.take(prefix).text.count(">")
             indent = self.item_indent
-        if (fence := _FENCE.match(head)) and "`" not in cursor.peek_line(_LONGEST_HEAD)[fence.end() :]:
+        if (fence := _FENCE.match(head)) and head[0] not in cursor.peek_line(_LONGEST_HEAD)[fence.end() :]:
             yield from self._fenced(fence[0], indent, quotes)
         elif hashes := _HASHES.match(head):
             level, start = hashes[0].count("#"), cursor.take(hashes.end()).start
@@ -136,7 +141,7 @@ class _Blocks:
     def _head(self, most_quotes: int = _LONGEST_HEAD) -> tuple[int, int, str]:
         """The length of a line's quote marks and indent, the width of that indent, and the head after them."""
         head = self.cursor.peek_through(_AFTER_MARKS, _LONGEST_HEAD).rstrip(LINE_ENDS)
-        quotes = len(quote_marks(head, most_quotes))
+        quotes = len(quote_marks(head, self.cursor, most_quotes))
         rest = head[quotes:].lstrip(" \t")
         prefix = len(head) - len(rest)
         return prefix, len(head[quotes:prefix].expandtabs(4)), rest
@@ -164,10 +169,10 @@ class _Blocks:
         label = cursor.peek_through(re.compile(f"[\\]{LINE_ENDS}]"), _LONGEST_HEAD)
         if label.startswith("[^") or not label.endswith("]") or not cursor.sees(":", len(label)):
             return False
-        self.partners.define(label)
-        line = cursor.peek_line(10 * _LONGEST_HEAD)
-        if not _DEFINITION.fullmatch(line) or (self.paragraph_start is not None and not self.inline.ended_in_tag):
+        is_in_paragraph = self.paragraph_start is not None and not self.inline.ended_in_tag
+        if is_in_paragraph or not DEFINITION.fullmatch(cursor.peek_line(2 * _LONGEST_HEAD)):
             return False
+        self.partners.define(label)
         cursor.skip_line()
         return True
 
@@ -180,6 +185,8 @@ class _Blocks:
         start = self.cursor.take(item.end()).start
         self.item_indents = [*self.item_indents[-_DEEPEST_LIST:], indent + item.end()]
         self.cut_fence = None
+        if self.cursor.sees("[x] ") or self.cursor.sees("[ ] "):  # a box to tick
+            self.cursor.take(4)
         self.numbers = {outer: numbers for outer, numbers in self.numbers.items() if outer <= indent}
         if item[1]:
             written = int(item[1])
@@ -218,14 +225,12 @@ class _Blocks:
 
     def _paragraph_line(self, head: str, above: str) -> Iterator[Cue]:
         cursor = self.cursor
-        if head.startswith("["):
+        if head.startswith("[") and cursor.sees("[^"):
             text = cursor.peek_through(re.compile(f"[\\]{LINE_ENDS}]"), 100)
-            if label := _LABEL.match(cursor.peek(len(text) + 1)):  # of a footnote, or a box to tick
-                cursor.take(label.end())
-                if label[0].endswith(":"):
-                    yield from self._end_paragraph(Gap.PARAGRAPH)
-                    self.partners.define(label[0][:-1])
-                    self.item_indents = [4]
+            if label := _FOOTNOTE.match(cursor.peek(len(text) + 1)):
+                self.partners.define(cursor.take(label.end()).text[:-1])
+                yield from self._end_paragraph(Gap.PARAGRAPH)
+                self.item_indents = [4]
         is_row = self.in_table or head.startswith("|")
         if is_row:
             yield from self.page.pause(Gap.SENTENCE)

@@ -11,7 +11,6 @@ from parrotlet.documents.html import GAPS, Page
 from parrotlet.documents.lookahead import Partners, peek_in_paragraph
 from parrotlet.documents.tags import LONGEST_TAG, take_reference
 from parrotlet.text.script import Cue, Passage
-from parrotlet.text.words import Skipped
 
 _LOOK_CHARACTERS = 400
 _MOST_PARENTHESES = 12
@@ -68,7 +67,7 @@ class Inline:
                 yield from page.text(passage)
                 continue
             tail = ""
-            if mark == "<" and self._is_html(is_html):
+            if mark == "<" and self._is_html(is_html, is_heading):
                 yield from page.step(cursor)
                 while page.block and cursor.peek():
                     yield from page.step(cursor)
@@ -91,7 +90,7 @@ class Inline:
         cursor, page = self._cursor, self._page
         if mark == "~" and (struck := self._peek_struck()):
             written = cursor.take(len(struck))
-            yield Skipped(struck.strip("~"), (written.start, written.end), "struck-out text")
+            yield from page.skip(struck.strip("~"), written.start, written.end, "struck-out text")
         elif mark in "*_~":
             yield from self._delimiters(mark)
         elif mark in "$\\" and (formula := take_formula(cursor)):
@@ -243,11 +242,11 @@ class Inline:
                 return len(text) - skip if _DESTINATION.fullmatch(text, skip) else 0
         return 0
 
-    def _is_html(self, starts_line: bool) -> bool:
+    def _is_html(self, starts_line: bool, is_heading: bool) -> bool:
         """Whether `<` opens a comment or a tag, and not a comparison, `List<String>` or `<your name>`."""
         cursor = self._cursor
         if cursor.sees("<!--"):
-            if peek_in_paragraph(cursor, "-->", 2):
+            if (comment := peek_in_paragraph(cursor, "-->", 2)) and not (is_heading and "\n" in comment):
                 return True
             return (starts_line or self.is_in_element) and self._partners.is_ahead("-->")
         if starts_line and (cursor.sees("<!doctype ") or cursor.sees("<?xml ")):
@@ -272,8 +271,8 @@ class Inline:
     def _opens_element(self, name: str, head: str, starts_line: bool) -> bool:
         """A tag that nothing closes is more likely named than used: "the <b> tag", "<title> is required"."""
         cursor, closing = self._cursor, f"</{name}"
-        if head.endswith("/>"):
-            return True
+        if head.endswith("/>") or name == "title":  # only a whole page has a title
+            return name != "title" or self.is_in_element
         if head.endswith("="):
             if name in _HIDING_TAGS and not self.is_in_element:
                 return bool(peek_in_paragraph(cursor, closing, len(head))) or (
@@ -297,7 +296,8 @@ class Inline:
         if not _is_known(name) and cursor.last.isalnum():
             return False
         if element := peek_in_paragraph(cursor, re.escape(closing[:50]) + r" ?>", len(head)):
-            return not (in_prose and name in _HIDING_TAGS and "\n" not in element and " </" in element)
+            named_in_turn = r"\w </\w+>$" if name in _HIDING_TAGS else r"> (and|or) </"
+            return not (in_prose and re.search(named_in_turn, element))
         may_span_blocks = starts_line or (_is_known(name) and name not in _HIDING_TAGS)
         return may_span_blocks and not in_prose and self._partners.is_ahead(closing)
 

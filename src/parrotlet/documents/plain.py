@@ -29,7 +29,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
                 if above:  # a word may run across them: "$3 million"
                     yield spaces
             first = cursor.peek()
-        if first == ">" and (marks := quote_marks(head := peek_head(cursor))) and not _is_sign(head, above):
+        if first == ">" and (marks := quote_marks(head := peek_head(cursor), cursor)) and not _is_sign(head, above):
             cursor.take(len(marks))
             first = cursor.peek()
         head = "" if first in LINE_ENDS else peek_head(cursor)
