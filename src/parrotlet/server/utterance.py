@@ -117,7 +117,8 @@ class Utterance:
 
     def _count(self) -> Iterator[Piece]:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty piece ends a step."""
-        parts, count, counted_before = [], 0, 0
+        parts: list[Part] = []
+        count = counted_before = 0
         for part in self._parts:
             if not isinstance(part.engine, FastEngine):  # SSML has named another voice
                 self._parts, self._is_held = itertools.chain(parts, [part], self._parts), True
