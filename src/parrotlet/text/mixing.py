@@ -13,6 +13,8 @@ _WORD = re.compile("[A-Za-zＡ-Ｚａ-ｚ]{2,}")
 def language_of(sentence: str) -> str | None:
     """The language of a sentence's grammar, which its numbers should follow; None if it has no word to go by."""
     if not (runs := _mandarin_spans(sentence)):
+        if "、" in sentence and re.match(r"\d+、", sentence) and len(_WORD.findall(sentence)) <= 6:
+            return "zh"  # only Chinese numbers a list in this way
         # The letters of a formula, or a few names among Chinese marks or after a list's number, are no grammar.
         is_bare = (not sentence.isascii() and re.search("[，。、：；！？（）【】《》．①-⑳]", sentence)) or (
             len(sentence) < 60 and re.fullmatch(r"\(?\d+(?:\.\d+)*[.)]?(?: [A-Z][!-~]*){1,3}(?<![.!?])", sentence)
