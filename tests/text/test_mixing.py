@@ -5,7 +5,13 @@ from parrotlet.text.mixing import language_of
 
 @pytest.mark.parametrize(
     ("line", "language"),
-    [("4、Amazon Web Services Lambda", "zh"), ("1.2 Docker Compose", None), ("（1）Git", None), ("1. Open it.", "en")],
+    [
+        ("4、Amazon Web Services Lambda", "zh"),
+        ("1.2 Docker Compose", None),
+        ("（1）Git", None),
+        ("1, Git", None),
+        ("1. Open it.", "en"),
+    ],
 )
 def test_a_numbered_name_is_no_sign_of_english(line, language):
     assert language_of(line) == language

@@ -17,7 +17,7 @@ def language_of(sentence: str) -> str | None:
             return "zh"  # only Chinese numbers a list in this way
         # The letters of a formula, or a few names among Chinese marks or after a list's number, are no grammar.
         is_bare = (not sentence.isascii() and re.search("[，。、：；！？（）【】《》．①-⑳]", sentence)) or (
-            len(sentence) < 60 and re.fullmatch(r"\(?\d+(?:\.\d+)*[.)]?(?: [A-Z][!-~]*){1,3}(?<![.!?])", sentence)
+            len(sentence) < 60 and re.fullmatch(r"\(?\d+(?:\.\d+)*[.),]?(?: +[A-Z][!-~]*){1,3}(?<![.!?])", sentence)
         )
         is_english = len(_WORD.findall(sentence)) > 3 if is_bare else _WORD.search(sentence)
         return "en" if is_english else None
