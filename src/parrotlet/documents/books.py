@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from parrotlet.documents import markup_of, script_of
-from parrotlet.documents.headings import named_level
+from parrotlet.documents.headings import named_level, without_contents
 from parrotlet.files import PathLike, read_text
 from parrotlet.text.reader import read_script
 from parrotlet.text.script import Cue, Heading, Passage, Pause
@@ -96,7 +96,7 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
 
 def book_of(source: str, markup: str, name: str) -> Book:
     """Divide a text at its headings. Its file's `name` gives it a title if it has none of its own."""
-    script = list(script_of(source, markup))
+    script = without_contents(list(script_of(source, markup)), source)
     entries = heading_entries(script)
     top = [entry.title for entry in entries if entry.level == 1]
     heads_all = markup != "plain" and len(top) == 1 and entries[0].level == 1 and not entries[0].certain

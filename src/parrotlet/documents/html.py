@@ -2,6 +2,7 @@
 
 import html
 import re
+import string
 from collections.abc import Container, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -21,7 +22,7 @@ from parrotlet.documents.tags import (
     take_reference,
     unescaped,
 )
-from parrotlet.documents.visibility import NO_EFFECTS, Kind, Styles, kind_of
+from parrotlet.documents.visibility import ELEMENTS, NO_EFFECTS, Kind, Styles, kind_of
 from parrotlet.errors import InputError
 from parrotlet.text.languages import Given
 from parrotlet.text.script import Cue, Heading, Manner, Passage, Pause
@@ -40,7 +41,7 @@ _DEEPEST_HELD = 50
 
 _SPECIAL = re.compile(r"[<&\\]")
 _SPECIAL_OR_LINE_END = re.compile(f"[<&{LINE_ENDS}]")
-_TAG_OPENING = re.compile("<[A-Za-z/]")
+_TAG_OPENINGS = frozenset(string.ascii_letters + "/")
 _PREFIXES = {
     "http://www.w3.org/1999/xhtml": "",
     "http://www.w3.org/2000/svg": "",
@@ -51,6 +52,7 @@ _PREFIXES = {
 _RAW = frozenset({"script", "style", "title", "textarea", "xmp"})
 _BOXES = frozenset({"button", "input", "option", "textarea", "text", "foreignobject"})  # each holds whole words
 _INHERITED = frozenset({"lang", "xml:lang", "href", "ssml:alphabet"})
+_JUDGED = frozenset({*ELEMENTS, "option", "footer"})
 _UNLABELLED = frozenset("hidden password checkbox radio range color file image".split())  # inputs that show no value
 _ALPHABETS = {None: None, "ipa": "ipa", "x-arpabet": "arpabet", "x-pinyin": "pinyin"}
 _SPACED_BY_STYLE = frozenset({"span", "a", "time", "label", "small", "strong", "b"})
@@ -86,6 +88,8 @@ class _Flow:
     last: str = ""
     """The last character since a pause, leaving out spaces."""
     tail: str = ""
+    gap: Gap | None = None
+    """The widest pause since the last text."""
     wants_comma: bool = False
     after_line_break: bool = False
     after_number: bool = False
@@ -144,19 +148,23 @@ class Page:
 
     def step(self, cursor: Cursor) -> Iterator[Cue]:
         """Take the next piece of HTML."""
-        in_block = self.block or (self._held and self._held[0].block)
-        if passage := cursor.take_ready(_SPECIAL_OR_LINE_END if in_block else _SPECIAL):
-            yield from self.text(passage)
-        elif (mark := cursor.peek()) == "&":
-            yield from self.text(take_reference(cursor))
-        elif mark == "\\" and not in_block and not self._open.is_open("code") and (formula := take_formula(cursor)):
-            yield from self.formula(formula)  # as written for MathJax
-        elif mark == "<" and _TAG_OPENING.match(cursor.peek(2)) and (written := peek_html_tag(cursor)):
+        mark, in_block = cursor.peek(), self.block or (self._held and self._held[0].block)
+        if mark == "<" and cursor.peek(2)[1:] in _TAG_OPENINGS and (written := peek_html_tag(cursor)):
             tag = parse_tag(cursor.take(len(written)))
             plain = self._unprefixed(tag) if ":" in written and ":" in tag.name + "".join(tag.attributes) else tag
+            if tag.closes and self._open.tags and self._open.tags[-1].name == plain.name:
+                yield from self._close(cursor.position, cursor, has_end_tag=True)
+                return
             yield from self._tag(plain, cursor)
             if plain.name in _RAW and not tag.closes and not tag.empty:
                 yield from self._raw_text(plain, f"</{tag.name}", cursor)
+        elif passage := cursor.take_ready(_SPECIAL_OR_LINE_END if in_block else _SPECIAL):
+            if self._flow.gap is None or in_block or not passage.text.isspace():
+                yield from self.text(passage)
+        elif mark == "&":
+            yield from self.text(take_reference(cursor))
+        elif mark == "\\" and not in_block and not self._open.is_open("code") and (formula := take_formula(cursor)):
+            yield from self.formula(formula)  # as written for MathJax
         elif cursor.sees("<![cdata["):
             cursor.take(9)
             yield from self._literal(cursor, "]]>")
@@ -171,6 +179,7 @@ class Page:
         if manner.declared:  # `_replace` is slow
             passage = Passage(text, passage.start, passage.end, manner, passage.given)
         size = len(text) - text.count(" ") - text.count("\n") - text.count("\t")
+        flow.gap = None
         if link:
             flow.linked += size
         else:
@@ -209,6 +218,7 @@ class Page:
             if self._open.tags[self._held[-1].depth].name in GAPS:
                 break
             yield from self._resume(self._take_held()[1])
+        self._flow.gap = None
         yield from self._pause(gap)
 
     def separate(self) -> None:
@@ -239,7 +249,7 @@ class Page:
         self._flow.after_number = False
         if self.block:
             yield from self._emit(*self.block.finish())
-            self.block = None
+            self.block = self._flow.gap = None
         yield from self._pause(Gap.PARAGRAPH)
 
     def finish(self, cursor: Cursor) -> Iterator[Cue]:
@@ -258,6 +268,9 @@ class Page:
         if flow.after_number:
             return ()
         flow.last, flow.tail, flow.wants_comma, flow.after_line_break = "", "", False, False
+        if flow.gap and flow.gap >= gap:
+            return ()
+        flow.gap = gap
         return self._emit(Pause(gap))
 
     def _space(self, position: int) -> Iterator[Cue]:
@@ -329,7 +342,7 @@ class Page:
             if "visible" in effects and self._held and self._held[-1].kind is Kind.INVISIBLE:
                 self._visible[len(self._open.tags)] = self._held[-1].depth
                 yield from self._settle(tag.start, cursor)
-        kind = self._kind(tag, effects, cursor)
+        kind = self._kind(tag, effects, cursor) if tag.attributes or name in _JUDGED or self._has_contents else None
         if name not in GAPS and self._flow.tail[-1:].isdecimal() and _sees_fraction(cursor):
             yield from self._space(tag.start)
         elif kind and kind is not Kind.HIDDEN and name in GAPS and not self.block:
@@ -339,7 +352,7 @@ class Page:
         self._open.push(tag)
         self._inherited.append(inherited)
 
-        if self._open.is_open("math") and (lead_in := self._math.lead_in(tag)):
+        if self._open.depths["math"] and (lead_in := self._math.lead_in(tag)):
             yield from self.text(Passage(lead_in, tag.start, tag.start))
         flow = self._flow
         if flow.closed and not flow.seam:
@@ -368,7 +381,7 @@ class Page:
         elif name == "select":
             choices = cursor.peek_through(re.compile("(?i)</?select"), 50_000)
             self._shows_next_option = not re.search(r"(?i)\sselected\b", choices)
-        elif _is_box(tag) or ("block" in effects and "aside" not in effects):
+        elif name in _BOXES or ("block" in effects and "aside" not in effects) or (name == "tspan" and _is_line(tag)):
             yield from self._space(tag.start)
             if name == "input" and "value" in tag.attributes and tag.get("type").lower() not in _UNLABELLED:
                 yield from self.formula(unescaped(tag.source_of("value")))
@@ -379,7 +392,7 @@ class Page:
         """End the innermost element."""
         tag, depth = self._open.tags[-1], len(self._open.tags) - 1
         name = tag.name
-        if not tag.empty and self._open.is_open("math"):
+        if self._open.depths["math"] and not tag.empty:
             self._math.lead_in(Tag(name, {}, tag.written, closes=True, empty=False))
         if name == "pre":
             yield from self.close_block()
@@ -541,9 +554,8 @@ def _written(cue: Cue) -> str:
     return f" {cue.written} " if isinstance(cue, Skipped) else " " * isinstance(cue, Pause)
 
 
-def _is_box(tag: Tag) -> bool:
-    is_svg_line = tag.name == "tspan" and not tag.attributes.keys().isdisjoint(("x", "y", "dy"))
-    return tag.name in _BOXES or is_svg_line
+def _is_line(tspan: Tag) -> bool:
+    return not tspan.attributes.keys().isdisjoint(("x", "y", "dy"))
 
 
 def _sees_fraction(cursor: Cursor) -> bool:

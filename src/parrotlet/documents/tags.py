@@ -130,24 +130,24 @@ class OpenElements:
 
     def __init__(self) -> None:
         self.tags: list[Tag] = []
-        self._depths: defaultdict[str, list[int]] = defaultdict(list)
+        self.depths: defaultdict[str, list[int]] = defaultdict(list)
         """Of the open elements with each name. Under "*" are all that an inline element cannot reach out of."""
 
     def push(self, tag: Tag) -> None:
         if tag.name in _STRUCTURE:
-            self._depths["*"].append(len(self.tags))
-        self._depths[tag.name].append(len(self.tags))
+            self.depths["*"].append(len(self.tags))
+        self.depths[tag.name].append(len(self.tags))
         self.tags.append(tag)
 
     def pop(self) -> Tag:
         tag = self.tags.pop()
         if tag.name in _STRUCTURE:
-            self._depths["*"].pop()
-        self._depths[tag.name].pop()
+            self.depths["*"].pop()
+        self.depths[tag.name].pop()
         return tag
 
     def is_open(self, *names: str) -> bool:
-        return any(map(self._depths.get, names))
+        return any(map(self.depths.get, names))
 
     def kept_by(self, tag: Tag) -> int:
         """How many of the open elements stay open at a tag."""
@@ -155,8 +155,6 @@ class OpenElements:
         if not count or name in ("html", "body"):
             return count
         if tag.closes:
-            if self.tags[-1].name == name:
-                return count - 1
             if name == "table" or name in _TABLE_PARTS:
                 return self._outside([name], ["table"] * (name != "table"))
             is_inline = name not in _STRUCTURE and name not in _FORMATTING
@@ -170,10 +168,10 @@ class OpenElements:
         return min(count, self._outside(["p"], ("button", *_SCOPES))) if name in BLOCKS else count
 
     def _outside(self, names: Iterable[str], shields: Iterable[str]) -> int:
-        if not any(map(self._depths.get, names)):
+        if not any(map(self.depths.get, names)):
             return len(self.tags)
-        depths = [found[-1] for name in names if (found := self._depths.get(name))]
-        shield = max([found[-1] for name in shields if (found := self._depths.get(name))], default=0)
+        depths = [found[-1] for name in names if (found := self.depths.get(name))]
+        shield = max([found[-1] for name in shields if (found := self.depths.get(name))], default=0)
         return min([depth for depth in depths if depth >= shield], default=len(self.tags))
 
 

@@ -35,7 +35,7 @@ def _table(names: dict[Kind, str]) -> dict[str, Kind]:
     return {name: kind for kind, listed in names.items() for name in listed.split()}
 
 
-_ELEMENTS = _table(
+ELEMENTS = _table(
     {
         Kind.HIDDEN: "template dialog audio video canvas iframe noembed noframes datalist desc metadata defs symbol",
         Kind.SOURCE: "annotation annotation-xml epub:case",
@@ -65,7 +65,8 @@ _CLASSES = _table(  # of Project Gutenberg, Wikipedia, Sphinx, Pandoc and Google
 )
 _NUMBER_CLASS = re.compile(r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|num|number)s?|ln)(?![a-z])")
 _SHOWN_WHEN_WIDE = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
-_PROPERTIES = re.compile(r"(?i)display|visibility|float|absolute|line-through")
+_PROPERTIES = re.compile(r"(?i)display|visibility|float|position|text-decoration")
+_STRING_OR_COMMENT = re.compile(r"""["'\\]|/\*|\*/""")
 _OTHER_MEDIUM = re.compile(r"(?i)\s*(?:only\s+)?(?:print|speech|aural|amzn-\w+)\b|\s*not\s+screen")
 _STYLING = frozenset({"class", "id", "style", "hidden"})
 _MARKING = frozenset({"class", "role", "epub:type", "aria-hidden"})
@@ -112,7 +113,7 @@ class Styles:
         found: set[str] = set()
         for name in names & self._rules.keys():
             found.update(*(effects for needed, effects in self._rules[name].items() if needed <= names))
-        own = _inline_effects(tag.get("style"))
+        own = _effects(tag.get("style"))
         is_page = tag.name in ("main", "article")  # a script is to show these
         if found and (is_page or "shown" in found or "shown" in own or _SHOWN_WHEN_WIDE.search(classes)):
             found.discard("hidden")
@@ -128,7 +129,7 @@ class Styles:
 
 
 def kind_of(tag: Tag, effects: frozenset[str]) -> Kind | None:
-    kind = _ELEMENTS.get(tag.name)
+    kind = ELEMENTS.get(tag.name)
     if (not kind and not effects and _MARKING.isdisjoint(tag.attributes)) or tag.name in ("html", "body"):
         return kind
     if "hidden" in effects:
@@ -157,17 +158,21 @@ def _named_kind(classes: str, *roles: str) -> Kind | None:
 
 @functools.lru_cache(8)  # a book's pages share their sheets
 def _sheet_rules(sheet: str, is_certain: bool) -> list[_Rule]:
-    # The parser is slow and most rules do not matter, so plain ones that name none of our properties go first.
-    sheet = "}".join(
-        piece
-        for piece in sheet.replace("<![CDATA[", "").split("}")
-        if piece.count("{") != 1 or _PROPERTIES.search(piece) or re.search(r"""["'\\]|/\*|\*/""", piece)
-    )
     if not _PROPERTIES.search(sheet):
         return []
     import tinycss2
 
+    sheet = "".join(map(_shortened, sheet.replace("<![CDATA[", "").split("}")))
     return list(_rules(tinycss2.parse_stylesheet(sheet), is_certain, 0))
+
+
+def _shortened(piece: str) -> str:
+    """CSS up to a `}`. The parser is slow, so a rule with no string or comment first loses what does not matter."""
+    selectors, _, body = piece.partition("{")
+    if not body or "{" in body or _STRING_OR_COMMENT.search(piece):
+        return piece + "}"
+    kept = ";".join(filter(_PROPERTIES.search, body.split(";"))) if _PROPERTIES.search(body) else ""
+    return f"{selectors}{{{kept}}}" if kept or ";" in selectors else ""
 
 
 def _rules(parsed: list[Any], is_certain: bool, depth: int) -> Iterator[_Rule]:
@@ -175,7 +180,7 @@ def _rules(parsed: list[Any], is_certain: bool, depth: int) -> Iterator[_Rule]:
     import tinycss2
 
     for rule in parsed:
-        if rule.type == "qualified-rule" and (effects := _effects(rule.content)):
+        if rule.type == "qualified-rule" and (effects := _effects(tinycss2.serialize(rule.content))):
             for names, is_whole in _subjects(rule.prelude):
                 yield names, effects if is_certain and is_whole else effects & {"shown", "visible", "aside"}
         elif rule.type == "at-rule" and rule.content and depth < 10:
@@ -198,11 +203,9 @@ def _spelling(token: Any) -> str:
 
 
 @functools.lru_cache(1000)
-def _inline_effects(style: str) -> frozenset[str]:
-    return _effects(style) if _PROPERTIES.search(style) else NO_EFFECTS
-
-
-def _effects(declarations: str | list[Any]) -> frozenset[str]:
+def _effects(declarations: str) -> frozenset[str]:
+    if not _PROPERTIES.search(declarations):
+        return NO_EFFECTS
     import tinycss2
 
     found = [each for each in tinycss2.parse_blocks_contents(declarations) if each.type == "declaration"]
