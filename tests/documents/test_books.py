@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from parrotlet.documents import epub as epub_reader
@@ -105,6 +107,81 @@ def test_page_outside_the_reading_order_is_reported(epub):
     book = open_book(epub({"OPS/book.opf": lambda package: package.replace('idref="two"', 'idref="two" linear="no"')}))
     assert contents(book)[-1] == ("The Finch", "Finch It eats seed")
     assert reported(book) == [("It flies away.", "OPS/text/two.xhtml, line 1")]
+
+
+def two_is(item, spine='<itemref idref="two"/>'):
+    """A change to the package that puts other items in place of the last page."""
+    old = '<item id="two" href="text/two.xhtml" media-type="application/xhtml+xml"/>'
+    return {"OPS/book.opf": lambda package: package.replace(old, item).replace('<itemref idref="two"/>', spine)}
+
+
+SVG = '<svg xmlns="http://www.w3.org/2000/svg"><desc>No</desc><text>It flies</text><text>away.</text></svg>'
+FALLBACK = '<item id="b" href="text/two.xhtml" media-type="application/xhtml+xml"/>'
+PREFIXED = """<h:html xmlns:h="http://www.w3.org/1999/xhtml"><h:head><h:title>No</h:title><h:style>p{color:red}</h:style>
+</h:head><h:body><h:p>It flies</h:p><h:p>away.</h:p></h:body></h:html>"""
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"OPS/text/two.xhtml": PREFIXED},
+        {"OPS/text/two.xhtml": lambda page: page.replace("It flies", "<![CDATA[It flies]]>")},
+        {"OPS/text/two.xhtml": '<?xml version="1.0" encoding="cp1252"?><p>It\xa0flies away.</p>'.encode("cp1252")},
+        {"OPS/text/two.xhtml": '<meta charset="cp1252"/><p>It\xa0flies away.</p>'},
+        {"OPS/a.svg": SVG, "OPS/text/two.xhtml": None}
+        | two_is('<item id="two" href="a.svg" media-type="image/svg+xml"/>'),
+        {"OPS/a.svg": "<svg/>"}
+        | two_is(f'<item id="two" href="a.svg" media-type="image/svg+xml" fallback="b"/>{FALLBACK}'),
+        two_is(f'<item id="two" href="a.jpg" media-type="image/jpeg" fallback="b"/>{FALLBACK}'),
+        {"OPS/e\u0301.xhtml": "<p>It flies away.</p>"} | two_is('<item id="two" href="%C3%A9.xhtml"/>'),
+        {"OPS/text/cover.xhtml": None},
+        {
+            "OPS/book.css": ".a { display: none }",
+            "OPS/text/two.xhtml": '<link rel="stylesheet" media="print" href="../book.css"/>'
+            '<link rel="alternate stylesheet" href="../book.css"/><p class="a">It flies away.</p>',
+        },
+    ],
+    ids="prefixes CDATA declared stale-meta SVG wordless-SVG fallback NFD no-cover print-sheet".split(),
+)
+def test_every_form_of_page_is_read(epub, changes):
+    book = open_book(epub(changes))
+    assert (contents(book), reported(book)) == (BIRDS, [])
+
+
+def test_epub_zipped_with_its_folder(epub, tmp_path):
+    with zipfile.ZipFile(epub()) as plain, zipfile.ZipFile(tmp_path / "folder.epub", "w") as archive:
+        for name in plain.namelist():
+            archive.writestr(f"My Book/{name}", plain.read(name))
+    assert contents(open_book(tmp_path / "folder.epub")) == BIRDS
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        (two_is(FALLBACK, ""), ("It flies away.", "OPS/text/two.xhtml, line 1")),
+        (two_is('<item id="two" href="a.jpg" media-type="image/jpeg"/>'), ("OPS/a.jpg", "OPS/a.jpg, line 1")),
+        (
+            two_is('<item id="two" href="a.html"/>', '<itemref idref="two" linear="no"/>'),
+            ("OPS/a.html", "OPS/a.html, line 1"),
+        ),
+    ],
+    ids=["not in the spine", "a picture", "missing"],
+)
+def test_a_page_that_is_not_read_is_reported(epub, changes, expected):
+    assert reported(open_book(epub(changes))) == [expected]
+
+
+def test_only_the_links_of_a_contents_page_are_left_out(epub):
+    guide = '<guide><reference type="toc" href="text/two.xhtml#top"/></guide></package>'
+    page = '<div><p>1. <a href="a.xhtml">Wren</a></p><p>A preface, with <a href="a.xhtml">a link</a>.</p></div>'
+    book = open_book(epub({"OPS/book.opf": lambda each: each.replace("</package>", guide), "OPS/text/two.xhtml": page}))
+    assert contents(book)[-1][1] == "Finch It eats seed A preface with a link"
+
+
+def test_epub_declares_its_language(epub):
+    language = "<dc:language>es</dc:language></metadata>"
+    book = open_book(epub({"OPS/book.opf": lambda package: package.replace("</metadata>", language)}))
+    assert {cue.manner.declared for cue in book.chapters[0].script if hasattr(cue, "manner")} == {"es"}
 
 
 def test_epub_2_has_its_contents_in_an_ncx(epub):

@@ -26,7 +26,7 @@ ATTRIBUTES = [
     *(f'style="{style}"' for style in ("display:none", "visibility: hidden", "visibility: visible", "float: left")),
     'style="backface-visibility: hidden; content-display: none"',
     'style="display: none; display: inline"',
-    'style="/* display: none */ font-family: \'display: none\'"',
+    "style=\"/* display: none */ font-family: 'display: none'\"",
     'hidden=""',
     'hidden="" style="display: block"',
     'aria-hidden="true"',
@@ -37,8 +37,8 @@ ATTRIBUTES = [
     'lang="en-GB"',
 ]
 INLINE = "span b i em small label del s ins q".split()
-BLOCK = "div section article header footer main nav aside blockquote form".split()
-FURNITURE = re.compile('<(?:nav|footer|del|s)[ >]|"navigation"|aria-hidden="true"|"cut"')
+BLOCK = "div section article header footer main nav aside blockquote".split()
+SEEN_BUT_LEFT_OUT = re.compile('<(?:nav|footer|del|s)[ >]|"navigation"|aria-hidden="true"|"cut"')
 DAMAGE = ['"', "'", "<", ">", "<!--", "-->", "</p>", "</div>", "<b>", "</span>", "<table>", "<li>", "<nav>", "<select>"]
 
 # The text of each node that is laid out and not invisible.
@@ -46,7 +46,7 @@ SHOWN = """pages => pages.map(([source, type]) => {
   const parsed = new DOMParser().parseFromString(source, type);
   if (parsed.querySelector("parsererror")) throw Error(source);
   document.documentElement.replaceWith(parsed.documentElement);
-  const nodes = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_CDATA_SECTION);
+  const nodes = document.createTreeWalker(document, NodeFilter.SHOW_TEXT | NodeFilter.SHOW_CDATA_SECTION);
   const range = new Range(), texts = [];
   while (nodes.nextNode()) {
     range.selectNode(nodes.currentNode);
@@ -89,7 +89,12 @@ def body(seed, *, is_xml):
         if depth > 0 and chance.random() < 0.4:
             return element(chance.choice(INLINE), several(inline, depth))
         forms = [*["{}"] * 8, "<!--{}-->", "<button>{}</button>", "<svg{}><text y='9'>{{}}</text></svg>", "{}<br/>"]
-        forms += ["<template>{}</template>", "<script>//{}</script>", "<a href='#n'>{}</a>", *["<![CDATA[{}]]>"] * is_xml]
+        forms += [
+            "<template>{}</template>",
+            "<script>//{}</script>",
+            "<a href='#n'>{}</a>",
+            *["<![CDATA[{}]]>"] * is_xml,
+        ]
         form = chance.choice(forms)
         return (form.format(' xmlns="http://www.w3.org/2000/svg"') if "svg" in form else form).format(word())
 
@@ -100,7 +105,9 @@ def body(seed, *, is_xml):
             case 2:
                 return element("ul", several(lambda _: element("li", inline(1) + block(depth - 1)), 0))
             case 3:
-                return element("table", several(lambda _: element("tr", several(lambda _: element("td", inline(1)), 0)), 0))
+                return element(
+                    "table", several(lambda _: element("tr", several(lambda _: element("td", inline(1)), 0)), 0)
+                )
             case 4:
                 return chance.choice(["<dialog>{}</dialog>", "<dialog open=''>{}</dialog>"]).format(block(depth - 1))
         return element(chance.choice(BLOCK), several(block, depth) + inline(0))
@@ -128,7 +135,7 @@ def check(book, page, seen):
     read, reported = outcome(book)
     assert seen <= read | reported, page
     assert read <= seen, page
-    if not FURNITURE.search(page):
+    if not SEEN_BUT_LEFT_OUT.search(page):
         assert read == seen, page
 
 
@@ -142,7 +149,8 @@ def test_damaged_pages(shown):
     pages = [f"<style>{SHEET}</style>{damaged(body(seed, is_xml=False), seed)}" for seed in range(400, 1000)]
     for page, seen in zip(pages, shown(pages, "text/html"), strict=True):
         read, reported = outcome(book_of(page, "html", "page.html"))
-        assert seen <= read | reported, page
+        code = words(" ".join(re.findall("// w.*?x", page)))  # a browser shows it if the tag before it has no end
+        assert seen - code <= read | reported, page
 
 
 def test_pages_of_an_epub(shown, epub):

@@ -1,7 +1,7 @@
 import pytest
 
-from parrotlet.documents import read_sentences
-from parrotlet.errors import InputError
+from parrotlet.documents import read_sentences, script_of
+from parrotlet.text.script import Passage
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,84 @@ def test_text_lost_to_an_unclosed_element_is_reported(opening):
     page = f"<p>Heard.{opening}Not heard."
     (skipped,) = [each for sentence in read_sentences(page, markup="html") for each in sentence.skipped]
     assert page[slice(*skipped.span)] == f"{opening}Not heard."
+
+
+STORY = "The miller walked home through the rain. " * 12
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ('<p style="backface-visibility: hidden">Card<div hidden="until-found">Answer</div>', "card. ¶ answer."),
+        ('<header role="banner"><h1>Title</h1></header><details><summary>Why</summary>So', "title. ¶ why. | so."),
+        (
+            "Click<button>Save</button>or <input type=submit value=Send><input type=hidden value=no>",
+            "click save or send.",
+        ),
+        ("<svg><title>No</title><text>One<tspan x=0>two</tspan></text><text>three</text></svg>", "one two three."),
+        ("<textarea>Salt &amp; oil</textarea><![CDATA[ too]]><!--> and<!-- no --!> more", "salt and oil too and more."),
+        ('Before <a href="x>one</a> two <a href="y">three</a>', "before one two three."),
+        ("Before <a href='x>one</a> and no more quotes", "before one and no more quotes."),
+        ('<p class="a>One "two"</p><p class="b" Three</p', "one two. ¶ three."),
+        ("""<a onclick="if (a>b) go('<b>x</b>')" title="<p>no</p>">Go</a>""", "go."),
+        (
+            "2<sup>1</sup>&frasl;<sub>4</sub> or 3<small><sup>3</sup>/<sub>8</sub></small>",
+            "two and a quarter or three and three eighths.",
+        ),
+        ('2<span class="sr-only">+</span><span>1</span>&#8260;<span>2</span> cups', "two and a half cups."),
+        ("5 m<sup>2</sup>/s", "five square meters per second."),
+        ("<style>b{float:left} .d{float:left}</style><span class=d>1</span>984", "nineteen eighty four."),
+    ],
+)
+def test_what_is_seen_is_read(heard, page, expected):
+    assert heard(page, markup="html") == expected
+
+
+@pytest.mark.parametrize(
+    ("page", "expected", "left_out"),
+    [
+        ("It is <del>not</del> safe<s>r</s>.", "it is safe.", ["not", "r"]),
+        ('It is <b style="text-decoration: red line-through">not</b> safe.', "it is safe.", ["not"]),
+        (
+            "Old<sup>[<i><a href=a.html>source needed</a></i>]</sup>. Yes<sup>(who?)</sup>.",
+            "old. | yes.",
+            ["[source needed]", "(who?)"],
+        ),
+        ('A wall.<span style="vertical-align: super">a</span>', "a wall.", ["a"]),
+        ('<div>The wall.<span class="lineno">12</span></div>Lamps', "the wall. | lamps.", ["12"]),
+        ("<style>.poem .n{float:right}</style><span class=n>8</span>The wall", "the wall.", ["8"]),
+        ("<div>The wall.<span class=n>10</span></div>", "the wall.", ["10"]),
+        ("<div style='visibility:hidden'>No<p style='visibility:visible'>Yes</p>nor</div>", "yes.", ["No", "nor"]),
+        ("Pick <select><option>red<option selected>blue</select>", "pick blue.", ["red"]),
+        ("<nav><a href=a>Home</a></nav><main>Yes</main><footer>Terms</footer>", "yes.", ["Home", "Terms"]),
+        (f"<div class=modal aria-hidden=true>{STORY}</div>Yes", "yes.", [STORY.strip()]),
+        (f"<div style='visibility: hidden'>{STORY}</div>Yes", "yes.", [STORY.strip()]),
+    ],
+)
+def test_what_is_left_out_is_reported(heard, page, expected, left_out):
+    assert heard(page, markup="html") == expected
+    assert [each.written for sentence in read_sentences(page, markup="html") for each in sentence.skipped] == left_out
+
+
+@pytest.mark.parametrize(
+    "form", ["<nav>Home<p>{}", '<div aria-hidden="true">{}</div><p>Accept', "<noscript>{}</noscript>"]
+)
+def test_an_article_that_is_marked_as_something_else_is_read(heard, form):
+    assert heard(form.format(STORY), markup="html").count("miller") == 12
+
+
+def test_the_innermost_language_is_declared():
+    page = '<html lang="es"><p>Uno <i xml:lang="fr">deux</i> tres<p lang="">four'
+    declared = [(cue.text.strip(), cue.manner.declared) for cue in script_of(page, "html") if isinstance(cue, Passage)]
+    assert declared == [("Uno", "es"), ("deux", "fr"), ("tres", "es"), ("four", None)]
+
+
+@pytest.mark.parametrize(("alphabet", "sounds"), [("ipa", "ˈmaʊzəl"), ("x-sampa", "&quot;maUz@l")])
+def test_a_page_gives_its_own_pronunciation(alphabet, sounds):
+    page = f"""<p xmlns:s="http://www.w3.org/2001/10/synthesis" s:alphabet="{alphabet}">
+    In<span s:ph="{sounds}"> Mouse<i>hole</i> </span>now"""
+    _, word, _ = next(read_sentences(page, markup="html")).words
+    assert (word.written, word.pronunciation) == ("Mousehole", "M AW1 Z AH0 L")
 
 
 def test_spans_point_into_the_source():

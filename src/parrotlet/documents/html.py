@@ -8,6 +8,8 @@ from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from parrotlet.documents import superscripts
+from parrotlet.documents.alphabets import phones_in
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import MathMl, take_formula
 from parrotlet.documents.preformatted import Preformatted
@@ -52,14 +54,11 @@ _PREFIXES = {
 _RAW = frozenset({"script", "style", "title", "textarea", "xmp"})
 _BOXES = frozenset({"button", "input", "option", "textarea", "text", "foreignobject"})  # each holds whole words
 _INHERITED = frozenset({"lang", "xml:lang", "href", "ssml:alphabet"})
-_JUDGED = frozenset({*ELEMENTS, "option", "footer"})
+_JUDGED = frozenset({*ELEMENTS, "option", "footer", "span", "small"})
 _UNLABELLED = frozenset("hidden password checkbox radio range color file image".split())  # inputs that show no value
-_ALPHABETS = {None: None, "ipa": "ipa", "x-arpabet": "arpabet", "x-pinyin": "pinyin"}
 _SPACED_BY_STYLE = frozenset({"span", "a", "time", "label", "small", "strong", "b"})
 _APART = frozenset({"a", "time", "label"})  # these never hold part of a word or a number
 _UNLESS_ARTICLE = (Kind.NAVIGATION, Kind.FOOTER, Kind.DECORATION, Kind.FALLBACK)
-_SUPERSCRIPTS = str.maketrans("0123456789-−n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻ⁿ")
-_LENGTH = r"(?:met[er]{2}|inche?|f[eo]{2}t|mile|yard|米)s?$"
 _NO_DESCRIPTION = (
     r"(?i)\W*+(|alt( text)?|image|img|picture|photo|icon|cover|decoration|.*\blogo|.*\.(png|jpe?g|gif|svg))\W*"
 )
@@ -77,7 +76,7 @@ class _Inherited(NamedTuple):
 
     manner: Manner
     link: str = ""
-    alphabet: str | None = None
+    alphabet: str = ""
     """Of EPUB's `ssml:ph`."""
 
 
@@ -343,7 +342,11 @@ class Page:
                 self._visible[len(self._open.tags)] = self._held[-1].depth
                 yield from self._settle(tag.start, cursor)
         kind = self._kind(tag, effects, cursor) if tag.attributes or name in _JUDGED or self._has_contents else None
-        if name not in GAPS and self._flow.tail[-1:].isdecimal() and _sees_fraction(cursor):
+        if (
+            name not in GAPS
+            and self._flow.tail[-1:].isdecimal()
+            and superscripts.sees_fraction(cursor, self._flow.tail)
+        ):
             yield from self._space(tag.start)
         elif kind and kind is not Kind.HIDDEN and name in GAPS and not self.block:
             yield from self._pause(Gap.SENTENCE)
@@ -427,13 +430,18 @@ class Page:
     # What is left out
 
     def _kind(self, tag: Tag, effects: frozenset[str], cursor: Cursor) -> Kind | None:
-        name, kind = tag.name, kind_of(tag, effects)
-        if kind is Kind.SUPERSCRIPT and _sees_fraction(cursor):
+        name, kind, tail = tag.name, kind_of(tag, effects), self._flow.tail
+        if kind is Kind.SUPERSCRIPT and superscripts.sees_fraction(cursor, tail):
             return None
         if kind is Kind.NUMBER and self._open.is_open(*HEADINGS):
             return None
         if kind:
             return kind
+        if name in ("span", "small") and tail and not tail[-1].isspace():
+            if tail[-1].isdecimal() and tag.get("class") == "sr-only" and html.unescape(cursor.peek(7))[:2] == "+<":
+                return Kind.SOURCE  # Wikipedia's join in a mixed fraction
+            if cursor.peek().isdecimal() and not self._flow.closed and superscripts.sees_line_number(cursor, tail):
+                return Kind.NUMBER
         if name == "option":
             is_shown, self._shows_next_option = self._shows_next_option or "selected" in tag.attributes, False
             return None if is_shown else Kind.OPTION
@@ -464,7 +472,11 @@ class Page:
         if held.kind is None:
             yield from self._resume(self._pronounced(cues))
         elif not self._is_left_out(held, text, cursor):
-            yield from self._resume(self._lead_in(held, text, cues))
+            if held.kind is Kind.SUPERSCRIPT:
+                cues = superscripts.as_read(cues, text, held.flow.tail, held.start)
+            elif held.kind is Kind.NUMBER and text.isdecimal():
+                cues.insert(0, Passage(" ", held.start, held.start))
+            yield from self._resume(cues)
         else:
             self._flow = held.flow
             yield from self._emit(*(cue for cue in cues if isinstance(cue, Mark)))
@@ -485,34 +497,16 @@ class Page:
             case Kind.LINE_NUMBER:
                 return bool(re.fullmatch(r"\W*\d[\d:.–-]*[a-z]?\W*", text))
             case Kind.NUMBER:  # a large first digit is floated too
-                is_number = re.fullmatch(r"[\[(]?(?:\d{1,3}|\d{3}[05])[\])]?", text)
+                digits = r"\d{0,3}[05]" if self._open.tags[-1].name in GAPS else r"\d{1,3}|\d{3}[05]"
+                is_number = re.fullmatch(rf"[\[(]?(?:{digits})[\])]?", text)
                 return bool(is_number) and not cursor.peek().isdecimal()
             case Kind.SUPERSCRIPT:
                 is_link = linked > 0 and (not self._inherited[-1].link or "#" in self._inherited[-1].link)
-                return len(text) < _LONGEST_LABEL and (is_link or _is_raised_note(text, held.flow))
+                return len(text) < _LONGEST_LABEL and (is_link or superscripts.is_raised_note(text, held.flow.tail))
         return True
-
-    def _lead_in(self, held: _Held, text: str, cues: list[Cue]) -> list[Cue]:
-        """A held element's cues as they are read. A raised number is an exponent, or the cents of a price."""
-        lead_in = ""
-        if held.kind is Kind.NUMBER and text.isdecimal():
-            lead_in = " "
-        elif held.kind is Kind.SUPERSCRIPT:
-            if re.fullmatch(r"\d\d", text) and re.search(r"[$£€¥][\d,]+$", held.flow.tail):
-                lead_in = "."
-            elif text == "n" or not any(map(str.isalpha, text)):
-                return [
-                    cue._replace(text=cue.text.translate(_SUPERSCRIPTS)) if isinstance(cue, Passage) else cue
-                    for cue in cues
-                ]
-            elif len(text) > 4:
-                lead_in = " "
-        return [Passage(lead_in, held.start, held.start), *cues] if lead_in else cues
 
     def _pronounced(self, cues: list[Cue]) -> list[Cue]:
         """The words of an element with EPUB's `ssml:ph`, as one passage that has those sounds."""
-        from parrotlet.text.lexicon import phones_from
-
         written = self._open.tags[-1].source_of("ph")
         passages = [cue for cue in cues if isinstance(cue, Passage)]
         text = "".join(passage.text for passage in passages)
@@ -520,8 +514,10 @@ class Page:
         if not inked or not written.text.strip():
             return cues
         try:
-            phones = phones_from(html.unescape(written.text), _ALPHABETS[self._inherited[-1].alphabet])
-        except (InputError, KeyError):
+            phones = phones_in(self._inherited[-1].alphabet, html.unescape(written.text))
+        except InputError:
+            phones = None
+        if not phones:
             return [Skipped(written.text, (written.start, written.end), "an unknown pronunciation"), *cues]
         first, last = inked[0], inked[-1]
         start = first.start + len(first.text) - len(first.text.lstrip())
@@ -556,24 +552,6 @@ def _written(cue: Cue) -> str:
 
 def _is_line(tspan: Tag) -> bool:
     return not tspan.attributes.keys().isdisjoint(("x", "y", "dy"))
-
-
-def _sees_fraction(cursor: Cursor) -> bool:
-    """Whether the element that has just opened is a numerator."""
-    if not cursor.peek().isdecimal():
-        return False
-    ahead = html.unescape(cursor.peek(120))
-    found = re.match(r"(?i)(\d+)(?:</\w+>)+\s*(?:<\w[^<>]*>)?([/⁄∕])(?:</\w+>)?\s*((?:<\w[^<>]*>)*)(\d+)", ahead)
-    return found is not None and (found[2] != "/" or bool(found[3]) or int(found[1]) < int(found[4]))
-
-
-def _is_raised_note(text: str, before: _Flow) -> bool:
-    """Whether raised text is a footnote's marker or an editor's remark, and not an exponent or the end of "1st"."""
-    if re.fullmatch(r"(?s)\[.+\]|\(.*[^\W\d]{3}.*\)", text):
-        return True
-    if re.fullmatch(r"\d[\d, –-]*", text):
-        return bool(re.search(r"(?:[^\W\d]{4}|[.,;:!?”’。，；])$", before.tail)) and not re.search(_LENGTH, before.tail)
-    return bool(before.last and re.search(r"[^\W\d]{3}(?:\s+\w|\?)", text))
 
 
 def _are_apart(last: str, first: str, elements: tuple[str, ...]) -> bool:

@@ -27,6 +27,8 @@ _BRACKET = re.compile("[<>]")
 _WELL_FORMED = re.compile(
     r"""</?[^\s/>]++(?:[\s/]*+[^\s"'<>=/]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'>]++))?+)*+[\s/]*+>"""
 )
+_UNFINISHED = re.compile(r"""<\w+(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'))+|</\w+""")
+_END_TAG = re.compile("""(?:[^<"]*|[^"']*)</""")
 
 # From the HTML standard's rules for building a tree.
 VOID = frozenset("area base br col embed hr img input link meta param source track wbr".split())
@@ -95,31 +97,32 @@ def peek_tag(cursor: Cursor, limit: int = LONGEST_TAG) -> str | None:
 
 
 def peek_html_tag(cursor: Cursor) -> str | None:
-    """As `peek_tag`, but a quote that was left open ends at `>`. A browser would lose the text up to the next quote."""
+    """As `peek_tag`, but a tag that lacks a quote or its `>` ends early. A browser would lose the text after it."""
     short = cursor.peek_through(_BRACKET, LONGEST_TAG, 1)
     if _WELL_FORMED.fullmatch(short):
         return short
     whole = peek_tag(cursor)
-    if not short.endswith(">") or (whole and _WELL_FORMED.fullmatch(whole) and not _holds_end_tag(whole, len(short))):
+    if whole and _WELL_FORMED.fullmatch(whole) and not (short[-1] == ">" and _END_TAG.match(whole, len(short))):
         return whole
-    return short
-
-
-def _holds_end_tag(tag: str, start: int) -> bool:
-    return bool(re.match(r"""[^<"]*</""", tag[start:]))
+    if short[-1] == ">":
+        return short
+    unfinished = None if whole else _UNFINISHED.match(cursor.peek(len(short) + 500))
+    return unfinished[0] if unfinished else whole
 
 
 def parse_tag(written: Passage) -> Tag:
     text = written.text
     name, attributes = (_parse_short if len(text) < 100 else _parse)(text)
-    return Tag(name, attributes, written, text[1] == "/", text[-2] == "/")
+    return Tag(name, attributes, written, text[1] == "/", text.endswith("/>"))
 
 
 def _parse(text: str) -> tuple[str, dict[str, str]]:
     name = _NAME.match(text)
     assert name
     found = reversed(_ATTRIBUTE.findall(text, name.end()))  # the first of two counts
-    return name[1].lower(), {key.lower(): html.unescape(double or single or bare) for key, double, single, bare in found}
+    return name[1].lower(), {
+        key.lower(): html.unescape(double or single or bare) for key, double, single, bare in found
+    }
 
 
 _parse_short = functools.lru_cache(1000)(_parse)

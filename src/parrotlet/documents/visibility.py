@@ -57,15 +57,17 @@ _ROLES = _table(  # of ARIA and EPUB
 _CLASSES = _table(  # of Project Gutenberg, Wikipedia, Sphinx, Pandoc and Google's icon fonts
     {
         Kind.NOTICE: "pg-boilerplate",
-        Kind.NAVIGATION: "mw-editsection mw-jump-link navbox noprint skip-link",
+        Kind.NAVIGATION: "mw-editsection mw-jump-link navbox skip-link",
         Kind.MARKER: "pagenum pageno fnanchor mw-cite-backlink headerlink footnote-ref footnote-reference "
         "footnote-back footnote-backref",
         Kind.DECORATION: "material-icons material-symbols-outlined material-symbols-rounded",
     }
 )
-_NUMBER_CLASS = re.compile(r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|num|number)s?|ln)(?![a-z])")
+_NUMBER_CLASS = re.compile(
+    r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|num|number)s?|ln)(?![a-z])|^(?:line|verse)$"
+)
 _SHOWN_WHEN_WIDE = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
-_PROPERTIES = re.compile(r"(?i)display|visibility|float|position|text-decoration")
+_PROPERTIES = re.compile(r"(?i)display|visibility|float|position|text-decoration|vertical-align")
 _STRING_OR_COMMENT = re.compile(r"""["'\\]|/\*|\*/""")
 _OTHER_MEDIUM = re.compile(r"(?i)\s*(?:only\s+)?(?:print|speech|aural|amzn-\w+)\b|\s*not\s+screen")
 _STYLING = frozenset({"class", "id", "style", "hidden"})
@@ -77,7 +79,7 @@ _Rule = tuple[list[str], frozenset[str]]
 
 
 class Styles:
-    """The effects of CSS on reading: "hidden", "invisible", "shown", "visible", "struck", "aside" and "block".
+    """The effects of CSS on reading, as `_effects` names them.
 
     There is no cascade. Only a rule for classes or an id can hide, and whatever any rule shows, on any screen or in any
     state, is read.
@@ -147,7 +149,7 @@ def kind_of(tag: Tag, effects: frozenset[str]) -> Kind | None:
     if tag.get("aria-hidden") == "true" and tag.name not in ("main", "article"):
         is_closed_dialog = "dialog" in tag.get("role") or "modal" in classes.split()
         return kind or (Kind.HIDDEN if is_closed_dialog else Kind.DECORATION)
-    return named or kind or (Kind.NUMBER if "aside" in effects else None)
+    return named or kind or (Kind.SUPERSCRIPT if "raised" in effects else Kind.NUMBER if "aside" in effects else None)
 
 
 @functools.lru_cache(1000)
@@ -223,6 +225,7 @@ def _effects(declarations: str) -> frozenset[str]:
         "visible": "visible" in visibility,
         "struck": any("line-through" in values.get(name, ()) for name in ("text-decoration", "text-decoration-line")),
         "aside": is_aside,
+        "raised": "super" in values.get("vertical-align", ()),
     }
     return frozenset(effect for effect, holds in effects.items() if holds)
 
