@@ -18,6 +18,8 @@ from parrotlet.errors import InputError
 from parrotlet.files import PathLike, replacing
 
 FORMAT_VERSION = 1
+MIN_INT8_WEIGHTS = 1024  # a smaller matrix would save little, and is often an output layer
+_SCALE = "/scale"
 
 # Arguments that come from a file are held to these bounds before anything is built.
 Size = Annotated[int, msgspec.Meta(ge=1, le=65536)]
@@ -76,10 +78,10 @@ class Model(nn.Module):
         self.load_state_dict(weights, assign=True)
         return self.eval()
 
-    def to_bytes(self, *, half: bool = False, more: Mapping[str, str] = {}) -> bytes:
+    def to_bytes(self, *, half: bool = False, int8: bool = False, more: Mapping[str, str] = {}) -> bytes:
         """With `half`, matrices are in float16. Vectors never are: a running variance can be out of its range.
 
-        `more` is added to the file's metadata.
+        With `int8`, the larger matrices are bytes with a scale for each row. `more` is added to the file's metadata.
         """
         config = json.dumps(self.config, default=operator.methodcaller("tolist"))  # NumPy's numbers and arrays
         metadata = {"format_version": str(FORMAT_VERSION), "architecture": type(self).__name__, "config": config}
@@ -87,6 +89,10 @@ class Model(nn.Module):
             name: (tensor.half() if half and tensor.ndim > 1 else tensor).contiguous()
             for name, tensor in self.state_dict().items()
         }
+        for name, tensor in self.state_dict().items() if int8 else ():
+            if tensor.ndim > 1 and tensor.numel() >= max(MIN_INT8_WEIGHTS, 8 * len(tensor)):
+                scale = tensor.float().abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp(min=1e-20) / 127
+                weights[name], weights[name + _SCALE] = (tensor / scale).round().to(torch.int8).contiguous(), scale
         return safetensors.torch.save(weights, {**more, **metadata})
 
     def save(self, path: PathLike) -> None:
@@ -106,6 +112,8 @@ class Model(nn.Module):
     def from_bytes(cls, data: bytes, path: object = "the data") -> Self:
         try:
             weights = {name: tensor.float() for name, tensor in safetensors.torch.load(data).items()}
+            for name in [name for name in weights if name.endswith(_SCALE)]:
+                weights[name.removesuffix(_SCALE)] *= weights.pop(name)
             metadata = metadata_of(data)
             config = msgspec.json.decode(metadata.get("config", "{}"), type=dict[str, Any])
         except (safetensors.SafetensorError, KeyError, RuntimeError, ValueError) as error:

@@ -12,6 +12,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from parrotlet.convert.compact import StoredRows
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.decoding.autoregressive import Step
@@ -56,6 +57,15 @@ def export(model: Model, statistics: ZScore | None) -> Exported:
         case Vocoder(), None:
             return export_source_filter(model)
     raise TypeError(f"no graphs for a {type(model).__name__} with {statistics}")
+
+
+def export_compact(model: Model, statistics: ZScore | None) -> Exported:
+    """With the matrices rounded to int8, and held only in `weights`. The graphs still compute in float32."""
+    weights = model.to_bytes(int8=True)
+    model, stored = type(model).from_bytes(weights), StoredRows(weights, WEIGHTS_PART)
+    plain = _export_controller(model) if isinstance(model, Vocoder) else export(model, statistics)
+    graphs = {name: stored.shared(graph) for name, graph in plain.graphs.items()}
+    return Exported(graphs, plain.settings | {"compact": True}, weights)
 
 
 def _graph(
@@ -207,12 +217,17 @@ def export_generator(model: HiFiGANGenerator | PWGGenerator, statistics: ZScore)
 
 def export_source_filter(model: Vocoder) -> Exported:
     weights = model.to_bytes(half=True)
-    controller = Vocoder.from_bytes(weights).controller
-    frames = {"mel": torch.zeros(1, _FRAMES, MEL_BANDS), "pitch_hz": torch.ones(1, _FRAMES)}
-    controls = export_graph(controller, frames, ["controls"], dict.fromkeys(frames, (1,)))
+    plain = _export_controller(Vocoder.from_bytes(weights))
+    controls = onnx.load_from_string(plain.graphs["controls"])
     share_weights(controls.graph, weights, WEIGHTS_PART)
-    graphs = {"controls": controls.SerializeToString()}
-    return Exported(graphs, {"kind": "source_filter", "context_frames": controller.stack.reach}, weights)
+    return Exported({"controls": controls.SerializeToString()}, plain.settings, weights)
+
+
+def _export_controller(model: Vocoder) -> Exported:
+    frames = {"mel": torch.zeros(1, _FRAMES, MEL_BANDS), "pitch_hz": torch.ones(1, _FRAMES)}
+    controls = export_graph(model.controller, frames, ["controls"], dict.fromkeys(frames, (1,)))
+    settings = {"kind": "source_filter", "context_frames": model.controller.stack.reach}
+    return Exported({"controls": controls.SerializeToString()}, settings)
 
 
 def export_waveflow(model: ConditionalWaveFlow) -> Exported:

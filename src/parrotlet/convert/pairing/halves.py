@@ -60,9 +60,15 @@ class Half(NamedTuple):
     def kind(self) -> str:
         return "source-filter vocoder" if isinstance(self.model, Vocoder) else type(self.model).__name__
 
-    def parts(self, role: str) -> tuple[dict[str, bytes], dict[str, object]]:
-        """What a voice file holds for it as its "acoustic" or "vocoder": the parts, and `settings[role]`."""
-        exported = self.exported or graphs.export(self.model, self.statistics)
+    def parts(self, role: str, *, compact: bool = False) -> tuple[dict[str, bytes], dict[str, object]]:
+        """What a voice file holds for it as its "acoustic" or "vocoder": the parts, and `settings[role]`.
+
+        For `compact`, see `export_compact`. A fast voice's acoustic model stays as it is.
+        """
+        if compact and not isinstance(self.model, FastVoice):
+            exported = graphs.export_compact(self.model, self.statistics)
+        else:
+            exported = self.exported or graphs.export(self.model, self.statistics)
         parts = {f"{name}.onnx": graph for name, graph in exported.graphs.items()}
         parts[MODEL_PART] = exported.weights or self.model.to_bytes(half=True)
         if self.statistics:

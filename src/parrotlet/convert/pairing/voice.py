@@ -27,6 +27,7 @@ def write_pair(
     licence: str,
     provenance: str,
     name: str | None = None,
+    compact: bool = False,
 ) -> Manifest:
     check_pair(acoustic, vocoder)
     audio = vocoder.audio
@@ -42,7 +43,7 @@ def write_pair(
     }
     parts = {SPEAKERS_PART: npy(embeddings)}
     for role, half in (("acoustic", acoustic), ("vocoder", vocoder)):
-        own, settings[role] = half.parts(role)
+        own, settings[role] = half.parts(role, compact=compact)
         parts |= own
     manifest = Manifest(
         name=name or Path(path).stem,
@@ -61,10 +62,18 @@ def write_pair(
 
 
 def write_relay(
-    path: PathLike, reader: str, language: str, vocoder: Half, *, licence: str, provenance: str, name: str | None = None
+    path: PathLike,
+    reader: str,
+    language: str,
+    vocoder: Half,
+    *,
+    licence: str,
+    provenance: str,
+    name: str | None = None,
+    compact: bool = False,
 ) -> Manifest:
     """A voice that is only a vocoder: the bundled voice `reader` speaks, and the vocoder rebuilds what it said."""
-    (parts, own), audio = vocoder.parts("vocoder"), vocoder.audio
+    (parts, own), audio = vocoder.parts("vocoder", compact=compact), vocoder.audio
     manifest = Manifest(
         name=name or Path(path).stem,
         description=f"{reader} through {vocoder.kind}",

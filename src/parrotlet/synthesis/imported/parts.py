@@ -8,7 +8,7 @@ from parrotlet.synthesis.graphs import Graph
 
 MODEL_PART = "model.safetensors"
 
-_SHARING_KINDS = ("fast", "source_filter")  # whose graphs take their matrices from the model's part
+_SHARING_KINDS = ("fast", "source_filter")  # whose graphs take their matrices from the model's part, always
 # A smaller acoustic graph is done before a second thread would be of use. Threads then take a sentence each.
 _LARGE_GRAPH_BYTES = 16 << 20
 
@@ -22,12 +22,14 @@ def open_half(
     *arguments: int,
 ) -> Any:
     options = dict(settings[role])
-    kind = options.pop("kind")
-    files = {WEIGHTS_PART: read(f"{role}/{MODEL_PART}")} if kind in _SHARING_KINDS else None
+    kind, is_compact = options.pop("kind"), options.pop("compact", False)
+    weights = read(f"{role}/{MODEL_PART}") if is_compact or kind in _SHARING_KINDS else b""
+    files = {WEIGHTS_PART: weights} if weights else None
 
     def graph(name: str) -> Graph:
         model = read(f"{role}/{name}.onnx")
-        is_small = kind in _SHARING_KINDS or (role == "acoustic" and len(model) < _LARGE_GRAPH_BYTES)
+        size = len(model) + 4 * len(weights)  # a compact graph's weights open as float32
+        is_small = kind in _SHARING_KINDS or (role == "acoustic" and size < _LARGE_GRAPH_BYTES)
         return Graph(model, threads=1 if is_small else threads, files=files)
 
     return kinds[kind](graph, *arguments, **options)

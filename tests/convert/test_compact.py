@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+import torch
+
+import parrotlet
+from parrotlet.convert.pairing.halves import Half, Inputs, any_speaker_half
+from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.models import Tacotron2
+from parrotlet.synthesis.engines import open_engine
+from parrotlet.synthesis.imported.alphabet import Alphabet
+from parrotlet.text.parakeet.vocab import CHARACTERS
+
+SIZES = {"d_encoder": 96, "d_prenet": 64, "d_attention_rnn": 128, "d_decoder_rnn": 128, "d_postnet": 96}
+
+
+@pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
+def test_a_compact_voice_holds_a_byte_a_weight_and_says_what_its_models_say(tmp_path):
+    torch.manual_seed(0)
+    model, vocoder = Tacotron2(37, d_mels=81, **SIZES, p_prenet_dropout=0).eval(), any_speaker_half()
+    for norm in (*model.encoder.norms, *model.postnet.norms):  # which the exporter multiplies into the matrices
+        torch.nn.init.normal_(norm.weight)
+    path, inputs = tmp_path / "compact.voice", Inputs(Alphabet("characters", ["en"], CHARACTERS))
+    write_pair(path, Half(model, vocoder.audio, ""), inputs, vocoder, licence="", provenance="", compact=True)
+    assert path.stat().st_size < 1.2 * sum(x.numel() for each in (model, vocoder.model) for x in each.parameters())
+
+    loaded = Tacotron2.load(path)
+    for name, weight in model.state_dict().items():
+        assert (loaded.state_dict()[name] - weight).abs().max() <= weight.abs().max() / 250
+
+    voice = parrotlet.load(path, threads=1)
+    engine = open_engine(voice.file, 1)
+    ids = torch.tensor([loaded.frontend("Hello there.")])
+    mel = engine.acoustic.decode({"ids": ids.numpy()}, 12, np.random.default_rng(0)).mel
+    np.testing.assert_allclose(mel, loaded.infer(ids, 12)["mel_outputs_postnet"][0], atol=1e-4)
+    assert voice.say("Hi.").samples.any()
