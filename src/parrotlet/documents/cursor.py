@@ -81,28 +81,25 @@ class Cursor:
         return self.peek_through(LINE_END, limit).rstrip(LINE_ENDS)
 
     def take(self, count: int) -> Passage:
-        text = self.peek(count)
-        start = self.position
-        self._at += len(text)
-        self.position += len(text)
-        self.passed = (self.passed + text)[-_REMEMBERED_CHARACTERS:]
-        return Passage(text, start, self.position)
+        return self._pass(self.peek(count))
 
     def take_ready(self, stop: re.Pattern[str]) -> Passage | None:
         """What has arrived of the text before the next `stop` character, or None if that or the end is next."""
-        self.peek()
-        found = stop.search(self._text, self._at, self._at + _STEP_CHARACTERS)
-        count = (found.start() if found else min(len(self._text), self._at + _STEP_CHARACTERS)) - self._at
-        return self.take(count) if count else None
+        if self._at == len(self._text):
+            self._fill()
+        at = self._at
+        found = stop.search(self._text, at, at + _STEP_CHARACTERS)
+        text = self._text[at : found.start() if found else at + _STEP_CHARACTERS]
+        return self._pass(text) if text else None
 
     def take_line(self) -> Iterator[Passage]:
         """The rest of the line as it arrives, and its end."""
-        while passage := self.take_ready(LINE_END):
+        while (line_end := self.peek()) not in LINE_ENDS and (passage := self.take_ready(LINE_END)):
             yield passage
-        if self.peek():
-            yield self.take(1)
-            if self.last == "\r" and self.peek() == "\n":
-                yield self.take(1)
+        if line_end:
+            yield self._pass(line_end)
+            if line_end == "\r" and self.peek() == "\n":
+                yield self._pass("\n")
 
     def skip_line(self) -> None:
         for _ in self.take_line():
@@ -110,13 +107,21 @@ class Cursor:
 
     def take_until(self, text: str, most_kept: int = 0) -> str | None:
         """Move to where `text` is next, in any letter case. The start of what was passed, or None if the end came."""
-        first, kept = re.compile(re.escape(text[0])), []
+        # Stop only at the whole text, or at what may be its start where a fragment ends.
+        first, kept = re.compile(rf"(?is){re.escape(text)}|{re.escape(text[0])}(?=.{{0,{len(text)}}}\Z)"), []
         limit = self.position + most_kept
         while self.peek() and not self.sees(text):
             passage = self.take_ready(first) or self.take(1)
             if passage.start < limit:
                 kept.append(passage.text[: limit - passage.start])
         return "".join(kept) if self.peek() else None
+
+    def _pass(self, text: str) -> Passage:
+        start, count = self.position, len(text)
+        self._at += count
+        self.position += count
+        self.passed = (self.passed + text)[-_REMEMBERED_CHARACTERS:]
+        return Passage(text, start, start + count)
 
     def _fill(self) -> bool:
         step = next(self._steps, "")

@@ -93,7 +93,7 @@ class _Blocks:
 
     def line(self) -> Iterator[Cue]:
         cursor, page = self.cursor, self.page
-        above = cursor.line_above()
+        above = "" if self.paragraph_start is None else cursor.line_above()
         prefix, indent, head = self._head()
         is_all_marks = not _AFTER_MARKS.match(head[-1:]) and prefix + len(head) < _LONGEST_HEAD
         is_html = head.startswith("<") and self.inline.is_in_element
@@ -108,7 +108,7 @@ class _Blocks:
                 return
             yield from page.close_block()
 
-        quotes = cursor.take(prefix).text.count(">")
+        quotes = cursor.take(prefix).text.count(">") if prefix else 0
         if is_all_marks and (yield from self._marks_alone(head.rstrip())):
             cursor.skip_line()
             return
@@ -141,6 +141,8 @@ class _Blocks:
     def _head(self, most_quotes: int = _LONGEST_HEAD) -> tuple[int, int, str]:
         """The length of a line's quote marks and indent, the width of that indent, and the head after them."""
         head = self.cursor.peek_through(_AFTER_MARKS, _LONGEST_HEAD).rstrip(LINE_ENDS)
+        if not head.startswith((" ", "\t", ">")):
+            return 0, 0, head
         quotes = len(quote_marks(head, self.cursor, most_quotes))
         rest = head[quotes:].lstrip(" \t")
         prefix = len(head) - len(rest)
@@ -219,7 +221,8 @@ class _Blocks:
         yield from self.page.close_block()
 
     def _block_line(self, prefix: int) -> Iterator[Cue]:
-        self.cursor.take(prefix)
+        if prefix:
+            self.cursor.take(prefix)
         for passage in self.cursor.take_line():
             yield from self.page.text(passage)
 

@@ -15,7 +15,7 @@ from parrotlet.text.script import Cue, Passage
 _LOOK_CHARACTERS = 400
 _MOST_PARENTHESES = 12
 
-_SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:$={LINE_ENDS}]")
+_SPECIAL = re.compile(rf"[\\`*_~\[\]!<&|#{{:$={LINE_ENDS}](?<!\S[#{{:])")
 _BRACKET = re.compile(r"[\[\]]")
 _PARENTHESIS = re.compile(r"[()\n]")
 _DESTINATION = re.compile(r"""\(\s*+(?:<[^>]*+>|\S+)?(?:\s++["'].*["'])?\s*+\)""")

@@ -58,7 +58,8 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             is_item, number = True, int(item)
             yield Pause(Gap.SENTENCE)
             yield cursor.take(len(item))
-            yield Passage(", ", *cursor.take(1)[1:3])
+            mark = cursor.take(1)
+            yield mark if mark.text == "、" else Passage(", ", mark.start, mark.end)  # it tells the language
         elif indent == "\u3000" or (above_is_item and first.isupper() and not indent and len(above) < 60):
             yield Pause(Gap.SENTENCE)  # how a Chinese paragraph starts, or a list ends
         elif above and (gap := paragraph.gap_between(above, head)):
