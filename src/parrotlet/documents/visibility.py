@@ -115,7 +115,7 @@ class Styles:
         found: set[str] = set()
         for name in names & self._rules.keys():
             found.update(*(effects for needed, effects in self._rules[name].items() if needed <= names))
-        own = _effects(tag.get("style"))
+        own = _inline_effects(tag.get("style"))
         is_page = tag.name in ("main", "article")  # a script is to show these
         if found and (is_page or "shown" in found or "shown" in own or _SHOWN_WHEN_WIDE.search(classes)):
             found.discard("hidden")
@@ -126,7 +126,7 @@ class Styles:
         return own | found
 
     def _note(self, names: list[str], effects: Iterable[str]) -> None:
-        key = next(name for name in reversed(names) if name[0] in ".#")
+        key = min((name for name in names if name[0] in ".#"), key=lambda name: len(self._rules.get(name, ())))
         self._rules.setdefault(key, {}).setdefault(frozenset(names), set()).update(effects)
 
 
@@ -182,7 +182,7 @@ def _rules(parsed: list[Any], is_certain: bool, depth: int) -> Iterator[_Rule]:
     import tinycss2
 
     for rule in parsed:
-        if rule.type == "qualified-rule" and (effects := _effects(tinycss2.serialize(rule.content))):
+        if rule.type == "qualified-rule" and (effects := _effects(rule.content)):
             for names, is_whole in _subjects(rule.prelude):
                 yield names, effects if is_certain and is_whole else effects & {"shown", "visible", "aside"}
         elif rule.type == "at-rule" and rule.content and depth < 10:
@@ -205,12 +205,14 @@ def _spelling(token: Any) -> str:
 
 
 @functools.lru_cache(1000)
-def _effects(declarations: str) -> frozenset[str]:
-    if not _PROPERTIES.search(declarations):
-        return NO_EFFECTS
+def _inline_effects(style: str) -> frozenset[str]:
+    return _effects(style) if _PROPERTIES.search(style) else NO_EFFECTS
+
+
+def _effects(declarations: str | list[Any]) -> frozenset[str]:
     import tinycss2
 
-    found = [each for each in tinycss2.parse_blocks_contents(declarations) if each.type == "declaration"]
+    found: list[Any] = [each for each in tinycss2.parse_blocks_contents(declarations) if each.type == "declaration"]
     values = {
         each.lower_name: {token.lower_value for token in each.value if token.type == "ident"}
         for each in sorted(found, key=lambda each: each.important)
@@ -234,7 +236,8 @@ def _subjects(selectors: list[Any]) -> Iterator[tuple[list[str], bool]]:
     """The element name, classes and id of what each selector styles, and whether it asks for nothing more."""
     names: list[str] = []
     is_whole, last = True, ","
-    for token in [*selectors, ","]:
+    tokens: list[Any] = [*selectors, ","]
+    for token in tokens:
         if token == ",":
             if any(name[0] in ".#" for name in names):
                 yield names, is_whole
