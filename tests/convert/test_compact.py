@@ -5,7 +5,7 @@ import torch
 import parrotlet
 from parrotlet.convert.pairing.halves import Half, Inputs, any_speaker_half
 from parrotlet.convert.pairing.voice import write_pair
-from parrotlet.models import Tacotron2
+from parrotlet.models import Tacotron2, ZScore
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.imported.alphabet import Alphabet
 from parrotlet.text.parakeet.vocab import CHARACTERS
@@ -20,7 +20,8 @@ def test_a_compact_voice_holds_a_byte_a_weight_and_says_what_its_models_say(tmp_
     for norm in (*model.encoder.norms, *model.postnet.norms):  # which the exporter multiplies into the matrices
         torch.nn.init.normal_(norm.weight)
     path, inputs = tmp_path / "compact.voice", Inputs(Alphabet("characters", ["en"], CHARACTERS))
-    write_pair(path, Half(model, vocoder.audio, ""), inputs, vocoder, licence="", provenance="", compact=True)
+    acoustic = Half(model, vocoder.audio, "", ZScore(torch.randn(81) / 4, torch.rand(81) + 0.5))
+    write_pair(path, acoustic, inputs, vocoder, licence="", provenance="", compact=True)
     assert path.stat().st_size < 1.2 * sum(x.numel() for each in (model, vocoder.model) for x in each.parameters())
 
     loaded = Tacotron2.load(path)
@@ -31,5 +32,7 @@ def test_a_compact_voice_holds_a_byte_a_weight_and_says_what_its_models_say(tmp_
     engine = open_engine(voice.file, 1)
     ids = torch.tensor([loaded.frontend("Hello there.")])
     mel = engine.acoustic.decode({"ids": ids.numpy()}, 12, np.random.default_rng(0)).mel
-    np.testing.assert_allclose(mel, loaded.infer(ids, 12)["mel_outputs_postnet"][0], atol=1e-4)
+    predicted = loaded.predict("Hello there.", max_frames=12)
+    np.testing.assert_allclose(predicted.mel, mel[:, :80], atol=1e-4)
+    assert predicted.pitch_hz.shape == (12,)
     assert voice.say("Hi.").samples.any()

@@ -37,7 +37,8 @@ class StoredRows:
     def shared(self, graph: bytes) -> bytes:
         """The graph of the model that those bytes load as, without the matrices that they hold."""
         model = onnx.load_from_string(graph)
-        nodes, initializers = [], {}
+        nodes: list[onnx.NodeProto] = []
+        initializers: dict[str, TensorProto] = {}
         for tensor in model.graph.initializer:
             own, steps = self._rebuilt(tensor.name, numpy_helper.to_array(tensor)) or ([tensor], [])
             initializers |= {each.name: each for each in own}

@@ -1,7 +1,7 @@
 """`parrotlet import`: an acoustic model and a vocoder, each from a Paddle archive or a voice, to one voice file."""
 
 import contextlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from parrotlet.convert.paddle.archive import Archive, open_archive
@@ -74,11 +74,11 @@ def import_vocoder(vocoder_path: PathLike, output: PathLike, *, licence: str | N
         vocoder = vocoder_in(source)
     if vocoder.audio.has_pitch:
         raise InputError(f"the vocoder of {vocoder_path} takes a fast voice's mel: give one as the acoustic model")
-    credits = {"licence": licence or vocoder.licence, "provenance": f"Imported from {vocoder.origin}"}
-    return write_relay(output, DEFAULT_VOICES["en"], "en", vocoder, **credits)
+    licence, provenance = licence or vocoder.licence, f"Imported from {vocoder.origin}"
+    return write_relay(output, DEFAULT_VOICES["en"], "en", vocoder, licence=licence, provenance=provenance)
 
 
-def require_place_for_voice(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> None:
+def require_place_for_voice(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
     """Refuses now what could not be written at the end, or would replace an input or anything but a voice."""
     require_place_for(path, inputs)
     if Path(path).is_file() and not is_voice(path):

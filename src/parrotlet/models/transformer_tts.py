@@ -523,7 +523,9 @@ class TransformerTTS(AttentionModel):
             reduction_factor: The weights do not tell it. By default it is the one that the config schedules for the
                 training step in the checkpoint's name.
         """
-        return loaders.transformer_tts(cls, RELEASED, frontend, config, checkpoint_path, reduction_factor)
+        model = loaders.transformer_tts(cls, RELEASED, frontend, config, checkpoint_path, reduction_factor)
+        model.frontend = frontend
+        return model
 
 
 RELEASED = {

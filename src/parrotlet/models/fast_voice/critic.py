@@ -14,7 +14,7 @@ _FFT_SAMPLES, _PERIODS = (256, 768, 2048), (2, 3, 5, 7)
 Pairs = Sequence[tuple[int, int]]
 
 
-class Judge(nn.Module):
+class Discriminator(nn.Module):
     def __init__(self, channels: Sequence[int], kernels: Pairs, strides: Pairs) -> None:
         super().__init__()
         self.convs = nn.ModuleList(
@@ -23,7 +23,7 @@ class Judge(nn.Module):
         )
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        """Each hidden layer's output, and last the verdict: 1 for real, 0 for made."""
+        """Each hidden layer's output, and last the score: 1 for real audio, 0 for generated."""
         outputs = [image.contiguous(memory_format=torch.channels_last)]
         for conv in self.convs[:-1]:
             outputs.append(F.leaky_relu(conv(outputs[-1]), 0.1))
@@ -32,10 +32,12 @@ class Judge(nn.Module):
 
 
 class Critic(Model):
+    """All the discriminators together. Files record the name of this class."""
+
     def __init__(self) -> None:
         super().__init__()
         self.spectral = nn.ModuleList(
-            Judge(
+            Discriminator(
                 (3, 32, 64, 64, 128, 8),
                 [(3, 7), (3, 5), (3, 5), (3, 3), (3, 3)],
                 [(1, 2), (1, 2), (2, 2), (1, 2), (1, 1)],
@@ -43,12 +45,13 @@ class Critic(Model):
             for _ in _FFT_SAMPLES
         )
         self.periodic = nn.ModuleList(
-            Judge((1, 32, 64, 128, 256, 128, 8), [(5, 1)] * 5 + [(3, 1)], [(3, 1)] * 4 + [(1, 1)] * 2) for _ in _PERIODS
+            Discriminator((1, 32, 64, 128, 256, 128, 8), [(5, 1)] * 5 + [(3, 1)], [(3, 1)] * 4 + [(1, 1)] * 2)
+            for _ in _PERIODS
         )
 
     @staticmethod
     def views(audio: Tensor) -> list[Tensor]:
-        """(batch, samples) to the image that each judge looks at."""
+        """(batch, samples) to the image that each discriminator looks at."""
         images = []
         for size in _FFT_SAMPLES:
             spectrum = stft(audio, size)[..., :-1]
@@ -58,4 +61,6 @@ class Critic(Model):
         return images + [5 * audio.unfold(1, period, period)[:, None] for period in _PERIODS]
 
     def forward(self, views: Sequence[Tensor]) -> list[list[Tensor]]:
-        return [judge(view) for judge, view in zip([*self.spectral, *self.periodic], views, strict=True)]
+        return [
+            discriminator(view) for discriminator, view in zip([*self.spectral, *self.periodic], views, strict=True)
+        ]

@@ -105,9 +105,7 @@ def transformer_tts(
         "reduction_factor": max(factors),
         "drop_n_heads": max(scheduled("drop_n_heads")),
     }
-    model = checkpoint.load(cls.outline(arguments, config.source), _TRANSFORMER_TTS_NAMES)
-    model.frontend = frontend
-    return model
+    return checkpoint.load(cls.outline(arguments, config.source), _TRANSFORMER_TTS_NAMES)
 
 
 def waveflow(
