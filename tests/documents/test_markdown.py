@@ -180,6 +180,12 @@ def test_what_markdown_it_shows_is_read_or_reported():
         assert list(read_sentences(iter(text), markup="markdown")) == list(read_sentences(text, markup="markdown"))
 
 
+@pytest.mark.parametrize("text", ["# <!--\nzobag.-->", ">- a\n  ```\n<!--zobal-->", "    <!--zobaf-->"])
+def test_a_comment_that_is_shown_is_read(text):
+    assert "zoba" in Shown(text).text
+    assert not lost_words(text)
+
+
 def test_fields_that_may_not_be_metadata_are_reported():
     (sentence,) = read_sentences("---\ndate: Monday\n---\nCome.", markup="markdown")
     assert sentence.skipped == [("date: Monday", (0, 21), "front matter")]

@@ -82,6 +82,8 @@ class _Blocks:
         self.paragraph = Paragraph()
         self.item_indents: list[int] = []
         """Where the text of each open list item began."""
+        self.item_quotes = 0
+        """How many quotations the last item was in."""
         self.cut_fence: tuple[str, int] | None = None
         """The marks and indent of a fence that ended with its list item, whose own end may yet come."""
         self.numbers: dict[int, tuple[int, int]] = {}
@@ -116,7 +118,7 @@ class _Blocks:
             return
         item = _ITEM.match(head)
         if self.item_indents and (item or self.paragraph_start is None or _FENCE.match(head) or _HASHES.match(head)):
-            self.item_indents = [outer for outer in self.item_indents if outer <= indent]
+            self.item_indents = [outer for outer in self.item_indents if outer <= indent and quotes >= self.item_quotes]
             if not item and not indent:
                 self.numbers = {}
             elif item:
@@ -124,6 +126,7 @@ class _Blocks:
 
         while (item := _ITEM.match(head)) and self._may_start_item(item[1]):
             yield from self._item(item, indent)
+            self.item_quotes = quotes
             prefix, _, head = self._head()
             quotes += cursor.take(prefix).text.count(">")
             indent = self.item_indent

@@ -248,7 +248,7 @@ class Inline:
         if cursor.sees("<!--"):
             if (comment := peek_in_paragraph(cursor, "-->", 2)) and not (is_heading and "\n" in comment):
                 return True
-            return (starts_line or self.is_in_element) and self._partners.is_ahead("-->")
+            return not is_heading and (starts_line or self.is_in_element) and self._partners.is_ahead("-->")
         if starts_line and (cursor.sees("<!doctype ") or cursor.sees("<?xml ")):
             return self._peek_through("[>\n]", 1).endswith(">")
         if not re.fullmatch("<[A-Za-z/]", cursor.peek(2)):
