@@ -57,9 +57,9 @@ def _clause(utterance: Utterance, position: int, step: int) -> str:
         edge += step
     if step < 0:
         return utterance.text[edge + 1 : position]
-    clause = utterance.text[position + 1 : edge]
-    beyond = max(utterance.words[position + 1].stop, position + 2 + clause.rfind("的"))  # one before 的 is an attribute
-    return clause + "v" * ("v" in utterance.tags[beyond:edge])
+    verbs = (at for at in range(utterance.words[position + 1].stop, edge) if utterance.tags[at] == "v")
+    has_verb = any(utterance.text[utterance.words[at].stop] != "的" for at in verbs)  # with 的 it is an attribute
+    return utterance.text[position + 1 : edge] + "v" * has_verb
 
 
 def _neighbours(utterance: Utterance, position: int, step: int) -> tuple[str, ...]:

@@ -74,6 +74,10 @@ def _dash(match: Match) -> str | list[Piece]:
     left, right = _neighbours(match)
     if match[0] in ("-", "–") and _is_operand(left) and _is_operand(right) and in_equation(match):
         return "减"
+    if (
+        match[0] == "-" and right.isdigit() and compiled(r"(?<![-A-Za-z\d_.])[ijkmnNx] ?$").search(before(match, 3))
+    ):  # n-1
+        return "减"
     if joins_range(match) or (match[0] == "~" and left.isalnum() and right.isdigit() and _is_operand(left)):
         return _pause(match) if precedes(match, "至今") else "到"
     if match[0] == "-" and before(match).isdigit() and after(match).isdigit():
