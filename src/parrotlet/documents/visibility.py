@@ -67,8 +67,10 @@ _NUMBER_CLASS = re.compile(
     r"(?i)(?<![a-z])(?:(?:line|verse|ln?|v)[-_]?(?:n[or]|num|number)s?|ln)(?![a-z])|^(?:line|verse)$"
 )
 _SHOWN_WHEN_WIDE = re.compile(r"(?:(?:sm|md|lg|xl):|d-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
-_PROPERTIES = re.compile(r"(?i)display|visibility|float|position|text-decoration|vertical-align")
+_PROPERTIES = re.compile(r"(?i)\b(?:display|visibility|float|absolute|line-through|super)\b")
 _STRING_OR_COMMENT = re.compile(r"""["'\\]|/\*|\*/""")
+_BALANCED = r"""(?:[^{"'/*\\]++|\*(?!/)|"[^"]*+"|'[^']*+'|(?>/\*.*?\*/)|/(?!\*))*+"""
+_WHOLE_RULE = re.compile(rf"(?s){_BALANCED}\{{{_BALANCED}")
 _OTHER_MEDIUM = re.compile(r"(?i)\s*(?:only\s+)?(?:print|speech|aural|amzn-\w+)\b|\s*not\s+screen")
 _STYLING = frozenset({"class", "id", "style", "hidden"})
 _MARKING = frozenset({"class", "role", "epub:type", "aria-hidden"})
@@ -172,7 +174,7 @@ def _shortened(piece: str) -> str:
     """CSS up to a `}`. The parser is slow, so a rule with no string or comment first loses what does not matter."""
     selectors, _, body = piece.partition("{")
     if not body or "{" in body or _STRING_OR_COMMENT.search(piece):
-        return piece + "}"
+        return "" if _WHOLE_RULE.fullmatch(piece) and not _PROPERTIES.search(piece) else piece + "}"
     kept = ";".join(filter(_PROPERTIES.search, body.split(";"))) if _PROPERTIES.search(body) else ""
     return f"{selectors}{{{kept}}}" if kept or ";" in selectors else ""
 
