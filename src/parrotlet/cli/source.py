@@ -8,7 +8,7 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -69,12 +69,17 @@ class Source:
             return read_text(self.path, self._encoding, html=self._markup == "html")
         return "".join(self._decoded([sys.stdin.buffer.read()])) if self.is_piped else self._given
 
+    @property
+    def places(self) -> str | Callable[[int], str]:
+        """What tells where something was skipped."""
+        return self.book.place if self.is_epub else self.text
+
     @functools.cached_property
     def book(self) -> Book:
         from parrotlet.documents.books import book_of, open_book
 
         if self.path is not None and self.is_epub:
-            return open_book(self.path)
+            return open_book(self.path, encoding=self._encoding)
         return book_of(self.text, self._markup, "speech" if self.path is None else Path(self.path).name)
 
     def sentences(self, prefer: str, *, live: bool = False) -> Iterator[Sentence]:
