@@ -81,7 +81,7 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
         delivery,
         hurry=True,
         read_ahead=not live,
-        source="" if live else source.text,
+        source="" if live else source.places,
     )
     length = 0 if live else len(source.text)
     with progress_bar(wanted=length > _LONG_TEXT_CHARACTERS) as report:
@@ -100,7 +100,7 @@ def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argpars
     from parrotlet.synthesis.recording import record
 
     tags = {"title": source.book.title, "artist": source.book.author} if source.is_epub else None
-    chunks = voice.perform(source.sentences(voice.language), delivery, source=source.text)
+    chunks = voice.perform(source.sentences(voice.language), delivery, source=source.places)
     with progress_bar(wanted=len(source.text) > _LONG_TEXT_CHARACTERS) as report:
         chunks = _reported(chunks, len(source.text), report)
         record(

@@ -75,7 +75,7 @@ def record_book(
             due = [track for track in tracks if track not in kept]
             for name in [PLAYLIST, *(name for track in due for name in track.names)]:
                 shelf.check_free(name)
-            with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book.source) as recorder:
+            with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book) as recorder:
                 ready = set(kept)
                 for finished in recorder.record(due, progress) if due else [[]]:
                     ready.update(finished)
@@ -111,9 +111,9 @@ def _playlist(tracks: Sequence[Track], ready: Container[Track]) -> str:
 class _Recorder:
     """Records chapters side by side, so that no core waits for an encoder, or for a chapter to start or end."""
 
-    def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], source: str) -> None:
+    def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], book: Book) -> None:
         self._voice, self._delivery = voice, delivery
-        self._drafts, self._subtitles, self._source = drafts, subtitles, source
+        self._drafts, self._subtitles, self._book = drafts, subtitles, book
         self._at_once = voice.threads if voice.is_light else 1
         self._pool = ThreadPoolExecutor(self._at_once)
         self._stopped = threading.Event()
@@ -145,7 +145,7 @@ class _Recorder:
 
     def _record(self, track: Track, share: float, done: dict[Track, int]) -> None:
         def chunks() -> Iterator[Speech]:
-            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share, source=self._source):
+            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share, source=self._book.place):
                 if self._stopped.is_set():
                     raise CancelledError
                 yield chunk
@@ -153,5 +153,5 @@ class _Recorder:
                     done[track] = chunk.words[-1].span[1] - track.extent.start
 
         path, rate = self._drafts / track.names[0], self._voice.rate
-        record(path, chunks(), rate, tags=track.tags, subtitles=self._subtitles, source=self._source)
+        record(path, chunks(), rate, tags=track.tags, subtitles=self._subtitles, source=self._book.source)
         done[track] = len(track.extent)

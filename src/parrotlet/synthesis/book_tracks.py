@@ -33,7 +33,8 @@ class Track:
         for sentence in self._read(self._chapter):
             heard = [(word.written, word.phones, word.punctuation, word.style) for word in sentence.words]
             spans = [word.span for word in sentence.words] if has_spans else None
-            recipe.update(ascii((heard, spans, sentence.gap, sentence.silence_seconds, sentence.voice)).encode())
+            voice = sentence.voice or sentence.gender
+            recipe.update(ascii((heard, spans, sentence.gap, sentence.silence_seconds, voice)).encode())
             yield sentence
         self._recipe = recipe.hexdigest()
 
@@ -59,5 +60,5 @@ def tracks_of(book: Book, read: Reader, settings: str, suffixes: Sequence[str]) 
         name = " ".join(re.sub(r"[^\w'’,-]", " ", tags["title"])[:_LONGEST_NAME].split())
         stem = f"{number:0{max(2, len(str(len(book.chapters))))}} {name}".strip()
         tracks.append(Track(chapter, tags, [f"{stem}.{suffix}" for suffix in suffixes], read, settings))
-    list(reporting_skipped(wordless, need_words=not tracks, source=book.source))  # the voice reports the rest
+    list(reporting_skipped(wordless, need_words=not tracks, source=book.place))  # the voice reports the rest
     return tracks
