@@ -45,6 +45,13 @@ def test_any_other_encoding_is_refused_until_it_is_named(text, codec):
     assert decode(text.encode(codec), "a.txt", codec) == text
 
 
+def test_a_wrong_declaration_can_be_overruled():
+    page = "<meta charset=gb2312><p>你好。</p>"
+    with pytest.raises(InputError, match="--encoding, such as utf-8"):
+        decode(page.encode(), "a.html")
+    assert decode(page.encode(), "a.html", "utf-8") == page
+
+
 def test_a_refusal_gives_the_line_or_the_unknown_name():
     with pytest.raises(InputError, match="line 3"):
         decode(b"a\nb\n\xe9\n", "a.txt")

@@ -80,9 +80,9 @@ def decode_stream(
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
+        likely = "cp1252, gbk or utf-16" if codec == "utf-8" else "utf-8"  # a page saved anew keeps its old declaration
         raise InputError(
-            f"{name} is not {codec.upper()} text (line {line}): save it as UTF-8, "
-            "or name its encoding with --encoding (such as cp1252, gbk or utf-16)"
+            f"{name} is not {codec.upper()} text (line {line}): name its encoding with --encoding, such as {likely}"
         ) from error
 
 
