@@ -32,18 +32,22 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is not None:
                     by_shape[weight.shape].append(weight)
             for weights in by_shape.values():
-                directions = torch.stack([self._direction(weight) for weight in weights])
+                directions = self._directions(weights)
                 half = torch.is_autocast_enabled(directions.device.type)
                 steps = _orthogonal(directions.bfloat16() if half else directions)
                 size = group["lr"] * 0.2 * max(steps.shape[1:]) ** 0.5
-                for weight, step in zip(weights, steps, strict=True):
-                    weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(step.reshape(weight.shape), alpha=size)
+                torch._foreach_mul_(weights, 1 - group["lr"] * group["weight_decay"])
+                torch._foreach_sub_(weights, steps.float().reshape(-1, *weights[0].shape).unbind(), alpha=size)
 
-    def _direction(self, weight: Any) -> Tensor:
-        gradient, state = weight.grad.flatten(1), self.state[weight]
-        if not state:
-            state["momentum"] = torch.zeros_like(gradient)
-        return gradient.lerp(state["momentum"].lerp_(gradient, 1 - self._momentum), self._momentum)
+    def _directions(self, weights: list[Any]) -> Tensor:
+        """Nesterov's, for weights of one shape. A GPU takes each list in one call."""
+        gradients = torch.stack([weight.grad.flatten(1) for weight in weights])
+        for weight in weights:
+            if not self.state[weight]:
+                self.state[weight]["momentum"] = torch.zeros_like(gradients[0])
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients.unbind(), 1 - self._momentum)
+        return gradients.lerp_(torch.stack(momenta), self._momentum)
 
 
 def split_for_muon(

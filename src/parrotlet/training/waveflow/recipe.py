@@ -24,7 +24,7 @@ from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.settings import flattened, read_settings, read_toml
 from parrotlet.training.stage import Stage
 from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
-from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Likelihood
+from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Adversarial, Likelihood
 from parrotlet.training.waveflow.start import suit_to
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import Manifest, VoiceFile, write_voice
@@ -61,12 +61,16 @@ class WaveFlowRecipe:
         self.identity = flattened(settings) | audio | {"the WaveFlow of --from": digest_of(self._base)}
         del self.identity["model.sigma"]  # only synthesis uses it, so a new value needs no new training
         self.feature_keys = (*audio, *_OF_A_CROP)
+        self.crop_frames = settings.crop_frames(self._audio)
+        if settings.adversarial.share:
+            self.feature_keys += ("adversarial.crop_seconds",)
+            self.crop_frames = max(self.crop_frames, settings.for_adversarial().crop_frames(self._audio))
         heard = budget.steps * settings.batch_seconds / 60 if budget.steps else budget.minutes * _CPU_MINUTES_HEARD
         self.most_minutes = None if request.on_gpu else max(heard, 5.0)
         self.export_seconds = 4 + 0.4 * settings.model.n_layers
 
     def example(self, clip: Clip) -> Arrays:
-        least_frames = self._settings.crop_frames(self._audio) + 2 * MARGIN_FRAMES
+        least_frames = self.crop_frames + 2 * MARGIN_FRAMES
         lacking = math.ceil(least_frames * self._audio.hop_length * RATE / self._audio.sample_rate) - len(clip.samples)
         features = features_of(
             np.pad(clip.samples, (0, max(lacking, 0))), RATE, self._audio._asdict(), with_pitch=False
@@ -81,10 +85,13 @@ class WaveFlowRecipe:
             self._model = ConditionalWaveFlow(**self._arguments())
             some = [examples[index] for index in examples.training[:_SAMPLED_EXAMPLES]]
             suit_to(self._model, *(torch.cat([example[name] for example in some]) for name in ("samples", "mel")))
-        stage = Likelihood(self._model, self._audio, self._settings, examples, self._request.seed)
+        share = self._settings.adversarial.share
+        kinds = [kind for kind, own in ((Likelihood, 1 - share), (Adversarial, share)) if own]
+        stages = [kind(self._model, self._audio, self._settings, examples, self._request.seed) for kind in kinds]
         if not self._request.on_gpu:
-            check_batch(stage, stage.batch(0), 0)
-        return [stage]
+            for stage in stages:
+                check_batch(stage, stage.batch(0), 0)
+        return stages
 
     def write(self, path: Path, examples: Examples, credits: Credits) -> None:
         vocoder, acoustic = Half(self._model, self._audio, credits.provenance), self._acoustic

@@ -41,6 +41,13 @@ class Audio(msgspec.Struct):
         return audio
 
 
+class AdversarialSettings(msgspec.Struct):
+    share: Annotated[float, Meta(ge=0, le=1)]
+    learning_rate: Positive
+    batch_seconds: Annotated[float, Meta(gt=0, le=3600)]
+    crop_seconds: Annotated[float, Meta(ge=0.1, le=10)]
+
+
 class Settings(msgspec.Struct):
     optimizer: Literal["muon", "adam"]
     learning_rate: Positive
@@ -52,6 +59,11 @@ class Settings(msgspec.Struct):
     learn_upsampler: bool
     model: Architecture
     audio: Audio
+    adversarial: AdversarialSettings
+
+    def for_adversarial(self) -> "Settings":
+        names = "learning_rate", "batch_seconds", "crop_seconds"
+        return msgspec.structs.replace(self, **{name: getattr(self.adversarial, name) for name in names})
 
     def crop_frames(self, audio: AudioSettings) -> int:
         """No fewer than a flow sees, up to a second: its widest layers would meet nothing but padding."""

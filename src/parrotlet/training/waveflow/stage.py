@@ -1,4 +1,4 @@
-"""WaveFlow's one objective: the likelihood of short crops of audio, given their mels."""
+"""WaveFlow's objectives, on short crops of audio with their mels: their likelihood, and then how its samples sound."""
 
 import functools
 from collections.abc import Mapping, Sequence
@@ -11,23 +11,26 @@ from torch import Tensor
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.corpus.features import features_of
 from parrotlet.evaluation.pictures import spectrogram_figure
+from parrotlet.models.fast_voice.any_speaker import any_speaker_critic
 from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
+from parrotlet.training.cuda_graph import Graphed
 from parrotlet.training.examples import Examples
+from parrotlet.training.fast_voice.losses import adversarial_losses, spectral_losses
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon, split_for_muon
+from parrotlet.training.muon import Muon, muon_with_adam, split_for_muon
 from parrotlet.training.stage import Stage
 from parrotlet.training.waveflow.settings import Settings
 
 MARGIN_FRAMES = 1
 """Of mel on either side of a crop, which the upsampler sees."""
 
-_REVIEWED_SECONDS, _REBUILT_SECONDS = 6, 2
+_VALIDATION_SECONDS, _REBUILT_SECONDS = 6, 2
+_ADVERSARIAL_WEIGHTS = {"spectral": 1.0, "fine": 0.5, "fooled": 1 / 30, "matched": 1 / 60, "judged": 1 / 2}
 
 
-class Likelihood(Stage):
+class _CropStage(Stage):
     """An item is the number of a crop, from which alone the crop follows: how a batch is shared out changes nothing."""
 
-    name = "waveflow"
     averaging = 0.995
     falling_share = 2 / 3
 
@@ -37,13 +40,15 @@ class Likelihood(Stage):
         super().__init__()
         self.model, self.pieces = model, settings.pieces
         self._audio, self._settings, self._examples, self._seed = audio, settings, examples, seed
-        self._loss = WaveFlowLoss()
         self._crop_frames = settings.crop_frames(audio)
         crop_seconds = self._crop_frames * audio.hop_length / audio.sample_rate
-        self._batch_crops, self._reviewed_crops = (
-            max(round(seconds / crop_seconds), 1) for seconds in (settings.batch_seconds, _REVIEWED_SECONDS)
+        self._batch_crops, self._validation_crops = (
+            max(round(seconds / crop_seconds), 1) for seconds in (settings.batch_seconds, _VALIDATION_SECONDS)
         )
-        self._seconds = np.array([label.seconds for label in examples.labels])
+        seconds = np.array([label.seconds for label in examples.labels])
+        self._training, self._held_out = (
+            (pool, seconds[pool].cumsum()) for pool in (examples.training, examples.held_out)
+        )
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         settings = self._settings
@@ -59,34 +64,90 @@ class Likelihood(Stage):
     def batch(self, step: int) -> Sequence[int]:
         return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))
 
-    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
-        return {"loss": self._loss_on(items, self._examples.training)}
-
-    def review(self, log: Log, progress: float) -> float:
-        held_out, hop, rate = self._examples.held_out, self._audio.hop_length, self._audio.sample_rate
-        mel = self._examples[held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop + 2 * MARGIN_FRAMES]
+    def _log_rebuilt(self, log: Log) -> None:
+        hop, rate = self._audio.hop_length, self._audio.sample_rate
+        mel = self._examples[self._examples.held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop + 2 * MARGIN_FRAMES]
         rebuilt = np.nan_to_num(self.model.predict(mel.T)).clip(-1, 1)
         log.audio("rebuilt", rebuilt, rate)
         heard = features_of(rebuilt, rate, self._audio._asdict(), with_pitch=False).mel
         log.picture("spectrograms", spectrogram_figure({"held out": mel.numpy(), "rebuilt": heard}))
-        crops, size = range(self._reviewed_crops), max(self._batch_crops // self.pieces, 1)
-        pieces = [crops[first : first + size] for first in crops[::size]]
-        return sum(float(self._loss_on(piece, held_out)) * len(piece) for piece in pieces) / len(crops)
 
-    def _loss_on(self, items: Sequence[int], pool: Sequence[int]) -> Tensor:
-        ends = self._seconds[pool].cumsum()
-        crops = [self._crop(np.random.default_rng([self._seed, item]), pool, ends) for item in items]
-        samples, mel = (torch.stack(each).to(self.device) for each in zip(*crops, strict=True))
-        condition = self.model.encoder(mel.mT)[..., MARGIN_FRAMES * self._audio.hop_length :]
-        return self._loss(*self.model.decoder(samples, condition))[0]
+    def _condition(self, mel: Tensor) -> Tensor:
+        return self.model.encoder(mel.mT)[..., MARGIN_FRAMES * self._audio.hop_length :]
 
-    def _crop(
-        self, random: np.random.Generator, pool: Sequence[int], ends: NDArray[np.float64]
-    ) -> tuple[Tensor, Tensor]:
+    def _crops(self, items: Sequence[int], pool: tuple[Sequence[int], NDArray[np.float64]]) -> list[Tensor]:
+        """Samples, mels, and white noise for each sample."""
+        crops = [self._crop(np.random.default_rng([self._seed, item]), *pool) for item in items]
+        return [torch.stack(each).to(self.device) for each in zip(*crops, strict=True)]
+
+    def _crop(self, random: np.random.Generator, pool: Sequence[int], ends: NDArray[np.float64]) -> tuple[Tensor, ...]:
         example = self._examples[pool[np.searchsorted(ends, random.uniform(0, ends[-1]))]]
         frames, hop = self._crop_frames, self._audio.hop_length
         first = random.integers(MARGIN_FRAMES, len(example["mel"]) - frames - MARGIN_FRAMES, endpoint=True)
-        # Without noise, digital silence has no end of likelihood, and would take the model over.
-        dither = 10 ** (self._settings.dither_db / 20) * random.standard_normal(frames * hop, np.float32)
-        samples = example["samples"][first * hop : (first + frames) * hop] + torch.from_numpy(dither)
-        return samples, example["mel"][first - MARGIN_FRAMES : first + frames + MARGIN_FRAMES]
+        return (
+            example["samples"][first * hop : (first + frames) * hop],
+            example["mel"][first - MARGIN_FRAMES : first + frames + MARGIN_FRAMES],
+            torch.from_numpy(random.standard_normal(frames * hop, np.float32)),
+        )
+
+
+class Likelihood(_CropStage):
+    """The paper's objective."""
+
+    name = "waveflow"
+
+    def __init__(
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+    ) -> None:
+        super().__init__(model, audio, settings, examples, seed)
+        self.share = 1 - settings.adversarial.share
+        self._losses = Graphed(self._objective, model)
+
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        return self._losses(*self._crops(items, self._training))
+
+    def review(self, log: Log, progress: float) -> float:
+        self._log_rebuilt(log)
+        crops, size = range(self._validation_crops), max(self._batch_crops // self.pieces, 1)
+        pieces = [crops[first : first + size] for first in crops[::size]]
+        losses = (self._objective(*self._crops(piece, self._held_out))["loss"] * len(piece) for piece in pieces)
+        return sum(map(float, losses)) / len(crops)
+
+    def _objective(self, samples: Tensor, mel: Tensor, noise: Tensor) -> dict[str, Tensor]:
+        # Without dither, digital silence has no end of likelihood, and would take the model over.
+        dithered = samples + 10 ** (self._settings.dither_db / 20) * noise
+        return {"loss": WaveFlowLoss()(*self.model.decoder(dithered, self._condition(mel)))[0]}
+
+
+class Adversarial(_CropStage):
+    """The flow is run backwards, and its samples are judged as a GAN vocoder's are (Flow-GAN, Grover et al., 2018).
+
+    Likelihood is won mostly on the noise floor, and hardly cares whether harmonics are clean, which is what is heard.
+    """
+
+    name = "adversarial"
+    max_gradient_norm = 5.0
+
+    def __init__(
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+    ) -> None:
+        super().__init__(model, audio, settings.for_adversarial(), examples, seed + 1)
+        self.critic, self.share = any_speaker_critic(), settings.adversarial.share
+        self._losses = Graphed(self._objective, model, self.critic)
+
+    def optimizers(self) -> Sequence[torch.optim.Optimizer]:
+        return [*super().optimizers(), *muon_with_adam(self.critic, self._settings.learning_rate, (), 0.8)]
+
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        return self._losses(*self._crops(items, self._training))
+
+    def review(self, log: Log, progress: float) -> None:
+        """Against a discriminator no held-out loss tells the better weights, so the last are kept."""
+        self._log_rebuilt(log)
+
+    def _objective(self, samples: Tensor, mel: Tensor, noise: Tensor) -> dict[str, Tensor]:
+        made = self.model.decoder.inverse(self.model.sigma * noise, self._condition(mel))
+        true = samples[:, : made.shape[1]]
+        losses = spectral_losses(made, true) | adversarial_losses(self.critic, made, true)
+        terms = {name: losses[name] for name in _ADVERSARIAL_WEIGHTS}
+        return {"loss": torch.stack([_ADVERSARIAL_WEIGHTS[name] * x for name, x in terms.items()]).sum(), **terms}
