@@ -19,10 +19,10 @@ import numpy as np
 import parrotlet
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.streaming import streamed
-from parrotlet.evaluation.likeness import cepstral_distance, pitch_distance, portrait_of, spectrum_distance
-from parrotlet.evaluation.listeners import open_listeners
+from parrotlet.evaluation.speaker_similarity import cepstral_distance, pitch_distance, speaker_features, spectrum_distance
+from parrotlet.evaluation.listeners import load_scorers
 from parrotlet.evaluation.recordings import recordings_for
-from parrotlet.evaluation.scores import Listeners, error_rates, for_listeners, mean_quality, score
+from parrotlet.evaluation.scores import Scorers, error_rates, for_scorers, mean_quality, score
 from parrotlet.evaluation.sentences import sentences_for
 from parrotlet.evaluation.summary import Table, aligned
 
@@ -41,9 +41,9 @@ class Trained(NamedTuple):
 
 
 def remembering(language, memory):
-    """Listeners that hear no clip twice, and are opened only if there is a new one."""
+    """Scorers that hear no clip twice, and are opened only if there is a new one."""
     name = RECOGNISERS[language]
-    real = functools.cache(lambda: open_listeners(language, [name], print))
+    real = functools.cache(lambda: load_scorers(language, [name], print))
 
     def recalled(kind, clips, listen):
         keys = [f"{kind} {hashlib.sha256(clip.data).hexdigest()[:24]}" for clip in clips]
@@ -51,7 +51,7 @@ def remembering(language, memory):
             memory.update(zip(new, listen(list(new.values())), strict=True))
         return [memory[key] for key in keys]
 
-    return Listeners(
+    return Scorers(
         lambda clip: recalled("quality", [clip], lambda clips: map(real().quality, clips))[0],
         {name: lambda clips: recalled(name, clips, lambda clips: real().recognisers[name](clips))},
     )
@@ -69,7 +69,7 @@ def print_scores(trained, sentences, memory):
         scored = score([each.voice.say(line, seed=0) for line in sentences[language]], language, listeners[language])
         [(recogniser, errors)] = error_rates(scored).items()
         entries = Corpus(Source(each.corpus)).entries[:RATED_RECORDINGS]
-        own = np.mean([listeners[language].quality(for_listeners(recorded(entry))) for entry in entries])
+        own = np.mean([listeners[language].quality(for_scorers(recorded(entry))) for entry in entries])
         voice = f"Distill-MOS {mean_quality(scored):.2f}, errors {errors:.1%} by {recogniser}"
         print(f"{each.name}: {voice}, on {len(scored)} sentences; {len(entries)} recordings {own:.2f}", flush=True)
 
@@ -86,7 +86,7 @@ def print_likeness(trained):
     def heard(voice, corpus):
         """A voice saying the corpus's held-out texts or, with none, its own speaker."""
         clips = [voice.say(clip.source, seed=0) for clip in held_out[corpus]] if voice else held_out[corpus]
-        return portrait_of(clips), encoder.embed_speaker([preprocess_wav(for_listeners(clip)) for clip in clips])
+        return speaker_features(clips), encoder.embed_speaker([preprocess_wav(for_scorers(clip)) for clip in clips])
 
     def cells(one, other, same_texts=True):
         (portrait, embedding), (other_portrait, other_embedding) = one, other

@@ -21,7 +21,7 @@ from scipy.signal import butter, sosfiltfilt
 import parrotlet
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.evaluation import scores
-from parrotlet.evaluation.listeners import open_listeners
+from parrotlet.evaluation.listeners import load_scorers
 from parrotlet.evaluation.sentences import sentences_for
 from parrotlet.synthesis.fast.tokens import tokens_of
 
@@ -31,7 +31,7 @@ load = functools.cache(parrotlet.load)
 
 @functools.cache
 def listeners(language, names):
-    return open_listeners(language, names, print)
+    return load_scorers(language, names, print)
 
 
 def score(folder, lines, say, recognisers=None, language="en"):
@@ -92,7 +92,7 @@ def words(lines, _):
     sets = {"words": random.Random(0).sample(vocabulary(lines), 60), "letters": string.ascii_uppercase}
     for name in ENGLISH_VOICES:
         for kind, items in sets.items():
-            transcripts = {item: hear([scores.for_listeners(load(name).say(item, seed=0))])[0] for item in items}
+            transcripts = {item: hear([scores.for_scorers(load(name).say(item, seed=0))])[0] for item in items}
             wrong = {item: text for item, text in transcripts.items() if sound(item) != sound(text)}
             print(f"{name}, single {kind}: {len(items) - len(wrong)} of {len(items)} right; wrong: {wrong}", flush=True)
 
