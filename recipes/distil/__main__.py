@@ -22,21 +22,22 @@ from parrotlet.training.team import Team, together
 from parrotlet.training.workplace import Workplace
 
 from .kokoro import Files, Kokoro
-from .lessons import Lessons, fingerprint, gathered
+from .lessons import Lessons, Reader, fingerprint, gathered
 from .plan import Plan, presets, read_plan
-from .sentences import Line, lines_of
+from .sentences import Line, lines_for
 from .stages import stages_of, steps_of
 from .student import SCRATCH, Student
-from .teacher import Teacher
+from .teacher import Kind, Teacher
 
 
 def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
     plan, workplace = read_plan(options.preset, options.config, options.teacher), Workplace(options.output)
-    files, threads = Files(options.kokoro, plan.teacher), thread_count(options.threads)
-    if len(files.voices) > 1 and not plan.any_speaker:
-        raise InputError(f"a voice has one teacher, and {plan.teacher!r} matches {', '.join(files.voices)}")
+    files, threads = Files(options.kokoro, *plan.teachers), thread_count(options.threads)
+    if len(files.voices) != len(plan.teachers) and not plan.any_speaker:
+        raise InputError(f"each voice has one teacher of its own, but these are {', '.join(files.voices)}")
     seed_torch(options.seed)
-    student, lines = Student(options.parent, plan), _lines(options, plan)
+    lines = _lines(options, plan)
+    student = Student(options.parent, plan, lines)
     fabric, sharing = joined(options.device, options.precision), Sharing(workplace, team)
     shared = {"Kokoro": files.fingerprint, "seed": options.seed}
     # By the text and not by its phones, so that a run outlasts an upgrade that reads some word better.
@@ -48,10 +49,13 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
         """The teacher's memory is free again afterwards."""
 
         @functools.cache
-        def teacher() -> Teacher:
-            kokoro = Kokoro(files, fabric.device)
-            display.tell(f"The teacher reads {len(lines)} sentences on the {'GPU' if kokoro.on_gpu else 'CPU'}.")
-            return Teacher(kokoro, list(files.voices.values()), plan, student.symbols)
+        def reader(rehearsed: bool) -> Reader:
+            if rehearsed:
+                return student.rehearser()
+            return Teacher(Kokoro(files, fabric.device), list(files.voices.values()), plan, student.symbols)
+
+        def teacher(kind: Kind) -> Reader:
+            return reader(kind == "rehearsed")
 
         manner = {key: identity[key] for key in (*shared, "language", "lead_in", "any_speaker")}
         return gathered(
@@ -72,7 +76,7 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
 
 
 def _lines(options: argparse.Namespace, plan: Plan) -> list[Line]:
-    lines = lines_of(options.texts, options.leave_out, plan.language, options.seed)[: plan.sentences]
+    lines = lines_for(plan, options.texts, options.leave_out, options.seed)[: plan.sentences + plan.rehearsed_sentences]
     if len(lines) < plan.heard_sentences:
         raise InputError(
             f"there are {len(lines)} different sentences in {plan.language}, and heard_sentences is "

@@ -18,11 +18,17 @@ from numpy.typing import NDArray
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
+from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
 
+from .istftnet import Decoder
+
 MOST_CHARACTERS = 512
 _STYLES_SHAPE = (MOST_CHARACTERS - 2, 256)
+TIMBRE = 128
+"""So much of a style is for the decoder, and the rest for durations and pitch."""
+_STEP_MULTIPLE = 16  # on a GPU each new length is slow at first
 
 _PITCH, _ENERGY = "/encoder/Reshape_output_0", "/encoder/Reshape_1_output_0"
 _ENCODED = [
@@ -33,23 +39,24 @@ _ENCODED = [
 _CUTS = [
     (["input_ids", "style"], _ENCODED),
     (["/encoder/MatMul_output_0", "style"], [_PITCH, _ENERGY]),
-    (["/encoder/MatMul_1_output_0", _PITCH, _ENERGY, "style"], ["waveform"]),
 ]
 
 
 class Files:
-    """The folder that docs/distillation.md says how to fill, and those of its voices that match a pattern."""
+    """The folder that docs/distillation.md says how to fill, and those of its voices that match some patterns, in order."""
 
-    def __init__(self, folder: Path, pattern: str) -> None:
+    def __init__(self, folder: Path, *patterns: str) -> None:
         self.model, tokenizer = folder / "onnx" / "model.onnx", folder / "tokenizer.json"
         known = {path.stem: path for path in sorted(folder.glob("voices/*.bin"))}
         if not (self.model.is_file() and tokenizer.is_file() and known):
             raise InputError(
                 f"{folder} must hold onnx/model.onnx, tokenizer.json and voices/: see docs/distillation.md"
             )
-        self.voices = {name: _styles_in(path) for name, path in known.items() if fnmatch.fnmatch(name, pattern)}
-        if not self.voices:
-            raise InputError(f"Kokoro has no voice {pattern!r}: choose from {', '.join(known)}")
+        self.voices: dict[str, Floats] = {}
+        for pattern in patterns:
+            if not (names := fnmatch.filter(known, pattern)):
+                raise InputError(f"Kokoro has no voice {pattern!r}: choose from {', '.join(known)}")
+            self.voices |= {name: _styles_in(known[name]) for name in names}
         try:
             self.vocabulary: dict[str, int] = msgspec.json.decode(read_text(tokenizer))["model"]["vocab"]
         except (msgspec.DecodeError, KeyError, TypeError) as error:
@@ -82,21 +89,17 @@ class Kokoro:
     def __init__(self, files: Files, device: torch.device) -> None:
         self._vocabulary, runtime = files.vocabulary, quiet_runtime()
         try:
-            extractor = onnx.utils.Extractor(onnx.load(files.model))
+            model = onnx.load(files.model)
+            extractor = onnx.utils.Extractor(model)
             parts = [extractor.extract_model(*cut) for cut in _CUTS]
+            self._decoder = Decoder(model.graph, device)
         except (DecodeError, KeyError, ValueError) as error:
             raise InputError(
                 f"{files.model} is damaged or is not the float32 Kokoro-82M v1.0: fetch it again"
             ) from error
         options = runtime.SessionOptions()
         options.intra_op_num_threads, options.enable_mem_pattern = 1, False
-        providers: list[Any] = ["CPUExecutionProvider"]
-        if device.type == "cuda" and "CUDAExecutionProvider" in runtime.get_available_providers():
-            # Each sentence has a new shape, for which cuDNN would otherwise time all its algorithms.
-            cuda = {"device_id": device.index or 0, "cudnn_conv_algo_search": "HEURISTIC"}
-            providers.insert(0, ("CUDAExecutionProvider", cuda))
-        self._sessions = [runtime.InferenceSession(part.SerializeToString(), options, providers) for part in parts]
-        self.on_gpu = "CUDAExecutionProvider" in self._sessions[0].get_providers()
+        self._sessions = [runtime.InferenceSession(part.SerializeToString(), options) for part in parts]
 
     def encode(self, characters: str, styles: Floats) -> Encoded:
         """`characters` has a `$` at each end. A voice's `styles` has a row for each length of what is between."""
@@ -111,9 +114,13 @@ class Kokoro:
         pitch_hz, energy = self._run(1, encoded.prosody.repeat(steps, -1), encoded.style)
         return Contours(pitch_hz[0], energy[0])
 
-    def sound(self, encoded: Encoded, steps: NDArray[np.int64], contours: Contours) -> Samples:
-        content = encoded.content.repeat(steps, -1)
-        return self._run(2, content, contours.pitch_hz[None], contours.energy[None], encoded.style)[0][0]
+    def sound(self, content: Floats, contours: Contours, style: Floats) -> Samples:
+        """`content` has a column for each step."""
+        steps = content.shape[-1]
+        spare = -steps % _STEP_MULTIPLE
+        pitch_hz, energy = (np.pad(each, (0, spare * FRAMES_PER_STEP), "edge")[None] for each in contours)
+        arrays = np.pad(content, ((0, 0), (0, 0), (0, spare)), "edge"), pitch_hz, energy, style[:, :TIMBRE]
+        return self._decoder(*map(torch.from_numpy, arrays)).numpy()[: steps * FRAMES_PER_STEP * HOP_SAMPLES]
 
     def _run(self, part: int, *arrays: NDArray[Any]) -> list[Floats]:
         inputs, outputs = _CUTS[part]

@@ -4,7 +4,7 @@ import hashlib
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, get_args
 
 import filelock
 import numpy as np
@@ -21,14 +21,19 @@ from parrotlet.training.team import Team
 
 from .plan import Plan
 from .sentences import Line
-from .teacher import Teacher
+from .teacher import Kind
 
 _PART_LINES = 100
-_HEARD, _FAST, _UNHEARD = _KINDS = ("heard", "fast", "unheard")
+_EXPRESSIVE_TOKENS = 64  # a rise is a small part of a longer sentence
+_KINDS: tuple[Kind, ...] = get_args(Kind)
+
+
+class Reader(Protocol):
+    def lesson(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None: ...
 
 
 class Lessons:
-    """`heard` are the items that have speech, and `timed` those that have durations to learn. None is `held_out`."""
+    """`heard` items have speech, `timed` ones durations to learn, and `rehearsed` ones a mel. None is `held_out`."""
 
     def __init__(self, parts: Mapping[str, Sequence[Examples]]) -> None:
         """By kind."""
@@ -38,10 +43,11 @@ class Lessons:
             first = len(self._places)
             self._places += [(part, index) for part in parts[kind] for index in range(len(part))]
             items[kind] = np.arange(first, len(self._places))
-        if len(items[_HEARD]) < 2:
+        if len(items["heard"]) < 2:
             raise InputError("the teacher made no speech of these sentences: try another of its voices")
-        self.held_out, heard = np.split(items[_HEARD], [_held_out_of(len(items[_HEARD]))])
-        self.heard, self.timed = np.concatenate([heard, items[_FAST]]), np.concatenate([heard, items[_UNHEARD]])
+        self.held_out, heard = np.split(items["heard"], [_held_out_of(len(items["heard"]))])
+        self.heard = np.concatenate([heard, items["fast"], items["expressive"]])
+        self.timed, self.rehearsed = np.concatenate([heard, items["unheard"]]), items["rehearsed"]
         self.heard_minutes = sum(part.labels[at].seconds for part, at in (self._places[i] for i in self.heard)) / 60
 
     def __getitem__(self, item: int) -> dict[str, Tensor]:
@@ -50,19 +56,19 @@ class Lessons:
 
 
 class _Part(NamedTuple):
-    kind: str
+    kind: Kind
     first: int
     lines: Sequence[Line]
 
 
 def fingerprint(lines: Iterable[Line]) -> str:
-    return hashlib.sha256(repr([line.phones for line in lines]).encode()).hexdigest()[:8]
+    return hashlib.sha256(repr([line[1:] for line in lines]).encode()).hexdigest()[:8]
 
 
 def gathered(
     lines: Sequence[Line],
     plan: Plan,
-    teacher: Callable[[], Teacher],
+    teacher: Callable[[Kind], Reader],
     folder: Path,
     identity: dict[str, Any],
     team: Team,
@@ -70,10 +76,11 @@ def gathered(
     display: Display,
 ) -> Lessons:
     """The `teacher` is called on only for parts that the folder lacks. `identity` is all that shapes its reading."""
-    heard, fast = plan.heard_sentences, lines[_held_out_of(plan.heard_sentences) :][::-1][: plan.fast_sentences]
+    heard, learned = plan.heard_sentences, lines[_held_out_of(plan.heard_sentences) :][::-1]
+    brief = [line for line in learned[plan.fast_sentences :] if len(line.phones) < _EXPRESSIVE_TOKENS]
     folder.mkdir(exist_ok=True)
 
-    def parts_of(kind: str, some: Sequence[Line]) -> list[Examples]:
+    def parts_of(kind: Kind, some: Sequence[Line]) -> list[Examples]:
         firsts, done = range(0, len(some), _PART_LINES), dict[int, Examples]()
         own = firsts[team.rank :: team.size]
         # Each process takes its own parts first. It then finds the others' done, unless they have another disk.
@@ -82,21 +89,27 @@ def gathered(
             known_by = {**identity, "lines": fingerprint(part.lines)}
             with filelock.FileLock(place.with_suffix(".lock")), one_thread_each():
                 if (found := Examples.find(place, known_by)) is None:
-                    reading, began = _read(part, teacher(), identity["seed"], threads), time.monotonic()
+                    reading, began = _read(part, teacher(kind), identity["seed"], threads), time.monotonic()
                     found, left = Examples.write(place, known_by, reading), max(len(own) - len(done) - 1, 0)
                     share = 1 - left * team.size / len(firsts)
                     display.progress(f"reading, {kind}", share, left * (time.monotonic() - began))
             done[first] = found
         return [done[first] for first in firsts]
 
-    kinds = {_HEARD: lines[:heard], _FAST: fast, _UNHEARD: lines[heard:]}
+    kinds: dict[Kind, Sequence[Line]] = {
+        "heard": lines[:heard],
+        "fast": learned[: plan.fast_sentences],
+        "expressive": brief[: plan.expressive_sentences],
+        "unheard": lines[heard : plan.sentences],
+        "rehearsed": learned[: plan.rehearsed_sentences],
+    }
     return Lessons({kind: parts_of(kind, some) for kind, some in kinds.items()})
 
 
-def _read(part: _Part, teacher: Teacher, seed: int, threads: int) -> Iterator[tuple[Label, Arrays]]:
+def _read(part: _Part, teacher: Reader, seed: int, threads: int) -> Iterator[tuple[Label, Arrays]]:
     def lesson(index: int) -> Arrays | None:
         chance = np.random.default_rng([seed, _KINDS.index(part.kind), part.first + index])
-        return teacher.lesson(part.lines[index].phones, chance, aloud=part.kind != _UNHEARD, fast=part.kind == _FAST)
+        return teacher.lesson(part.lines[index], part.kind, chance)
 
     lessons = in_order(lesson, range(len(part.lines)), threads)
     for line, arrays in zip(part.lines, lessons, strict=True):

@@ -15,8 +15,6 @@ Steps = Annotated[int, msgspec.Meta(ge=1)]
 
 
 class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
-    teacher: str
-    """A voice of Kokoro's, or for `any_speaker` a pattern that matches several."""
     language: Literal["en", "zh"]
     sentences: Steps
     """At most. All of them teach durations and pitch."""
@@ -27,6 +25,16 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     regression_steps: Steps
     critic_steps: Steps
     """The vocoder takes both in turn, and the acoustic model as many as they are together."""
+    teacher: str = ""
+    """A voice of Kokoro's, or for `any_speaker` a pattern that matches several."""
+    speakers: dict[str, str] = {}
+    """In place of `teacher`, for a model of many speakers: the name of each, and its teacher."""
+    expressive_sentences: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """Those that it also reads aloud with rises and accents, which teach all but pitch."""
+    rehearsed_sentences: Annotated[int, msgspec.Meta(ge=0)] = 0
+    """More, which the voice to start from reads, as the first speaker, so that it forgets no text that it knew."""
+    model: dict[str, int] = {}
+    """Sizes of `FastVoice`. The voice to start from is pruned to them."""
     lead_in: str = "Now listen."
     """What the teacher reads before each sentence, ending in a mark. It is cut off."""
     any_speaker: bool = False
@@ -35,6 +43,10 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     """Of the speech that the mel decoder learns from in a step. The vocoder's batches follow it."""
     pieces: Depth = 1
     learning_rate: Positive = 2e-3
+
+    @property
+    def teachers(self) -> list[str]:
+        return list(self.speakers.values()) or [self.teacher]
 
     @property
     def languages(self) -> list[str]:

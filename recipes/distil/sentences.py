@@ -1,6 +1,7 @@
 """What the teacher reads: the user's text, and what a voice is often asked to say but books seldom hold."""
 
 import dataclasses
+import itertools
 import random
 import string
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,19 +14,43 @@ from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.fast.tokens import tokens_of
 from parrotlet.text.words import Phone, Word
 
+from .plan import Plan
+
 MAX_TOKENS = 176
+LANGUAGES = {"a": "en", "b": "en-GB", "z": "zh"}
+"""By the first letter of a voice of Kokoro's."""
 
 Words = list[Word]
 
-_SENTENCES_PER_ROUND_OF_DRILLS = 330
+_SENTENCES_PER_ROUND_OF_DRILLS = 130
+_BLENDED = 0.12
 # For each Mandarin sentence of the text:
-_CLAUSES, _MIXED, _ENGLISH, _NUMERALS = 0.25, 0.5, 0.25, 0.05
+_CLAUSES, _MIXED, _ENGLISH, _NUMERALS, _LONE_WORDS = 0.25, 0.5, 0.25, 0.05, 0.1
 
 
 class Line(NamedTuple):
     text: str
     phones: tuple[Phone, ...]
     """From `^` to `$`."""
+    blend: tuple[float, ...] = ()
+    """Its reader's share of each speaker, if there are many."""
+
+
+def lines_for(plan: Plan, paths: Sequence[Path], leave_out: Sequence[Path], seed: int) -> list[Line]:
+    """Each speaker reads in the language of its teacher, and now and then two of one language are blended."""
+    if not plan.speakers:
+        return lines_of(paths, leave_out, plan.language, seed)
+    chance, languages = random.Random(seed), [LANGUAGES[teacher[0]] for teacher in plan.teachers]
+    unread = {each: iter(lines_of(paths, leave_out, each, seed + languages.index(each))) for each in set(languages)}
+    lines = []
+    for speaker in itertools.cycle([0, *range(len(languages))]):  # the first is the default, and reads twice as much
+        if (line := next(unread[languages[speaker]], None)) is None:
+            return lines
+        blend, peers = [0.0] * len(languages), [at for at, each in enumerate(languages) if each == languages[speaker]]
+        share = chance.uniform(0.2, 0.5) if chance.random() < _BLENDED else 0.0
+        blend[speaker] = 1 - share
+        blend[chance.choice(peers)] += share
+        lines.append(line._replace(blend=tuple(blend)))
 
 
 def lines_of(paths: Sequence[Path], leave_out: Sequence[Path], language: str, seed: int) -> list[Line]:
@@ -70,6 +95,7 @@ def _drills(english: list[Words], chance: random.Random) -> Iterator[str]:
     for _ in range(len(english) // _SENTENCES_PER_ROUND_OF_DRILLS if vocabulary else 0):
         first, second, third = chance.choices(vocabulary, k=3)
         yield from (first + chance.choice(["", ".", ".", "!", "?"]), f"{first} {second}", f"Section {number(1, 99)}")
+        yield from (f"{second}.", third, _letters(chance, 1) + chance.choice(["", "."]))
         yield from (f"{number(0, 9999)}.", f"{_letters(chance, 6)}.", f"{first}, {second} or {third}.")
         yield f"Your reference is {_letters(chance, 4)} {digits(number(2, 5))}."
         yield f"Dial {digits(3)}, {digits(3)}, {digits(4)}."
@@ -106,6 +132,7 @@ def _mandarin(mandarin: list[Words], english: list[Words], chance: random.Random
         for _ in some(mandarin, _NUMERALS)
     ]
     made = [*map(clause_of, some(mandarin, _CLAUSES)), *map(mixed, some(mandarin, _MIXED)), *_read(numerals, "zh")]
+    made += [[dataclasses.replace(chance.choice(words), punctuation=".")] for words in some(mandarin, _LONE_WORDS)]
     return mandarin + made + some(english, _ENGLISH)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 
 import numpy as np
 import torch
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.models.fast_voice.speakers import speaking_as
 from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, MEL_BANDS, RATE
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acoustic_losses, predicted, vocoder_losses
@@ -61,7 +63,11 @@ class _StudentStage(Stage):
     def review(self, log: Log, progress: float) -> None:
         held_out = self._lessons.held_out.tolist()
         log.scalars({f"held_out_{name}": float(loss) for name, loss in self(held_out, progress).items()})
-        log_sample(log, self.voice, self._lessons[held_out[0]], pictured=progress == 1)
+        with self._speaking([sample := self._lessons[held_out[0]]]):
+            log_sample(log, self.voice, sample, pictured=progress == 1)
+
+    def _speaking(self, lessons: Sequence[Example]) -> AbstractContextManager[None]:
+        return speaking_as(self.voice, torch.stack([lesson["blend"] for lesson in lessons]).to(self.device))
 
     def _drawn(self, step: int, pools: Sequence[NDArray[np.int64]], count: float) -> list[int]:
         chance = np.random.default_rng([self._seed, step, *self.name.encode()])
@@ -85,16 +91,19 @@ class AcousticStage(_StudentStage):
 
     def batch(self, step: int) -> Sequence[int]:
         """As many again teach only durations and pitch, which need far more text than the mel does."""
-        return self._drawn(step, [self._lessons.heard, self._lessons.timed], self._windows)
+        lessons = self._lessons
+        timed = lessons.rehearsed if step % 2 and len(lessons.rehearsed) else lessons.timed
+        return self._drawn(step, [lessons.heard, timed], self._windows)
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         starts, windows = zip(*(_window_of(self._lessons[item]) for item in items), strict=True)
         model, batch = self.voice.acoustic, Sentences.of(windows, self.device)
         wanted = torch.tensor(starts)[:, None] + torch.arange(batch.mel.shape[1] // FRAMES_PER_STEP)
         steps = regulate_length(batch.steps, wanted.to(self.device))
-        encoded = model.encoder(batch.phones, batch.tones, batch.phones == 0)
         given_hz = batch.pitch_hz * (_PITCH_JITTER * torch.randn_like(batch.pitch_hz)).exp()
-        pitch_hz, mel = model.pitch(encoded.for_pitch, steps), model.mel(encoded.for_mel, steps, given_hz)
+        with self._speaking(windows):
+            encoded = model.encoder(batch.phones, batch.tones, batch.phones == 0)
+            pitch_hz, mel = model.pitch(encoded.for_pitch, steps), model.mel(encoded.for_mel, steps, given_hz)
         losses = acoustic_losses(Predicted(encoded.log_durations.float(), pitch_hz, mel), batch)
         total = torch.stack([weight * losses[name] for name, weight in _ACOUSTIC_WEIGHTS.items()]).sum()
         return {"loss": total, **losses}
@@ -125,11 +134,12 @@ class VocoderStage(_StudentStage):
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         examples = [self._lessons[item] for item in items]
         if shown := examples[: round(self._predicted_share * len(examples))]:
-            with torch.no_grad():
+            with torch.no_grad(), self._speaking(shown):
                 mels = predicted(self.voice.acoustic.eval(), Sentences.of(shown, self.device)).mel.cpu()
             for example, mel in zip(shown, mels, strict=True):
                 example["mel"] = mel[: len(example["mel"])]
-        return vocoder_losses(self.voice.vocoder, self.critic, Crops.of(examples, _CROP_FRAMES, self.device))
+        with self._speaking(examples):
+            return vocoder_losses(self.voice.vocoder, self.critic, Crops.of(examples, _CROP_FRAMES, self.device))
 
 
 def _window_of(lesson: Example) -> tuple[int, Example]:
@@ -137,7 +147,8 @@ def _window_of(lesson: Example) -> tuple[int, Example]:
     room, overhang = max(int(lesson["steps"].sum()) - _WINDOW_STEPS, 0), _WINDOW_STEPS // 4
     start = int(torch.randint(-overhang, room + overhang, ()).clamp(0, room))
     frames = slice(start * FRAMES_PER_STEP, (start + _WINDOW_STEPS) * FRAMES_PER_STEP)
-    window = {name: lesson[name][frames] for name in ("pitch_hz", "voiced", "mel") if name in lesson}
+    by_frame = "pitch_hz", "voiced", "mel", "mel_weight", "pitch_weight"
+    window = {name: lesson[name][frames] for name in by_frame if name in lesson}
     if "mel" not in window:
         count = len(window["voiced"])
         window |= {"mel": torch.zeros(count, MEL_BANDS), "mel_weight": torch.zeros(count)}

@@ -18,6 +18,8 @@ from parrotlet.voices.catalogue import DEFAULT_VOICES
 from parrotlet.voices.file import Manifest, write_voice
 
 from .plan import Plan
+from .rehearser import Rehearser
+from .resizing import resized
 from .sentences import MAX_TOKENS, Line
 
 SCRATCH = "scratch"
@@ -30,23 +32,30 @@ def critic_beside(voice: Path) -> Path:
 
 
 class Student:
-    def __init__(self, parent: str | None, plan: Plan) -> None:
+    def __init__(self, parent: str | None, plan: Plan, lines: Sequence[Line]) -> None:
         """`parent` is `SCRATCH`, or a fast voice. With none it is the bundled one, with the any-speaker vocoder."""
         self._plan, self.from_scratch = plan, parent == SCRATCH
         if self.from_scratch and plan.any_speaker:
             raise InputError("the any-speaker vocoder needs an acoustic model to go with it: start --from a voice")
-        base = open_base(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
-        self.symbols = base.settings.symbols
+        base = self._base = open_base(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
+        known = base.settings.symbols
+        self.symbols = known + sorted({phone.symbol for line in lines for phone in line.phones}.difference(known))
+        sizes = {**plan.model, "symbols": len(self.symbols), "speakers": len(plan.speakers)}
         if self.from_scratch:
-            self.voice, self.critic, self.origin = FastVoice(len(self.symbols)), Critic(), SCRATCH
+            self.voice, self.critic, self.origin = FastVoice(**sizes), Critic(), SCRATCH
             self.voice.vocoder.controller.head.weight.data *= 0.1  # so that its filters begin near the mel's envelope
             self._parent = None
             return
-        self.voice, self._parent = base.model, base.file.manifest
+        self._parent = base.file.manifest
         self.critic = Critic.load(own) if (own := critic_beside(base.file.path)).exists() else any_speaker_critic()
         if not parent:
-            self.voice.vocoder = any_speaker_vocoder()
+            base.model.vocoder = any_speaker_vocoder()
+            base.model.config |= {f"vocoder_{name}": size for name, size in base.model.vocoder.config.items()}
+        self.voice = resized(base.model, sizes, self.symbols)
         self.origin = f"{parent or 'the bundled weights'} ({base.digest})"
+
+    def rehearser(self) -> Rehearser:
+        return Rehearser(self._base.file, len(self._plan.teachers))
 
     def write(self, path: Path, lines: Sequence[Line]) -> None:
         plan, parent = self._plan, self._parent

@@ -62,13 +62,13 @@ def place_features(done: Tensor, length: Tensor) -> Tensor:
 
 
 class Encoder(nn.Module):
-    def __init__(self, symbols: int, width: int, hidden: int, pitch_width: int) -> None:
+    def __init__(self, symbols: int, width: int, hidden: int, pitch_width: int, attention_layers: int) -> None:
         super().__init__()
         self.phones = nn.Embedding(symbols, width)
         self.tones = nn.Embedding(TONES, width)
         self.place = nn.Linear(4, width)
         layers: list[nn.Module] = [ConvBlock(width, 2 * width, 5, 0.1)]
-        for _ in range(4):
+        for _ in range(attention_layers):
             layers += [ConvBlock(width, hidden, 7, 0.1), AttentionBlock(width, 4, 0.1)]
         self.stack = Stack(width, [*layers, ConvBlock(width, hidden, 7, 0.1)])
         self.duration = DurationPredictor(width, n_layers=2, n_chans=3 * width // 4, kernel_size=3)
@@ -87,10 +87,10 @@ class Encoder(nn.Module):
 
 
 class PitchPredictor(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, layers: int) -> None:
         super().__init__()
         self.place = nn.Linear(PLACE_FEATURES, width)
-        self.stack = Stack(width, (ConvBlock(width, 3 * width, 7) for _ in range(4)))
+        self.stack = Stack(width, (ConvBlock(width, 3 * width, 7) for _ in range(layers)))
         self.out = nn.Linear(width, FRAMES_PER_STEP)
 
     def forward(self, encoded: Tensor, steps: Steps) -> Tensor:
@@ -100,11 +100,11 @@ class PitchPredictor(nn.Module):
 
 
 class MelDecoder(nn.Module):
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, layers: int) -> None:
         super().__init__()
         self.pitch_features = PitchFeatures()
         self.place = nn.Linear(PLACE_FEATURES + FRAMES_PER_STEP * PitchFeatures.WIDTH, width)
-        self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(6)))
+        self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(layers)))
         self.out = nn.Linear(width, FRAMES_PER_STEP * MEL_BANDS)
         self.sharpener: nn.Module | None = None
 
@@ -117,8 +117,6 @@ class MelDecoder(nn.Module):
 
 
 class Acoustic(nn.Module):
-    def __init__(self, symbols: int, width: int, hidden: int, pitch_width: int) -> None:
+    def __init__(self, encoder: Encoder, pitch: PitchPredictor, mel: MelDecoder) -> None:
         super().__init__()
-        self.encoder = Encoder(symbols, width, hidden, pitch_width)
-        self.pitch = PitchPredictor(pitch_width)
-        self.mel = MelDecoder(width, hidden)
+        self.encoder, self.pitch, self.mel = encoder, pitch, mel

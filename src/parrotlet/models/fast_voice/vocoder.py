@@ -15,7 +15,7 @@ from parrotlet.models.fast_voice.scales import (
     mel_centres_hz,
     mel_spaced_hz,
 )
-from parrotlet.models.storage import Model, Size
+from parrotlet.models.storage import Depth, Model, Size
 from parrotlet.synthesis.fast.framing import (
     HIGHEST_HARMONIC_HZ,
     HOP_SAMPLES,
@@ -51,11 +51,11 @@ class Controller(nn.Module):
 
     prior: Tensor
 
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, layers: int) -> None:
         super().__init__()
         self.pitch_features = PitchFeatures()
         self.start = nn.Linear(MEL_BANDS + PitchFeatures.WIDTH, width)
-        self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(8)))
+        self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(layers)))
         self.head = nn.Linear(width, sum(CONTROLS))
         # Both gains start from the mel's own envelope, smoothed over the harmonics, so the network only corrects it.
         smoothing = F.avg_pool1d(torch.eye(MEL_BANDS, device="cpu"), 7, 1, 3, count_include_pad=False)
@@ -122,9 +122,9 @@ class FilterShaper(nn.Module):
 
 
 class Vocoder(Model):
-    def __init__(self, width: Size = 192, hidden: Size = 512) -> None:
+    def __init__(self, width: Size = 192, hidden: Size = 512, layers: Depth = 8) -> None:
         super().__init__()
-        self.controller = Controller(width, hidden)
+        self.controller = Controller(width, hidden, layers)
         self.shaper = FilterShaper()
 
     def forward(self, mel: Tensor, pitch_hz: Tensor, noise: Tensor | None = None) -> Tensor:

@@ -31,12 +31,12 @@ class FastEngine:
         self.settings = settings
         self.languages: Sequence[str] = settings.languages
         self.max_tokens = settings.max_tokens
-        self._acoustic, self._vocoder, self._cores = Acoustic(graph, settings), vocoder, cores
+        self.acoustic, self._vocoder, self._cores = Acoustic(graph, settings), vocoder, cores
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
         with self._cores.working():
             tokens = tokens_of(words)
-            frames = self._acoustic.frames(tokens, [word.style for word in words])
+            frames = self.acoustic.frames(tokens, [word.style for word in words])
             power = frame_power(frames.mel)
             gain = gain_for(power)
             silences = Silences(power * gain**2, self.settings.silence_db)
@@ -46,7 +46,7 @@ class FastEngine:
 
     def sample_count(self, words: Sequence[Word]) -> int:
         """How many `speak` gives."""
-        return self._acoustic.frame_count(tokens_of(words), [word.style for word in words]) * HOP_SAMPLES
+        return self.acoustic.frame_count(tokens_of(words), [word.style for word in words]) * HOP_SAMPLES
 
     def vocode(self, mel: Floats, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
         """The vocoder alone, on the mel and pitch of a recording."""

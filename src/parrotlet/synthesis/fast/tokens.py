@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from parrotlet.text.words import Phone, Word
 
@@ -15,6 +15,13 @@ class Tokens(NamedTuple):
     """From `^` to `$`, with spaces and marks."""
     words: list[tuple[int, int]]
     """Each word's slice of them, without its mark."""
+
+    @classmethod
+    def of_phones(cls, phones: Sequence[Phone]) -> Self:
+        """Each run of sounds is a word."""
+        changes = itertools.pairwise([False, *map(is_sound, phones)])
+        edges = [index for index, (before, now) in enumerate(changes) if before != now]
+        return cls(list(phones), list(zip(edges[::2], edges[1::2], strict=True)))
 
     @property
     def inner_marks(self) -> list[int]:
