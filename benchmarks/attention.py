@@ -14,10 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from parrotlet import read
+from parrotlet.decoding.alignment import faults, monotonic_path
 from parrotlet.files import read_text
 from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.imported.alignment import faults, monotonic_path
-from parrotlet.synthesis.imported.engine import sounds_by_word
+from parrotlet.synthesis.two_stage.engine import sounds_by_word
 from parrotlet.training.workplace import Workplace
 from parrotlet.voices.file import VoiceFile
 

@@ -17,6 +17,7 @@ import numpy as np
 import torch
 from parakeet import TACOTRON2, TOKENS, TRANSFORMER_TTS, WAVEFLOW, torchaudio_tacotron2
 
+from parrotlet.audio.framing import MEL_SCALE
 from parrotlet.corpus.mel import mel_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.files import read_text
@@ -30,7 +31,6 @@ from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.fast.framing import MEL_SCALE
 from parrotlet.synthesis.reading import sentences_of
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_voice

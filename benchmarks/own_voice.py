@@ -15,15 +15,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from parrotlet.evaluation.listeners import load_scorers
 
 import parrotlet
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.streaming import streamed
-from parrotlet.evaluation.speaker_similarity import cepstral_distance, pitch_distance, speaker_features, spectrum_distance
-from parrotlet.evaluation.listeners import load_scorers
 from parrotlet.evaluation.recordings import recordings_for
 from parrotlet.evaluation.scores import Scorers, error_rates, for_scorers, mean_quality, score
 from parrotlet.evaluation.sentences import sentences_for
+from parrotlet.evaluation.speaker_similarity import (
+    cepstral_distance,
+    pitch_distance,
+    speaker_features,
+    spectrum_distance,
+)
 from parrotlet.evaluation.summary import Table, aligned
 
 RECOGNISERS = {"en": "wav2vec2", "zh": "whisper-small"}

@@ -32,8 +32,8 @@ from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import RELEASED as RELEASED_WAVEFLOW
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.imported.acoustic import Autoregressive, Parallel
-from parrotlet.synthesis.imported.vocoders import Convolutional, Flow
+from parrotlet.synthesis.two_stage.acoustic import Autoregressive, Parallel
+from parrotlet.synthesis.two_stage.vocoders import Convolutional, Flow
 
 TOKENS, FRAMES_PER_PHONE = 100, 4
 

@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import torch
+from parrotlet.evaluation.listeners import load_scorers
 from scipy.signal import butter, sosfiltfilt
 
 import parrotlet
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.evaluation import scores
-from parrotlet.evaluation.listeners import load_scorers
 from parrotlet.evaluation.sentences import sentences_for
-from parrotlet.synthesis.fast.tokens import tokens_of
+from parrotlet.text.tokens import tokens_of
 
 ENGLISH_VOICES = ("wren", "finch")
 load = functools.cache(parrotlet.load)

@@ -18,8 +18,8 @@ import onnx
 from onnx import helper, numpy_helper
 
 import parrotlet
+from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.convert.fast_voice import GRAPHS
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.synthesis.fast.render import graph_path
 from parrotlet.synthesis.graphs import Graph
 

@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
+from parrotlet.audio.mel import with_pitch
 from parrotlet.cli.progress import timed_progress
 from parrotlet.errors import ParrotletError
 from parrotlet.synthesis.fast.engine import FastEngine, open_engine
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
-from parrotlet.synthesis.fast.tokens import Tokens
-from parrotlet.synthesis.imported.prosody import with_pitch
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.budget import Budget, Clock
 from parrotlet.training.display import Display

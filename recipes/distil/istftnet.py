@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
 
 _PREFIX = "/decoder/decoder/"
 _HARMONICS, _FFT_SAMPLES, _FFT_HOP = 9, 20, 5

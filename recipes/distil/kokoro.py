@@ -15,10 +15,10 @@ import torch
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
 

@@ -10,9 +10,9 @@ import filelock
 import numpy as np
 from torch import Tensor
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.corpus.held_out import MOST_HELD_OUT
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.threads import in_order
 from parrotlet.training.display import Display
 from parrotlet.training.examples import Arrays, Examples, Label

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.synthesis.fast.acoustic import Acoustic
 from parrotlet.synthesis.fast.engine import graphs_of, settings_of
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import Tokens
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.examples import Arrays
 from parrotlet.training.fast_voice.features import ids_of

@@ -27,7 +27,9 @@ def resized(parent: FastVoice, sizes: Mapping[str, int], symbols: Sequence[str])
         else known.mean(0) + 0.3 * known.std() * torch.randn_like(known[0])
         for symbol in symbols[len(known) :]
     ]
-    weights = model.state_dict() | parent.state_dict() | {"acoustic.encoder.phones.weight": torch.stack([*known, *rows])}
+    weights = (
+        model.state_dict() | parent.state_dict() | {"acoustic.encoder.phones.weight": torch.stack([*known, *rows])}
+    )
     model.load_state_dict(weights)
     return model
 

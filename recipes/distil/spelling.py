@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from parrotlet.synthesis.fast.tokens import END, START
+from parrotlet.text.tokens import END, START
 from parrotlet.text.words import Phone
 
 _STRESSES = ("", "ˈ", "ˌ")

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, MEL_BANDS, RATE
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
-from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.models.fast_voice.speakers import speaking_as
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, MEL_BANDS, RATE
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acoustic_losses, predicted, vocoder_losses
 from parrotlet.training.fast_voice.samples import log_sample

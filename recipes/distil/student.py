@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from parrotlet.audio.framing import RATE, TRAINED_FFT_SAMPLES
 from parrotlet.convert.fast_voice import export_parts
 from parrotlet.errors import InputError
 from parrotlet.files import replacing
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
-from parrotlet.models.fast_voice.critic import Critic
-from parrotlet.synthesis.fast.framing import RATE, TRAINED_FFT_SAMPLES
+from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.training.fast_voice.base import open_base
 from parrotlet.training.fast_voice.features import ids_of

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.pitch import Pitch
 from parrotlet.corpus.prompts import prompts
 from parrotlet.documents import read_sentences
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import MARKS, SPACE, tokens_of
+from parrotlet.text.tokens import MARKS, SPACE, tokens_of
 from parrotlet.text.words import Phone
 from parrotlet.training.examples import Arrays
 from parrotlet.training.fast_voice.features import ids_of, sound_of
@@ -122,7 +122,9 @@ class Teacher:
         return _Reading(encoded, steps, self._kokoro.contours(encoded, steps), steps.cumsum()[last_characters])
 
     def _sound(self, reading: _Reading) -> Samples:
-        return self._kokoro.sound(reading.encoded.content.repeat(reading.steps, -1), reading.contours, reading.encoded.style)
+        return self._kokoro.sound(
+            reading.encoded.content.repeat(reading.steps, -1), reading.contours, reading.encoded.style
+        )
 
 
 def drawn_through(pitch_hz: Floats) -> Pitch:

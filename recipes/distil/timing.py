@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import SPACE, is_sound
+from parrotlet.text.tokens import SPACE, is_sound
 from parrotlet.text.words import Phone
 
 AUDIBLE, SOUNDING = 0.38, 0.5

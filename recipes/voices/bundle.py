@@ -14,6 +14,7 @@ from typing import Any
 
 from torch import Tensor
 
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import export_parts, model_of
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletError
@@ -25,10 +26,9 @@ from parrotlet.models.fast_voice.any_speaker import (
     any_speaker_vocoder,
     pack,
 )
-from parrotlet.models.fast_voice.critic import Critic
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import tokens_of
+from parrotlet.text.tokens import tokens_of
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.voices.catalogue import BUNDLED
 from parrotlet.voices.file import VoiceFile, write_voice

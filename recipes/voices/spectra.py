@@ -10,6 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.int8 import Seen, integer_product, quantized_rows
 from parrotlet.files import replacing
@@ -26,7 +27,6 @@ from parrotlet.models.fast_voice.vocoder import (
     ToBins,
 )
 from parrotlet.synthesis.fast.breath import IMPULSES_PER_HOP, SPACING_SAMPLES, impulse_places
-from parrotlet.synthesis.fast.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.render import ROW_BINS, graph_path, rows_of
 
 UNIT = Seen(-128 / 127, 1, torch.zeros(()))

@@ -3,11 +3,11 @@ import pytest
 import torch
 
 import parrotlet
-from parrotlet.convert.pairing.halves import Half, Inputs, any_speaker_half
+from parrotlet.convert.pairing.components import Component, Inputs, any_speaker_component
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.models import Tacotron2, ZScore
 from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.imported.alphabet import Alphabet
+from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet.vocab import CHARACTERS
 
 SIZES = {"d_encoder": 96, "d_prenet": 64, "d_attention_rnn": 128, "d_decoder_rnn": 128, "d_postnet": 96}
@@ -16,11 +16,11 @@ SIZES = {"d_encoder": 96, "d_prenet": 64, "d_attention_rnn": 128, "d_decoder_rnn
 @pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
 def test_a_compact_voice_holds_a_byte_a_weight_and_says_what_its_models_say(tmp_path):
     torch.manual_seed(0)
-    model, vocoder = Tacotron2(37, d_mels=81, **SIZES, p_prenet_dropout=0).eval(), any_speaker_half()
+    model, vocoder = Tacotron2(37, d_mels=81, **SIZES, p_prenet_dropout=0).eval(), any_speaker_component()
     for norm in (*model.encoder.norms, *model.postnet.norms):  # which the exporter multiplies into the matrices
         torch.nn.init.normal_(norm.weight)
     path, inputs = tmp_path / "compact.voice", Inputs(Alphabet("characters", ["en"], CHARACTERS))
-    acoustic = Half(model, vocoder.audio, "", ZScore(torch.randn(81) / 4, torch.rand(81) + 0.5))
+    acoustic = Component(model, vocoder.audio, "", ZScore(torch.randn(81) / 4, torch.rand(81) + 0.5))
     write_pair(path, acoustic, inputs, vocoder, licence="", provenance="", compact=True)
     assert path.stat().st_size < 1.2 * sum(x.numel() for each in (model, vocoder.model) for x in each.parameters())
 

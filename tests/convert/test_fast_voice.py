@@ -3,13 +3,13 @@ import pytest
 import torch
 
 import parrotlet
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import GRAPHS, export_parts, model_of
 from parrotlet.convert.int8 import quantized_rows
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
-from parrotlet.synthesis.fast.tokens import tokens_of
 from parrotlet.synthesis.graphs import Graph
+from parrotlet.text.tokens import tokens_of
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import write_voice
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from parrotlet.convert.pairing.halves import any_speaker_half, digest_of
+from parrotlet.convert.pairing.components import any_speaker_component, digest_of
 from parrotlet.models.fast_voice.any_speaker import VOCODER_PATH, any_speaker_vocoder, pack
 
 
@@ -13,4 +13,4 @@ def test_packing_again_loses_nothing_more(tmp_path):
 
 
 def test_the_vocoder_has_the_name_that_released_checkpoints_hold():
-    assert digest_of(any_speaker_half()) == "a source-filter vocoder (bed5ee2ec4b3)"
+    assert digest_of(any_speaker_component()) == "a source-filter vocoder (bed5ee2ec4b3)"

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 import torch
 
+from parrotlet.audio.framing import RATE
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.critic import Critic
-from parrotlet.synthesis.fast.framing import RATE
-from parrotlet.synthesis.fast.tokens import parse_tokens
+from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.text.tokens import parse_tokens
 from parrotlet.text.words import Phone
 from parrotlet.training.display import Silence
 from parrotlet.training.fast_voice.features import ids_of, sound_of

@@ -95,7 +95,7 @@ def test_a_stop_finishes_requests_under_way(start_server, said, long_text):
         socket.create_connection(("127.0.0.1", server.wyoming_port), 60) as client,
         client.makefile("rwb") as file,
     ):
-        agent.send(json.dumps({"type": "text", "text": "Half a"}))
+        agent.send(json.dumps({"type": "text", "text": "Component a"}))
         write_event(SynthesizeStart().event(), file)
         server.until_under_way(3)
         server.process.terminate()

@@ -1,6 +1,6 @@
 import parrotlet
 from parrotlet.synthesis.clauses import clauses_of
-from parrotlet.synthesis.fast.tokens import tokens_of
+from parrotlet.text.tokens import tokens_of
 
 
 def test_a_long_sentence_is_cut_at_its_comma_or_before_a_conjunction():

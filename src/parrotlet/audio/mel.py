@@ -56,3 +56,15 @@ def log_mel(samples: Samples, audio: Mapping[str, Any]) -> Spectrogram:
     spectra = magnitudes(padded, n_fft, audio["win_length"], hop)[:, : math.ceil(len(samples) / hop)]
     bands = spectra.T @ mel_filters(audio["sample_rate"], n_fft, audio["n_mels"], audio["fmin"], audio["fmax"]).T
     return np.log(np.maximum(bands, LN_FLOOR)) if natural else np.log10(np.maximum(bands, LOG10_FLOOR))
+
+
+def with_pitch(mel: Spectrogram, pitch_hz: NDArray[np.float32]) -> Spectrogram:
+    """The pitch as one more channel, in octaves above 100 Hz."""
+    return np.column_stack([mel, np.log2(pitch_hz / 100)])
+
+
+def split_pitch(frames: Spectrogram, bands: int) -> tuple[Spectrogram, NDArray[np.float32] | None]:
+    """Undoes `with_pitch`, if that was done, and holds the pitch to what a voice can have."""
+    if frames.shape[1] == bands:
+        return frames, None
+    return np.ascontiguousarray(frames[:, :bands]), 100 * np.exp2(frames[:, bands].clip(-1, 3))

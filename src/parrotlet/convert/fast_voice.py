@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.int8 import quantize
 from parrotlet.convert.norms import fold_norms
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import MelDecoder, PitchPredictor, Steps, place_features
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.voices.file import VoiceFile
 
 GRAPHS = ("encoder", "pitch", "mel", "controls")

@@ -7,7 +7,7 @@ from pathlib import Path
 from parrotlet.convert.paddle.archive import Archive, open_archive
 from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
 from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, check_pair, vocoder_of
+from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, check_pair, vocoder_of
 from parrotlet.convert.pairing.voice import write_pair, write_relay
 from parrotlet.corpus.speaker_names import index_of_speaker
 from parrotlet.errors import InputError
@@ -28,13 +28,13 @@ def open_source(source: PathLike) -> Iterator[VoiceFile | Archive]:
             yield archive
 
 
-def vocoder_in(source: VoiceFile | Archive) -> Half:
+def vocoder_in(source: VoiceFile | Archive) -> Component:
     return vocoder_of(source) if isinstance(source, VoiceFile) else load_vocoder(source)
 
 
 def acoustic_in(
     source: VoiceFile | Archive, vocoder: AudioSettings, reduction_factor: int | None = None
-) -> tuple[Half, Inputs]:
+) -> tuple[Component, Inputs]:
     """An archive with no config is taken to suit the vocoder."""
     if isinstance(source, Archive):
         return load_acoustic(source, vocoder, reduction_factor)

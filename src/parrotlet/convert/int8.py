@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import MEL_BANDS, MEL_SCALE
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
 from parrotlet.models.fast_voice.vocoder import PRIOR_MEAN, Controller
-from parrotlet.synthesis.fast.framing import MEL_BANDS, MEL_SCALE
 
 # Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits. So that this cannot saturate, the limit
 # holds for the sum of their weights as well as for each.

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.corpus.aligner import Alignment
 from parrotlet.corpus.entries import Entry
 from parrotlet.corpus.pairing import Indices, Pair
 from parrotlet.corpus.recording import Recording
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import Tokens
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Word
 
 FRAME_SECONDS = HOP_SAMPLES / RATE

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.entries import Entry
-from parrotlet.synthesis.fast.tokens import Tokens
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Word
 
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.aligned import FRAME_SECONDS, Aligned
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.pairing import Indices, least_from_here
 from parrotlet.corpus.recording import levelled
 from parrotlet.corpus.transcript import ended
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
-from parrotlet.synthesis.fast.tokens import tokens_of
+from parrotlet.text.tokens import tokens_of
 
 _MAX_FRAMES, _MAX_TOKENS = 960, 176  # 12 s, and the longest sentence that the bundled voices have seen
 _LONGEST_PAUSE_FRAMES = 80

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from parrotlet.audio.framing import HOP_SAMPLES, MEL_BANDS, RATE
 from parrotlet.audio.mel import Spectrogram, at_full_level, log_mel
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.mel import FFT_SAMPLES, WINDOW_SAMPLES, mel_of
 from parrotlet.corpus.pitch import Pitch, pitch_of
 from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, MEL_BANDS, RATE
 
 FAST_AUDIO: Mapping[str, Any] = {
     "sample_rate": RATE,

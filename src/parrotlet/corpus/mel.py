@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import HOP_SAMPLES, MEL_BANDS, MEL_FLOOR, MEL_MEAN, MEL_SCALE, RATE
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, MEL_BANDS, MEL_FLOOR, MEL_MEAN, MEL_SCALE, RATE
 from parrotlet.synthesis.fast.render import Floats
 
 FFT_SAMPLES, WINDOW_SAMPLES = 1024, 3 * HOP_SAMPLES

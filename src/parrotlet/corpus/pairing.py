@@ -10,7 +10,7 @@ from scipy import fft, ndimage
 from parrotlet.corpus.reference import Reading
 from parrotlet.synthesis.fast.loudness import frame_power
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import SPACE, is_sound
+from parrotlet.text.tokens import SPACE, is_sound
 
 Indices = NDArray[np.int64]
 

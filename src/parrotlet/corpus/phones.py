@@ -15,7 +15,7 @@ from parrotlet.corpus.aligner import whitening_of
 from parrotlet.corpus.pairing import Indices, least_from_here
 from parrotlet.corpus.warping import distances, warp
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import is_sound
+from parrotlet.text.tokens import is_sound
 
 _STATES, _ROUNDS, _PRIOR_FRAMES = 3, 5, 4
 _PACE_FEES = (0.0, 0.0, 2.0)  # a state may be skipped, since a phone may be briefer than three frames

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.recording import at_rate
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
 

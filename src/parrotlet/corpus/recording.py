@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.streaming import streamed
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.loudness import TARGET_DB
 from parrotlet.synthesis.fast.render import Floats
 

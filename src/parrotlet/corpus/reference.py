@@ -10,7 +10,7 @@ from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.fast.acoustic import Acoustic
 from parrotlet.synthesis.fast.engine import graphs_of, settings_of
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.fast.tokens import Tokens, tokens_of
+from parrotlet.text.tokens import Tokens, tokens_of
 from parrotlet.text.words import Style, Word
 from parrotlet.voices.file import VoiceFile
 

@@ -5,12 +5,12 @@ import re
 import statistics
 from collections.abc import Iterator, Mapping
 
+from parrotlet.audio.framing import RATE
 from parrotlet.corpus.entries import Problem
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import phone_name, read_transcript
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.text.words import Phone
 
 _NOISY_DB, _NOISIER_DB = 25, 10

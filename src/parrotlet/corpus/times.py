@@ -16,7 +16,7 @@ from parrotlet.corpus.textgrid import textgrid
 from parrotlet.corpus.transcript import phone_name
 from parrotlet.errors import OutputError
 from parrotlet.files import replacing
-from parrotlet.synthesis.fast.tokens import is_sound
+from parrotlet.text.tokens import is_sound
 
 FORMAT_VERSION = 1
 

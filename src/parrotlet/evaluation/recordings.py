@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import RATE
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.aligned import FRAME_SECONDS
 from parrotlet.corpus.cutting import clip_of
@@ -19,7 +20,6 @@ from parrotlet.corpus.streaming import streamed
 from parrotlet.corpus.suspicion import judged
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.sentences import fault_of
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedWord
 from parrotlet.synthesis.voice import Voice

@@ -23,7 +23,7 @@ from parrotlet.models.features import ZScore
 from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
-from parrotlet.synthesis.imported import acoustic
+from parrotlet.synthesis.two_stage import acoustic
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
 _MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from parrotlet.convert.fast_voice import model_of
-from parrotlet.convert.pairing.halves import acoustic_of, vocoder_of
+from parrotlet.convert.pairing.components import acoustic_of, vocoder_of
 from parrotlet.errors import InputError
 from parrotlet.gpu import vocoders
 from parrotlet.gpu.autoregressive import Tacotron2Decoder, TransformerTTSDecoder
@@ -22,10 +22,10 @@ from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.engine import Engine, Take
 from parrotlet.synthesis.fast.cores import Cores
 from parrotlet.synthesis.fast.engine import FastEngine, settings_of
-from parrotlet.synthesis.imported.acoustic import Acoustic, Fast, Parallel
-from parrotlet.synthesis.imported.engine import ImportedEngine
-from parrotlet.synthesis.imported.vocoders import Vocoder
 from parrotlet.synthesis.relay import RelayEngine, reader_of
+from parrotlet.synthesis.two_stage.acoustic import Acoustic, Fast, Parallel
+from parrotlet.synthesis.two_stage.engine import ImportedEngine
+from parrotlet.synthesis.two_stage.vocoders import Vocoder
 from parrotlet.text.words import Word
 from parrotlet.threads import Item, Result
 from parrotlet.voices.file import VoiceFile

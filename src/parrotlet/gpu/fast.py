@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.gpu.batches import Batched, InRows, InStrips, rounded_up
 from parrotlet.gpu.device import Device
@@ -21,7 +22,6 @@ from parrotlet.models.fast_voice.blocks import Stack
 from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render, running_phase
 from parrotlet.synthesis.fast.breath import fixed_noise, noise_runs
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import Network
 

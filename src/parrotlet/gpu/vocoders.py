@@ -6,6 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.gpu.batches import Batched, InRows
 from parrotlet.gpu.device import Device
@@ -18,10 +19,9 @@ from parrotlet.models.layers import channels_last, padding_mask
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.models.weight_norm import fold_weight_norm
-from parrotlet.synthesis.fast.framing import TRAINED_FFT_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.imported.prosody import Mel
-from parrotlet.synthesis.imported.vocoders import BaseConvolutional, BaseFlow, BaseSourceFilter
+from parrotlet.synthesis.two_stage.prosody import Mel
+from parrotlet.synthesis.two_stage.vocoders import BaseConvolutional, BaseFlow, BaseSourceFilter
 
 _MOST_SAMPLES = 1 << 20
 

@@ -8,11 +8,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from parrotlet.audio.mel import split_pitch
+from parrotlet.decoding.alignment import clearest
 from parrotlet.decoding.autoregressive import Step
 from parrotlet.errors import InputError
 from parrotlet.models.pretrained import Pretrained, VoiceFrontend
-from parrotlet.synthesis.imported.alignment import clearest
-from parrotlet.synthesis.imported.prosody import split_pitch
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

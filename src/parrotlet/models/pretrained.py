@@ -19,7 +19,7 @@ from parrotlet.errors import InputError, NothingToSayError, ParrotletWarning
 from parrotlet.files import PathLike, replacing
 from parrotlet.models.features import ZScore
 from parrotlet.models.storage import Model, metadata_of
-from parrotlet.synthesis.imported.alphabet import Alphabet
+from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.languages import language_named
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.voices.catalogue import bundled_voice

@@ -9,7 +9,7 @@ from parrotlet.voices.file import VoiceFile
 # Each module has `open_engine(file, threads)`, and is imported only for a voice of its kind.
 _MODULES = {
     "fast": "parrotlet.synthesis.fast.engine",
-    "imported": "parrotlet.synthesis.imported.engine",
+    "imported": "parrotlet.synthesis.two_stage.engine",
     "relay": "parrotlet.synthesis.relay",
 }
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from parrotlet.audio.framing import RATE
 from parrotlet.audio.mel import at_full_level, log_mel
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 from parrotlet.synthesis.engine import Engine, Take
 from parrotlet.synthesis.fast import engine as fast
-from parrotlet.synthesis.fast.framing import RATE
-from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
+from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
 from parrotlet.text.words import Word
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import VoiceFile

@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 import torch
 
+from parrotlet.audio.framing import RATE
 from parrotlet.corpus.aligned import Aligned
 from parrotlet.corpus.cutting import Stretch, clip_of
 from parrotlet.corpus.entries import legible
@@ -16,7 +17,6 @@ from parrotlet.corpus.source import Corpus
 from parrotlet.corpus.survey import Survey
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.training.display import Display
 from parrotlet.training.examples import Arrays, Examples, Label
 from parrotlet.training.recipe import Recipe

@@ -13,8 +13,8 @@ from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.imported.acoustic import Autoregressive, Parallel, run
-from parrotlet.synthesis.imported.vocoders import Convolutional, Flow
+from parrotlet.synthesis.two_stage.acoustic import Autoregressive, Parallel, run
+from parrotlet.synthesis.two_stage.vocoders import Convolutional, Flow
 from tests.reference import ROOT, case, cases, close, files, names
 
 RANDOM = np.random.default_rng(0)

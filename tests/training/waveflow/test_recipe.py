@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import parrotlet
-from parrotlet.convert.pairing.halves import vocoder_of
+from parrotlet.convert.pairing.components import vocoder_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.corpus.vocoding import Rebuilder
 from parrotlet.errors import InputError

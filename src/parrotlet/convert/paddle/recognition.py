@@ -6,7 +6,7 @@ import torch
 
 from parrotlet.convert.paddle.archive import Archive, read_id_map
 from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.halves import Half, Inputs
+from parrotlet.convert.pairing.components import Component, Inputs
 from parrotlet.errors import InputError
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
@@ -18,7 +18,7 @@ from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.imported.alphabet import Alphabet
+from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet import vocab
 
 # Each architecture, by the beginnings of parameter names that only it has. Any one will do, so that a checkpoint that
@@ -36,9 +36,9 @@ _VOCODERS: dict[type[Model], tuple[str, ...]] = {
 _CONFIG_NAMES = ("config.yaml", "default.yaml", "*.yaml", "*.yml")
 
 
-def _half(archive: Archive, model: Model, audio: AudioSettings, statistics: ZScore | None = None) -> Half:
+def _half(archive: Archive, model: Model, audio: AudioSettings, statistics: ZScore | None = None) -> Component:
     origin = f"{Path(archive.path).absolute().name} ({archive.checkpoint.name})"
-    return Half(model, audio, origin, statistics, "that of the imported checkpoints")
+    return Component(model, audio, origin, statistics, "that of the imported checkpoints")
 
 
 def _recognise(archive: Archive, wanted: dict[type[Model], tuple[str, ...]]) -> tuple[type[Model], Checkpoint]:
@@ -64,7 +64,7 @@ def _statistics(archive: Archive, audio: AudioSettings, *names: str) -> ZScore:
     return statistics
 
 
-def load_vocoder(archive: Archive) -> Half:
+def load_vocoder(archive: Archive) -> Component:
     kind, checkpoint = _recognise(archive, _VOCODERS)
     model: ConditionalWaveFlow | HiFiGANGenerator | PWGGenerator
     if kind is ConditionalWaveFlow:
@@ -93,7 +93,7 @@ def load_vocoder(archive: Archive) -> Half:
     return half
 
 
-def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: int | None) -> tuple[Half, Inputs]:
+def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: int | None) -> tuple[Component, Inputs]:
     kind, checkpoint = _recognise(archive, _ACOUSTIC)
     if reduction_factor is not None and kind is not TransformerTTS:
         raise InputError(f"only a TransformerTTS can be given a reduction factor, and this is a {kind.__name__}")
@@ -129,7 +129,7 @@ def _parakeet_alphabet(archive: Archive, symbols: int, tones: int | None) -> Alp
     return alphabets[symbols, tones or 0]
 
 
-def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Half, Inputs]:
+def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Component, Inputs]:
     config = Config.of(archive.need(*_CONFIG_NAMES[1:]))
     audio, model = AudioSettings.of_paddlespeech(config), FastSpeech2.from_pretrained(config, checkpoint)
     statistics = _statistics(archive, audio, "speech_stats.npy")

@@ -1,4 +1,4 @@
-"""Each model as the ONNX graphs, and the settings, that `parrotlet.synthesis.imported` runs it from.
+"""Each model as the ONNX graphs, and the settings, that `parrotlet.synthesis.two_stage` runs it from.
 
 Graphs take one sentence at a time, and mels pass between them as plain log-mels, (frames, bands).
 """
@@ -12,6 +12,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import MEL_BANDS, WEIGHTS_PART
 from parrotlet.convert.compact import StoredRows
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.shared_weights import share_weights
@@ -26,7 +27,6 @@ from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
 from parrotlet.models.waveflow import ConditionalWaveFlow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
-from parrotlet.synthesis.fast.framing import MEL_BANDS, WEIGHTS_PART
 
 # The lengths of the examples. Each differs from the other and from 1, so that the exporter ties none to another.
 _TOKENS, _FRAMES = 11, 13

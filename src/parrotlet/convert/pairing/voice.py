@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from parrotlet.convert.pairing.halves import Half, Inputs, check_pair, npy
+from parrotlet.convert.pairing.components import Component, Inputs, check_pair, npy
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import PathLike
-from parrotlet.synthesis.imported.engine import SPEAKERS_PART, engine_from_parts
+from parrotlet.synthesis.two_stage.engine import SPEAKERS_PART, engine_from_parts
 from parrotlet.text.languages import language_named
 from parrotlet.voices.file import Manifest, write_voice
 
@@ -20,9 +20,9 @@ _CALIBRATION = {"en": "The old bridge is much too narrow for a bus.", "zh": "中
 
 def write_pair(
     path: PathLike,
-    acoustic: Half,
+    acoustic: Component,
     inputs: Inputs,
-    vocoder: Half,
+    vocoder: Component,
     *,
     licence: str,
     provenance: str,
@@ -65,7 +65,7 @@ def write_relay(
     path: PathLike,
     reader: str,
     language: str,
-    vocoder: Half,
+    vocoder: Component,
     *,
     licence: str,
     provenance: str,

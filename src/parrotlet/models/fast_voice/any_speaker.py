@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from parrotlet.files import replacing
-from parrotlet.models.fast_voice.critic import Critic
+from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.storage import Model
 from parrotlet.voices.catalogue import BUNDLED

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from parrotlet.synthesis.fast.framing import MEL_BANDS, RATE
+from parrotlet.audio.framing import MEL_BANDS, RATE
 
 MIDDLE_PITCH_HZ = 170
 

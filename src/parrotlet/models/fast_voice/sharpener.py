@@ -10,8 +10,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import MEL_BANDS
 from parrotlet.models.fast_voice.blocks import DepthwiseConv
-from parrotlet.synthesis.fast.framing import MEL_BANDS
 
 _SLOW_FRAMES, _MIDDLE_FRAMES = 17, 5
 _MOST_GAIN = 3.0

@@ -6,8 +6,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from parrotlet.audio.framing import RATE
 from parrotlet.models.fast_voice.scales import interpolation, mel_spaced_hz
-from parrotlet.synthesis.fast.framing import RATE
 
 
 def stft(audio: Tensor, size: int) -> Tensor:

@@ -8,15 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from parrotlet.models.fast_voice.blocks import ConvBlock, Stack
-from parrotlet.models.fast_voice.scales import (
-    PitchFeatures,
-    interpolation,
-    mel_centres_hz,
-    mel_spaced_hz,
-)
-from parrotlet.models.storage import Depth, Model, Size
-from parrotlet.synthesis.fast.framing import (
+from parrotlet.audio.framing import (
     HIGHEST_HARMONIC_HZ,
     HOP_SAMPLES,
     MEL_BANDS,
@@ -25,6 +17,14 @@ from parrotlet.synthesis.fast.framing import (
     RATE,
     TRAINED_FFT_SAMPLES,
 )
+from parrotlet.models.fast_voice.blocks import ConvBlock, Stack
+from parrotlet.models.fast_voice.scales import (
+    PitchFeatures,
+    interpolation,
+    mel_centres_hz,
+    mel_spaced_hz,
+)
+from parrotlet.models.storage import Depth, Model, Size
 
 # A frame's controls, in order. The first three are knots spaced in mel, and the fourth is knots in time.
 PULSE_GAIN, PULSE_PHASE, NOISE_GAIN, ENVELOPE, FLUTTER = CONTROLS = (128, 96, 64, 9, 2)

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.errors import InputError
 from parrotlet.synthesis.fast.durations import natural_steps, rounded, steps_at
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.retiming import Frames, places_for
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import Tokens, parse_tokens
 from parrotlet.synthesis.graphs import Network
+from parrotlet.text.tokens import Tokens, parse_tokens
 from parrotlet.text.words import Phone, Style
 
 _PAUSE_RADIUS_FRAMES = 8

@@ -11,7 +11,7 @@ import random
 import numpy as np
 from numpy.typing import NDArray
 
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES
+from parrotlet.audio.framing import HOP_SAMPLES
 
 SPACING_SAMPLES = 5
 IMPULSES_PER_HOP = HOP_SAMPLES // SPACING_SAMPLES

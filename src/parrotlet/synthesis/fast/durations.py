@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import END, MARKS, SPACE, START, Tokens
+from parrotlet.text.tokens import END, MARKS, SPACE, START, Tokens
 from parrotlet.text.words import Phone
 
 _VOICELESS = frozenset("ptkfθsʃʧ")

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.engine import Take
 from parrotlet.synthesis.fast.acoustic import Acoustic
 from parrotlet.synthesis.fast.cores import Cores
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
 from parrotlet.synthesis.fast.loudness import frame_power, gain_for
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.retiming import Frames
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.fast.silences import Silences
-from parrotlet.synthesis.fast.tokens import SPACE, Tokens, tokens_of
 from parrotlet.synthesis.fast.vocoder import PiecewiseVocoder, Vocoder
 from parrotlet.synthesis.graphs import Graph, Network
+from parrotlet.text.tokens import SPACE, Tokens, tokens_of
 from parrotlet.text.words import Word
 from parrotlet.voices.file import VoiceFile
 

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from parrotlet.synthesis.fast.framing import MEL_BANDS, MEL_MEAN, MEL_SCALE, RATE
+from parrotlet.audio.framing import MEL_BANDS, MEL_MEAN, MEL_SCALE, RATE
 from parrotlet.synthesis.fast.render import Floats
 
 TARGET_DB = -22.0  # of full scale, over the frames that sound

@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import HIGHEST_HARMONIC_HZ, RATE
+from parrotlet.audio.framing import HOP_SAMPLES as HOP
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.fast.breath import chosen_hops, fixed_signs
-from parrotlet.synthesis.fast.framing import HIGHEST_HARMONIC_HZ, RATE
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES as HOP
 from parrotlet.synthesis.graphs import Graph
 
 Floats = NDArray[np.float32]

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from parrotlet.synthesis.fast.framing import MEL_FLOOR, MEL_MEAN, MEL_SCALE
+from parrotlet.audio.framing import MEL_FLOOR, MEL_MEAN, MEL_SCALE
 from parrotlet.synthesis.fast.render import Floats
 
 Places = NDArray[np.float64]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from parrotlet.synthesis.fast.framing import FFT_SIZES
+from parrotlet.audio.framing import FFT_SIZES
 from parrotlet.voices.file import check_types
 
 _RANGES = {"max_tokens": (16, 2000), "fft_samples": FFT_SIZES, "silence_db": (-200, -40)}

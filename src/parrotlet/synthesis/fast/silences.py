@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from parrotlet.audio.framing import HOP_SAMPLES
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES
 from parrotlet.synthesis.fast.render import Floats
 
 _KEPT_FRAMES = 2  # beside each sound, in which it dies away or builds up

@@ -97,7 +97,11 @@ def _vowel(nucleus: re.Match[str], spelling: str, place: re.Match[str] | None) -
     elif vowel == "ɜ" and r_links and re.match("(?:urr|our|or)(?!ed|ing)", onward):
         vowel = "ʌ"  # hurry
     elif vowel in "əᵊ" and not has_r and not rest:
-        if (letters in ("i", "y") and after) or (letters == "e" and after and not re.match("[lnm](?![ˈˌ])", after)) or (letters == "e" and not before):
+        if (
+            (letters in ("i", "y") and after)
+            or (letters == "e" and after and not re.match("[lnm](?![ˈˌ])", after))
+            or (letters == "e" and not before)
+        ):
             vowel = "ɪ"
         elif letters == "u" and before.endswith(("j", "ʧ", "ʤ")):
             vowel = "ʊ"

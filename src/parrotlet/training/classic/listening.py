@@ -2,15 +2,16 @@
 
 import torch
 
+from parrotlet.audio.mel import split_pitch
 from parrotlet.audio.samples import Samples
-from parrotlet.convert.pairing.halves import Half
+from parrotlet.convert.pairing.components import Component
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
-from parrotlet.synthesis.imported.prosody import Mel, split_pitch
+from parrotlet.synthesis.two_stage.prosody import Mel
 
 
-def audio_of(frames: Mel, vocoder: Half) -> Samples | None:
+def audio_of(frames: Mel, vocoder: Component) -> Samples | None:
     """None for a WaveFlow, which would take longer than the training between two reviews."""
     mel, pitch_hz = split_pitch(frames, vocoder.audio.n_mels)
     if isinstance(vocoder.model, Vocoder):

@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from parrotlet.convert.pairing.halves import Half, digest_of
+from parrotlet.audio.framing import RATE
+from parrotlet.audio.mel import with_pitch
+from parrotlet.convert.pairing.components import Component, digest_of
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
 from parrotlet.models.features import ZScore
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.fast.framing import RATE
-from parrotlet.synthesis.imported.alphabet import OWN_SPELLING
-from parrotlet.synthesis.imported.prosody import with_pitch
+from parrotlet.text.alphabet import OWN_SPELLING
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.training.classic.stage import AttentionStage
 from parrotlet.training.classic.start import continued_arguments, inherit, start_of
@@ -98,7 +98,7 @@ class ClassicRecipe:
         through = "" if base and base.origin == vocoder.origin else f" Speaks through {vocoder.origin}."
         write_pair(
             path,
-            Half(stage.model, vocoder.audio, credits.name, stage.statistics),
+            Component(stage.model, vocoder.audio, credits.name, stage.statistics),
             inputs,
             vocoder,
             licence=credits.licence or " and ".join(dict.fromkeys(licences)),

@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from parrotlet.decoding.alignment import clearest
 from parrotlet.errors import ParrotletWarning
 from parrotlet.evaluation.pictures import attention_figure, spectrogram_figure
 from parrotlet.models.autoregressive import steps_for
 from parrotlet.models.features import ZScore
 from parrotlet.models.storage import Model
-from parrotlet.synthesis.imported.acoustic import Autoregressive
-from parrotlet.synthesis.imported.alignment import clearest
-from parrotlet.synthesis.imported.alphabet import OWN_SPELLING
+from parrotlet.synthesis.two_stage.acoustic import Autoregressive
+from parrotlet.text.alphabet import OWN_SPELLING
 from parrotlet.training.batches import Batches
 from parrotlet.training.classic.guide import Course
 from parrotlet.training.classic.listening import audio_of

@@ -8,10 +8,10 @@ import torch
 from numpy.typing import NDArray
 
 from parrotlet.convert.importing import acoustic_in, open_source, vocoder_in
-from parrotlet.convert.pairing.halves import Half, Inputs, any_speaker_half, check_pair
+from parrotlet.convert.pairing.components import Component, Inputs, any_speaker_component, check_pair
 from parrotlet.errors import InputError
 from parrotlet.models.storage import Model
-from parrotlet.synthesis.imported.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
+from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
 from parrotlet.training.classic.settings import Settings
 from parrotlet.training.recipe import Request
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_voice
@@ -19,8 +19,8 @@ from parrotlet.voices.file import VoiceFile
 
 
 class Start(NamedTuple):
-    vocoder: Half
-    base: Half | None
+    vocoder: Component
+    base: Component | None
     inputs: Inputs
     """With the corpus's speakers."""
 
@@ -55,10 +55,10 @@ def start_of(request: Request, settings: Settings, architecture: type[Model]) ->
     names = [] if settings.speakers == "one" else request.speakers
     width = inputs.embedding_width or settings.d_speaker * bool(names)
     inputs = Inputs(inputs.alphabet, width, names, _embeddings(inputs, names, width), max_tokens=inputs.max_tokens)
-    return Start(vocoder or any_speaker_half(), base, inputs)
+    return Start(vocoder or any_speaker_component(), base, inputs)
 
 
-def continued_arguments(base: Half, changes: Mapping[str, Any]) -> dict[str, Any]:
+def continued_arguments(base: Component, changes: Mapping[str, Any]) -> dict[str, Any]:
     """A trained model's arguments, with those that the user changed. Only the dropouts can be."""
     for name, value in changes.items():
         if "dropout" not in name and value != base.model.config[name]:
@@ -77,7 +77,7 @@ def inherit(model: Model, base: Model) -> None:
         tensor.zero_()[tuple(map(slice, weights[name].shape))] = weights[name]
 
 
-def _trained(name: str, vocoder: Half | None, architecture: type[Model]) -> tuple[Half, Half, Inputs]:
+def _trained(name: str, vocoder: Component | None, architecture: type[Model]) -> tuple[Component, Component, Inputs]:
     with open_source(name) as source:
         if vocoder is None and not isinstance(source, VoiceFile):
             raise InputError(f"{name} is a checkpoint, which has no vocoder: add --vocoder with the one that suits it")

@@ -3,10 +3,10 @@
 import hashlib
 from typing import NamedTuple
 
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.voices.catalogue import find_voice
 from parrotlet.voices.file import VoiceFile

@@ -9,6 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.mel import mel_of
@@ -16,7 +17,6 @@ from parrotlet.corpus.pitch import pitch_of
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.vocoder import running_phase
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.words import Phone
 from parrotlet.training.examples import Arrays, padded

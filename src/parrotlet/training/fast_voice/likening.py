@@ -7,10 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.sharpener import Sharpener
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.training.examples import Examples
 from parrotlet.training.fast_voice.features import Sentences
 from parrotlet.training.fast_voice.losses import predicted

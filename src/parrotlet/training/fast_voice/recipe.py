@@ -14,7 +14,7 @@ from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import MARKS, tokens_of
+from parrotlet.text.tokens import MARKS, tokens_of
 from parrotlet.training.examples import Arrays, Examples
 from parrotlet.training.fast_voice.acoustic import AcousticStage
 from parrotlet.training.fast_voice.base import open_base

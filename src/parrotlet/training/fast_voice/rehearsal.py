@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor
 
+from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import Acoustic
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.layers import round_half_up
-from parrotlet.synthesis.fast.framing import FRAMES_PER_STEP
 from parrotlet.training.examples import Examples
 from parrotlet.training.fast_voice.features import Example
 

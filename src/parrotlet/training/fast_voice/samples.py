@@ -1,9 +1,9 @@
 """Something to hear and to look at, while a fast voice trains."""
 
+from parrotlet.audio.framing import RATE
 from parrotlet.corpus.mel import mel_of
 from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.training.fast_voice.features import Example
 from parrotlet.training.log import Log
 

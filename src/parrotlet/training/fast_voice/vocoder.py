@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.critic import Critic
-from parrotlet.synthesis.fast.framing import HOP_SAMPLES, RATE
+from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.training.examples import Examples
 from parrotlet.training.fast_voice.features import Crops, Sentences
 from parrotlet.training.fast_voice.losses import predicted, vocoder_losses
@@ -79,7 +79,7 @@ class VocoderStage(Stage):
         return float(vocoder_losses(self.voice.vocoder, None, probe)["spectral"])
 
     def _crops(self, items: Sequence[int]) -> Crops:
-        """Half have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
+        """Component have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
         examples = [self._examples[item] for item in items]
         for item, example in zip(items, examples, strict=True):
             if torch.rand(()) < 0.5:

@@ -9,15 +9,15 @@ import msgspec
 import numpy as np
 import torch
 
+from parrotlet.audio.framing import RATE
 from parrotlet.convert.importing import open_source, vocoder_in
 from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.halves import Half, Inputs, acoustic_of, digest_of
+from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, digest_of
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.fast.framing import RATE
 from parrotlet.training.examples import Arrays, Examples
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Request
@@ -42,8 +42,8 @@ class WaveFlowRecipe:
             raise InputError("a WaveFlow is itself a vocoder: to continue one, give it as --from")
         preset = request.preset or ("paper" if request.on_gpu else "small")
         self._request, self._settings = request, read_settings(Settings, "waveflow", preset, request.config)
-        self._acoustic: tuple[Half, Inputs] | None = None
-        self._base: Half | None = None
+        self._acoustic: tuple[Component, Inputs] | None = None
+        self._base: Component | None = None
         """The WaveFlow to continue."""
         if request.base:
             self._start_from(request.base)
@@ -94,7 +94,7 @@ class WaveFlowRecipe:
         return stages
 
     def write(self, path: Path, examples: Examples, credits: Credits) -> None:
-        vocoder, acoustic = Half(self._model, self._audio, credits.provenance), self._acoustic
+        vocoder, acoustic = Component(self._model, self._audio, credits.provenance), self._acoustic
         borrowed = [half for half in (self._base, acoustic and acoustic[0]) if half]
         licences = [credits.licence or "that of the recordings", *(half.licence for half in borrowed)]
         licence = " and ".join(dict.fromkeys(filter(None, licences)))

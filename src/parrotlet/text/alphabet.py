@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parrotlet.synthesis.fast.tokens import SPACE, tokens_of
 from parrotlet.text.parakeet.spellings import SPELLINGS, Token
+from parrotlet.text.tokens import SPACE, tokens_of
 from parrotlet.text.words import Word
 
 OWN_SPELLING = "parrotlet"

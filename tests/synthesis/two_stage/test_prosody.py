@@ -3,7 +3,7 @@ import pytest
 
 from parrotlet.audio.mel import mel_edges_hz
 from parrotlet.models.features import LogMelFBank
-from parrotlet.synthesis.imported.prosody import formants_lowered, played_faster, stretched
+from parrotlet.synthesis.two_stage.prosody import formants_lowered, played_faster, stretched
 
 RATE, HOP = 24000, 300
 

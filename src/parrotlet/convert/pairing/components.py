@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.convert.pairing import graphs
 from parrotlet.convert.pairing.audio_settings import AudioSettings
@@ -25,10 +26,9 @@ from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
-from parrotlet.synthesis.imported.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
-from parrotlet.synthesis.imported.engine import MAX_TOKENS, SPEAKERS_PART
-from parrotlet.synthesis.imported.parts import MODEL_PART
+from parrotlet.synthesis.two_stage.engine import MAX_TOKENS, SPEAKERS_PART
+from parrotlet.synthesis.two_stage.parts import MODEL_PART
+from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
 from parrotlet.voices.file import VoiceFile
 
 _ARCHITECTURES = (
@@ -43,7 +43,7 @@ _ARCHITECTURES = (
 )
 
 
-class Half(NamedTuple):
+class Component(NamedTuple):
     model: Model
     audio: AudioSettings
     origin: str
@@ -88,18 +88,20 @@ class Inputs(NamedTuple):
     max_tokens: int = MAX_TOKENS
 
 
-def any_speaker_half() -> Half:
+def any_speaker_component() -> Component:
     # Checkpoints know it by its weights as they were trained, before they were rounded to bytes.
-    return Half(any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder", digest="bed5ee2ec4b3")
+    return Component(
+        any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder", digest="bed5ee2ec4b3"
+    )
 
 
-def vocoder_of(file: VoiceFile) -> Half:
+def vocoder_of(file: VoiceFile) -> Component:
     if file.manifest.engine == "fast":
         return _half(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
     return _stored_half(file, "vocoder")
 
 
-def acoustic_of(file: VoiceFile) -> tuple[Half, Inputs]:
+def acoustic_of(file: VoiceFile) -> tuple[Component, Inputs]:
     settings = file.manifest.settings
     with file.blamed():
         if file.manifest.engine == "fast":
@@ -114,7 +116,7 @@ def acoustic_of(file: VoiceFile) -> tuple[Half, Inputs]:
         return half, Inputs(alphabet, *speakers, settings.get("max_tokens", MAX_TOKENS))
 
 
-def check_pair(acoustic: Half, vocoder: Half) -> None:
+def check_pair(acoustic: Component, vocoder: Component) -> None:
     if differences := acoustic.audio.differences(vocoder.audio):
         raise InputError(
             f"the audio settings of the {acoustic.kind} and the {vocoder.kind} differ: {', '.join(differences)}; "
@@ -128,13 +130,13 @@ def npy(array: NDArray[np.float32]) -> bytes:
     return file.getvalue()
 
 
-def _half(file: VoiceFile, model: Model, audio: AudioSettings) -> Half:
-    return Half(
+def _half(file: VoiceFile, model: Model, audio: AudioSettings) -> Component:
+    return Component(
         model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
     )
 
 
-def _stored_half(file: VoiceFile, role: str) -> Half:
+def _stored_half(file: VoiceFile, role: str) -> Component:
     settings = file.manifest.settings
     if role not in settings:
         raise InputError(f"{file.path} holds no {role} model of its own")
@@ -150,7 +152,7 @@ def _stored_half(file: VoiceFile, role: str) -> Half:
         return half._replace(exported=graphs.Exported(stored, settings[role], weights))
 
 
-def digest_of(half: Half | None) -> str | None:
+def digest_of(half: Component | None) -> str | None:
     """Tells one model from another, for a run that must go on with the same."""
     if half is None:
         return None

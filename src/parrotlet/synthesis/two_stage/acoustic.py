@@ -7,13 +7,14 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from parrotlet.audio.mel import with_pitch
+from parrotlet.decoding.alignment import Attention, clearest, monotonic_path
 from parrotlet.decoding.autoregressive import Array, AttentionStop, Step, StopRule, decode, stop_token
 from parrotlet.synthesis.fast import acoustic as fast
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.tokens import Tokens, is_sound
 from parrotlet.synthesis.graphs import Network
-from parrotlet.synthesis.imported.alignment import Attention, clearest, monotonic_path
-from parrotlet.synthesis.imported.prosody import Mel, Numbers, stretched, with_pitch
+from parrotlet.synthesis.two_stage.prosody import Mel, Numbers, stretched
+from parrotlet.text.tokens import Tokens, is_sound
 from parrotlet.text.words import Phone, Style
 
 Arrays = Mapping[str, NDArray[Any]]

@@ -8,15 +8,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
 from parrotlet.audio.samples import Samples
 from parrotlet.decoding.waveflow import fold, invert
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.framing import TRAINED_FFT_SAMPLES
 from parrotlet.synthesis.fast.render import Floats, Renderer
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.imported.acoustic import run
-from parrotlet.synthesis.imported.parts import open_half
-from parrotlet.synthesis.imported.prosody import Mel
+from parrotlet.synthesis.two_stage.acoustic import run
+from parrotlet.synthesis.two_stage.parts import open_half
+from parrotlet.synthesis.two_stage.prosody import Mel
 
 # A short first piece is heard soon. Later ones are longer, since each pays for its context.
 # Twice as long again would save a HiFiGAN 5% of its time, and cost 120 MB more for each thread.

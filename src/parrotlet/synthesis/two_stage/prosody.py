@@ -22,18 +22,6 @@ Numbers = NDArray[np.float64]
 _SMOOTHING_HZ = 110
 
 
-def with_pitch(mel: Mel, pitch_hz: NDArray[np.float32]) -> Mel:
-    """The pitch as one more channel, in octaves above 100 Hz."""
-    return np.column_stack([mel, np.log2(pitch_hz / 100)])
-
-
-def split_pitch(frames: Mel, bands: int) -> tuple[Mel, NDArray[np.float32] | None]:
-    """Undoes `with_pitch`, if that was done, and holds the pitch to what a voice can have."""
-    if frames.shape[1] == bands:
-        return frames, None
-    return np.ascontiguousarray(frames[:, :bands]), 100 * np.exp2(frames[:, bands].clip(-1, 3))
-
-
 def stretched(mel: Mel, ends: Numbers, new_ends: Numbers) -> Mel:
     """The mel with each of its stretches, which end at `ends` frames, made to end at `new_ends`."""
     middles = np.arange(max(round(new_ends[-1]), 1)) + 0.5

@@ -7,15 +7,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from parrotlet.audio.mel import split_pitch
 from parrotlet.audio.samples import Samples
+from parrotlet.decoding.alignment import faults
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.imported.acoustic import ACOUSTIC_KINDS, Acoustic, Spoken
-from parrotlet.synthesis.imported.alignment import faults
-from parrotlet.synthesis.imported.alphabet import Alphabet
-from parrotlet.synthesis.imported.parts import open_half
-from parrotlet.synthesis.imported.prosody import Numbers, formants_lowered, played_faster, split_pitch
-from parrotlet.synthesis.imported.vocoders import Vocoder, open_vocoder
+from parrotlet.synthesis.two_stage.acoustic import ACOUSTIC_KINDS, Acoustic, Spoken
+from parrotlet.synthesis.two_stage.parts import open_half
+from parrotlet.synthesis.two_stage.prosody import Numbers, formants_lowered, played_faster
+from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
+from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.text.words import Word
 from parrotlet.voices.file import Manifest, VoiceFile

@@ -1,7 +1,7 @@
 import pytest
 
 import parrotlet
-from parrotlet.synthesis.fast.tokens import parse_tokens, tokens_of
+from parrotlet.text.tokens import parse_tokens, tokens_of
 
 
 def test_marks_and_spaces_stand_as_in_training():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parrotlet.synthesis.imported.alignment import clearest, faults, monotonic_path
+from parrotlet.decoding.alignment import clearest, faults, monotonic_path
 
 WORDS = [[first, first + 1, first + 2] for first in (0, 4, 8, 12, 16, 20, 24, 27)]
 

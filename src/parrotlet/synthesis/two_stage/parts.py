@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from parrotlet.synthesis.fast.framing import WEIGHTS_PART
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.synthesis.graphs import Graph
 
 MODEL_PART = "model.safetensors"
