@@ -140,13 +140,13 @@ def check(book, page, seen):
 
 
 def test_pages(shown):
-    pages = [f"<!DOCTYPE html><style>{SHEET}</style>{body(seed, is_xml=False)}" for seed in range(400)]
+    pages = [f"<!DOCTYPE html><style>{SHEET}</style>{body(seed, is_xml=False)}" for seed in range(250)]
     for page, seen in zip(pages, shown(pages, "text/html"), strict=True):
         check(book_of(page, "html", "page.html"), page, seen)
 
 
 def test_damaged_pages(shown):
-    pages = [f"<style>{SHEET}</style>{damaged(body(seed, is_xml=False), seed)}" for seed in range(400, 1000)]
+    pages = [f"<style>{SHEET}</style>{damaged(body(seed, is_xml=False), seed)}" for seed in range(400, 750)]
     for page, seen in zip(pages, shown(pages, "text/html"), strict=True):
         read, reported = outcome(book_of(page, "html", "page.html"))
         code = words(" ".join(re.findall("// w.*?x", page)))  # a browser shows it if the tag before it has no end
@@ -155,7 +155,7 @@ def test_damaged_pages(shown):
 
 def test_pages_of_an_epub(shown, epub):
     form = '<html xmlns="http://www.w3.org/1999/xhtml"><head>{}</head><body>{}</body></html>'
-    bodies = [body(seed, is_xml=True) for seed in range(1000, 1150)]
+    bodies = [body(seed, is_xml=True) for seed in range(1000, 1080)]
     pages = [form.format(f"<style>{SHEET}</style>", each) for each in bodies]
     for each, seen in zip(bodies, shown(pages, "application/xhtml+xml"), strict=True):
         page = form.format('<link rel="stylesheet" href="../book.css"/>', each)

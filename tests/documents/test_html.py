@@ -108,6 +108,7 @@ def test_what_is_seen_is_read(heard, page, expected):
         ('<div>The wall.<span class="lineno">12</span></div>Lamps', "the wall. | lamps.", ["12"]),
         ("<style>.poem .n{float:right}</style><span class=n>8</span>The wall", "the wall.", ["8"]),
         ("<div>The wall.<span class=n>10</span></div>", "the wall.", ["10"]),
+        ("A fact<sup>:<span>p. 23</span></sup>.", "a fact.", [":p. 23"]),
         ("<div style='visibility:hidden'>No<p style='visibility:visible'>Yes</p>nor</div>", "yes.", ["No", "nor"]),
         ("Pick <select><option>red<option selected>blue</select>", "pick blue.", ["red"]),
         ("<nav><a href=a>Home</a></nav><main>Yes</main><footer>Terms</footer>", "yes.", ["Home", "Terms"]),

@@ -33,7 +33,7 @@ def sees_line_number(cursor: Cursor, before: str) -> bool:
 
 def is_raised_note(text: str, before: str) -> bool:
     """Whether raised text is a footnote's marker or an editor's remark, and not an exponent or the end of "1st"."""
-    if re.fullmatch(r"(?s)\[.+\]|\(.*[^\W\d]{3}.*\)|:\s*\d[\d, –-]*", text):
+    if re.fullmatch(r"(?s)\[.+\]|\(.*[^\W\d]{3}.*\)|:\s*(?:pp?\.\s*)?\d[\d, –-]*", text):
         return True
     if re.fullmatch(r"\d[\d, –-]*|[a-c]", text):
         is_after_prose = re.search(r"(?:[^\W\d]{4}|[.,;:!?”’。，；])$", before)
