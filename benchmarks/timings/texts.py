@@ -110,7 +110,7 @@ class Texts:
 
     @saved_as("txt")
     def lexicon(self, entries):
-        """A tenth are pairs of words from the book, and the rest are made up. Component have phones."""
+        """A tenth are pairs of words from the book, and the rest are made up. Half have phones."""
         chance = random.Random(0)
         pairs = re.findall(r"\b[a-z]+ [a-z]+\b", " ".join(self._paragraphs(entries)))[: entries // 10]
         lines = [f"{pair} = {pair}" for pair in pairs]

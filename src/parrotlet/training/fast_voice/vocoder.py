@@ -79,7 +79,7 @@ class VocoderStage(Stage):
         return float(vocoder_losses(self.voice.vocoder, None, probe)["spectral"])
 
     def _crops(self, items: Sequence[int]) -> Crops:
-        """Component have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
+        """Half have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
         examples = [self._examples[item] for item in items]
         for item, example in zip(items, examples, strict=True):
             if torch.rand(()) < 0.5:
