@@ -44,7 +44,9 @@ class StoredRows:
             initializers |= {each.name: each for each in own}
             nodes += steps
         old = model.graph
-        old.CopyFrom(helper.make_graph([*nodes, *old.node], old.name, old.input, old.output, [*initializers.values()]))
+        new = helper.make_graph([*nodes, *old.node], old.name, old.input, old.output, [*initializers.values()])
+        new.value_info.extend(old.value_info)  # without these shapes, ONNX Runtime fuses fewer nodes
+        model.graph.CopyFrom(new)
         return model.SerializeToString()
 
     def _rebuilt(self, name: str, wanted: NDArray[Any]) -> tuple[list[TensorProto], list[onnx.NodeProto]] | None:
