@@ -1,14 +1,15 @@
 """Compiles the pronouncing dictionary from misaki's American data, CMUdict and `additions.tsv`.
 
 The voices learned from misaki's transcriptions, so its checked ("gold") entries come first. CMUdict adds the rest,
-mostly names. misaki's machine-made ("silver") entries are used only where CMUdict bears them out. A word that the
-package derives correctly from another is left out.
+mostly names, which Wiktionary checks. misaki's machine-made ("silver") entries are used only where CMUdict bears them
+out. A word that the package derives correctly from another is left out.
 """
 
 import re
 from pathlib import Path
 
-from sources import arguments, read_cmudict, read_misaki
+from sources import read_cmudict, read_misaki, wider_arguments
+from wider import Sources
 
 from parrotlet.files import replacing
 from parrotlet.text.english.sounds.arpabet import parse, symbols_of, transcribe
@@ -19,6 +20,8 @@ from parrotlet.text.english.sounds.table import pack
 from parrotlet.text.english.sounds.transcription import from_phones, stressed
 
 ADDITIONS = Path(__file__).with_name("additions.tsv")
+DRAWN_OUT = re.compile(r"(?!www$|aaa$).*([ahmorw])\1\1")
+"""Such words are left to the package, as the sources repeat their sounds: "ahhh" is AA1 AA0 AA0."""
 
 
 def outline(transcription: str) -> str:
@@ -40,9 +43,11 @@ def from_cmudict(word: str, symbols: list[str]) -> str:
     return spelled(word) if is_spelled else sounds
 
 
-def merge(misaki: Path, cmudict: Path) -> dict[str, str]:
+def merge(misaki: Path, cmudict: Path, wider: Sources) -> dict[str, str]:
     gold, silver = read_misaki(misaki, "gold"), read_misaki(misaki, "silver")
-    cmu = {word: [from_cmudict(word, v) for v in variants] for word, variants in read_cmudict(cmudict).items()}
+    gold = {word: parts for word, parts in gold.items() if not DRAWN_OUT.match(word)}
+    arpabet = {word: variants for word, variants in read_cmudict(cmudict).items() if not DRAWN_OUT.match(word)}
+    cmu = {word: [from_cmudict(word, v) for v in variants] for word, variants in arpabet.items()}
     entries = {}
     for word, parts in gold.items():
         # Capitals that are also an ordinary word are for the sentence to decide.
@@ -66,7 +71,8 @@ def merge(misaki: Path, cmudict: Path) -> dict[str, str]:
         elif listed:
             entries[word] = variants[0]
         elif not (word.endswith("'s") and (word[:-2] in cmu or checked.any_case(word[:-2]))):
-            entries[word.capitalize()] = variants[0]
+            better = wider.corrected(word.capitalize(), arpabet[word])
+            entries[word.capitalize()] = from_cmudict(word, better) if better else variants[0]
     for word in silver:
         if word.endswith(("ed", "ing")) and word not in entries and (regular := derive(verbs, word)):
             entries[word] = regular
@@ -103,8 +109,8 @@ def prune(entries: dict[str, str]) -> None:
 
 
 def main() -> None:
-    options = arguments(__doc__).parse_args()
-    entries = merge(options.misaki, options.cmudict)
+    options = wider_arguments(__doc__).parse_args()
+    entries = merge(options.misaki, options.cmudict, Sources(options.isle, options.wikipron))
     for word, sounds in additions().items():
         entries[word] = EVERYDAY * entries.get(word, "").startswith(EVERYDAY) + sounds
     known = len(entries)

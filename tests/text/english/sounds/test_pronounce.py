@@ -177,7 +177,7 @@ def test_homographs_in_other_dress(sentence, phones):
 def test_unknown_words_are_guessed_and_marked():
     assert marked("*blorfish*").guessed
     assert arpabet("snarp") == "S N AA1 R P"
-    assert arpabet("dtype") == "D IY2 T AY1 P"
+    assert arpabet("dtype") == "D IY1 T AY2 P"
     assert arpabet("xkcd") == "EH2 K S K EY2 S IY2 D IY1"
 
 
@@ -236,7 +236,7 @@ def test_a_table_finds_just_what_was_packed(tmp_path):
 
 
 def test_the_data_is_small():
-    assert sum(path.stat().st_size for path in DATA.iterdir()) < 6_000_000
+    assert sum(path.stat().st_size for path in DATA.iterdir()) < 7_500_000
 
 
 def test_ordinary_words_load_no_model():

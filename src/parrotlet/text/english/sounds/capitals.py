@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from parrotlet.text.english.rule import word_set
 from parrotlet.text.english.sounds.derivation import derive
-from parrotlet.text.english.sounds.dictionary import dictionary
+from parrotlet.text.english.sounds.dictionary import dictionary, rare_words
 from parrotlet.text.english.sounds.endings import with_s
-from parrotlet.text.english.sounds.letters import looks_sayable, spelled
+from parrotlet.text.english.sounds.interjections import noise
+from parrotlet.text.english.sounds.letters import can_start_a_word, looks_sayable, spelled
 from parrotlet.text.english.sounds.tokens import Token
 from parrotlet.text.english.sounds.word import Sounds, around_apostrophe, say
 
@@ -18,6 +19,7 @@ _WORDS_AND_INITIALS = word_set(
     "ANA ASA AAS OAS MIT PAS POS SOS SAS IDE ISA EEG CIS CPA DOD DOT SEC EST OTA ROI CEO UFO AVI PSI DEA RIA MOR"
 )
 _SHORT_WORDS = word_set("AN AS AT BE BY DO GO HE HI IF IN IS ME MY NO OF OH ON OR SO TO UP WE GOD")
+_TITLES = word_set("mr mister mrs missus miss miz sir lady lord aunt uncle")
 DETERMINERS = word_set("the a an our their your its")
 
 
@@ -37,7 +39,7 @@ def say_capitals(tokens: Sequence[Token], at: int) -> Sounds:
         return say(word.lower())
     if word in ("OR", "IN", "ME", "OH", "HI") and before.punctuation == "," and before.text.istitle():
         return Sounds(spelled(word))  # Portland, OR
-    return _say(word, shouted=_is_shouted(tokens, at))
+    return _say(word, shouted=before.text.lower() in _TITLES or _is_shouted(tokens, at))
 
 
 def _is_shouted(tokens: Sequence[Token], at: int) -> bool:
@@ -77,18 +79,26 @@ def _say(word: str, *, shouted: bool) -> Sounds:
     if word.endswith("s"):
         sounds, guessed = _say(word[:-1], shouted=False)
         return Sounds(with_s(sounds), guessed)
-    if not word.isascii():
+    if not word.isascii() or noise(word):
         return say(word.capitalize())
     if _is_ordinary(word) or (shouted and words.everyday(lower)):
         return say(lower)
     if word in _WORDS_AND_INITIALS or len(word) < 3 or (len(word) == 3 and not shouted):
         return Sounds(spelled(word))
-    if words.any_case(word) or (len(word) > 3 and _can_be_said(lower)):
+    if words.any_case(word) or (len(word) > 3 and _can_be_said(lower, shouted=shouted)):
         return say(word.capitalize())
     return Sounds(spelled(word))
 
 
-def _can_be_said(word: str) -> bool:
+def _can_be_said(word: str, *, shouted: bool) -> bool:
+    if len(word) > 4 and rare_words().any_case(word):
+        return True
+    # Among shouted words it is more likely a name, and names have looser spelling: THRUPP, SNAGSBY.
+    name = re.fullmatch("([^aeiouy]*)[aeiouy]{1,3}(?:[^aeiouy]{1,4}[aeiouy]{1,3})*[^aeiouy]{0,4}", word)
+    if shouted and name and can_start_a_word(name[1]) and (len(word) > 4 or name[1]):
+        return True
+    if len(word) > 4:
+        word = re.sub(r"(?<=[aeiou])(.)\1(?=s?$)", r"\1", word)
     if len(word) > 8:
         return not re.search("[^aeiouy]{5}", word)
     if len(word) == 4 and word[0] in "aeiou":  # OPEC, but UCLA and IEEE

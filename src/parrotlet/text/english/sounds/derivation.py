@@ -1,7 +1,7 @@
 """Words that the dictionary lacks but that are built from words that it has."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from parrotlet.text.english.sounds.dictionary import Dictionary, dictionary
 from parrotlet.text.english.sounds.endings import joined, with_ed, with_s
@@ -80,6 +80,21 @@ _BRITISH = (
     (r"(?<=...[aeiou])ll(?=ed|ing|er|or|ous)", "l"),
     (r"(?<=.)[ao]e(?=[^aeiou].)", "e"),
 )
+_OLD = (
+    ("(?<=...)ick(?=s?$)", "ic"),
+    ("xion", "ction"),
+    ("^shew", "show"),
+    ("(?<=..)eyed$", "ied"),
+    ("(?<=..)iz(?=e|ing)", "is"),
+    ("(?<=..)full$", "ful"),
+    ("(?<=.[aeiou])pt$", "pped"),
+    ("(?<=..)([ps]|[cs]h|ck|x)t$", r"\1ed"),
+    ("^in(?=...)", "en"),
+    ("^en(?=...)", "in"),
+    ("ph", "f"),
+    ("ao(?=[uw])", "o"),
+    ("^fwh", "wh"),
+)
 
 
 def look_up(words: Dictionary, word: str) -> str | None:
@@ -108,10 +123,21 @@ def derive(words: Dictionary, word: str) -> str | None:
     return (
         whole(lower)
         or _plural(lower, like_word)
-        or _british(lower, whole)
+        or _respelled(lower, whole, _BRITISH)
         or _prefixed(lower, whole)
         or _compound(words, lower)
     )
+
+
+def old_form(words: Dictionary, word: str) -> str | None:
+    """A known word in an old or dialect spelling, or with an old ending: publick, daown, knoweth."""
+
+    def find(stem: str) -> str | None:
+        return words.exact(stem) or _inflected(stem, words.exact) or _suffixed(stem, words.exact)
+
+    if word.endswith("eth") and (sounds := _first(words.everyday, _stems_before(word[:-3], "eth"))):
+        return joined(sounds, "əθ")
+    return _respelled(word, find, _OLD)
 
 
 def is_plural(word: str, stem: str) -> bool:
@@ -182,9 +208,9 @@ def _first(find: Find, stems: Iterator[str] | list[str]) -> str | None:
     return None
 
 
-def _british(word: str, find: Find) -> str | None:
-    for pattern, american in _BRITISH:
-        respelled, changes = re.subn(pattern, american, word)
+def _respelled(word: str, find: Find, spellings: Iterable[tuple[str, str]]) -> str | None:
+    for pattern, usual in spellings:
+        respelled, changes = re.subn(pattern, usual, word)
         if changes and (sounds := find(respelled)):
             return sounds
     return None

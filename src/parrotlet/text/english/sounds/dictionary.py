@@ -9,6 +9,7 @@ from collections.abc import Callable
 from parrotlet.text.english.sounds.table import DATA, Table
 
 PATH = DATA / "dictionary.table"
+RARE_PATH = DATA / "rare.table"
 EVERYDAY = "+"
 """Starts the entry of a word that both source dictionaries know, which is therefore in common use."""
 
@@ -33,3 +34,9 @@ class Dictionary:
 @functools.cache
 def dictionary() -> Dictionary:
     return Dictionary(Table(PATH).get)
+
+
+@functools.cache
+def rare_words() -> Dictionary:
+    """Names, borrowed words and dialect from less certain sources. They are better than a guess, and no more."""
+    return Dictionary(Table(RARE_PATH).get)

@@ -19,7 +19,7 @@ def with_ed(stem: str) -> str:
 
 
 def with_clitic(stem: str, clitic: str) -> str | None:
-    """The stem with what is written after its apostrophe, if that is a possessive or a shortened verb."""
+    """The stem with what is written after its apostrophe, if that is a possessive or a shortened word."""
     after_vowel = stem[-1] in VOWELS
     match clitic:
         case "":
@@ -36,6 +36,10 @@ def with_clitic(stem: str, clitic: str) -> str | None:
             return joined(stem, "əɹ")
         case "m" | "em":
             return joined(stem, "m" if after_vowel and clitic == "m" else "əm")
+        case "n":
+            return joined(stem, "n" if after_vowel else "ən")
+        case "rt" | "lt" | "st":
+            return stem + clitic.replace("r", "ɹ") if after_vowel else joined(stem, "ə" + clitic.replace("r", "ɹ"))
         case "ing":
             return joined(stem, "ɪŋ")
     return None

@@ -1,6 +1,7 @@
 """A small network that guesses how an unknown word sounds. `recipes/english_sounds/guesser.py` trains it."""
 
 import functools
+import re
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,14 @@ def letter_ids(word: str) -> list[int]:
     return [offset + LETTERS.index(letter) for letter in reversed(word.lower())]
 
 
+def syllable_letters(word: str) -> list[range]:
+    """The runs of vowel letters that must be heard. After the first, a lone e, the ue of "tongue" and the a of
+    "basically" may be silent."""
+    runs = list(re.finditer("[aeiouy]+", word := word.lower()))
+    silent = {match.start() for match in re.finditer("e(?![aeiouy])|(?<=[gq])ue(?![aeiouy])|(?<=ic)a(?=lly)", word)}
+    return [range(*run.span()) for run in runs if run is runs[0] or run.start() not in silent]
+
+
 class Guesser:
     def __init__(self, path: Path) -> None:
         weights = read_weights(path)
@@ -30,22 +39,30 @@ class Guesser:
         self._output, self._output_bias = weights["output.weight"], weights["output.bias"]
         self._names: list[str] = weights["names"].tolist()
         self._is_primary = np.array(["1" in name for name in self._names])
+        self._has_vowel = np.array([any(map(str.isdigit, name)) for name in self._names])
 
     def guess(self, word: str) -> list[str]:
-        """The ARPAbet symbols of a word of ASCII letters, with one main stress at most."""
+        """The ARPAbet symbols of a word of ASCII letters, with one main stress at most, and a vowel for each syllable.
+
+        Each letter has a label, which may be silence. Left free, the model can choose that for a whole syllable.
+        """
         encoded = self._letters[letter_ids(word)]
         for layer in self._encoder:
             both_ways = layer.run(np.stack([encoded, encoded[::-1]], axis=1))
             encoded = np.concatenate([both_ways[:, 0], both_ways[::-1, 1]], axis=1)
         step, output = self._decoder.stepper(), np.zeros(self._decoder.recurrent.shape[:2], np.float32)
-        label, bias, names = 0, self._output_bias, []
-        for drive in np.vecmat(encoded, self._from_letter):
+        label, bias, labels = 0, self._output_bias, [0] * len(word)
+        # The letter after the run counts too, as the r of "er" may bear the vowel.
+        heard_in = {run.start: slice(run.start, run.stop + 1) for run in syllable_letters(word)}
+        for at, drive in zip(reversed(range(len(word))), np.vecmat(encoded, self._from_letter), strict=True):
             step(drive + self._from_label[label], output, output)
-            label = int((self._output @ output[0] + bias).argmax())
-            names.append(self._names[label])
+            scores = self._output @ output[0] + bias
+            label = labels[at] = int(scores.argmax())
+            if at in heard_in and not any(self._has_vowel[each] for each in labels[heard_in[at]]):
+                label = labels[at] = int(np.where(self._has_vowel, scores, -np.inf).argmax())
             if self._is_primary[label]:
                 bias = np.where(self._is_primary, -np.inf, bias)
-        return " ".join(reversed(names)).split()
+        return " ".join(self._names[label] for label in labels).split()
 
 
 @functools.cache

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from parrotlet.text.english.rule import words
 from parrotlet.text.english.sounds.table import DATA
 from parrotlet.text.network import Array, Lstm, read_weights
 
@@ -22,6 +23,11 @@ REACH = 10
 SHAPES = 3
 TOPIC = 24
 """The last so many numbers of a word's vector tell what it is about."""
+_GOVERNORS = {
+    **dict.fromkeys(words("have has had having ve"), "have"),
+    **dict.fromkeys(words("to will would shall should can could may might must do does did let ll t"), "will"),
+    **dict.fromkeys(words("and but or that when who . ; :"), "nothing"),
+}
 
 
 def shape_of(piece: str) -> int:
@@ -46,7 +52,11 @@ def clues(pieces: Sequence[str], at: int) -> list[str]:
     around = window(pieces, at)[REACH - 2 : REACH + 3]
     far_left, left, _, right, far_right = (piece.lower() for piece in around)
     before, own, after = (shape_of(piece) if at else "first" for piece in around[1:4])
+    # Several words may part a verb from what settles its form: "had the three of them read".
+    lower = (piece.lower().rpartition("'")[2] for piece in reversed(pieces[max(0, at - 7) : at]))
+    governor = next((_GOVERNORS[piece] for piece in lower if piece in _GOVERNORS), "nothing")
     return [
+        f"governed by {governor}",
         *(f"{left} _", f"_ {right}", f"{far_left} {left} _", f"_ {right} {far_right}", f"{far_left} * _"),
         *(f"shape {own}", f"shapes {before}{own}{after}", f"spelled {around[2].lower()}"),
         *dict.fromkeys(piece.lower() for near, piece in enumerate(pieces) if near != at),

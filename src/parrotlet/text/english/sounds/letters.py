@@ -32,6 +32,15 @@ def looks_sayable(word: str) -> bool:
     return bool(re.fullmatch(f"(?:{_SYLLABLE})+s?", word)) and not re.search("[aeiou]{3}", word)
 
 
+def can_start_a_word(consonants: str) -> bool:
+    """More generous than `looks_sayable`, for the sake of names and borrowed words."""
+    return bool(re.fullmatch(f"{_ONSET}?|(?:sc?h|[bdgkprtz]h)[lmnrw]?|ps|pf|ts|tch|[bf]j|sph|mc.*", consonants))
+
+
+def can_end_a_word(consonants: str) -> bool:
+    return bool(re.fullmatch(f"[hw]?{_CODA}?(?:t|th|z)?s?|(.)\\1[st]?|.*[^bmst]d", consonants))
+
+
 def spelled(word: str) -> str:
     """A word with at least one ASCII letter. The s of "GPUs" and "A's" is an ending, not a letter."""
     if len(word) > 2 and (word.endswith(("'s", "'S")) or (word[-1] == "s" and word[-2].isupper())):

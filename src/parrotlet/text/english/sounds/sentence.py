@@ -10,6 +10,7 @@ from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.function_words import FUNCTION_WORDS, form_of
 from parrotlet.text.english.sounds.homographs import NEARBY, is_homograph, say_homograph
 from parrotlet.text.english.sounds.letters import spelled
+from parrotlet.text.english.sounds.phrases import is_in_a_phrase, say_in_phrase
 from parrotlet.text.english.sounds.tokens import Pronounced, Token
 from parrotlet.text.english.sounds.transcription import (
     PRIMARY,
@@ -51,6 +52,19 @@ def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
 
 
 def _alone(word: str) -> Pronounced | _InContext:
+    usual = _outside_phrases(word)
+    if not is_in_a_phrase(word):
+        return usual
+
+    def either(tokens: Sequence[Token], at: int, before_vowel: bool) -> Pronounced:
+        if sounds := say_in_phrase(tokens, at):
+            return _pronounced(sounds, False)
+        return usual(tokens, at, before_vowel) if callable(usual) else usual
+
+    return either
+
+
+def _outside_phrases(word: str) -> Pronounced | _InContext:
     if "-" in word:
         return lambda tokens, at, _: _pronounced(*_hyphenated(tokens, at))
     if len(word) > _LONGEST_SAID:

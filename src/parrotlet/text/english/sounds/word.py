@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 from parrotlet.text.english.sounds.accents import as_heard, unaccented, with_final_accent
 from parrotlet.text.english.sounds.arpabet import transcribe
-from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up
-from parrotlet.text.english.sounds.dictionary import dictionary
-from parrotlet.text.english.sounds.endings import with_clitic, with_s
-from parrotlet.text.english.sounds.letters import looks_sayable, spelled
+from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up, old_form
+from parrotlet.text.english.sounds.dictionary import dictionary, rare_words
+from parrotlet.text.english.sounds.elision import without_end, without_g, without_middle, without_start
+from parrotlet.text.english.sounds.endings import joined, with_clitic, with_s
+from parrotlet.text.english.sounds.interjections import noise
+from parrotlet.text.english.sounds.letters import can_end_a_word, can_start_a_word, looks_sayable, spelled
 from parrotlet.text.english.sounds.transcription import SECONDARY, VOWELS, demoted, stressed, syllables
 
 _LONGEST_GUESS = 20
 """Letters. Few words that the model learned from are longer."""
-_ONSET = "(?:s|sh|sch|z)?(?:[bcdfgkpqtvz]h?)?[jlmnrw]?|[hx]|[prt][szh]|pf|tch|w[hr]"  # generous, for borrowed words
-_ELIDED = {"o": "O", "d": "d", "l": "l"}
+_CONSONANTS = "bcdfghjklmnpqrstvwxz"
+_ELIDED = {"o": "O", "d": "d", "l": "l", "t": "t", "th": "ð", "y": "j"}
 
 
 class Sounds(NamedTuple):
@@ -37,18 +39,26 @@ def is_listed(text: str) -> bool:
 
 def say(word: str) -> Sounds:
     """A word with no hyphen, said as a word if it can be."""
-    if sounds := dictionary().any_case(word if word.isascii() else unicodedata.normalize("NFC", word)):
-        return Sounds(sounds)
-    if "'" in word:
-        return around_apostrophe(word, say)
     if not word.isascii():
-        return _accented(word)
+        word = unicodedata.normalize("NFC", word)
+    if word.endswith("in") and dictionary().everyday(word + "g") and not dictionary().exact(word):
+        word += "'"  # "comin" is no name
+    if sounds := dictionary().any_case(word) or noise(word):
+        return Sounds(sounds)
+    if "'" in word or not word.isascii():
+        if sounds := rare_words().any_case(word):
+            return Sounds(sounds)
+        return around_apostrophe(word, say) if "'" in word else _accented(word)
     if len(word) == 1:
         return Sounds(spelled(word))
-    if sounds := derive(dictionary(), word) or _drawn_out(word):
+    if sounds := derive(dictionary(), word) or _drawn_out(word) or look_up(rare_words(), word):
         return Sounds(sounds)
-    if sounds := _after_initials(word):
+    if sounds := old_form(dictionary(), word.lower()) or _with_letters(word):
         return Sounds(sounds, guessed=True)
+    if word.islower() and word.endswith("in") and (sounds := without_g(word)):
+        return Sounds(sounds, guessed=True)
+    if word.istitle() and word.endswith("shire") and len(word) > 7:
+        return Sounds(say(word[:-5]).transcription + "ʃəɹ", guessed=True)
     # A plural is guessed by its stem, so that the two agree.
     if plural := re.fullmatch(r"(...+[^aeious])s|([a-z].+(?:ch|sh|x|ss|zz))es|([a-z].+[^aeiou]e)s", word):
         stem = plural[plural.lastindex or 0]
@@ -58,30 +68,48 @@ def say(word: str) -> Sounds:
 
 
 def around_apostrophe(word: str, say_stem: Callable[[str], Sounds]) -> Sounds:
-    """Zorp's, who'd've, nothin', o'er, O'Rourke."""
-    stem, _, rest = word.strip("'").rpartition("'") if word[-1] != "'" else (word.strip("'"), "", "")
-    if not stem:
-        return say_stem(rest)
-    if not rest and stem.endswith("in") and (full := look_up(dictionary(), unaccented(stem) + "g")):
-        return Sounds(full.removesuffix("ŋ") + "n")
+    """Zorp's, who'd've, nothin', 'ouse, o'er, O'Rourke."""
+    bare = word.strip("'")
+    if word[0] == "'":
+        first, mark, last = unaccented(word.lstrip("'")).partition("'")
+        if sounds := without_start(first):
+            return around_apostrophe(first + mark + last, lambda _: Sounds(sounds)) if last else Sounds(sounds)
+        if first[0] in "tT" and not dictionary().any_case(bare) and (verb := dictionary().exact(bare[1:])):
+            return Sounds("t" + stressed(verb))  # 'twasn't
+        return say_stem(word.lstrip("'"))
+    if word[-1] == "'":
+        if sounds := without_end(unaccented(bare)):
+            return Sounds(sounds)
+        if bare.endswith("in") and len(bare) > 4 and not is_word(bare):
+            sounds, guessed = say(bare + "g")
+            return Sounds(sounds.removesuffix("ŋ") + "n", guessed)
+        return say_stem(bare)
+    stem, _, rest = word.rpartition("'")
     if stem.lower() in _ELIDED and len(rest) > 2:
         sounds, guessed = say(rest)
         return Sounds(_ELIDED[stem.lower()] + sounds, guessed)
+    if stem[-1] in "nN" and rest in "tT" and len(stem) > 2:
+        if re.search("[aeiou]r?n$", stem.lower()):  # hain't and warn't are one syllable
+            return say(stem + rest)
+        sounds, guessed = say(stem[:-1])
+        return Sounds(sounds + "ᵊnt", guessed)
+    is_ending = rest in "sS" or (with_clitic("t", rest.lower()) and is_word(stem))
+    if not is_ending and (whole := without_middle(stem, rest)):
+        return Sounds(whole)
     sounds, guessed = say_stem(stem)
     if whole := with_clitic(sounds, rest.lower()):
         return Sounds(whole, guessed)
-    if stem[-1] in "nN" and rest in "tT" and len(stem) > 2:
-        sounds, guessed = say(stem[:-1])
-        return Sounds(sounds + "ᵊnt", guessed)
     return say(word.replace("'", ""))
 
 
 def _accented(word: str) -> Sounds:
-    word = unicodedata.normalize("NFC", word)
     lower = word.lower()
+    if re.search(".[^aeiou][èé]d$", lower):  # verse sounds the ending: wingèd
+        sounds, guessed = say(word[:-2] + "ed")
+        return Sounds(sounds if sounds[-2:-1] in VOWELS else joined(sounds[:-1], "ᵻd"), guessed)
     if lower.endswith("s") and (singular := dictionary().exact(lower[:-1])):
         return Sounds(with_s(singular))
-    listed = look_up(dictionary(), unaccented(word))
+    listed = look_up(dictionary(), unaccented(word)) or rare_words().any_case(unaccented(word))
     # An acute on the last e is sounded, so a plain word in which it is silent is another word: rosé, rose.
     stem = re.sub("ée?s?$", "", lower)
     if stem and stem != lower and not (listed and listed.rstrip("z").endswith("A")):
@@ -100,23 +128,42 @@ def _drawn_out(word: str) -> str | None:
     words = dictionary()
     first, second = (single, double) if len(single) <= 3 and word[-1] == word[-2] else (double, single)
     sounds = words.everyday(first) or words.everyday(second) or words.exact(first) or words.exact(second)
+    sounds = sounds or rare_words().exact(single)
     return stressed(sounds) if sounds and len(single) > 1 else None
 
 
-def _after_initials(word: str) -> str | None:
-    """A known word after letters that no word could start with: dtype, stdout."""
-    consonants = len(word) - len(word.lstrip("bcdfghjklmnpqrstvwxz"))
-    if word.islower() and not re.fullmatch(_ONSET, word[:consonants]):
-        for cut in range(1, min(consonants, len(word) - 3, 4) + 1):
-            if re.fullmatch(_ONSET, word[cut:consonants]) and (rest := dictionary().exact(word[cut:])):
-                return demoted(spelled(word[:cut])) + stressed(rest)
+def _with_letters(word: str) -> str | None:
+    """A known word joined to letters that are said by name: ebook, Xcode, stdout, libc."""
+    words, lower = dictionary(), word.lower()
+    # Many names only seem to start so, and a capital I is hard to take for a prefix.
+    if word[0] in "eEi" and len(word) > 4 and (rest := words.everyday(lower[1:].removesuffix("s"))):
+        return spelled(word[0]) + demoted(stressed(look_up(words, lower[1:]) or rest))
+    start = len(lower) - len(lower.lstrip(_CONSONANTS))
+    if lower[0] == "x" or not can_start_a_word(lower[:start]):
+        find = words.exact if word.islower() else words.everyday
+        for cut in range(1, min(start, len(word) - 3, 4) + 1):
+            if can_start_a_word(lower[cut:start]) and (rest := find(lower[cut:]) or _plural_of(lower[cut:])):
+                letters, rest = spelled(word[:cut]), stressed(rest)
+                return letters + demoted(rest) if cut == 1 else demoted(letters) + rest
+    end = len(lower.rstrip(_CONSONANTS))
+    if word.islower() and not can_end_a_word(word[end:]):
+        for cut in range(len(word) - 1, max(end, 3) - 1, -1):
+            if word[cut - 1] != "s" and (head := words.everyday(word[:cut])):
+                return demoted(stressed(head)) + spelled(word[cut:])
     return None
+
+
+def _plural_of(word: str) -> str | None:
+    singular = dictionary().everyday(word[:-1]) if word.endswith("s") else None
+    return singular and with_s(singular)
 
 
 def guess(word: str) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
     is_short = word.islower() and (len(word) < 4 or (len(word) < 6 and not re.search("[aeiou]", word)))  # ttyl
-    if not re.search("[aeiouy]", word.lower()) or (is_short and not looks_sayable(word)):
+    start = re.split("[aeiouy]", word.lower())[0]
+    is_initials = word.islower() and len(word) < 5 and len(start) > 2 and not can_start_a_word(start)  # lzma
+    if start == word.lower() or is_initials or (is_short and not looks_sayable(word)):
         return spelled(word)
     if len(word) > _LONGEST_GUESS:
         half = len(word) // 2

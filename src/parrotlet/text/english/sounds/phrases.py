@@ -1,0 +1,50 @@
+"""Words that sound otherwise within a borrowed phrase or a name: c'est la vie, Des Moines."""
+
+import functools
+from collections.abc import Sequence
+
+from parrotlet.text.english.sounds.accents import unaccented
+from parrotlet.text.english.sounds.table import DATA, Table
+from parrotlet.text.english.sounds.tokens import Token
+
+PATH = DATA / "phrases.table"
+"""For each word, its phrases and its sounds there: `c'est la _=vˈi;eau de _=vˈi`. `INDEX` lists the words."""
+INDEX = "*"
+
+
+@functools.cache
+def _table() -> Table:
+    return Table(PATH)
+
+
+@functools.cache
+def _words() -> frozenset[str]:
+    return frozenset((_table().get(INDEX) or "").split())
+
+
+def _key(word: str) -> str:
+    return unaccented(word).lower()
+
+
+def is_in_a_phrase(word: str) -> bool:
+    return _key(word) in _words()
+
+
+@functools.cache
+def _phrases(word: str) -> list[tuple[int, list[str], str]]:
+    """The word's place in each of its phrases, the words of the phrase, and the word's sounds."""
+    entries = [entry.split("=") for entry in (_table().get(word) or "").split(";")]
+    return [(phrase.split().index("_"), phrase.replace("_", word).split(), sounds) for phrase, sounds in entries]
+
+
+def say_in_phrase(tokens: Sequence[Token], at: int) -> str | None:
+    """The sounds of a word for which `is_in_a_phrase` holds, if the rest of such a phrase is around it."""
+    for place, words, sounds in _phrases(_key(tokens[at].text)):
+        around = tokens[at - place : at - place + len(words)] if at >= place else []
+        if (
+            len(around) == len(words)
+            and all(_key(token.text) == word for token, word in zip(around, words, strict=True))
+            and all(token.punctuation in ("", "-") for token in around[:-1])
+        ):
+            return sounds
+    return None
