@@ -18,7 +18,7 @@ from parrotlet.decoding.alignment import faults, monotonic_path
 from parrotlet.files import read_text
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.two_stage.engine import sounds_by_word
-from parrotlet.training.workplace import Workplace
+from parrotlet.training.run_directory import Workplace
 from parrotlet.voices.file import VoiceFile
 
 SPLICED_LINES, LONG_WORD_SOUNDS = 40, 4

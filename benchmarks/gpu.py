@@ -18,7 +18,7 @@ import torch
 from parakeet import TACOTRON2, TOKENS, TRANSFORMER_TTS, WAVEFLOW, torchaudio_tacotron2
 
 from parrotlet.audio.framing import MEL_SCALE
-from parrotlet.corpus.mel import mel_of
+from parrotlet.corpus.features import mel_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.files import read_text
 from parrotlet.gpu import backend_for

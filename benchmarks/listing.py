@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from parrotlet.corpus.listing import list_corpus
+from parrotlet.corpus.metadata import list_corpus
 
 TEXT = "Well, this sentence is about as long as those that people record."
 

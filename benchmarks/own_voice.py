@@ -18,8 +18,8 @@ import numpy as np
 from parrotlet.evaluation.listeners import load_scorers
 
 import parrotlet
+from parrotlet.corpus.recording import streamed
 from parrotlet.corpus.source import Corpus, Source
-from parrotlet.corpus.streaming import streamed
 from parrotlet.evaluation.recordings import recordings_for
 from parrotlet.evaluation.scores import Scorers, error_rates, for_scorers, mean_quality, score
 from parrotlet.evaluation.sentences import sentences_for

@@ -24,13 +24,13 @@ from parrotlet.synthesis.fast.engine import FastEngine, open_engine
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.budget import Budget, Clock
-from parrotlet.training.display import Display
-from parrotlet.training.examples import Arrays, Examples, Label
-from parrotlet.training.processes import joined
+from parrotlet.training.dataset import Arrays, Examples, Label
+from parrotlet.training.distributed import joined
+from parrotlet.training.log import Display
 from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.run import _RECIPES as RECIPES
 from parrotlet.training.run import run_stages
-from parrotlet.training.workplace import Workplace, name_of
+from parrotlet.training.run_directory import Workplace, name_of
 from parrotlet.voices.catalogue import bundled_voice
 
 from .distil.sentences import Line, lines_of

@@ -12,17 +12,15 @@ from parrotlet.errors import InputError, ParrotletError
 from parrotlet.files import read_text
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock
-from parrotlet.training.display import Display, Silence
-from parrotlet.training.learner import seed_torch
-from parrotlet.training.processes import joined
+from parrotlet.training.distributed import Sharing, Team, joined, together
+from parrotlet.training.log import Display, Silence
 from parrotlet.training.run import explained, run_stages
+from parrotlet.training.run_directory import Workplace
 from parrotlet.training.settings import flattened
-from parrotlet.training.sharing import Sharing
-from parrotlet.training.team import Team, together
-from parrotlet.training.workplace import Workplace
+from parrotlet.training.trainer import seed_torch
 
+from .examples import Lessons, Reader, fingerprint, gathered
 from .kokoro import Files, Kokoro
-from .lessons import Lessons, Reader, fingerprint, gathered
 from .plan import Plan, presets, read_plan
 from .sentences import Line, lines_for
 from .stages import stages_of, steps_of

@@ -8,7 +8,7 @@ from parrotlet.synthesis.fast.engine import graphs_of, settings_of
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
-from parrotlet.training.examples import Arrays
+from parrotlet.training.dataset import Arrays
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.voices.file import VoiceFile
 

@@ -16,12 +16,12 @@ from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.models.fast_voice.speakers import speaking_as
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acoustic_losses, predicted, vocoder_losses
-from parrotlet.training.fast_voice.samples import log_sample
+from parrotlet.training.fast_voice.stages import log_sample
 from parrotlet.training.log import Log
-from parrotlet.training.muon import muon_with_adam
-from parrotlet.training.stage import Stage
+from parrotlet.training.optimizers import muon_with_adam
+from parrotlet.training.recipe import Stage
 
-from .lessons import Lessons
+from .examples import Lessons
 from .plan import Plan
 
 _WINDOW_STEPS = 128  # of a sentence, for the pitch and the mel; the encoder sees all of it

@@ -11,9 +11,9 @@ from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
 from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.training.fast_voice.base import open_base
 from parrotlet.training.fast_voice.features import ids_of
-from parrotlet.training.workplace import name_of
+from parrotlet.training.fast_voice.recipe import open_base
+from parrotlet.training.run_directory import name_of
 from parrotlet.voices.catalogue import DEFAULT_VOICES
 from parrotlet.voices.file import Manifest, write_voice
 

@@ -10,20 +10,19 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.audio.samples import Samples
-from parrotlet.corpus.pitch import Pitch
+from parrotlet.corpus.features import Pitch
 from parrotlet.corpus.prompts import prompts
 from parrotlet.documents import read_sentences
-from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ
+from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ
 from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.tokens import MARKS, SPACE, tokens_of
 from parrotlet.text.words import Phone
-from parrotlet.training.examples import Arrays
+from parrotlet.training.dataset import Arrays
 from parrotlet.training.fast_voice.features import ids_of, sound_of
 
-from .expression import expressive
+from .augmentation import expressive, roughened
 from .kokoro import MOST_CHARACTERS, Contours, Encoded, Kokoro
 from .plan import Plan
-from .roughening import roughened
 from .sentences import Line
 from .spelling import spelled
 from .timing import AUDIBLE, token_edges

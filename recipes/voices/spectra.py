@@ -14,7 +14,7 @@ from parrotlet.audio.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.convert.export import export_graph
 from parrotlet.convert.int8 import Seen, integer_product, quantized_rows
 from parrotlet.files import replacing
-from parrotlet.models.fast_voice.scales import mel_spaced_hz
+from parrotlet.models.fast_voice.features import mel_spaced_hz
 from parrotlet.models.fast_voice.vocoder import (
     CONTROLS,
     MOST_LOG_ENVELOPE,

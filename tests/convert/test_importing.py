@@ -20,7 +20,7 @@ from parrotlet.cli import import_
 from parrotlet.convert.importing import import_voice
 from parrotlet.convert.paddle.archive import open_archive
 from parrotlet.convert.paddle.recognition import load_vocoder
-from parrotlet.corpus.mel import mel_of
+from parrotlet.corpus.features import mel_of
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
 from parrotlet.models import ConditionalWaveFlow, FastSpeech2, Tacotron2, TransformerTTS, WaveFlow
 from parrotlet.synthesis.engines import open_engine

@@ -11,10 +11,11 @@ import soundfile
 
 import parrotlet
 from parrotlet.cli import main
-from parrotlet.corpus import hearing, times
-from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus import alignment_files
+from parrotlet.corpus.alignment import corpus_aligner
 from parrotlet.corpus.held_out import held_out_texts
 from parrotlet.corpus.prompts import prompts
+from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.transcript import read_transcript
 
@@ -107,9 +108,9 @@ def test_when_nothing_decodes_the_last_line_says_so(corpus, run):
 
 
 def test_long_recordings_are_not_all_held_at_once(corpus, monkeypatch):
-    read, heard = [], hearing.Hearing._heard
-    monkeypatch.setattr(hearing.Hearing, "_heard", lambda self, entry: read.append(entry) or heard(self, entry))
-    monkeypatch.setattr(hearing, "_FITTING_SECONDS", 1)
+    read, heard = [], corpus_aligner.Hearing._heard
+    monkeypatch.setattr(corpus_aligner.Hearing, "_heard", lambda self, entry: read.append(entry) or heard(self, entry))
+    monkeypatch.setattr(corpus_aligner, "_FITTING_SECONDS", 1)
     monkeypatch.setattr(
         hearing, "_SECONDS_AT_ONCE", 2.5 * max(soundfile.info(p).duration for p in corpus.glob("*.wav"))
     )
@@ -235,7 +236,7 @@ def test_align_goes_on_after_it_was_stopped_between_two_files(strangers_corpus, 
     run("align", tmp_path, "-o", tmp_path)
     (tmp_path / "take0.txt").write_text(text.lower(), "utf-8")
     with monkeypatch.context() as patch:
-        patch.setattr(times, "replacing", stopping)
+        patch.setattr(alignment_files, "replacing", stopping)
         run("align", tmp_path, "-o", tmp_path, status=130)
     assert "1 of 1" in run("align", tmp_path, "-o", tmp_path)
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from parrotlet.corpus import mel
-from parrotlet.corpus.pitch import pitch_of
+from parrotlet.corpus import features
+from parrotlet.corpus.features import pitch_of
 from parrotlet.corpus.recording import at_rate, read_recording
 from parrotlet.errors import InputError
 
@@ -76,9 +76,9 @@ def test_a_wav_that_was_streamed_is_whole(samples, saved):
 
 
 def test_the_mel_is_the_same_in_blocks(samples, monkeypatch):
-    whole = mel.mel_of(samples)
-    monkeypatch.setattr(mel, "_BLOCK_FRAMES", 7)
-    np.testing.assert_allclose(mel.mel_of(samples), whole, atol=1e-4)
+    whole = features.mel_of(samples)
+    monkeypatch.setattr(features, "_BLOCK_FRAMES", 7)
+    np.testing.assert_allclose(features.mel_of(samples), whole, atol=1e-4)
 
 
 def test_pitch_is_drawn_through_silence():

@@ -10,7 +10,7 @@ from parrotlet.corpus.source import Source
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.recordings import recordings_for
 from parrotlet.evaluation.sentences import sentences_for
-from parrotlet.training.examples import Examples, Label
+from parrotlet.training.dataset import Examples, Label
 
 LINES = sentences_for("en")[:8]
 HELD_OUT = Examples(None, [Label(line, None, 1) for line in LINES]).held_out

@@ -14,7 +14,7 @@ import torch
 import parrotlet
 from parrotlet.cli import main
 from parrotlet.convert.importing import import_voice
-from parrotlet.corpus.mel import mel_of
+from parrotlet.corpus.features import mel_of
 from parrotlet.errors import InputError
 from parrotlet.gpu import backend
 from parrotlet.gpu.backend import TorchBackend

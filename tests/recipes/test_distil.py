@@ -15,17 +15,16 @@ from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.discriminators import Critic
 from parrotlet.text.tokens import parse_tokens
 from parrotlet.text.words import Phone
-from parrotlet.training.display import Silence
+from parrotlet.training.distributed import Team, joined
 from parrotlet.training.fast_voice.features import ids_of, sound_of
-from parrotlet.training.learner import Learner
-from parrotlet.training.processes import joined
-from parrotlet.training.team import Team
+from parrotlet.training.log import Silence
+from parrotlet.training.trainer import Learner
 from parrotlet.voices.catalogue import bundled_voice
 from recipes.distil import lessons as lessons_module
+from recipes.distil.augmentation import roughened
+from recipes.distil.examples import gathered
 from recipes.distil.kokoro import Files
-from recipes.distil.lessons import gathered
 from recipes.distil.plan import presets, read_plan
-from recipes.distil.roughening import roughened
 from recipes.distil.sentences import MAX_TOKENS, lines_of
 from recipes.distil.spelling import spelled
 from recipes.distil.stages import stages_of, steps_of

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.training.budget import Budget
-from parrotlet.training.examples import Examples, Label
-from parrotlet.training.learner import tensors_of
+from parrotlet.training.dataset import Examples, Label
 from parrotlet.training.recipe import Request
 from parrotlet.training.run import _RECIPES
+from parrotlet.training.trainer import tensors_of
 
 FROZEN = Path(__file__).parents[1] / "data/checkpoints/recipes.json"
 RUNS = [("fast", "small", voice) for voice in ("wren", "finch", "myna")] + [

@@ -13,8 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    from parrotlet.corpus.alignment_files import TimesFolder
     from parrotlet.corpus.source import Corpus
-    from parrotlet.corpus.times import TimesFolder
 
     corpus = Corpus(source_of(arguments))
     folder = TimesFolder(arguments.output, corpus.entries)

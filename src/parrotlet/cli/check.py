@@ -8,10 +8,10 @@ from parrotlet.cli.corpus_options import add_corpus_options, source_of
 from parrotlet.cli.progress import progress_bar
 
 if TYPE_CHECKING:
-    from parrotlet.corpus.aligned import Aligned
-    from parrotlet.corpus.hearing import Hearing
+    from parrotlet.corpus.alignment.aligner import Aligned
+    from parrotlet.corpus.alignment.corpus_aligner import Hearing
     from parrotlet.corpus.source import Corpus
-    from parrotlet.corpus.survey import Survey
+    from parrotlet.corpus.validation import Survey
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -30,8 +30,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     audio_format(arguments.output)
     voice = parrotlet.load(arguments.voice, threads=arguments.threads)
-    from parrotlet.corpus.streaming import streamed
-    from parrotlet.corpus.vocoding import Rebuilder
+    from parrotlet.corpus.recording import streamed
+    from parrotlet.evaluation.copy_synthesis import Rebuilder
 
     place = replacing_audio(arguments.output, inputs=[arguments.recording, voice.file.path])
     with place, streamed(arguments.recording) as recording, progress_bar() as report:

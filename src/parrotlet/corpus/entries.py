@@ -1,7 +1,11 @@
 """What a corpus says that it holds, and what can be wrong with that."""
 
+import difflib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from parrotlet.errors import InputError
 
 
 class Entry(NamedTuple):
@@ -37,3 +41,12 @@ class Listing(NamedTuple):
 def legible(name: str) -> str:
     """A file's name as text that can be saved: any byte of it that is not UTF-8 is escaped."""
     return name.encode(errors="backslashreplace").decode()
+
+
+def index_of_speaker(speaker: str, names: Sequence[str], owner: str) -> int:
+    """`owner` is what has the names, as "the corpus"."""
+    if speaker not in names:
+        nearest = ", ".join(difflib.get_close_matches(speaker, names, n=5, cutoff=0))
+        advice = f"the nearest names are {nearest}" if names else "it names none, so leave out --speaker"
+        raise InputError(f"{owner} has no speaker {speaker!r}: {advice}")
+    return names.index(speaker)

@@ -4,7 +4,7 @@ import collections
 import zlib
 from collections.abc import Iterable, Sequence
 
-from parrotlet.corpus.clip import Clip
+from parrotlet.corpus.segmentation import Clip
 
 MOST_HELD_OUT = 32
 

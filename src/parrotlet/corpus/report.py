@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping
 from parrotlet.audio.framing import RATE
 from parrotlet.corpus.entries import Problem
 from parrotlet.corpus.prompts import prompts
-from parrotlet.corpus.survey import Survey
 from parrotlet.corpus.transcript import phone_name, read_transcript
+from parrotlet.corpus.validation import Survey
 from parrotlet.errors import InputError
 from parrotlet.text.words import Phone
 

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.corpus.entries import Entry, Problem, legible
-from parrotlet.corpus.hearing import Hearing, nearest_voice
-from parrotlet.corpus.listing import list_corpus
-from parrotlet.corpus.speaker_names import index_of_speaker
-from parrotlet.corpus.survey import Survey
+from parrotlet.corpus.alignment.corpus_aligner import Hearing, nearest_voice
+from parrotlet.corpus.entries import Entry, Problem, index_of_speaker, legible
+from parrotlet.corpus.metadata import list_corpus
 from parrotlet.corpus.transcript import LANGUAGE_NAMES, language_of
+from parrotlet.corpus.validation import Survey
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.lexicon.file import lexicon_text

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parrotlet.corpus.vocoding import Rebuilder
+from parrotlet.evaluation.copy_synthesis import Rebuilder
 from parrotlet.evaluation.recordings import Recordings
 from parrotlet.evaluation.scores import Scored, Scorers, score
 from parrotlet.evaluation.speaker_similarity import Distances, speaker_distances, speaker_features

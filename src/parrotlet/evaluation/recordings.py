@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.framing import RATE
 from parrotlet.audio.samples import Samples
-from parrotlet.corpus.aligned import FRAME_SECONDS
-from parrotlet.corpus.cutting import clip_of
+from parrotlet.corpus.alignment.aligner import FRAME_SECONDS
+from parrotlet.corpus.alignment.corpus_aligner import Hearing
 from parrotlet.corpus.entries import Entry, Problem
-from parrotlet.corpus.hearing import Hearing
 from parrotlet.corpus.held_out import held_out_texts, rank_of, texts_of
+from parrotlet.corpus.recording import streamed
+from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
-from parrotlet.corpus.streaming import streamed
-from parrotlet.corpus.suspicion import judged
+from parrotlet.corpus.validation import judged
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.sentences import fault_of
 from parrotlet.synthesis.speech import Speech

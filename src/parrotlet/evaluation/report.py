@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 from matplotlib.image import imsave
 
 from parrotlet.audio.files import write_audio
-from parrotlet.corpus.mel import mel_of
+from parrotlet.corpus.features import mel_of
 from parrotlet.evaluation.diagnosis import Diagnosis, diagnose
 from parrotlet.evaluation.evaluation import Comparison, Evaluation
 from parrotlet.evaluation.pictures import SPECTROGRAM_COLOURS

@@ -10,8 +10,7 @@ from scipy.spatial.distance import cdist
 
 from parrotlet.audio.framing import MEL_SCALE, RATE
 from parrotlet.audio.samples import Samples
-from parrotlet.corpus.mel import edges_hz, mel_of
-from parrotlet.corpus.pitch import pitch_of
+from parrotlet.corpus.features import edges_hz, mel_of, pitch_of
 from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
 from parrotlet.synthesis.fast.loudness import frame_power
 from parrotlet.synthesis.fast.render import Floats

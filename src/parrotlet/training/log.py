@@ -1,11 +1,11 @@
-"""Numbers, audio and pictures for TensorBoard, and words for whoever is watching."""
+"""How a run speaks to whoever is watching."""
 
 import contextlib
 import io
 import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from tensorboardX import summary
 from tensorboardX.event_file_writer import EventsWriter
@@ -15,6 +15,22 @@ from parrotlet.audio.samples import Samples
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+class Display(Protocol):
+    def tell(self, line: str) -> None: ...
+
+    def progress(self, label: str, share: float, seconds_left: float | None = None) -> None: ...
+
+
+class Silence:
+    """For every process but the first."""
+
+    def tell(self, line: str) -> None:
+        pass
+
+    def progress(self, label: str, share: float, seconds_left: float | None = None) -> None:
+        pass
 
 
 class Log:

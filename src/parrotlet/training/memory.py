@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.errors import InputError
-from parrotlet.training.stage import Stage
+from parrotlet.training.recipe import Stage
 
 _COPIES = 14  # of each weight: itself, its gradient, the optimiser's, the average and the best; and a checkpoint's
 _GPU_HOST_COPIES = 9

@@ -8,17 +8,17 @@ from typing import Any, NoReturn
 import torch
 
 from parrotlet.audio.framing import RATE
-from parrotlet.corpus.aligned import Aligned
-from parrotlet.corpus.cutting import Stretch, clip_of
+from parrotlet.corpus.alignment.aligner import Aligned
 from parrotlet.corpus.entries import legible
 from parrotlet.corpus.held_out import texts_of
 from parrotlet.corpus.report import problem_lines, problems_of, remarks, require_usable, summary
+from parrotlet.corpus.segmentation import Stretch, clip_of
 from parrotlet.corpus.source import Corpus
-from parrotlet.corpus.survey import Survey
+from parrotlet.corpus.validation import Survey
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
-from parrotlet.training.display import Display
-from parrotlet.training.examples import Arrays, Examples, Label
+from parrotlet.training.dataset import Arrays, Examples, Label
+from parrotlet.training.log import Display
 from parrotlet.training.recipe import Recipe
 
 _SHOWN_PROBLEMS = 100

@@ -1,13 +1,70 @@
-"""What `parrotlet train` needs to know of a kind of voice."""
+"""What `parrotlet train` needs to know of a model: a recipe, and its stages."""
 
+import abc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from parrotlet.corpus.clip import Clip
+import torch
+from torch import Tensor, nn
+
+from parrotlet.corpus.segmentation import Clip
 from parrotlet.training.budget import Budget
-from parrotlet.training.examples import Arrays, Examples
-from parrotlet.training.stage import Stage
+from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.log import Log
+
+
+class Stage(nn.Module, abc.ABC):
+    """One objective, and the modules that it concerns. Stages run in turn, and may share modules.
+
+    All that changes in training must be a parameter or a buffer, or follow from `step` and `progress`: that is what
+    makes a resumed run equal an unbroken one. PyTorch's own generator is seeded afresh for each call.
+    """
+
+    name: str
+    share: float = 1.0
+    """Its part of the budget, relative to the other stages."""
+    most_steps: int | None = None
+    """It runs its whole course within so many, however much of the budget it could have."""
+    pieces: int = 1
+    """A batch is worked in at least this many pieces, which saves memory. Processes share them out."""
+    max_gradient_norm: float = 1.0
+    """For each optimiser's parameters."""
+    averaging: float = 0.0
+    """The decay of a running average of the weights, which is what gets reviewed and kept."""
+    warm_up_steps: int = 30
+    falling_share: float = 1.0
+    """The learning rate falls to zero over this last share of the stage."""
+    reviews: int = 10
+    patience: int | None = None
+    """The stage ends early after this many reviews without a better score."""
+
+    @abc.abstractmethod
+    def optimizers(self) -> Sequence[torch.optim.Optimizer]:
+        """At their highest learning rates. Parameters that none of them holds are frozen."""
+
+    @abc.abstractmethod
+    def batch(self, step: int) -> Sequence[int]:
+        """Which examples this step of the stage learns from, on all processes together."""
+
+    @abc.abstractmethod
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        """The `loss` to minimise on a piece of a batch, and other numbers to log. `progress` runs from 0 to 1."""
+
+    @abc.abstractmethod
+    def review(self, log: Log, progress: float) -> float | None:
+        """A score on held-out examples, lower being better. The stage ends on its best weights, or with None its last.
+
+        It runs in the first process only, in evaluation mode and without gradients. An infinite score stops the run.
+        """
+
+    def rate(self, progress: float) -> float:
+        """The share of the highest learning rate to use."""
+        return min((1 - progress) / self.falling_share, 1)
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
 
 
 class Request(NamedTuple):

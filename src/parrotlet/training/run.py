@@ -17,23 +17,18 @@ from parrotlet.errors import InputError, OutputError, ParrotletError
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock, slowness
 from parrotlet.training.checkpoint import Checkpoint, Position
-from parrotlet.training.display import Display, Silence
-from parrotlet.training.learner import seed_torch
-from parrotlet.training.log import Log, open_log
-from parrotlet.training.loop import Loop
+from parrotlet.training.distributed import Sharing, Team, joined, together
+from parrotlet.training.log import Display, Log, Silence, open_log
 from parrotlet.training.preparation import prepared, tell_report
-from parrotlet.training.processes import joined
-from parrotlet.training.recipe import Credits, Recipe, Request
-from parrotlet.training.sharing import Sharing
-from parrotlet.training.stage import Stage
-from parrotlet.training.team import Team, together
-from parrotlet.training.workplace import Workplace, name_of
+from parrotlet.training.recipe import Credits, Recipe, Request, Stage
+from parrotlet.training.run_directory import Workplace, name_of
+from parrotlet.training.trainer import Loop, seed_torch
 
 # Each module has `open_recipe(request)`, and is imported only for a model of its kind.
 _RECIPES = {
     "fast": "parrotlet.training.fast_voice.recipe",
-    "tacotron2": "parrotlet.training.classic.tacotron2",
-    "transformer_tts": "parrotlet.training.classic.transformer_tts",
+    "tacotron2": "parrotlet.training.attention.tacotron2",
+    "transformer_tts": "parrotlet.training.attention.transformer_tts",
     "waveflow": "parrotlet.training.waveflow",
 }
 _MARGIN = 1.3  # on the time that writing the voice should take

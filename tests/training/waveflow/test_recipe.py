@@ -7,15 +7,15 @@ import torch
 import parrotlet
 from parrotlet.convert.pairing.components import vocoder_of
 from parrotlet.corpus.prompts import prompts
-from parrotlet.corpus.vocoding import Rebuilder
 from parrotlet.errors import InputError
+from parrotlet.evaluation.copy_synthesis import Rebuilder
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.training.budget import Budget
-from parrotlet.training.examples import Examples, Label
-from parrotlet.training.learner import Learner
+from parrotlet.training.dataset import Examples, Label
+from parrotlet.training.distributed import joined
 from parrotlet.training.log import Log
-from parrotlet.training.processes import joined
 from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.trainer import Learner
 from parrotlet.training.waveflow import open_recipe
 from parrotlet.training.waveflow.settings import upsample_factors
 from tests.reference import ROOT, files

@@ -7,7 +7,7 @@ from parrotlet.audio.framing import MEL_SCALE
 from parrotlet.audio.mel import mel_edges_hz
 from parrotlet.corpus.features import FAST_AUDIO
 from parrotlet.errors import InputError
-from parrotlet.models.fast_voice.scales import mel_centres_hz
+from parrotlet.models.fast_voice.features import mel_centres_hz
 from parrotlet.models.paddle.config import Config, Hertz, SampleRate
 from parrotlet.models.storage import Size
 

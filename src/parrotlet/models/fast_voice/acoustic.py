@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from parrotlet.audio.framing import FRAMES_PER_STEP, MEL_BANDS
 from parrotlet.models.duration_predictor import DurationPredictor
 from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
-from parrotlet.models.fast_voice.scales import MIDDLE_PITCH_HZ, PitchFeatures
+from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ, PitchFeatures
 
 TONES = 8
 PLACE_FEATURES = 8

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from parrotlet.models.fast_voice.spectra import power, stft
+from parrotlet.models.fast_voice.features import power, stft
 from parrotlet.models.storage import Model
 
 _FFT_SAMPLES, _PERIODS = (256, 768, 2048), (2, 3, 5, 7)

@@ -18,7 +18,7 @@ from parrotlet.audio.framing import (
     TRAINED_FFT_SAMPLES,
 )
 from parrotlet.models.fast_voice.blocks import ConvBlock, Stack
-from parrotlet.models.fast_voice.scales import (
+from parrotlet.models.fast_voice.features import (
     PitchFeatures,
     interpolation,
     mel_centres_hz,

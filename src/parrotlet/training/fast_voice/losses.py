@@ -10,7 +10,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.models.fast_voice import Acoustic, Vocoder
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.fast_voice.discriminators import Critic
-from parrotlet.models.fast_voice.spectra import magnitude, mel_bank, stft
+from parrotlet.models.fast_voice.features import magnitude, mel_bank, stft
 from parrotlet.models.fast_voice.vocoder import render
 from parrotlet.training.fast_voice.features import Crops, Sentences
 

@@ -1,36 +1,57 @@
-"""Adapting a fast voice to one speaker."""
+"""Fine-tuning a fast voice on one speaker."""
 
 import copy
 import functools
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from torch import Tensor
 
-from parrotlet.convert.fast_voice import export_parts
-from parrotlet.corpus.clip import Clip
+from parrotlet.audio.framing import WEIGHTS_PART
+from parrotlet.convert.fast_voice import export_parts, model_of
 from parrotlet.corpus.prompts import prompts
+from parrotlet.corpus.segmentation import Clip
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
+from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.text.tokens import MARKS, tokens_of
-from parrotlet.training.examples import Arrays, Examples
-from parrotlet.training.fast_voice.acoustic import AcousticStage
-from parrotlet.training.fast_voice.base import open_base
+from parrotlet.training.dataset import Arrays, Examples
 from parrotlet.training.fast_voice.features import example_of, ids_of
-from parrotlet.training.fast_voice.likening import finished, recolour
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
-from parrotlet.training.fast_voice.settings import AdaptationSettings
-from parrotlet.training.fast_voice.vocoder import VocoderStage
-from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.fast_voice.speaker_transform import finished, recolour
+from parrotlet.training.fast_voice.stages import AcousticStage, AdaptationSettings, VocoderStage
+from parrotlet.training.recipe import Credits, Request, Stage
 from parrotlet.training.settings import flattened, read_settings
-from parrotlet.training.stage import Stage
-from parrotlet.voices.file import write_voice
+from parrotlet.voices.catalogue import find_voice
+from parrotlet.voices.file import VoiceFile, write_voice
 
 _SPEECH_PER_MINUTE, _GPU_SPEECH_PER_MINUTE = 6, 20  # of the budget, which also has to pay for checking it
 _CALIBRATION_SENTENCES = 50
 _LONE_WORD_TOKENS = 12
+
+
+class Base(NamedTuple):
+    file: VoiceFile
+    settings: Settings
+    model: FastVoice
+    digest: str
+    """Of its weights, for a run that must go on with the same."""
+
+
+def open_base(name: str) -> Base:
+    file = find_voice(name)
+    if file.manifest.engine != "fast":
+        raise InputError(
+            f"{name} is not a fast voice ({file.manifest.description}): leave out --from, or continue it with "
+            "parrotlet train --model"
+        )
+    with file.blamed():
+        digest = hashlib.sha256(file.read(WEIGHTS_PART)).hexdigest()[:8]
+        return Base(file, Settings(**file.manifest.settings), model_of(file), digest)
 
 
 class Adaptation:

@@ -9,7 +9,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import Acoustic
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.layers import round_half_up
-from parrotlet.training.examples import Examples
+from parrotlet.training.dataset import Examples
 from parrotlet.training.fast_voice.features import Example
 
 _RARE_COUNT = 8

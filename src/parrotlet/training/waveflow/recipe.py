@@ -8,30 +8,32 @@ from typing import Any
 import msgspec
 import numpy as np
 import torch
+from torch import Tensor
 
 from parrotlet.audio.framing import RATE
 from parrotlet.convert.importing import open_source, vocoder_in
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, digest_of
 from parrotlet.convert.pairing.voice import write_pair
-from parrotlet.corpus.clip import Clip
 from parrotlet.corpus.features import features_of
+from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.training.examples import Arrays, Examples
+from parrotlet.training.dataset import Arrays, Examples
 from parrotlet.training.memory import check_batch, check_model
-from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.recipe import Credits, Request, Stage
 from parrotlet.training.settings import flattened, read_settings, read_toml
-from parrotlet.training.stage import Stage
 from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
 from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Adversarial, Likelihood
-from parrotlet.training.waveflow.start import suit_to
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import Manifest, VoiceFile, write_voice
 
 _OF_A_CROP = ("crop_seconds", "model.n_group", "model.n_layers")  # a short clip is padded to hold one
 _CPU_MINUTES_HEARD = 3  # in each minute of training
 _SAMPLED_EXAMPLES = 32
+
+_KNEE_DEVIATIONS = 1.5  # under the mean; the upsampler's leaky ReLUs flatten what lies lower, which is silence
+_HEARD_LEVEL = 1.4  # what the first flow's network scales the audio to
 
 
 class WaveFlowRecipe:
@@ -145,3 +147,24 @@ class WaveFlowRecipe:
     def _arguments(self) -> dict[str, Any]:
         sizes = {"upsample_factors": upsample_factors(self._audio.hop_length), "n_mels": self._audio.n_mels}
         return sizes | msgspec.structs.asdict(self._settings.model)
+
+
+@torch.no_grad()
+def suit_to(model: ConditionalWaveFlow, samples: Tensor, mel: Tensor) -> None:
+    """Scale a new model's inputs by some of its training data. The upsampler begins as linear interpolation."""
+    deviation = mel.std().clamp(min=0.1)
+    scales, biases = (1 / deviation, 1), (_KNEE_DEVIATIONS - mel.mean() / deviation, 0)
+    layers: Any = zip(model.encoder, model.encoder.upsample_factors, scales, biases, strict=True)
+    for conv, factor, scale, bias in layers:
+        kernel = torch.zeros_like(conv.weight)
+        kernel[0, 0, 1] = scale * (1 - (torch.arange(2 * factor) + 0.5 - factor).abs() / factor)
+        conv.weight = kernel
+        conv.bias.fill_(bias)
+    gain = _HEARD_LEVEL / samples.std().clamp(min=1e-3)
+    flows: Any = model.decoder.flows
+    for index, flow in enumerate(flows):
+        # Each flow brings the signal nearer to the level of the noise.
+        flow.input_proj.weight = flow.input_proj.weight * gain ** max(1 - index / 2, 0)
+        flow.input_proj.bias.mul_(0.3)
+        for block in flow.resnet:
+            block.condition_proj.bias.sub_(_KNEE_DEVIATIONS * block.condition_proj.weight.sum((1, 2, 3)))

@@ -14,11 +14,11 @@ from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice.any_speaker import any_speaker_critic
 from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
 from parrotlet.training.cuda_graph import Graphed
-from parrotlet.training.examples import Examples
+from parrotlet.training.dataset import Examples
 from parrotlet.training.fast_voice.losses import adversarial_losses, spectral_losses
 from parrotlet.training.log import Log
-from parrotlet.training.muon import Muon, muon_with_adam, split_for_muon
-from parrotlet.training.stage import Stage
+from parrotlet.training.optimizers import Muon, muon_with_adam, split_for_muon
+from parrotlet.training.recipe import Stage
 from parrotlet.training.waveflow.settings import Settings
 
 MARGIN_FRAMES = 1

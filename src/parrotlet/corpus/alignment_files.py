@@ -1,0 +1,109 @@
+"""An alignment as files: Praat's TextGrid, and JSON."""
+
+import itertools
+import json
+import os
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned
+from parrotlet.corpus.alignment.corpus_aligner import Hearing
+from parrotlet.corpus.alignment.phones import fitted_phone_model
+from parrotlet.corpus.entries import Entry, legible
+from parrotlet.corpus.textgrid import textgrid
+from parrotlet.corpus.transcript import phone_name
+from parrotlet.corpus.validation import judged
+from parrotlet.errors import OutputError
+from parrotlet.files import replacing
+from parrotlet.text.tokens import is_sound
+
+FORMAT_VERSION = 1
+
+
+class Interval(NamedTuple):
+    start: float
+    end: float
+    label: str
+
+
+def files_of(aligned: Aligned) -> dict[str, str]:
+    """The text of each, by its suffix."""
+    heard, seconds = aligned.heard, aligned.heard.recording.seconds
+    edges = (aligned.alignment.heard_starts * FRAME_SECONDS).clip(0, seconds).round(4).tolist()
+    words: list[Interval] = []
+    phones: list[list[Interval]] = []
+    for word, (first, stop) in zip(heard.words, heard.tokens.words, strict=True):
+        words.append(Interval(edges[first], edges[stop], word.written))
+        sounds = [index for index in range(first, stop) if is_sound(heard.tokens.phones[index])]
+        phones.append([Interval(edges[at], edges[at + 1], phone_name(heard.tokens.phones[at])) for at in sounds])
+    grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
+    described: dict[str, Any] = {
+        "format": FORMAT_VERSION,
+        "name": legible(heard.entry.name),
+        "text": heard.entry.text,
+        "seconds": seconds,
+        "textgrid_crc32": zlib.crc32(grid.encode()),
+        "words": [
+            {
+                "written": word.written,
+                "spoken": word.spoken,
+                "start": interval.start,
+                "end": interval.end,
+                "phones": [{"phone": label, "start": start, "end": end} for start, end, label in own],
+            }
+            for word, interval, own in zip(heard.words, words, phones, strict=True)
+        ],
+    }
+    return {".json": json.dumps(described, ensure_ascii=False, indent=1) + "\n", ".TextGrid": grid}
+
+
+class TimesFolder:
+    def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
+        """Refuses a folder in which a file would be replaced that is not an untouched one of ours.
+
+        People correct TextGrids by hand, so each JSON file has the checksum of the TextGrid beside it.
+        """
+        self._folder, self._unwritten = folder, set(entries)
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise OutputError(f"cannot write in {folder}: {nearest} is a file, or is read-only")
+        for entry in entries:
+            grid, described = self._path(entry, ".TextGrid"), self._path(entry, ".json")
+            if (grid.exists() or described.exists()) and not _is_untouched(grid, described):
+                path = grid if grid.exists() else described
+                raise OutputError(f"{path} was edited, or is not from parrotlet align: choose another folder")
+
+    def writer(self, hearing: Hearing) -> Callable[[Aligned], None]:
+        sample = [each for each in hearing.sample() if not judged(each).suspects]
+        model = fitted_phone_model(sample) if sample else None
+
+        def write(aligned: Aligned) -> None:
+            files = files_of(model.refined(aligned) if model else aligned)
+            # If it stopped between the two, an old TextGrid beside a new checksum would seem to have been edited.
+            self._path(aligned.heard.entry, ".TextGrid").unlink(missing_ok=True)
+            for suffix, text in files.items():
+                path = self._path(aligned.heard.entry, suffix)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(path) as file:
+                    file.write(text.encode())
+            self._unwritten.discard(aligned.heard.entry)
+
+        return write
+
+    def remove_stale(self) -> None:
+        """The times from an earlier run of recordings that this one could not align."""
+        for entry, suffix in itertools.product(self._unwritten, (".TextGrid", ".json")):
+            self._path(entry, suffix).unlink(missing_ok=True)
+
+    def _path(self, entry: Entry, suffix: str) -> Path:
+        return self._folder / f"{entry.name}{suffix}"
+
+
+def _is_untouched(grid: Path, described: Path) -> bool:
+    try:
+        checksum = json.loads(described.read_bytes())["textgrid_crc32"]
+        return not grid.exists() or zlib.crc32(grid.read_bytes()) == checksum
+    except (OSError, ValueError, LookupError, TypeError):
+        return False

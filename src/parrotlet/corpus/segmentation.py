@@ -1,0 +1,124 @@
+"""Cutting an aligned recording into clips: at pauses, with even margins, and with a mark for each pause."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
+from parrotlet.audio.samples import Samples
+from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned
+from parrotlet.corpus.alignment.reference import Indices, least_from_here
+from parrotlet.corpus.entries import Entry
+from parrotlet.corpus.recording import levelled
+from parrotlet.corpus.transcript import ended
+from parrotlet.text.tokens import Tokens, tokens_of
+from parrotlet.text.words import Word
+
+_MAX_FRAMES, _MAX_TOKENS = 960, 176  # 12 s, and the longest sentence that the bundled voices have seen
+_LONGEST_PAUSE_FRAMES = 80
+_SHORTEST_PAUSE_FRAMES = 12  # a stop's closure is shorter
+_LEAD_FRAMES, _TAIL_FRAMES = 4, 6  # as the bundled voices have
+_OVERHANG_FRAMES = 12
+_FADE_SAMPLES = 2 * HOP_SAMPLES
+
+
+class Clip(NamedTuple):
+    """Mono at 24 kHz, at the common level, with short and even margins, and aligned to its text."""
+
+    entry: Entry
+    samples: Samples
+    """A whole number of steps, each of 600 samples."""
+    words: list[Word]
+    """With a comma wherever the speaker paused and the text has no mark, and with a mark at the end."""
+    tokens: Tokens
+    steps: NDArray[np.int64]
+    """How long each token lasts, as the fast voice counts it. Each is at least 1, and they fill the clip."""
+    heard_seconds: NDArray[np.float64]
+    """When each token starts to be heard, from the clip's first sample, and when the last ends."""
+
+
+class Stretch(NamedTuple):
+    words: slice
+    frames: slice
+    """Of its speech, without margins."""
+
+
+def stretches_of(aligned: Aligned) -> Iterator[Stretch]:
+    """Every word is in one."""
+    frames, tokens = aligned.word_frames(), np.array(aligned.heard.tokens.words)
+    pauses, audible = frames[1:, 0] - frames[:-1, 1], aligned.alignment.audible
+    # A full stop is a better place to cut than a comma, and that than a breath.
+    marks = np.array([(word.punctuation in tuple(".!?")) + bool(word.punctuation) for word in aligned.heard.words])
+    pending = [(0, len(frames))]
+    while pending:
+        first, stop = pending.pop()
+        start, end, inner = frames[first, 0], frames[stop - 1, 1], pauses[first : stop - 1]
+        too_long = end - start > _MAX_FRAMES or tokens[stop - 1, 1] - tokens[first, 0] + 3 > _MAX_TOKENS
+        if len(inner) and (too_long or inner.max() > _LONGEST_PAUSE_FRAMES):
+            off_centre = np.abs((frames[first : stop - 1, 1] - start) / max(end - start, 1) - 0.5)
+            merit = np.log1p(inner) + marks[first : stop - 1] - 4 * off_centre if too_long else inner
+            cut = first + 1 + int(merit.argmax())
+            pending += [(cut, stop), (first, cut)]
+            continue
+        # Sound that runs on from the words belongs to them, though the aligner gave it to the pause.
+        earliest = max(start - _OVERHANG_FRAMES, frames[first - 1, 1] if first else 0)
+        latest = min(end + _OVERHANG_FRAMES, frames[stop, 0] if stop < len(frames) else len(audible))
+        start -= np.cumprod(audible[earliest:start][::-1]).sum()
+        end += np.cumprod(audible[end:latest]).sum()
+        yield Stretch(slice(first, stop), slice(int(start), int(end)))
+
+
+def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
+    heard, frames = aligned.heard, aligned.word_frames(stretch.words)
+    paused = [*(frames[1:, 0] - frames[:-1, 1] >= _SHORTEST_PAUSE_FRAMES), True]
+    words = ended(heard.words[stretch.words], ",")
+    words = [
+        dataclasses.replace(word, punctuation=",") if pause and not word.punctuation else word
+        for word, pause in zip(words, paused, strict=True)
+    ]
+    tokens = tokens_of(words)
+    first = stretch.frames.start - _LEAD_FRAMES
+    steps = max(-((first - stretch.frames.stop - _TAIL_FRAMES) // FRAMES_PER_STEP), len(tokens.phones))
+    last = first + steps * FRAMES_PER_STEP
+
+    starts, heard_starts = np.full((2, len(tokens.phones) + 1), last)
+    for (low, high), (old_low, old_high) in zip(tokens.words, heard.tokens.words[stretch.words], strict=True):
+        starts[low : high + 1] = aligned.alignment.starts[old_low : old_high + 1]
+        heard_starts[low : high + 1] = aligned.alignment.heard_starts[old_low : old_high + 1]
+    for (_, mark), (following, _), pause in zip(tokens.words, tokens.words[1:], paused, strict=False):
+        if following - mark > 1:  # the mark has the pause, and the space after it a single step
+            starts[mark + 1], heard_starts[mark + 1] = starts[following] - FRAMES_PER_STEP, heard_starts[following]
+        if pause:
+            starts[mark] = heard_starts[mark]
+    for edges in (starts, heard_starts):
+        edges[[0, 1, -3, -2]] = first, stretch.frames.start, stretch.frames.stop, last - FRAMES_PER_STEP
+
+    return Clip(
+        entry=heard.entry,
+        samples=levelled(_excerpt(heard.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES)),
+        words=words,
+        tokens=tokens,
+        steps=_whole_steps((starts - first) / FRAMES_PER_STEP),
+        heard_seconds=np.maximum.accumulate(heard_starts - first) * FRAME_SECONDS,
+    )
+
+
+def _excerpt(samples: Samples, start: int, stop: int) -> Samples:
+    """With silence beyond the recording's ends, and faded, so that a voice learns to start and stop without a click."""
+    inside = samples[max(start, 0) : stop]
+    excerpt = np.pad(inside, (max(-start, 0), stop - max(start, 0) - len(inside)))
+    fade = np.linspace(0, 1, _FADE_SAMPLES, dtype=np.float32) ** 2
+    excerpt[:_FADE_SAMPLES] *= fade
+    excerpt[-_FADE_SAMPLES:] *= fade[::-1]
+    return excerpt
+
+
+def _whole_steps(edges: Indices) -> Indices:
+    """The durations nearest to these edges in which every token has a step."""
+    spare = edges - np.arange(len(edges))
+    settled = (np.maximum.accumulate(spare) + least_from_here(spare)) / 2
+    settled[[0, -1]] = spare[[0, -1]]
+    return np.diff(np.round(settled.clip(0, spare[-1]))).astype(np.int64) + 1

@@ -1,0 +1,198 @@
+"""The devices, processes and disks of a run. torchrun starts and stops the processes, and Fabric joins them."""
+
+import collections
+import contextlib
+import logging
+import os
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+import torch.distributed as dist
+from lightning_fabric import Fabric
+from lightning_fabric.plugins.environments.lightning import LightningEnvironment
+from lightning_fabric.plugins.environments.torchelastic import TorchElasticEnvironment
+from lightning_fabric.strategies.ddp import DDPStrategy
+
+from parrotlet.errors import InputError, ParrotletError
+from parrotlet.training.checkpoint import Checkpoint
+from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.run_directory import Workplace
+from parrotlet.training.watch import LOST, Watch
+
+Value = TypeVar("Value")
+
+_ENDLESS = timedelta(days=365)  # preparing a corpus may take hours, and it is the watch that notices a loss
+
+
+class _Torchrun(TorchElasticEnvironment):
+    def validate_settings(self, num_devices: int, num_nodes: int) -> None:
+        """Fabric would refuse machines with unequal numbers of processes, which torchrun and the loop allow."""
+
+
+def joined(device: str = "auto", precision: str = "auto") -> Fabric:
+    """`device` is "auto", "cpu" or "cuda". `precision` is "auto", "bf16" or "32"."""
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cuda" and not torch.cuda.is_available():
+        raise InputError("PyTorch finds no CUDA GPU here: leave out --device cuda")
+    half = precision == "bf16" or (precision == "auto" and _has_bfloat16(device))
+    logging.getLogger("lightning_fabric").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "Grad strides do not match")  # on an axis of length 1, which is harmless
+    warnings.filterwarnings("ignore", "RNN module weights are not part of")  # copying them costs microseconds
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it compiles a kernel for each new shape of batch
+    several = is_several()
+    here, machines = (int(os.environ[name]) if several else 1 for name in ("LOCAL_WORLD_SIZE", "GROUP_WORLD_SIZE"))
+    if device == "cuda" and here > torch.cuda.device_count():
+        raise InputError(f"there are {here} processes here and fewer GPUs: give torchrun --nproc-per-node gpu")
+    fabric = Fabric(
+        accelerator=device,
+        devices=here,
+        num_nodes=machines,
+        strategy=DDPStrategy(find_unused_parameters=True) if several else "auto",
+        precision="bf16-mixed" if half else "32-true",
+        plugins=[_Torchrun() if several else LightningEnvironment()],
+    )
+    fabric.launch()
+    return fabric
+
+
+def _has_bfloat16(device: str) -> bool:
+    """In hardware. Emulated, it is slower than float32."""
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+
+
+class Team:
+    """Every process must make the same calls in the same order. By default it is a team of one."""
+
+    def __init__(self, group: Any = None) -> None:
+        self._group = group
+        self.rank, self.size = (dist.get_rank(), dist.get_world_size()) if group else (0, 1)
+        self.is_first = self.rank == 0
+
+    def value_of(self, rank: int, own: Value) -> Value:
+        box = [own if rank == self.rank else None]
+        if self._group:
+            dist.broadcast_object_list(box, rank, self._group)
+        return box[0]  # type: ignore[return-value]
+
+    def gathered(self, own: Value) -> list[Value]:
+        values = [own] * self.size
+        if self._group:
+            dist.all_gather_object(values, own, self._group)
+        return values
+
+    def wait(self) -> None:
+        self.gathered(None)
+
+    def agree(self, own: Mapping[str, Any]) -> None:
+        first = self.value_of(0, own)
+        if different := [key for key in first if first[key] != own.get(key)]:
+            raise InputError(
+                f"the machines disagree on the {', '.join(different[:3])}: give each the same command and files"
+            )
+
+
+def is_several() -> bool:
+    return dist.is_available() and dist.is_torchelastic_launched() and int(os.environ.get("WORLD_SIZE", 1)) > 1
+
+
+@contextlib.contextmanager
+def together() -> Iterator[Team]:
+    """When one process fails all end, and one on each machine gives the cause."""
+    if not is_several():
+        yield Team()
+        return
+    try:
+        dist.init_process_group(
+            "cpu:gloo,cuda:nccl" if torch.cuda.is_available() and dist.is_nccl_available() else "gloo"
+        )
+        team = Team(dist.new_group(backend="gloo", timeout=_ENDLESS))
+        watch = Watch(team.rank, team.size, team.value_of(0, os.urandom(8).hex()))
+    except RuntimeError as error:
+        raise ParrotletError(
+            "the processes cannot reach each other: see that the same command runs on every machine, and that "
+            f"GLOO_SOCKET_IFNAME names the network between them ({str(error).splitlines()[0]})"
+        ) from error
+    try:
+        yield team
+        team.wait()
+    except (Exception, KeyboardInterrupt) as error:
+        watch.stop()
+        lost = isinstance(error, dist.DistError) or (isinstance(error, RuntimeError) and "gloo" in str(error).lower())
+        own = (
+            LOST
+            if lost
+            else watch.signed("was stopped" if isinstance(error, KeyboardInterrupt) else f"failed: {error}")
+        )
+        if (cause := watch.to_tell(own)) is None:
+            raise SystemExit(1) from error
+        if lost or cause != own:
+            raise ParrotletError(cause) from error
+        raise
+    watch.stop()
+    dist.destroy_process_group()
+
+
+class Sharing:
+    """Each disk's folder has one keeper, and the first process is one of them. Only keepers write."""
+
+    def __init__(self, workplace: Workplace, team: Team) -> None:
+        self._workplace, self._team, self._is_keeper = workplace, team, False
+
+    @contextlib.contextmanager
+    def held(self) -> Iterator[None]:
+        """The lowest process whose folder has no keeper becomes it, and leaves a mark for those that share its disk."""
+        team, kept = self._team, [False] * self._team.size
+        with contextlib.ExitStack() as stack:
+            while not all(kept):
+                keeper = kept.index(False)
+                mark = self._workplace.folder / f".parrotlet-{team.value_of(keeper, os.urandom(6).hex())}.part"
+                if team.rank == keeper:
+                    stack.enter_context(self._workplace.held())
+                    self._is_keeper = True
+                    mark.touch()
+                team.wait()
+                kept = team.gathered(kept[team.rank] or mark.exists())
+                if team.rank == keeper:
+                    mark.unlink()
+            yield
+
+    def resumed(self, identity: Mapping[str, Any], *, restart: bool) -> Checkpoint | None:
+        """The furthest checkpoint on any disk, since torchrun may make another machine the first."""
+        team, workplace = self._team, self._workplace
+        own = workplace.resumed(identity, restart=restart) if self._is_keeper else None
+        steps = team.gathered(own.position.step if own else -1)
+        furthest = steps.index(max(steps))
+        resumed = team.value_of(furthest, own)
+        if resumed and furthest and team.is_first:
+            resumed.save(workplace.checkpoint)
+        team.wait()
+        if self._is_keeper and not team.is_first:
+            workplace.checkpoint.unlink(missing_ok=True)
+        return resumed
+
+    def examples(self, identity: dict[str, Any], prepare: Callable[[], Examples]) -> Examples:
+        """Prepared by the first process, and sent to other disks: another processor might cut the clips otherwise."""
+        team, folder = self._team, self._workplace.features
+        own = Examples.find(folder, identity) if self._is_keeper else None
+        if team.is_first:
+            own = own or prepare()
+        labels = team.value_of(0, own.labels if own else [])
+        lacking = self._is_keeper and (own is None or own.labels != labels)
+
+        def sent(index: int) -> Arrays:
+            tensors = own[index] if own and team.is_first else {}
+            return team.value_of(0, {name: tensor.numpy() for name, tensor in tensors.items()})
+
+        if any(team.gathered(lacking)):
+            copies = ((label, sent(index)) for index, label in enumerate(labels))
+            if lacking:
+                Examples.write(folder, identity, copies)
+            collections.deque(copies, maxlen=0)  # the others take part all the same
+            team.wait()
+        return Examples(folder, labels)

@@ -1,0 +1,28 @@
+"""What torchrun starts in the tests: `parrotlet train` on a disk for each process, or a run in which one fails."""
+
+import os
+import sys
+import time
+
+from parrotlet.errors import ParrotletError
+from parrotlet.training.distributed import together
+
+if sys.argv[1] == "fail":
+    try:
+        with together() as team:
+            if team.rank == 1:
+                raise ParrotletError("the disk is full")
+            while True:  # as a GPU waits for its peer: nothing but the watch can end this
+                time.sleep(1)
+    except ParrotletError as error:
+        sys.exit(f"parrotlet: {error}")
+
+from parrotlet.cli import main
+from parrotlet.training.attention.recipe import ClassicRecipe
+from parrotlet.training.attention.stage import AttentionStage
+
+# Exporting and drawing are slow.
+ClassicRecipe.write = lambda self, path, *_: path.write_text(os.environ["RANK"])
+AttentionStage.review = lambda self, log, progress: -progress
+os.chdir(f"disk{os.environ['RANK']}")
+sys.exit(main(sys.argv[1:]))
