@@ -18,7 +18,7 @@ from parrotlet.decoding.alignment import faults, monotonic_path
 from parrotlet.files import read_text
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.two_stage.engine import sounds_by_word
-from parrotlet.training.run_directory import Workplace
+from parrotlet.training.run_directory import RunDirectory
 from parrotlet.voices.file import VoiceFile
 
 SPLICED_LINES, LONG_WORD_SOUNDS = 40, 4
@@ -71,7 +71,7 @@ def main():
         for key, is_found in spliced(spoken.attention, words) if number < SPLICED_LINES else ():
             found[key].append(is_found)
         if options.picture and not number:
-            draw(Workplace(options.voice).logs, spoken.attention, line, options.picture)
+            draw(RunDirectory(options.voice).logs, spoken.attention, line, options.picture)
     print(
         f"Of {len(lines)} sentences:", ", ".join(f"{counts[key]} {key}" for key in ("stopped", "skipped", "repeated"))
     )

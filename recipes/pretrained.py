@@ -24,13 +24,13 @@ from parrotlet.synthesis.fast.engine import FastEngine, open_engine
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.budget import Budget, Clock
-from parrotlet.training.dataset import Arrays, Examples, Label
-from parrotlet.training.distributed import joined
+from parrotlet.training.dataset import Arrays, Dataset, Label
+from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Display
 from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.run import _RECIPES as RECIPES
 from parrotlet.training.run import run_stages
-from parrotlet.training.run_directory import Workplace, name_of
+from parrotlet.training.run_directory import RunDirectory, name_of
 from parrotlet.voices.catalogue import bundled_voice
 
 from .distil.sentences import Line, lines_of
@@ -67,7 +67,7 @@ def examples_of(lines: Sequence[Line], *, vocoded: bool) -> Iterator[tuple[Label
 
 
 def train(options: argparse.Namespace, display: Display) -> None:
-    workplace, budget, fabric = Workplace(options.output), Budget(0, options.steps), joined()
+    directory, budget, fabric = RunDirectory(options.output), Budget(0, options.steps), launch_fabric()
     request = Request(
         model=options.model,
         preset=options.preset,
@@ -84,18 +84,18 @@ def train(options: argparse.Namespace, display: Display) -> None:
     recipe = importlib.import_module(RECIPES[options.model]).open_recipe(request)
     features = {"texts": list(map(str, options.texts)), "model": options.model}
     identity = {**features, **recipe.identity, "seed": 0, "budget": list(budget)}
-    with workplace.held():
-        resumed, examples = workplace.resumed(identity, restart=False), Examples.find(workplace.features, features)
-        if examples is None:
+    with directory.held():
+        resumed, dataset = directory.resumed(identity, restart=False), Dataset.find(directory.features, features)
+        if dataset is None:
             lines = lines_of(options.texts, options.leave_out, "en", seed=0)[: SENTENCES[options.model]]
-            examples = Examples.write(
-                workplace.features, features, examples_of(lines, vocoded=options.model == "waveflow")
+            dataset = Dataset.write(
+                directory.features, features, examples_of(lines, vocoded=options.model == "waveflow")
             )
         clock = Clock(budget, time.monotonic(), 0)
-        run_stages(lambda: recipe.stages(examples), fabric, clock, workplace, identity, resumed, display)
-        hours = sum(label.seconds for label in examples.labels) / 3600
+        run_stages(lambda: recipe.stages(dataset), fabric, clock, directory, identity, resumed, display)
+        hours = sum(label.seconds for label in dataset.labels) / 3600
         provenance = f"Trained on {hours:.0f} hours of {TEACHER} reading public text."
-        recipe.write(options.output, examples, Credits(name_of(options.output), "Apache-2.0", provenance))
+        recipe.write(options.output, dataset, Credits(name_of(options.output), "Apache-2.0", provenance))
 
 
 def main() -> None:

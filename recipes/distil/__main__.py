@@ -12,14 +12,14 @@ from parrotlet.errors import InputError, ParrotletError
 from parrotlet.files import read_text
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock
-from parrotlet.training.distributed import Sharing, Team, joined, together
-from parrotlet.training.log import Display, Silence
-from parrotlet.training.run import explained, run_stages
-from parrotlet.training.run_directory import Workplace
+from parrotlet.training.distributed import ProcessGroup, SharedDirectory, launch_fabric, process_group
+from parrotlet.training.log import Display, NullDisplay
+from parrotlet.training.run import resource_errors, run_stages
+from parrotlet.training.run_directory import RunDirectory
 from parrotlet.training.settings import flattened
 from parrotlet.training.trainer import seed_torch
 
-from .examples import Lessons, Reader, fingerprint, gathered
+from .examples import Reader, TeacherDataset, fingerprint, gathered
 from .kokoro import Files, Kokoro
 from .plan import Plan, presets, read_plan
 from .sentences import Line, lines_for
@@ -28,22 +28,22 @@ from .student import SCRATCH, Student
 from .teacher import Kind, Teacher
 
 
-def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
-    plan, workplace = read_plan(options.preset, options.config, options.teacher), Workplace(options.output)
+def distil(options: argparse.Namespace, display: Display, group: ProcessGroup) -> None:
+    plan, directory = read_plan(options.preset, options.config, options.teacher), RunDirectory(options.output)
     files, threads = Files(options.kokoro, *plan.teachers), thread_count(options.threads)
     if len(files.voices) != len(plan.teachers) and not plan.any_speaker:
         raise InputError(f"each voice has one teacher of its own, but these are {', '.join(files.voices)}")
     seed_torch(options.seed)
     lines = _lines(options, plan)
     student = Student(options.parent, plan, lines)
-    fabric, sharing = joined(options.device, options.precision), Sharing(workplace, team)
+    fabric, shared_directory = launch_fabric(options.device, options.precision), SharedDirectory(directory, group)
     shared = {"Kokoro": files.fingerprint, "seed": options.seed}
     # By the text and not by its phones, so that a run outlasts an upgrade that reads some word better.
     text = zlib.crc32(repr([list(map(read_text, paths)) for paths in (options.texts, options.leave_out)]).encode())
     identity = {**shared, "the text's checksum": text, "the start": student.origin, **flattened(plan)}
-    team.agree({"device": fabric.device.type, "phones": fingerprint(lines), **identity})
+    group.agree({"device": fabric.device.type, "phones": fingerprint(lines), **identity})
 
-    def lessons() -> Lessons:
+    def dataset() -> TeacherDataset:
         """The teacher's memory is free again afterwards."""
 
         @functools.cache
@@ -57,20 +57,22 @@ def distil(options: argparse.Namespace, display: Display, team: Team) -> None:
 
         manner = {key: identity[key] for key in (*shared, "language", "lead_in", "any_speaker")}
         return gathered(
-            lines, plan, teacher, workplace.features, {**manner, "symbols": student.symbols}, team, threads, display
+            lines, plan, teacher, directory.features, {**manner, "symbols": student.symbols}, group, threads, display
         )
 
-    with explained(), sharing.held():
-        resumed, read = sharing.resumed(identity, restart=options.restart), lessons()
-        team.wait()
+    with resource_errors(), shared_directory.held():
+        resumed, read = shared_directory.resumed(identity, restart=options.restart), dataset()
+        group.wait()
         display.tell(f"Learning from {read.heard_minutes:.1f} minutes of speech, and {len(read.timed)} sentences.")
-        stages = stages_of(student.voice, student.critic, read, plan, options.seed, from_scratch=student.from_scratch)
+        stages = stages_of(
+            student.voice, student.discriminator, read, plan, options.seed, from_scratch=student.from_scratch
+        )
         clock = Clock(Budget(0, steps_of(plan)), time.monotonic(), 0)
-        run_stages(lambda: stages, fabric, clock, workplace, identity, resumed, display)
-        if team.is_first:
+        run_stages(lambda: stages, fabric, clock, directory, identity, resumed, display)
+        if group.is_first:
             display.progress("writing the voice", 1)
             student.write(options.output, lines)
-            display.tell(f"Wrote {options.output}. {workplace.about_logs}")
+            display.tell(f"Wrote {options.output}. {directory.about_logs}")
 
 
 def _lines(options: argparse.Namespace, plan: Plan) -> list[Line]:
@@ -103,8 +105,8 @@ def main() -> None:
     if options.seed < 0:
         parser.error("--seed must not be negative")
     try:
-        with together() as team, timed_progress() as display:
-            distil(options, display if team.is_first else Silence(), team)
+        with process_group() as group, timed_progress() as display:
+            distil(options, display if group.is_first else NullDisplay(), group)
     except ParrotletError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

@@ -14,8 +14,8 @@ from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.corpus.held_out import MOST_HELD_OUT
 from parrotlet.errors import InputError
 from parrotlet.threads import in_order
-from parrotlet.training.dataset import Arrays, Examples, Label
-from parrotlet.training.distributed import Team
+from parrotlet.training.dataset import Arrays, Dataset, Label
+from parrotlet.training.distributed import ProcessGroup
 from parrotlet.training.log import Display
 from parrotlet.training.preparation import one_thread_each
 
@@ -29,15 +29,15 @@ _KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
 class Reader(Protocol):
-    def lesson(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None: ...
+    def example(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None: ...
 
 
-class Lessons:
+class TeacherDataset:
     """`heard` items have speech, `timed` ones durations to learn, and `rehearsed` ones a mel. None is `held_out`."""
 
-    def __init__(self, parts: Mapping[str, Sequence[Examples]]) -> None:
+    def __init__(self, parts: Mapping[str, Sequence[Dataset]]) -> None:
         """By kind."""
-        self._places: list[tuple[Examples, int]] = []
+        self._places: list[tuple[Dataset, int]] = []
         items = {}
         for kind in _KINDS:
             first = len(self._places)
@@ -71,27 +71,27 @@ def gathered(
     teacher: Callable[[Kind], Reader],
     folder: Path,
     identity: dict[str, Any],
-    team: Team,
+    group: ProcessGroup,
     threads: int,
     display: Display,
-) -> Lessons:
+) -> TeacherDataset:
     """The `teacher` is called on only for parts that the folder lacks. `identity` is all that shapes its reading."""
     heard, learned = plan.heard_sentences, lines[_held_out_of(plan.heard_sentences) :][::-1]
     brief = [line for line in learned[plan.fast_sentences :] if len(line.phones) < _EXPRESSIVE_TOKENS]
     folder.mkdir(exist_ok=True)
 
-    def parts_of(kind: Kind, some: Sequence[Line]) -> list[Examples]:
-        firsts, done = range(0, len(some), _PART_LINES), dict[int, Examples]()
-        own = firsts[team.rank :: team.size]
+    def parts_of(kind: Kind, some: Sequence[Line]) -> list[Dataset]:
+        firsts, done = range(0, len(some), _PART_LINES), dict[int, Dataset]()
+        own = firsts[group.rank :: group.size]
         # Each process takes its own parts first. It then finds the others' done, unless they have another disk.
         for first in dict.fromkeys([*own, *firsts]):
             part, place = _Part(kind, first, some[first : first + _PART_LINES]), folder / f"{kind}-{first}"
             known_by = {**identity, "lines": fingerprint(part.lines)}
             with filelock.FileLock(place.with_suffix(".lock")), one_thread_each():
-                if (found := Examples.find(place, known_by)) is None:
+                if (found := Dataset.find(place, known_by)) is None:
                     reading, began = _read(part, teacher(kind), identity["seed"], threads), time.monotonic()
-                    found, left = Examples.write(place, known_by, reading), max(len(own) - len(done) - 1, 0)
-                    share = 1 - left * team.size / len(firsts)
+                    found, left = Dataset.write(place, known_by, reading), max(len(own) - len(done) - 1, 0)
+                    share = 1 - left * group.size / len(firsts)
                     display.progress(f"reading, {kind}", share, left * (time.monotonic() - began))
             done[first] = found
         return [done[first] for first in firsts]
@@ -103,16 +103,16 @@ def gathered(
         "unheard": lines[heard : plan.sentences],
         "rehearsed": learned[: plan.rehearsed_sentences],
     }
-    return Lessons({kind: parts_of(kind, some) for kind, some in kinds.items()})
+    return TeacherDataset({kind: parts_of(kind, some) for kind, some in kinds.items()})
 
 
 def _read(part: _Part, teacher: Reader, seed: int, threads: int) -> Iterator[tuple[Label, Arrays]]:
-    def lesson(index: int) -> Arrays | None:
+    def example(index: int) -> Arrays | None:
         chance = np.random.default_rng([seed, _KINDS.index(part.kind), part.first + index])
-        return teacher.lesson(part.lines[index], part.kind, chance)
+        return teacher.example(part.lines[index], part.kind, chance)
 
-    lessons = in_order(lesson, range(len(part.lines)), threads)
-    for line, arrays in zip(part.lines, lessons, strict=True):
+    examples = in_order(example, range(len(part.lines)), threads)
+    for line, arrays in zip(part.lines, examples, strict=True):
         if arrays is not None:
             yield Label(line.text, None, len(arrays["pitch_hz"]) * HOP_SAMPLES / RATE), arrays
 

@@ -1,4 +1,4 @@
-"""Lessons from the voice that the student starts from, which reads far faster than Kokoro and has read far more."""
+"""Examples from the voice that the student starts from, which reads far faster than Kokoro and has read far more."""
 
 import numpy as np
 
@@ -26,7 +26,7 @@ class Rehearser:
         self._acoustic, self._symbols = Acoustic(graphs_of(file), unremedied), unremedied.symbols
         self._blend = np.eye(speakers, dtype=np.float32)[0]
 
-    def lesson(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None:
+    def example(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None:
         if len(line.phones) < _LEAST_TOKENS or any(phone.symbol not in self._symbols for phone in line.phones):
             return None
         tokens = Tokens.of_phones(line.phones)

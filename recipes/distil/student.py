@@ -8,8 +8,8 @@ from parrotlet.convert.fast_voice import export_parts
 from parrotlet.errors import InputError
 from parrotlet.files import replacing
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.training.fast_voice.recipe import open_base
@@ -27,7 +27,7 @@ SCRATCH = "scratch"
 _CALIBRATION_LINES = 60
 
 
-def critic_beside(voice: Path) -> Path:
+def discriminator_beside(voice: Path) -> Path:
     return voice.with_name(f"{name_of(voice)}.critic.safetensors")
 
 
@@ -42,12 +42,16 @@ class Student:
         self.symbols = known + sorted({phone.symbol for line in lines for phone in line.phones}.difference(known))
         sizes = {**plan.model, "symbols": len(self.symbols), "speakers": len(plan.speakers)}
         if self.from_scratch:
-            self.voice, self.critic, self.origin = FastVoice(**sizes), Critic(), SCRATCH
+            self.voice, self.discriminator, self.origin = FastVoice(**sizes), Discriminators(), SCRATCH
             self.voice.vocoder.controller.head.weight.data *= 0.1  # so that its filters begin near the mel's envelope
             self._parent = None
             return
         self._parent = base.file.manifest
-        self.critic = Critic.load(own) if (own := critic_beside(base.file.path)).exists() else any_speaker_critic()
+        self.discriminator = (
+            Discriminators.load(own)
+            if (own := discriminator_beside(base.file.path)).exists()
+            else any_speaker_discriminator()
+        )
         if not parent:
             base.model.vocoder = any_speaker_vocoder()
             base.model.config |= {f"vocoder_{name}": size for name, size in base.model.vocoder.config.items()}
@@ -85,6 +89,6 @@ class Student:
         )
         ids = (ids_of(line.phones, self.symbols) for line in lines[:_CALIBRATION_LINES])
         parts = export_parts(self.voice.to_bytes(half=True), [(phones, tones) for phones, tones in ids])
-        with replacing(critic_beside(path)) as file:
-            file.write(self.critic.to_bytes(half=True))
+        with replacing(discriminator_beside(path)) as file:
+            file.write(self.discriminator.to_bytes(half=True))
         write_voice(path, manifest, parts)

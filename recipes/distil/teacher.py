@@ -30,7 +30,7 @@ from .timing import AUDIBLE, token_edges
 Kind = Literal["heard", "fast", "unheard", "expressive", "rehearsed"]
 
 _RISING = 0.6  # of the expressive sentences
-_LEVEL = 0.065  # the root mean square of the bundled voices' lessons, with the teacher's silences
+_LEVEL = 0.065  # the root mean square of the bundled voices' training data, with the teacher's silences
 _MEASURED_SENTENCES = 4
 _FAST_SPEEDS = 1.1, 1.45  # beyond that Kokoro swallows sounds
 _LONGEST_STEPS, _LEAST_OPENING_STEPS = 60, 8
@@ -55,7 +55,7 @@ class Teacher:
         self._lead_in = "".join(spelled([*_phones_of(plan.lead_in)[1:-1], SPACE])) if plan.lead_in.strip() else ""
         self._levels = functools.cache(self._measured_levels)
 
-    def lesson(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None:
+    def example(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None:
         """None if the line is too long for Kokoro, or if what it made is not speech."""
         phones, rough = list(line.phones), self._plan.any_speaker
         rising = kind == "expressive" and phones[-2].symbol in MARKS and chance.random() < _RISING
@@ -78,16 +78,16 @@ class Teacher:
         frames = slice(edges[0] * FRAMES_PER_STEP, edges[-1] * FRAMES_PER_STEP)
         pitch = drawn_through(reading.contours.pitch_hz[frames])
         ids, tones = ids_of(phones, self._symbols).numpy()
-        lesson = {"phones": ids, "tones": tones, "steps": np.diff(edges), "blend": blend, "voiced": pitch.voiced}
+        example = {"phones": ids, "tones": tones, "steps": np.diff(edges), "blend": blend, "voiced": pitch.voiced}
         if kind == "fast":
-            lesson["duration_weight"] = np.zeros(len(ids), np.float32)
+            example["duration_weight"] = np.zeros(len(ids), np.float32)
         if kind == "expressive":
             changed = pitch._replace(hz=expressive(pitch, chance, rising=rising))
             reading.contours.pitch_hz[frames] *= changed.hz / pitch.hz
-            pitch, lesson["pitch_weight"] = changed, np.zeros(len(pitch.hz), np.float32)
-        lesson["pitch_hz"] = pitch.hz
+            pitch, example["pitch_weight"] = changed, np.zeros(len(pitch.hz), np.float32)
+        example["pitch_hz"] = pitch.hz
         if kind == "unheard":
-            return lesson
+            return example
         samples = self._sound(reading)
         if not 0 < np.abs(samples).max() < 2:
             return None
@@ -96,7 +96,7 @@ class Teacher:
         if lead_in:  # its last breath may reach into `^`
             opening = (edges[1] - edges[0]) * _STEP_SAMPLES
             samples[:opening] *= np.linspace(0, 1, opening) ** 2
-        return {**lesson, **sound_of(samples, pitch.hz)}
+        return {**example, **sound_of(samples, pitch.hz)}
 
     def _measured_levels(self, voice: int) -> tuple[float, float, float]:
         """The energy of its silence and of its loud speech, and the gain that brings it to the usual level."""

@@ -1,4 +1,4 @@
-"""Build the bundled voices, and the any-speaker vocoder with its critic.
+"""Build the bundled voices, and the any-speaker vocoder with its discriminator.
 
     python -m recipes.voices.bundle [NAME ...] [--from FOLDER] [-o FOLDER]
 
@@ -20,19 +20,19 @@ from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletError
 from parrotlet.files import read_text
 from parrotlet.models.fast_voice.any_speaker import (
-    CRITIC_PATH,
+    DISCRIMINATOR_PATH,
     VOCODER_PATH,
-    any_speaker_critic,
+    any_speaker_discriminator,
     any_speaker_vocoder,
     pack,
 )
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.text.tokens import tokens_of
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.voices.catalogue import BUNDLED
 from parrotlet.voices.file import VoiceFile, write_voice
-from recipes.distil.student import critic_beside
+from recipes.distil.student import discriminator_beside
 
 HERE = Path(__file__).parent
 ANY_SPEAKER = "any-speaker"
@@ -56,10 +56,10 @@ def bundle_voice(name: str, fields: dict[str, Any], source: Path | None, output:
 def bundle_any_speaker(source: Path | None, output: Path) -> None:
     if source:
         path = source / f"{ANY_SPEAKER}.voice"
-        vocoder, critic = model_of(VoiceFile(path)).vocoder, Critic.load(critic_beside(path))
+        vocoder, discriminator = model_of(VoiceFile(path)).vocoder, Discriminators.load(discriminator_beside(path))
     else:
-        vocoder, critic = any_speaker_vocoder(), any_speaker_critic()
-    for model, bundled in ((vocoder, VOCODER_PATH), (critic, CRITIC_PATH)):
+        vocoder, discriminator = any_speaker_vocoder(), any_speaker_discriminator()
+    for model, bundled in ((vocoder, VOCODER_PATH), (discriminator, DISCRIMINATOR_PATH)):
         pack(model, output / bundled.name)
 
 

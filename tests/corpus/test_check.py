@@ -52,9 +52,9 @@ def hiss(seconds):
 
 
 def clips_of(corpus, name):
-    survey = Corpus(Source(corpus)).survey(2)
-    made = survey.usable(lambda aligned, stretches: [clip_of(aligned, each) for each in stretches])
-    return [clip for clips in made for clip in clips if name in (None, clip.entry.name)], survey
+    validation = Corpus(Source(corpus)).validation(2)
+    made = validation.usable(lambda aligned, segments: [clip_of(aligned, each) for each in segments])
+    return [clip for clips in made for clip in clips if name in (None, clip.entry.name)], validation
 
 
 def named(report):
@@ -108,13 +108,15 @@ def test_when_nothing_decodes_the_last_line_says_so(corpus, run):
 
 
 def test_long_recordings_are_not_all_held_at_once(corpus, monkeypatch):
-    read, heard = [], corpus_aligner.Hearing._heard
-    monkeypatch.setattr(corpus_aligner.Hearing, "_heard", lambda self, entry: read.append(entry) or heard(self, entry))
+    read, heard = [], corpus_aligner.CorpusAligner._loaded
+    monkeypatch.setattr(
+        corpus_aligner.CorpusAligner, "_loaded", lambda self, entry: read.append(entry) or heard(self, entry)
+    )
     monkeypatch.setattr(corpus_aligner, "_FITTING_SECONDS", 1)
     monkeypatch.setattr(
-        hearing, "_SECONDS_AT_ONCE", 2.5 * max(soundfile.info(p).duration for p in corpus.glob("*.wav"))
+        corpus_aligner, "_SECONDS_AT_ONCE", 2.5 * max(soundfile.info(p).duration for p in corpus.glob("*.wav"))
     )
-    assert Corpus(Source(corpus)).survey(8).hearing.threads == 2
+    assert Corpus(Source(corpus)).validation(8).aligner.threads == 2
     assert len(read) == 1
 
 
@@ -187,14 +189,14 @@ def test_a_long_recording_is_cut_at_pauses_and_loses_only_what_is_wrong(corpus, 
         for part in (stranger(line).samples, hiss(0.4))
     ]
     add(corpus, "chapter", " ".join(lines), *parts)
-    clips, survey = clips_of(corpus, "chapter")
+    clips, validation = clips_of(corpus, "chapter")
     assert max(len(clip.samples) for clip in clips) < 12.5 * 24_000
     assert all(clip.words[-1].punctuation in ".?!…" for clip in clips)
     written = [word.written for word in parrotlet.read(" ".join(lines))]
     kept = [word.written for clip in clips for word in clip.words]
     assert len(kept) > 0.75 * len(written)
     assert kept == written[-len(kept) :]
-    assert [problem.message[:12] for _, problem in survey.suspects] == ["chapter from"]
+    assert [problem.message[:12] for _, problem in validation.suspects] == ["chapter from"]
 
 
 def test_align_finds_each_word_and_writes_what_praat_reads(corpus, run, stranger, tmp_path):
@@ -226,7 +228,7 @@ def test_align_refuses_a_place_that_is_no_folder_before_it_aligns(corpus, run, m
 
 
 def test_align_goes_on_after_it_was_stopped_between_two_files(strangers_corpus, run, tmp_path, monkeypatch):
-    def stopping(path, replacing=times.replacing):
+    def stopping(path, replacing=alignment_files.replacing):
         if path.suffix == ".TextGrid":
             raise KeyboardInterrupt
         return replacing(path)

@@ -9,7 +9,7 @@ from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.corpus.recording import at_rate
 from parrotlet.errors import InputError
-from parrotlet.evaluation.copy_synthesis import Rebuilder
+from parrotlet.evaluation.copy_synthesis import CopySynthesizer
 from parrotlet.models.features import AudioProcessor, LogMelFBank
 
 
@@ -19,7 +19,7 @@ def said(wren):
 
 
 def vocode(file, samples, rate, threads=1):
-    return np.concatenate(list(Rebuilder(file, threads)([samples], rate)))
+    return np.concatenate(list(CopySynthesizer(file, threads)([samples], rate)))
 
 
 def mel_error(made, original):
@@ -50,7 +50,7 @@ def test_a_recording_keeps_its_sound_level_and_length_across_stretches(wren, sai
 
 
 def test_the_result_depends_on_the_seed_and_not_on_the_pieces(wren, said):
-    rebuild = Rebuilder(wren.file)
+    rebuild = CopySynthesizer(wren.file)
     whole, pieces, other = (
         np.concatenate(list(rebuild(np.array_split(said, count), 24_000, seed)))
         for count, seed in [(1, 1), (37, 1), (1, 2)]
@@ -66,7 +66,7 @@ def test_silence_and_scraps_keep_their_length(wren, said, length):
 
 
 def test_memory_does_not_grow_with_the_recording(wren):
-    rebuild, second = Rebuilder(wren.file), np.zeros(24_000, np.float32)
+    rebuild, second = CopySynthesizer(wren.file), np.zeros(24_000, np.float32)
     tracemalloc.start()
     samples = sum(len(piece) for piece in rebuild((second for _ in range(600)), 24_000))
     _, peak = tracemalloc.get_traced_memory()

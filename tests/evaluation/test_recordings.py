@@ -10,10 +10,10 @@ from parrotlet.corpus.source import Source
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.recordings import recordings_for
 from parrotlet.evaluation.sentences import sentences_for
-from parrotlet.training.dataset import Examples, Label
+from parrotlet.training.dataset import Dataset, Label
 
 LINES = sentences_for("en")[:8]
-HELD_OUT = Examples(None, [Label(line, None, 1) for line in LINES]).held_out
+HELD_OUT = Dataset(None, [Label(line, None, 1) for line in LINES]).held_out
 
 
 def test_they_are_those_that_training_holds_out_as_they_are_in_their_files(wren, wren_corpus):
@@ -34,7 +34,7 @@ def test_a_broken_clip_is_named_and_another_taken(wren, wren_corpus, tmp_path):
         texts = [clip.source for clip in recordings_for(wren, Source(folder), 12).clips]
     assert len(caught) == 1
     usable = [line for line in LINES if line != LINES[HELD_OUT[0]]]
-    assert set(texts) == {usable[index] for index in Examples(None, [Label(line, None, 1) for line in usable]).held_out}
+    assert set(texts) == {usable[index] for index in Dataset(None, [Label(line, None, 1) for line in usable]).held_out}
 
 
 def test_one_long_recording_is_cut(wren, tmp_path):

@@ -12,15 +12,15 @@ from parrotlet.convert.fast_voice import model_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.text.tokens import parse_tokens
 from parrotlet.text.words import Phone
-from parrotlet.training.distributed import Team, joined
+from parrotlet.training.distributed import ProcessGroup, launch_fabric
 from parrotlet.training.fast_voice.features import ids_of, sound_of
-from parrotlet.training.log import Silence
-from parrotlet.training.trainer import Learner
+from parrotlet.training.log import NullDisplay
+from parrotlet.training.trainer import StageTrainer
 from parrotlet.voices.catalogue import bundled_voice
-from recipes.distil import lessons as lessons_module
+from recipes.distil import dataset as examples_module
 from recipes.distil.augmentation import roughened
 from recipes.distil.examples import gathered
 from recipes.distil.kokoro import Files
@@ -150,21 +150,21 @@ class Wren:
         self.model, self.most, self.count = model_of(bundled_voice("wren")), most, 0
 
     @torch.no_grad()
-    def lesson(self, phones, chance, *, aloud, fast):
+    def example(self, phones, chance, *, aloud, fast):
         if self.count == self.most:
             raise InterruptedError
         self.count += 1
         ids, tones = ids_of(phones, SYMBOLS)
         audio, steps = self.model(ids, tones)
         hz = np.full(2 * int(steps.sum()), 200, np.float32)
-        lesson = {
+        example = {
             "phones": ids.numpy(),
             "tones": tones.numpy(),
             "steps": steps.numpy(),
             "pitch_hz": hz,
             "voiced": hz > 0,
         }
-        return lesson | (sound_of(audio.numpy(), hz) if aloud else {})
+        return example | (sound_of(audio.numpy(), hz) if aloud else {})
 
 
 @pytest.fixture(scope="module")
@@ -175,16 +175,16 @@ def lines(tmp_path_factory):
 
 
 def gather(lines, teacher, folder, seed=0):
-    return gathered(lines, PLAN, lambda: teacher, folder, {"seed": seed}, Team(), 1, Silence())
+    return gathered(lines, PLAN, lambda: teacher, folder, {"seed": seed}, ProcessGroup(), 1, NullDisplay())
 
 
 @pytest.fixture(scope="module")
-def lessons(lines, tmp_path_factory):
+def dataset(lines, tmp_path_factory):
     return gather(lines, Wren(), tmp_path_factory.mktemp("lessons"))
 
 
 def test_a_reading_that_was_stopped_goes_on_from_its_last_part(lines, tmp_path, monkeypatch):
-    monkeypatch.setattr(lessons_module, "_PART_LINES", 2)
+    monkeypatch.setattr(examples_module, "_PART_LINES", 2)
     with pytest.raises(InterruptedError):
         gather(lines, Wren(most=4), tmp_path)
     gather(lines, teacher := Wren(), tmp_path)
@@ -194,25 +194,25 @@ def test_a_reading_that_was_stopped_goes_on_from_its_last_part(lines, tmp_path, 
         gather(lines, Wren(most=0), tmp_path, seed=1)
 
 
-def test_held_out_sentences_are_never_learned_and_fast_ones_are_not_timed(lessons):
+def test_held_out_sentences_are_never_learned_and_fast_ones_are_not_timed(dataset):
     def texts(items):
-        return [lessons[item]["phones"].tolist() for item in items]
+        return [dataset[item]["phones"].tolist() for item in items]
 
-    assert (len(lessons.held_out), len(lessons.heard), len(lessons.timed)) == (1, 4, 6)
-    assert texts(lessons.held_out)[0] not in texts([*lessons.heard, *lessons.timed])
-    assert all("audio" in lessons[item] for item in lessons.heard)
+    assert (len(dataset.held_out), len(dataset.heard), len(dataset.timed)) == (1, 4, 6)
+    assert texts(dataset.held_out)[0] not in texts([*dataset.heard, *dataset.timed])
+    assert all("audio" in dataset[item] for item in dataset.heard)
 
 
 @pytest.mark.parametrize("number", range(3))
-def test_each_stage_lowers_its_loss_on_one_batch_and_changes_only_its_own_model(lessons, number):
+def test_each_stage_lowers_its_loss_on_one_batch_and_changes_only_its_own_model(dataset, number):
     torch.manual_seed(0)
     voice = FastVoice(len(SYMBOLS), 32, 64, 32, 32, 64)
-    stages = stages_of(voice, Critic(), lessons, PLAN, 0, from_scratch=True)
+    stages = stages_of(voice, Discriminators(), dataset, PLAN, 0, from_scratch=True)
     assert sum(stage.share for stage in stages) == steps_of(PLAN)
     stage, other = stages[number], voice.acoustic if number else voice.vocoder
     untouched = [weight.clone() for weight in other.parameters()]
-    learner = Learner(stage, joined("cpu", "32"), 0)
-    losses = [learner.learn(0, 0.0) for _ in range(4)]
+    stage_trainer = StageTrainer(stage, launch_fabric("cpu", "32"), 0)
+    losses = [stage_trainer.train_step(0, 0.0) for _ in range(4)]
     name = "spectral" if number else "loss"
     assert all(after[name] < before[name] for before, after in itertools.pairwise(losses))
     assert all(map(torch.equal, untouched, other.parameters()))

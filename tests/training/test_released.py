@@ -11,7 +11,7 @@ import pytest
 from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.training.budget import Budget
-from parrotlet.training.dataset import Examples, Label
+from parrotlet.training.dataset import Dataset, Label
 from parrotlet.training.recipe import Request
 from parrotlet.training.run import _RECIPES
 from parrotlet.training.trainer import tensors_of
@@ -25,16 +25,16 @@ RUNS = [("fast", "small", voice) for voice in ("wren", "finch", "myna")] + [
 def clips_in(folder, voice):
     voice.say("Shut the gate.", seed=0).save(folder / "gate.wav")
     (folder / "gate.txt").write_text("Shut the gate.")
-    return list(Corpus(Source(folder)).survey(1).usable(lambda aligned, stretches: clip_of(aligned, stretches[0])))
+    return list(Corpus(Source(folder)).validation(1).usable(lambda aligned, segments: clip_of(aligned, segments[0])))
 
 
 def described(model, preset, voice, clips, folder):
     language, speakers = "zh" if voice == "myna" else "en", [] if model == "fast" else ["ann", "bob"]
     request = Request(model, preset, None, None, None, Budget(1), True, 0, language, speakers, voice)
     recipe = importlib.import_module(_RECIPES[model]).open_recipe(request)
-    examples = Examples.write(folder, {}, [(Label("", "ann", 1), recipe.example(clip)) for clip in clips])
+    dataset = Dataset.write(folder, {}, [(Label("", "ann", 1), recipe.example(clip)) for clip in clips])
     layouts = {}
-    for stage in recipe.stages(examples) if voice == "wren" else ():
+    for stage in recipe.stages(dataset) if voice == "wren" else ():
         names = {id(tensor): f"{name}{list(tensor.shape)}" for name, tensor in tensors_of(stage).items()}
         orders = [
             [type(each).__name__, *(names[id(weight)] for group in each.param_groups for weight in group["params"])]

@@ -13,22 +13,22 @@ from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.training import optimizers, trainer
 from parrotlet.training.budget import Budget, Clock
 from parrotlet.training.checkpoint import Checkpoint
-from parrotlet.training.dataset import Batches
-from parrotlet.training.distributed import joined
-from parrotlet.training.log import Log, Silence, open_log
+from parrotlet.training.dataset import BucketSampler
+from parrotlet.training.distributed import launch_fabric
+from parrotlet.training.log import Log, NullDisplay, open_log
 from parrotlet.training.recipe import Stage
-from parrotlet.training.trainer import Learner, Loop
+from parrotlet.training.trainer import StageTrainer, Trainer
 
 FORMAT_1 = Path(__file__).parents[1] / "data/checkpoints/format1.safetensors"
 X = torch.linspace(-2, 2, 64)[:, None]
 
 
 class Sine(Stage):
-    averaging, warm_up_steps, reviews = 0.9, 3, 4
+    averaging, warm_up_steps, validations = 0.9, 3, 4
 
     def __init__(self, name, model):
         super().__init__()
-        self.name, self.model, self.batches = name, model, Batches(range(64), [1] * 64, 16, 0)
+        self.name, self.model, self.batches = name, model, BucketSampler(range(64), [1] * 64, 16, 0)
 
     def optimizers(self):
         return [torch.optim.AdamW(self.parameters(), 0.05)]
@@ -39,11 +39,11 @@ class Sine(Stage):
     def forward(self, items, progress):
         return {"loss": (self.model(X[items]) - X[items].sin()).square().mean()}
 
-    def review(self, log, progress):
+    def validate(self, log, progress):
         return float(self(list(range(64)), progress)["loss"])
 
 
-class Killer(Silence):
+class Killer(NullDisplay):
     def __init__(self, steps):
         self.steps = steps
 
@@ -53,7 +53,7 @@ class Killer(Silence):
             raise KeyboardInterrupt
 
 
-class Watcher(Silence):
+class Watcher(NullDisplay):
     def __init__(self):
         self.lines, self.reports = [], []
 
@@ -70,8 +70,8 @@ def network(seed=0):
 
 
 def train(path, stages, budget=Budget(1, 40), display=None, log=None):  # noqa: B008
-    run = Loop(stages, joined("cpu", "32"), Clock(budget, time.monotonic(), 0), path, {"corpus": "sine"}, 0)
-    return run.run(Checkpoint.load(path) if path.exists() else None, log or Log(None, print), display or Silence())
+    run = Trainer(stages, launch_fabric("cpu", "32"), Clock(budget, time.monotonic(), 0), path, {"corpus": "sine"}, 0)
+    return run.run(Checkpoint.load(path) if path.exists() else None, log or Log(None, print), display or NullDisplay())
 
 
 def two_stages(model):
@@ -126,9 +126,9 @@ def test_a_bad_checkpoint_is_refused(tmp_path, spoil, cause):
 
 def test_an_overfitting_stage_stops_early_on_its_best_weights(tmp_path):
     class Overfitting(Sine):
-        reviews, patience = 10, 2
+        validations, patience = 10, 2
 
-        def review(self, log, progress):
+        def validate(self, log, progress):
             seen.append(self.model[0].weight.clone())
             return [3.0, 1.0, 2.0, 2.5][len(seen) - 1]
 
@@ -167,7 +167,7 @@ def test_muon_works_in_the_precision_of_the_run(monkeypatch, precision, dtype):
     stage, seen = Sine("only", network()), []
     stage.optimizers = lambda: [optimizers.Muon([stage.model[0].weight], 0.01)]
     monkeypatch.setattr(optimizers, "_orthogonal", lambda x: seen.append(x.dtype) or x)
-    Learner(stage, joined("cpu", precision), 0).learn(0, 0)
+    StageTrainer(stage, launch_fabric("cpu", precision), 0).train_step(0, 0)
     assert seen == [dtype]
 
 
@@ -215,7 +215,7 @@ def test_tensorboard_reads_the_log_without_what_a_killed_run_left(tmp_path):
 @pytest.mark.parametrize("total", [0.1, 30, 1e6])
 def test_an_epoch_has_each_item_once_among_its_like(total):
     lengths = np.random.default_rng(0).uniform(1, 10, 200).tolist()
-    batches = Batches(range(50, 200), lengths, total, seed=1)
+    batches = BucketSampler(range(50, 200), lengths, total, seed=1)
     epochs = [[batches[epoch * len(batches) + step] for step in range(len(batches))] for epoch in (1, 0)]
     assert all(sorted(item for batch in epoch for item in batch) == list(range(50, 200)) for epoch in epochs)
     assert epochs[0] != epochs[1]

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from parrotlet.cli.check import surveyed
+from parrotlet.cli.check import validated
 from parrotlet.cli.corpus_options import add_corpus_options, source_of
 
 
@@ -13,11 +13,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from parrotlet.corpus.alignment_files import TimesFolder
+    from parrotlet.corpus.alignment_files import AlignmentFolder
     from parrotlet.corpus.source import Corpus
 
     corpus = Corpus(source_of(arguments))
-    folder = TimesFolder(arguments.output, corpus.entries)
-    survey = surveyed(corpus, arguments.threads, folder.writer)
+    folder = AlignmentFolder(arguments.output, corpus.entries)
+    validation = validated(corpus, arguments.threads, folder.writer)
     folder.remove_stale()
-    print(f"Wrote the times of {len(survey.sounds)} of {len(corpus.entries)} recordings to {arguments.output}")
+    print(f"Wrote the times of {len(validation.sounds)} of {len(corpus.entries)} recordings to {arguments.output}")

@@ -9,9 +9,9 @@ from parrotlet.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from parrotlet.corpus.alignment.aligner import Aligned
-    from parrotlet.corpus.alignment.corpus_aligner import Hearing
+    from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
     from parrotlet.corpus.source import Corpus
-    from parrotlet.corpus.validation import Survey
+    from parrotlet.corpus.validation import Validation
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,22 +22,24 @@ def run(arguments: argparse.Namespace) -> None:
     from parrotlet.corpus.report import remarks, summary
     from parrotlet.corpus.source import Corpus
 
-    survey = surveyed(Corpus(source_of(arguments)), arguments.threads, lambda hearing: lambda aligned: None)
-    print(*remarks(survey), summary(survey), sep="\n")
+    validation = validated(Corpus(source_of(arguments)), arguments.threads, lambda aligner: lambda aligned: None)
+    print(*remarks(validation), summary(validation), sep="\n")
 
 
-def surveyed(corpus: "Corpus", threads: int | None, user: "Callable[[Hearing], Callable[[Aligned], None]]") -> "Survey":
+def validated(
+    corpus: "Corpus", threads: int | None, user: "Callable[[CorpusAligner], Callable[[Aligned], None]]"
+) -> "Validation":
     """Prints the problems. `user` makes what each usable recording is given to."""
     from parrotlet.corpus.report import problem_lines, require_usable
     from parrotlet.threads import thread_count
 
     print(corpus, flush=True)
     with progress_bar() as report:
-        survey = corpus.survey(thread_count(threads))
-        use = user(survey.hearing)
-        for _ in survey.usable(lambda aligned, _: use(aligned)):
-            report(survey.examined, len(corpus.entries), "Aligning")
-    for line in problem_lines(survey):
+        validation = corpus.validation(thread_count(threads))
+        use = user(validation.aligner)
+        for _ in validation.usable(lambda aligned, _: use(aligned)):
+            report(validation.examined, len(corpus.entries), "Aligning")
+    for line in problem_lines(validation):
         print(line, flush=True)
-    require_usable(survey)
-    return survey
+    require_usable(validation)
+    return validation

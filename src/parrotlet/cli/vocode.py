@@ -31,11 +31,11 @@ def run(arguments: argparse.Namespace) -> None:
     audio_format(arguments.output)
     voice = parrotlet.load(arguments.voice, threads=arguments.threads)
     from parrotlet.corpus.recording import streamed
-    from parrotlet.evaluation.copy_synthesis import Rebuilder
+    from parrotlet.evaluation.copy_synthesis import CopySynthesizer
 
     place = replacing_audio(arguments.output, inputs=[arguments.recording, voice.file.path])
     with place, streamed(arguments.recording) as recording, progress_bar() as report:
-        pieces = Rebuilder(voice.file, voice.threads)(recording.pieces, recording.rate, arguments.seed)
+        pieces = CopySynthesizer(voice.file, voice.threads)(recording.pieces, recording.rate, arguments.seed)
         total = round(recording.seconds * voice.rate)
         save_audio(arguments.output, limited(_reported(pieces, total, report)), voice.rate)
 

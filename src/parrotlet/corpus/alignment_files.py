@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned
-from parrotlet.corpus.alignment.corpus_aligner import Hearing
+from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.alignment.phones import fitted_phone_model
 from parrotlet.corpus.entries import Entry, legible
 from parrotlet.corpus.textgrid import textgrid
 from parrotlet.corpus.transcript import phone_name
-from parrotlet.corpus.validation import judged
+from parrotlet.corpus.validation import verdict_of
 from parrotlet.errors import OutputError
 from parrotlet.files import replacing
 from parrotlet.text.tokens import is_sound
@@ -59,7 +59,7 @@ def files_of(aligned: Aligned) -> dict[str, str]:
     return {".json": json.dumps(described, ensure_ascii=False, indent=1) + "\n", ".TextGrid": grid}
 
 
-class TimesFolder:
+class AlignmentFolder:
     def __init__(self, folder: Path, entries: Sequence[Entry]) -> None:
         """Refuses a folder in which a file would be replaced that is not an untouched one of ours.
 
@@ -75,8 +75,8 @@ class TimesFolder:
                 path = grid if grid.exists() else described
                 raise OutputError(f"{path} was edited, or is not from parrotlet align: choose another folder")
 
-    def writer(self, hearing: Hearing) -> Callable[[Aligned], None]:
-        sample = [each for each in hearing.sample() if not judged(each).suspects]
+    def writer(self, aligner: CorpusAligner) -> Callable[[Aligned], None]:
+        sample = [each for each in aligner.sample() if not verdict_of(each).suspects]
         model = fitted_phone_model(sample) if sample else None
 
         def write(aligned: Aligned) -> None:

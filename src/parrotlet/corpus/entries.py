@@ -31,7 +31,7 @@ class Problem(NamedTuple):
         return f"{self.place}: {self.message}" if self.place else self.message
 
 
-class Listing(NamedTuple):
+class Metadata(NamedTuple):
     entries: list[Entry]
     problems: list[Problem]
     layout: str

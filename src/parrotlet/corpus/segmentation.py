@@ -40,13 +40,13 @@ class Clip(NamedTuple):
     """When each token starts to be heard, from the clip's first sample, and when the last ends."""
 
 
-class Stretch(NamedTuple):
+class Segment(NamedTuple):
     words: slice
     frames: slice
     """Of its speech, without margins."""
 
 
-def stretches_of(aligned: Aligned) -> Iterator[Stretch]:
+def segments_of(aligned: Aligned) -> Iterator[Segment]:
     """Every word is in one."""
     frames, tokens = aligned.word_frames(), np.array(aligned.heard.tokens.words)
     pauses, audible = frames[1:, 0] - frames[:-1, 1], aligned.alignment.audible
@@ -68,24 +68,24 @@ def stretches_of(aligned: Aligned) -> Iterator[Stretch]:
         latest = min(end + _OVERHANG_FRAMES, frames[stop, 0] if stop < len(frames) else len(audible))
         start -= np.cumprod(audible[earliest:start][::-1]).sum()
         end += np.cumprod(audible[end:latest]).sum()
-        yield Stretch(slice(first, stop), slice(int(start), int(end)))
+        yield Segment(slice(first, stop), slice(int(start), int(end)))
 
 
-def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
-    heard, frames = aligned.heard, aligned.word_frames(stretch.words)
+def clip_of(aligned: Aligned, segment: Segment) -> Clip:
+    heard, frames = aligned.heard, aligned.word_frames(segment.words)
     paused = [*(frames[1:, 0] - frames[:-1, 1] >= _SHORTEST_PAUSE_FRAMES), True]
-    words = ended(heard.words[stretch.words], ",")
+    words = ended(heard.words[segment.words], ",")
     words = [
         dataclasses.replace(word, punctuation=",") if pause and not word.punctuation else word
         for word, pause in zip(words, paused, strict=True)
     ]
     tokens = tokens_of(words)
-    first = stretch.frames.start - _LEAD_FRAMES
-    steps = max(-((first - stretch.frames.stop - _TAIL_FRAMES) // FRAMES_PER_STEP), len(tokens.phones))
+    first = segment.frames.start - _LEAD_FRAMES
+    steps = max(-((first - segment.frames.stop - _TAIL_FRAMES) // FRAMES_PER_STEP), len(tokens.phones))
     last = first + steps * FRAMES_PER_STEP
 
     starts, heard_starts = np.full((2, len(tokens.phones) + 1), last)
-    for (low, high), (old_low, old_high) in zip(tokens.words, heard.tokens.words[stretch.words], strict=True):
+    for (low, high), (old_low, old_high) in zip(tokens.words, heard.tokens.words[segment.words], strict=True):
         starts[low : high + 1] = aligned.alignment.starts[old_low : old_high + 1]
         heard_starts[low : high + 1] = aligned.alignment.heard_starts[old_low : old_high + 1]
     for (_, mark), (following, _), pause in zip(tokens.words, tokens.words[1:], paused, strict=False):
@@ -94,7 +94,7 @@ def clip_of(aligned: Aligned, stretch: Stretch) -> Clip:
         if pause:
             starts[mark] = heard_starts[mark]
     for edges in (starts, heard_starts):
-        edges[[0, 1, -3, -2]] = first, stretch.frames.start, stretch.frames.stop, last - FRAMES_PER_STEP
+        edges[[0, 1, -3, -2]] = first, segment.frames.start, segment.frames.stop, last - FRAMES_PER_STEP
 
     return Clip(
         entry=heard.entry,

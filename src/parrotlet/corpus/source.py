@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.corpus.alignment.corpus_aligner import Hearing, nearest_voice
+from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner, nearest_voice
 from parrotlet.corpus.entries import Entry, Problem, index_of_speaker, legible
 from parrotlet.corpus.metadata import list_corpus
 from parrotlet.corpus.transcript import LANGUAGE_NAMES, language_of
-from parrotlet.corpus.validation import Survey
+from parrotlet.corpus.validation import Validation
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.lexicon.file import lexicon_text
@@ -33,11 +33,11 @@ class Corpus:
     """Opening one lists it, and decodes no audio."""
 
     def __init__(self, source: Source) -> None:
-        listing = list_corpus(source.path, columns=source.columns, encoding=source.encoding)
-        self.source, self.layout = source, listing.layout
-        self.problems: list[Problem] = listing.problems
+        metadata = list_corpus(source.path, columns=source.columns, encoding=source.encoding)
+        self.source, self.layout = source, metadata.layout
+        self.problems: list[Problem] = metadata.problems
         # In an order that depends only on their names, and of which any beginning is a fair sample.
-        self.entries = sorted(_of_speaker(listing.entries, source.speaker and legible(source.speaker)), key=_scrambled)
+        self.entries = sorted(_of_speaker(metadata.entries, source.speaker and legible(source.speaker)), key=_scrambled)
         self.language = source.language or language_of(entry.text for entry in self.entries)
         language_named(self.language)
         speakers = {entry.speaker or "" for entry in self.entries}
@@ -53,8 +53,8 @@ class Corpus:
     def nearest_voice(self) -> str:
         return nearest_voice(self.entries, self.language)
 
-    def survey(self, threads: int) -> Survey:
-        return Survey(Hearing(self.entries, self.nearest_voice, self._lexicon, threads), self.problems)
+    def validation(self, threads: int) -> Validation:
+        return Validation(CorpusAligner(self.entries, self.nearest_voice, self._lexicon, threads), self.problems)
 
     def fingerprint(self) -> str:
         """Changes with a text or a recording, but not when the corpus is moved or copied."""

@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned, mean_misfit
-from parrotlet.corpus.alignment.corpus_aligner import Hearing
+from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.alignment.reference import Indices
 from parrotlet.corpus.entries import Entry, Problem
-from parrotlet.corpus.segmentation import Stretch, stretches_of
+from parrotlet.corpus.segmentation import Segment, segments_of
 from parrotlet.threads import in_order
 
-_WRONG_TEXT, _WRONG_WORDS = 0.65, 1.2  # mean misfits: over a stretch, and over a word or two
+_WRONG_TEXT, _WRONG_WORDS = 0.65, 1.2  # mean misfits: over a segment, and over a word or two
 _USUAL_SPREAD = 2.5  # where the usual misfit is high, its peaks are higher still
 _WORDS_FRAMES = 40
 _UNWRITTEN_FRAMES, _AROUND_FRAMES = 28, 120
@@ -29,33 +29,33 @@ _QUIET_FRAMES = 6
 
 
 class Verdict(NamedTuple):
-    sound: list[Stretch]
+    sound: list[Segment]
     suspects: list[tuple[float, Problem]]
     """Each with its mean misfit."""
 
 
-def judged(aligned: Aligned) -> Verdict:
-    entry, stretches = aligned.heard.entry, list(stretches_of(aligned))
+def verdict_of(aligned: Aligned) -> Verdict:
+    entry, segments = aligned.heard.entry, list(segments_of(aligned))
     misfit, sound, suspects = aligned.alignment.misfit, [], []
-    for stretch in stretches:
-        if fault := next(_faults(aligned, stretch), None):
-            start, end = (frame * FRAME_SECONDS for frame in (stretch.frames.start, stretch.frames.stop))
-            where = f" from {start:.1f} to {end:.1f} s" if len(stretches) > 1 else ""
-            suspects.append((mean_misfit(misfit[stretch.frames]), Problem(entry.place, f"{entry.name}{where} {fault}")))
+    for segment in segments:
+        if fault := next(_faults(aligned, segment), None):
+            start, end = (frame * FRAME_SECONDS for frame in (segment.frames.start, segment.frames.stop))
+            where = f" from {start:.1f} to {end:.1f} s" if len(segments) > 1 else ""
+            suspects.append((mean_misfit(misfit[segment.frames]), Problem(entry.place, f"{entry.name}{where} {fault}")))
         else:
-            sound.append(stretch)
-    if len(suspects) > len(sound) and len(stretches) > 1:
+            sound.append(segment)
+    if len(suspects) > len(sound) and len(segments) > 1:
         return Verdict([], [(mean_misfit(misfit), Problem(entry.place, f"{entry.name} does not match its text"))])
     return Verdict(sound, suspects)
 
 
-def _faults(aligned: Aligned, stretch: Stretch) -> Iterator[str]:
-    misfit, power, frames = aligned.alignment.misfit, aligned.heard.power, stretch.frames
+def _faults(aligned: Aligned, segment: Segment) -> Iterator[str]:
+    misfit, power, frames = aligned.alignment.misfit, aligned.heard.power, segment.frames
     spoken = frames.start + np.flatnonzero(np.isfinite(misfit[frames]))
     if not len(spoken) or misfit[spoken].mean() > _WRONG_TEXT:
-        phones = sum(len(group) for word in aligned.heard.words[stretch.words] for group in word.phones)
+        phones = sum(len(group) for word in aligned.heard.words[segment.words] for group in word.phones)
         yield f"does not match its text ({phones / max(len(spoken), 1) / FRAME_SECONDS:.0f} phones a second)"
-    native = misfit[spoken] * _is_native(aligned, stretch, spoken)
+    native = misfit[spoken] * _is_native(aligned, segment, spoken)
     local = np.convolve(native, np.ones(_WORDS_FRAMES) / _WORDS_FRAMES, "same")
     if local.max() > max(_WRONG_WORDS, 1 + _USUAL_SPREAD * aligned.alignment.usual_misfit):
         yield f"does not match its text near {_words_near(aligned, spoken[min(local.argmax(), len(spoken) - 1)])}"
@@ -65,10 +65,10 @@ def _faults(aligned: Aligned, stretch: Stretch) -> Iterator[str]:
         yield f"has speech or noise that its text lacks, near {_words_near(aligned, int(np.median(unwritten)))}"
 
 
-def _is_native(aligned: Aligned, stretch: Stretch, frames: Indices) -> NDArray[np.bool_]:
+def _is_native(aligned: Aligned, segment: Segment, frames: Indices) -> NDArray[np.bool_]:
     """False in an English word amid Mandarin, which each speaker says in their own way."""
-    is_chinese = np.array([word.language == "zh" for word in aligned.heard.words[stretch.words]])
-    word = np.searchsorted(aligned.word_frames(stretch.words)[:-1, 1], frames, side="right")
+    is_chinese = np.array([word.language == "zh" for word in aligned.heard.words[segment.words]])
+    word = np.searchsorted(aligned.word_frames(segment.words)[:-1, 1], frames, side="right")
     return is_chinese[word] == is_chinese.any()
 
 
@@ -78,7 +78,7 @@ def _words_near(aligned: Aligned, frame: int) -> str:
     return repr(("" if words[0].language == "zh" else " ").join(word.written for word in words))
 
 
-class Sound(NamedTuple):
+class AudioQuality(NamedTuple):
     """What is known of the sound of a usable recording."""
 
     entry: Entry
@@ -89,29 +89,29 @@ class Sound(NamedTuple):
     channels_cancel: bool
 
 
-class Survey:
+class Validation:
     """Fills as `usable` is consumed."""
 
-    def __init__(self, hearing: Hearing, problems: Iterable[Problem]) -> None:
-        self.hearing, self.problems = hearing, list(problems)
+    def __init__(self, aligner: CorpusAligner, problems: Iterable[Problem]) -> None:
+        self.aligner, self.problems = aligner, list(problems)
         self.suspects: list[tuple[float, Problem]] = []
-        self.sounds: list[Sound] = []
+        self.sounds: list[AudioQuality] = []
         self.examined, self.clips, self.seconds = 0, 0, 0.0
         self.phones: collections.Counter[str] = collections.Counter()
         self.guessed: dict[str, str] = {}
         self.expanded: dict[str, str] = {}
 
-    def usable(self, make: Callable[[Aligned, list[Stretch]], Made]) -> Iterator[Made]:
-        """What `make`, on several threads, makes of each recording that has sound stretches, in order."""
+    def usable(self, make: Callable[[Aligned, list[Segment]], Made]) -> Iterator[Made]:
+        """What `make`, on several threads, makes of each recording that has usable segments, in order."""
 
         def work(entry: Entry) -> Problem | tuple[Aligned, Verdict, list[Made]]:
-            aligned = self.hearing.aligned(entry)
+            aligned = self.aligner.aligned(entry)
             if isinstance(aligned, Problem):
                 return aligned
-            verdict = judged(aligned)
+            verdict = verdict_of(aligned)
             return aligned, verdict, [make(aligned, verdict.sound)] if verdict.sound else []
 
-        for result in in_order(work, self.hearing.entries, self.hearing.threads):
+        for result in in_order(work, self.aligner.entries, self.aligner.threads):
             self.examined += 1
             if isinstance(result, Problem):
                 self.problems.append(result)
@@ -127,11 +127,11 @@ class Survey:
             return
         self.clips, self.seconds = self.clips + len(verdict.sound), self.seconds + seconds
         faults = recording.clipped_share, recording.channels_cancel
-        self.sounds.append(Sound(heard.entry, recording.source_rate, _noise_db(aligned), *faults))
+        self.sounds.append(AudioQuality(heard.entry, recording.source_rate, _noise_db(aligned), *faults))
         if heard.skipped:
             message = f"the text of {heard.entry.name} has {' '.join(heard.skipped)[:40]!r}, which is not spoken"
             self.problems.append(Problem(heard.entry.place, message, left_out=False))
-        for word in itertools.chain.from_iterable(heard.words[stretch.words] for stretch in verdict.sound):
+        for word in itertools.chain.from_iterable(heard.words[segment.words] for segment in verdict.sound):
             self.phones.update(phone.symbol for group in word.phones for phone in group)
             if word.guessed and len(self.guessed) < _MOST_WORDS:
                 self.guessed.setdefault(word.written, word.pronunciation)

@@ -22,7 +22,7 @@ _CONTEXT_SECONDS = 0.1  # on either side of a cut
 _FADE_SECONDS = 0.01
 
 
-class Rebuilder:
+class CopySynthesizer:
     """A voice's vocoder, opened once for any number of recordings."""
 
     def __init__(self, file: VoiceFile, threads: int = 1) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parrotlet.evaluation.copy_synthesis import Rebuilder
+from parrotlet.evaluation.copy_synthesis import CopySynthesizer
 from parrotlet.evaluation.recordings import Recordings
 from parrotlet.evaluation.scores import Scored, Scorers, score
 from parrotlet.evaluation.speaker_similarity import Distances, speaker_distances, speaker_features
@@ -113,7 +113,7 @@ def _compared(
     options: SayOptions,
     scored: Callable[[Sequence[Speech]], list[Scored]],
 ) -> Comparison:
-    clips, rebuild = recordings.clips, Rebuilder(voice.file, voice.threads)
+    clips, rebuild = recordings.clips, CopySynthesizer(voice.file, voice.threads)
     original = speaker_features(clips)
 
     def said_by(reader: Voice, speaker: str | None = None) -> list[Speech]:

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from parrotlet.audio.framing import RATE
 from parrotlet.audio.samples import Samples
 from parrotlet.corpus.alignment.aligner import FRAME_SECONDS
-from parrotlet.corpus.alignment.corpus_aligner import Hearing
+from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.entries import Entry, Problem
 from parrotlet.corpus.held_out import held_out_texts, rank_of, texts_of
 from parrotlet.corpus.recording import streamed
 from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
-from parrotlet.corpus.validation import judged
+from parrotlet.corpus.validation import verdict_of
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.sentences import fault_of
 from parrotlet.synthesis.speech import Speech
@@ -44,20 +44,20 @@ def recordings_for(voice: Voice, source: Source, count: int) -> Recordings:
     corpus = everyone if source.speaker is None or (voice.speakers and not everyone.speakers) else Corpus(source)
     if corpus.language != voice.language:
         raise InputError(f"the recordings are in {corpus.language}, and the voice speaks {voice.language}")
-    hearing, trained_on = corpus.survey(voice.threads).hearing, everyone if voice.speakers else corpus
+    aligner, trained_on = corpus.validation(voice.threads).aligner, everyone if voice.speakers else corpus
 
     told: set[Problem] = set()
     takes = {entry.text: entry for entry in corpus.entries}
     texts = held_out_texts(entry.text for entry in trained_on.entries)
     entries = [takes[text] for text in texts if text in takes and not fault_of(text, voice.language)]
-    clips = list(itertools.islice((clip for text, clip in _clips(hearing, entries, told) if text in takes), count))
+    clips = list(itertools.islice((clip for text, clip in _clips(aligner, entries, told) if text in takes), count))
     if len(clips) >= min(count, 2):
         return Recordings(clips, held_out=True)
 
     # Long recordings are held out clip by clip, so all of them have to be cut.
     seen: set[str] = set()
     first: dict[str, Speech] = {}
-    for text, clip in _clips(hearing, corpus.entries, told):
+    for text, clip in _clips(aligner, corpus.entries, told):
         seen.add(text)
         first = dict(sorted((first | {text: clip}).items(), key=lambda pair: rank_of(pair[0]))[:count])
     if not first:
@@ -66,17 +66,17 @@ def recordings_for(voice: Voice, source: Source, count: int) -> Recordings:
     return Recordings(list(first.values())[: spared or count], held_out=spared > 0)
 
 
-def _clips(hearing: Hearing, entries: Iterable[Entry], told: set[Problem]) -> Iterator[tuple[str, Speech]]:
+def _clips(aligner: CorpusAligner, entries: Iterable[Entry], told: set[Problem]) -> Iterator[tuple[str, Speech]]:
     """Each with the text that it is held out by. A short recording is taken just as it is in its file."""
     for entry in entries:
-        aligned = hearing.aligned(entry)
+        aligned = aligner.aligned(entry)
         if isinstance(aligned, Problem):
             _leave_out(aligned, told)
             continue
-        verdict = judged(aligned)
+        verdict = verdict_of(aligned)
         for _, problem in verdict.suspects:
             _leave_out(problem, told)
-        clips = [clip_of(aligned, stretch) for stretch in verdict.sound]
+        clips = [clip_of(aligned, segment) for segment in verdict.sound]
         texts = texts_of(clips)
         if entry.text in texts and not verdict.suspects:
             with streamed(entry.audio) as stream:
@@ -85,7 +85,7 @@ def _clips(hearing: Hearing, entries: Iterable[Entry], told: set[Problem]) -> It
         else:
             speeches = [_speech(c.samples, RATE, c.words, c.heard_seconds[np.array(c.tokens.words)]) for c in clips]
         for text, speech in zip(texts, speeches, strict=False):
-            if not fault_of(speech.source, hearing.language):
+            if not fault_of(speech.source, aligner.language):
                 yield text, speech
 
 

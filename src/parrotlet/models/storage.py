@@ -78,13 +78,18 @@ class Model(nn.Module):
         self.load_state_dict(weights, assign=True)
         return self.eval()
 
+    @classmethod
+    def stored_name(cls) -> str:
+        """What files call this architecture."""
+        return cls.__name__
+
     def to_bytes(self, *, half: bool = False, int8: bool = False, more: Mapping[str, str] = {}) -> bytes:
         """With `half`, matrices are in float16. Vectors never are: a running variance can be out of its range.
 
         With `int8`, the larger matrices are bytes with a scale for each row. `more` is added to the file's metadata.
         """
         config = json.dumps(self.config, default=operator.methodcaller("tolist"))  # NumPy's numbers and arrays
-        metadata = {"format_version": str(FORMAT_VERSION), "architecture": type(self).__name__, "config": config}
+        metadata = {"format_version": str(FORMAT_VERSION), "architecture": self.stored_name(), "config": config}
         weights = {
             name: (tensor.half() if half and tensor.ndim > 1 else tensor).contiguous()
             for name, tensor in self.state_dict().items()
@@ -122,7 +127,7 @@ class Model(nn.Module):
             raise InputError(f"{path} holds weights but no config: it was not written by a model's `save`")
         if (version := metadata.get("format_version")) != str(FORMAT_VERSION):
             raise InputError(f"{path} has format version {version!r}, not {FORMAT_VERSION}: update parrotlet")
-        if metadata["architecture"] != cls.__name__:
+        if metadata["architecture"] != cls.stored_name():
             raise InputError(f"{path} holds a {metadata['architecture']!r}, not a {cls.__name__}")
         model = cls.outline(config, path)
         check_weights(weights, {name: tensor.shape for name, tensor in model.state_dict().items()}, path)

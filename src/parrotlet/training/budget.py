@@ -10,7 +10,7 @@ _SLOW_STEPS = 20  # the first, which say little of the pace
 
 class Budget(NamedTuple):
     minutes: float
-    """Wall time, for everything and over all the sittings of a run that was interrupted."""
+    """Wall time, for everything and over all the parts of a run that was interrupted."""
     steps: int | None = None
     """Counts in place of the minutes, which makes a run repeatable."""
 

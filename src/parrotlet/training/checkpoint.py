@@ -28,8 +28,8 @@ class Position(msgspec.Struct):
     stage_first_step: int = 0
     stage_first_used: float = 0.0
     scores: list[float | None] = []
-    """Of this stage's reviews."""
-    reviewed: float = 0.0
+    """Of this stage's validations."""
+    validated: float = msgspec.field(default=0.0, name="reviewed")
     """This stage's progress at the last of them."""
 
 

@@ -36,7 +36,7 @@ class _Index(msgspec.Struct):
     labels: list[Label]
 
 
-class Examples:
+class Dataset:
     def __init__(self, folder: Path, labels: Sequence[Label]) -> None:
         self._folder, self.labels = folder, labels
         held_out = set(held_out_texts(label.text for label in labels))
@@ -89,7 +89,7 @@ def padded(tensors: Sequence[Tensor], multiple: int = 1, value: float = 0) -> Te
     return pad_sequence([*tensors, longest], batch_first=True, padding_value=value)[:-1]
 
 
-class Batches:
+class BucketSampler:
     def __init__(self, items: Sequence[int], lengths: Sequence[float], total_length: float, seed: int) -> None:
         """`lengths` is indexed by item. A batch holds about `total_length`, and an epoch each item once."""
         self._items, self._seed = np.array(items), seed

@@ -18,8 +18,8 @@ from lightning_fabric.strategies.ddp import DDPStrategy
 
 from parrotlet.errors import InputError, ParrotletError
 from parrotlet.training.checkpoint import Checkpoint
-from parrotlet.training.dataset import Arrays, Examples
-from parrotlet.training.run_directory import Workplace
+from parrotlet.training.dataset import Arrays, Dataset
+from parrotlet.training.run_directory import RunDirectory
 from parrotlet.training.watch import LOST, Watch
 
 Value = TypeVar("Value")
@@ -32,7 +32,7 @@ class _Torchrun(TorchElasticEnvironment):
         """Fabric would refuse machines with unequal numbers of processes, which torchrun and the loop allow."""
 
 
-def joined(device: str = "auto", precision: str = "auto") -> Fabric:
+def launch_fabric(device: str = "auto", precision: str = "auto") -> Fabric:
     """`device` is "auto", "cpu" or "cuda". `precision` is "auto", "bf16" or "32"."""
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "cpu"
@@ -66,8 +66,8 @@ def _has_bfloat16(device: str) -> bool:
     return torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
 
 
-class Team:
-    """Every process must make the same calls in the same order. By default it is a team of one."""
+class ProcessGroup:
+    """Every process must make the same calls in the same order. By default it is a group of one."""
 
     def __init__(self, group: Any = None) -> None:
         self._group = group
@@ -102,25 +102,25 @@ def is_several() -> bool:
 
 
 @contextlib.contextmanager
-def together() -> Iterator[Team]:
+def process_group() -> Iterator[ProcessGroup]:
     """When one process fails all end, and one on each machine gives the cause."""
     if not is_several():
-        yield Team()
+        yield ProcessGroup()
         return
     try:
         dist.init_process_group(
             "cpu:gloo,cuda:nccl" if torch.cuda.is_available() and dist.is_nccl_available() else "gloo"
         )
-        team = Team(dist.new_group(backend="gloo", timeout=_ENDLESS))
-        watch = Watch(team.rank, team.size, team.value_of(0, os.urandom(8).hex()))
+        group = ProcessGroup(dist.new_group(backend="gloo", timeout=_ENDLESS))
+        watch = Watch(group.rank, group.size, group.value_of(0, os.urandom(8).hex()))
     except RuntimeError as error:
         raise ParrotletError(
             "the processes cannot reach each other: see that the same command runs on every machine, and that "
             f"GLOO_SOCKET_IFNAME names the network between them ({str(error).splitlines()[0]})"
         ) from error
     try:
-        yield team
-        team.wait()
+        yield group
+        group.wait()
     except (Exception, KeyboardInterrupt) as error:
         watch.stop()
         lost = isinstance(error, dist.DistError) or (isinstance(error, RuntimeError) and "gloo" in str(error).lower())
@@ -138,61 +138,61 @@ def together() -> Iterator[Team]:
     dist.destroy_process_group()
 
 
-class Sharing:
+class SharedDirectory:
     """Each disk's folder has one keeper, and the first process is one of them. Only keepers write."""
 
-    def __init__(self, workplace: Workplace, team: Team) -> None:
-        self._workplace, self._team, self._is_keeper = workplace, team, False
+    def __init__(self, directory: RunDirectory, group: ProcessGroup) -> None:
+        self._directory, self._processes, self._is_keeper = directory, group, False
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
         """The lowest process whose folder has no keeper becomes it, and leaves a mark for those that share its disk."""
-        team, kept = self._team, [False] * self._team.size
+        group, kept = self._processes, [False] * self._processes.size
         with contextlib.ExitStack() as stack:
             while not all(kept):
                 keeper = kept.index(False)
-                mark = self._workplace.folder / f".parrotlet-{team.value_of(keeper, os.urandom(6).hex())}.part"
-                if team.rank == keeper:
-                    stack.enter_context(self._workplace.held())
+                mark = self._directory.folder / f".parrotlet-{group.value_of(keeper, os.urandom(6).hex())}.part"
+                if group.rank == keeper:
+                    stack.enter_context(self._directory.held())
                     self._is_keeper = True
                     mark.touch()
-                team.wait()
-                kept = team.gathered(kept[team.rank] or mark.exists())
-                if team.rank == keeper:
+                group.wait()
+                kept = group.gathered(kept[group.rank] or mark.exists())
+                if group.rank == keeper:
                     mark.unlink()
             yield
 
     def resumed(self, identity: Mapping[str, Any], *, restart: bool) -> Checkpoint | None:
         """The furthest checkpoint on any disk, since torchrun may make another machine the first."""
-        team, workplace = self._team, self._workplace
-        own = workplace.resumed(identity, restart=restart) if self._is_keeper else None
-        steps = team.gathered(own.position.step if own else -1)
+        group, directory = self._processes, self._directory
+        own = directory.resumed(identity, restart=restart) if self._is_keeper else None
+        steps = group.gathered(own.position.step if own else -1)
         furthest = steps.index(max(steps))
-        resumed = team.value_of(furthest, own)
-        if resumed and furthest and team.is_first:
-            resumed.save(workplace.checkpoint)
-        team.wait()
-        if self._is_keeper and not team.is_first:
-            workplace.checkpoint.unlink(missing_ok=True)
+        resumed = group.value_of(furthest, own)
+        if resumed and furthest and group.is_first:
+            resumed.save(directory.checkpoint)
+        group.wait()
+        if self._is_keeper and not group.is_first:
+            directory.checkpoint.unlink(missing_ok=True)
         return resumed
 
-    def examples(self, identity: dict[str, Any], prepare: Callable[[], Examples]) -> Examples:
+    def dataset(self, identity: dict[str, Any], prepare: Callable[[], Dataset]) -> Dataset:
         """Prepared by the first process, and sent to other disks: another processor might cut the clips otherwise."""
-        team, folder = self._team, self._workplace.features
-        own = Examples.find(folder, identity) if self._is_keeper else None
-        if team.is_first:
+        group, folder = self._processes, self._directory.features
+        own = Dataset.find(folder, identity) if self._is_keeper else None
+        if group.is_first:
             own = own or prepare()
-        labels = team.value_of(0, own.labels if own else [])
+        labels = group.value_of(0, own.labels if own else [])
         lacking = self._is_keeper and (own is None or own.labels != labels)
 
         def sent(index: int) -> Arrays:
-            tensors = own[index] if own and team.is_first else {}
-            return team.value_of(0, {name: tensor.numpy() for name, tensor in tensors.items()})
+            tensors = own[index] if own and group.is_first else {}
+            return group.value_of(0, {name: tensor.numpy() for name, tensor in tensors.items()})
 
-        if any(team.gathered(lacking)):
+        if any(group.gathered(lacking)):
             copies = ((label, sent(index)) for index, label in enumerate(labels))
             if lacking:
-                Examples.write(folder, identity, copies)
+                Dataset.write(folder, identity, copies)
             collections.deque(copies, maxlen=0)  # the others take part all the same
-            team.wait()
-        return Examples(folder, labels)
+            group.wait()
+        return Dataset(folder, labels)

@@ -23,7 +23,7 @@ class Display(Protocol):
     def progress(self, label: str, share: float, seconds_left: float | None = None) -> None: ...
 
 
-class Silence:
+class NullDisplay:
     """For every process but the first."""
 
     def tell(self, line: str) -> None:

@@ -12,12 +12,12 @@ from parrotlet.corpus.alignment.aligner import Aligned
 from parrotlet.corpus.entries import legible
 from parrotlet.corpus.held_out import texts_of
 from parrotlet.corpus.report import problem_lines, problems_of, remarks, require_usable, summary
-from parrotlet.corpus.segmentation import Stretch, clip_of
+from parrotlet.corpus.segmentation import Segment, clip_of
 from parrotlet.corpus.source import Corpus
-from parrotlet.corpus.validation import Survey
+from parrotlet.corpus.validation import Validation
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
-from parrotlet.training.dataset import Arrays, Examples, Label
+from parrotlet.training.dataset import Arrays, Dataset, Label
 from parrotlet.training.log import Display
 from parrotlet.training.recipe import Recipe
 
@@ -27,31 +27,33 @@ _REPORT = "check.txt"
 
 def prepared(
     corpus: Corpus, recipe: Recipe, folder: Path, identity: dict[str, Any], threads: int, display: Display
-) -> Examples:
+) -> Dataset:
     """`identity` holds `most_minutes`: no more of the corpus than that is examined."""
 
-    def examples_of(aligned: Aligned, stretches: list[Stretch]) -> list[tuple[Label, Arrays]]:
-        entry, clips = aligned.heard.entry, [clip_of(aligned, stretch) for stretch in stretches]
+    def examples_of(aligned: Aligned, segments: list[Segment]) -> list[tuple[Label, Arrays]]:
+        entry, clips = aligned.heard.entry, [clip_of(aligned, segment) for segment in segments]
         return [
             (Label(text, entry.speaker, len(clip.samples) / RATE), recipe.example(clip))
             for clip, text in zip(clips, texts_of(clips), strict=True)
         ]
 
     def examples() -> Iterator[tuple[Label, Arrays]]:
-        survey, most_seconds = corpus.survey(threads), 60 * (identity["most_minutes"] or float("inf"))
-        for made in survey.usable(examples_of):
+        validation, most_seconds = corpus.validation(threads), 60 * (identity["most_minutes"] or float("inf"))
+        for made in validation.usable(examples_of):
             yield from made
-            display.progress("checking", max(survey.examined / len(corpus.entries), survey.seconds / most_seconds))
-            if survey.seconds >= most_seconds:
+            display.progress(
+                "checking", max(validation.examined / len(corpus.entries), validation.seconds / most_seconds)
+            )
+            if validation.seconds >= most_seconds:
                 break
-        report = legible("\n".join(_report(survey)))
-        if survey.seconds < 60 * recipe.least_minutes:
+        report = legible("\n".join(_report(validation)))
+        if validation.seconds < 60 * recipe.least_minutes:
             display.tell(report)
-            _refuse(survey, 60 * recipe.least_minutes)
+            _refuse(validation, 60 * recipe.least_minutes)
         (folder / _REPORT).write_text(report, encoding="utf-8")
 
     with one_thread_each():
-        return Examples.write(folder, identity, examples())
+        return Dataset.write(folder, identity, examples())
 
 
 @contextlib.contextmanager
@@ -71,18 +73,18 @@ def tell_report(folder: Path, display: Display) -> None:
         display.tell(read_text(folder / _REPORT))
 
 
-def _report(survey: Survey) -> Iterator[str]:
-    yield from problem_lines(survey, _SHOWN_PROBLEMS)
-    yield from remarks(survey)
-    yield summary(survey)
-    if spare := len(survey.hearing.entries) - survey.examined:
+def _report(validation: Validation) -> Iterator[str]:
+    yield from problem_lines(validation, _SHOWN_PROBLEMS)
+    yield from remarks(validation)
+    yield summary(validation)
+    if spare := len(validation.aligner.entries) - validation.examined:
         yield f"That is all that this much time can use: a new run of more --minutes would take in the other {spare}."
 
 
-def _refuse(survey: Survey, least_seconds: float) -> NoReturn:
-    require_usable(survey)
-    mend = "mend what was left out, or " if any(problem.left_out for problem in problems_of(survey)) else ""
+def _refuse(validation: Validation, least_seconds: float) -> NoReturn:
+    require_usable(validation)
+    fix = "fix what was left out, or " if any(problem.left_out for problem in problems_of(validation)) else ""
     raise InputError(
-        f"there are {int(survey.seconds)} seconds of usable speech, and this needs at least {least_seconds:.0f}: "
-        f"{mend}record more. Ten minutes is a good amount for your own voice"
+        f"there are {int(validation.seconds)} seconds of usable speech, and this needs at least {least_seconds:.0f}: "
+        f"{fix}record more. Ten minutes is a good amount for your own voice"
     )

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.training.budget import Budget
-from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.log import Log
 
 
@@ -31,13 +31,13 @@ class Stage(nn.Module, abc.ABC):
     max_gradient_norm: float = 1.0
     """For each optimiser's parameters."""
     averaging: float = 0.0
-    """The decay of a running average of the weights, which is what gets reviewed and kept."""
+    """The decay of a running average of the weights, which is what gets validated and kept."""
     warm_up_steps: int = 30
     falling_share: float = 1.0
     """The learning rate falls to zero over this last share of the stage."""
-    reviews: int = 10
+    validations: int = 10
     patience: int | None = None
-    """The stage ends early after this many reviews without a better score."""
+    """The stage ends early after this many validations without a better score."""
 
     @abc.abstractmethod
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
@@ -52,7 +52,7 @@ class Stage(nn.Module, abc.ABC):
         """The `loss` to minimise on a piece of a batch, and other numbers to log. `progress` runs from 0 to 1."""
 
     @abc.abstractmethod
-    def review(self, log: Log, progress: float) -> float | None:
+    def validate(self, log: Log, progress: float) -> float | None:
         """A score on held-out examples, lower being better. The stage ends on its best weights, or with None its last.
 
         It runs in the first process only, in evaluation mode and without gradients. An infinite score stops the run.
@@ -115,8 +115,8 @@ class Recipe(Protocol):
     def example(self, clip: Clip) -> Arrays:
         """The features to cache. Several threads call it at once."""
 
-    def stages(self, examples: Examples) -> Sequence[Stage]:
+    def stages(self, dataset: Dataset) -> Sequence[Stage]:
         """With PyTorch's generator seeded, and alike in every process."""
 
-    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
+    def write(self, path: Path, dataset: Dataset, credits: Credits) -> None:
         """The voice file, once the stages have run."""

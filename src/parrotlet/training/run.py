@@ -17,12 +17,12 @@ from parrotlet.errors import InputError, OutputError, ParrotletError
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock, slowness
 from parrotlet.training.checkpoint import Checkpoint, Position
-from parrotlet.training.distributed import Sharing, Team, joined, together
-from parrotlet.training.log import Display, Log, Silence, open_log
+from parrotlet.training.distributed import ProcessGroup, SharedDirectory, launch_fabric, process_group
+from parrotlet.training.log import Display, Log, NullDisplay, open_log
 from parrotlet.training.preparation import prepared, tell_report
 from parrotlet.training.recipe import Credits, Recipe, Request, Stage
-from parrotlet.training.run_directory import Workplace, name_of
-from parrotlet.training.trainer import Loop, seed_torch
+from parrotlet.training.run_directory import RunDirectory, name_of
+from parrotlet.training.trainer import Trainer, seed_torch
 
 # Each module has `open_recipe(request)`, and is imported only for a model of its kind.
 _RECIPES = {
@@ -56,21 +56,25 @@ class Options(NamedTuple):
 
 def train(options: Options, display: Display, began: float) -> None:
     """`began` is when the command did, by `time.monotonic`."""
-    with together() as team:
-        _train(options, display if team.is_first else Silence(), began, team)
+    with process_group() as group:
+        _train(options, display if group.is_first else NullDisplay(), began, group)
 
 
-def _train(options: Options, display: Display, began: float, team: Team) -> None:
+def _train(options: Options, display: Display, began: float, group: ProcessGroup) -> None:
     if options.model not in _RECIPES:
         raise InputError(f"unknown model {options.model!r}: choose from {', '.join(_RECIPES)}")
     if options.minutes and options.steps:
         raise InputError("give --minutes or --steps, not both")
     voices = [name for name in (options.base, options.vocoder) if name and Path(name).is_file()]
-    workplace = Workplace(options.output, [options.source.path, options.source.lexicon, options.config, *voices])
+    directory = RunDirectory(options.output, [options.source.path, options.source.lexicon, options.config, *voices])
     threads = thread_count(options.threads)
     if options.threads or "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(threads)
-    fabric, sharing, first = joined(options.device, options.precision), Sharing(workplace, team), team.is_first
+    fabric, shared_directory, first = (
+        launch_fabric(options.device, options.precision),
+        SharedDirectory(directory, group),
+        group.is_first,
+    )
     margin = _MARGIN * slowness()  # before any thread of the check's can slow it
     corpus = Corpus(options.source)
     display.tell(str(corpus))
@@ -79,52 +83,52 @@ def _train(options: Options, display: Display, began: float, team: Team) -> None
     source = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model}
     features = source | {key: recipe.identity[key] for key in recipe.feature_keys}
     identity = {**source, **recipe.identity, "seed": options.seed, "budget": list(budget)}
-    team.agree({"device": fabric.device.type, **identity})
+    group.agree({"device": fabric.device.type, **identity})
 
-    with explained(), sharing.held():
-        resumed = sharing.resumed(identity, restart=options.restart)
+    with resource_errors(), shared_directory.held():
+        resumed = shared_directory.resumed(identity, restart=options.restart)
         # A resumed run keeps its share of the corpus, whatever its budget is now.
         features["most_minutes"] = identity["most_minutes"] = (
             resumed.identity["most_minutes"] if resumed else recipe.most_minutes
         )
-        examples = sharing.examples(
-            features, lambda: prepared(corpus, recipe, workplace.features, features, threads, display)
+        dataset = shared_directory.dataset(
+            features, lambda: prepared(corpus, recipe, directory.features, features, threads, display)
         )
-        tell_report(workplace.features, display)
+        tell_report(directory.features, display)
         clock = Clock(budget, began, margin * recipe.export_seconds)
-        position = run_stages(lambda: recipe.stages(examples), fabric, clock, workplace, identity, resumed, display)
+        position = run_stages(lambda: recipe.stages(dataset), fabric, clock, directory, identity, resumed, display)
         if first:
             display.progress("writing the voice", 1)
-            minutes = sum(label.seconds for label in examples.labels) / 60
+            minutes = sum(label.seconds for label in dataset.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
             credits = Credits(
                 legible(name_of(options.output)), options.licence and legible(options.licence), provenance
             )
-            recipe.write(options.output, examples, credits)
-            display.tell(f"Wrote {options.output}, after {position.step} steps. {workplace.about_logs}")
+            recipe.write(options.output, dataset, credits)
+            display.tell(f"Wrote {options.output}, after {position.step} steps. {directory.about_logs}")
 
 
 def run_stages(
     stages: Callable[[], Sequence[Stage]],
     fabric: Fabric,
     clock: Clock,
-    workplace: Workplace,
+    directory: RunDirectory,
     identity: dict[str, Any],
     resumed: Checkpoint | None,
     display: Display,
 ) -> Position:
-    """In a workplace that is held, and whatever the stages learn from. `identity` holds the `seed`."""
+    """In a run directory that is held, and whatever the stages learn from. `identity` holds the `seed`."""
     first, step = fabric.is_global_zero, resumed.position.step if resumed else 0
     if resumed and resumed.position.finished:
         display.tell("This run is finished, so its voice is only written again. To train anew, add --restart.")
     elif resumed:
         display.tell(f"Going on from step {step}, {resumed.position.used:.0%} through.")
     elif first:
-        workplace.clear_run()
+        directory.clear_run()
     seed_torch(identity["seed"])
-    loop = Loop(stages(), fabric, clock, workplace.checkpoint, identity, identity["seed"])
+    loop = Trainer(stages(), fabric, clock, directory.checkpoint, identity, identity["seed"])
     with contextlib.ExitStack() as stack:
-        log = stack.enter_context(open_log(workplace.logs, step, display.tell)) if first else Log(None, display.tell)
+        log = stack.enter_context(open_log(directory.logs, step, display.tell)) if first else Log(None, display.tell)
         return loop.run(resumed, log, display)
 
 
@@ -146,7 +150,7 @@ def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: boo
 
 
 @contextlib.contextmanager
-def explained() -> Iterator[None]:
+def resource_errors() -> Iterator[None]:
     """Running out of disk or of memory, with the next step."""
     try:
         yield

@@ -21,7 +21,7 @@ def name_of(voice: Path) -> str:
     return voice.stem if voice.suffix.lower() == ".voice" else voice.name
 
 
-class Workplace:
+class RunDirectory:
     def __init__(self, output: Path, inputs: Inputs = ()) -> None:
         """Refuses now an output that could not be written at the end."""
         require_place_for(output, inputs)

@@ -67,7 +67,7 @@ def seed_torch(*keys: int) -> None:
     torch.manual_seed(int(np.random.SeedSequence(keys).generate_state(1)[0]))
 
 
-class Learner:
+class StageTrainer:
     def __init__(self, stage: Stage, fabric: Fabric, seed: int) -> None:
         self.stage, self._fabric, self._seed = stage, fabric, seed
         fabric.to_device(stage).train().requires_grad_(False)
@@ -86,7 +86,7 @@ class Learner:
         self._average = self._copy() if stage.averaging else {}
         self._best = self._copy()
 
-    def learn(self, step: int, progress: float) -> dict[str, float] | None:
+    def train_step(self, step: int, progress: float) -> dict[str, float] | None:
         """One step, counted within the stage. Returns its losses, or None if it was not finite and changed nothing."""
         stage, fabric = self.stage, self._fabric
         items = stage.batch(step)
@@ -106,7 +106,7 @@ class Learner:
             self._statistics.gather(weight)
             # They stay tensors until the step is done, since reading one would wait for a GPU.
             totals = {name: totals.get(name, 0) + x.detach() * len(piece) for name, x in losses.items()}
-        finite = self._descend(min((step + 1) / stage.warm_up_steps, 1) * stage.rate(progress))
+        finite = self._optimize(min((step + 1) / stage.warm_up_steps, 1) * stage.rate(progress))
         self._statistics.update(fabric, keep=finite)
         if finite and self._average:
             # Early on the average is short, or it would lag behind for much of a brief run.
@@ -115,10 +115,10 @@ class Learner:
                 torch._foreach_lerp_(list(self._average.values()), list(self._changing.values()), share)
         return {name: float(total) / (own_items or 1) for name, total in totals.items()} if finite else None
 
-    def review(self, log: Log, progress: float, to_beat: float) -> float | None:
+    def validate(self, log: Log, progress: float, to_beat: float) -> float | None:
         seed_torch(self._seed)
         with self._averaged(), torch.no_grad():
-            score = self.stage.eval().review(log, progress)
+            score = self.stage.eval().validate(log, progress)
             if score is None or score < to_beat:
                 assign(self._best, self._changing)
         self.stage.train()
@@ -152,7 +152,7 @@ class Learner:
         """Looked up each time, since loading an optimiser's state replaces them."""
         return [group for optimizer in self._optimizers for group in optimizer.param_groups]
 
-    def _descend(self, rate: float) -> bool:
+    def _optimize(self, rate: float) -> bool:
         for group, highest in zip(self._groups, self._highest_rates, strict=True):
             group["lr"] = highest * rate
         norms = [
@@ -184,7 +184,7 @@ class Learner:
             assign(self._changing, current)
 
 
-class Loop:
+class Trainer:
     def __init__(
         self, stages: Sequence[Stage], fabric: Fabric, clock: Clock, path: Path, identity: dict[str, Any], seed: int
     ) -> None:
@@ -205,26 +205,26 @@ class Loop:
             display.tell("There is no time left to learn in: for a better voice, give more --minutes or --steps.")
         self._next_save_seconds = self._clock.seconds + _CHECKPOINT_SECONDS
         while not at.finished:
-            learner = Learner(self._stages[at.stage], self._fabric, self._seed + at.stage)
+            stage_trainer = StageTrainer(self._stages[at.stage], self._fabric, self._seed + at.stage)
             if resumed and at.step > at.stage_first_step:
                 with self._restoring():
-                    learner.restore(resumed.tensors)
+                    stage_trainer.restore(resumed.tensors)
             resumed = None
-            self._run_stage(learner, log, display)
-            learner.finish()
+            self._run_stage(stage_trainer, log, display)
+            stage_trainer.finish()
             at.stage, at.stage_first_step, at.stage_first_used = at.stage + 1, at.step, at.used
-            at.scores, at.reviewed, at.finished = [], 0.0, at.stage == len(self._stages)
+            at.scores, at.validated, at.finished = [], 0.0, at.stage == len(self._stages)
             self._save(None)
         self._modules.cpu().eval()
         return at
 
-    def _run_stage(self, learner: Learner, log: Log, display: Display) -> None:
-        at, stage, bad_steps = self._position, learner.stage, 0
+    def _run_stage(self, stage_trainer: StageTrainer, log: Log, display: Display) -> None:
+        at, stage, bad_steps = self._position, stage_trainer.stage, 0
         span = (1 - at.stage_first_used) * stage.share / sum(each.share for each in self._stages[at.stage :])
         log.section = stage.name
         self._clock.lap(at.step)
-        while at.reviewed < 1 and not self._out_of_patience(stage):
-            losses = learner.learn(at.step - at.stage_first_step, self._progress(span))
+        while at.validated < 1 and not self._out_of_patience(stage):
+            losses = stage_trainer.train_step(at.step - at.stage_first_step, self._progress(span))
             bad_steps = 0 if losses else bad_steps + 1
             if bad_steps == _MOST_BAD_STEPS:
                 raise self._diverged()
@@ -233,10 +233,10 @@ class Loop:
             if losses and at.step % _LOG_STEPS == 0:
                 log.scalars(losses)
             progress = self._progress(span)
-            if int(progress * stage.reviews) > int(at.reviewed * stage.reviews):
-                self._review(learner, log, progress)
+            if int(progress * stage.validations) > int(at.validated * stage.validations):
+                self._validate(stage_trainer, log, progress)
             if losses and self._clock.seconds >= self._next_save_seconds:
-                self._save(learner)
+                self._save(stage_trainer)
             display.progress(stage.name, *self._outlook(stage, span))
 
     def _outlook(self, stage: Stage, span: float) -> tuple[float, float | None]:
@@ -252,30 +252,32 @@ class Loop:
         done, most_steps = at.used - at.stage_first_used, self._stages[at.stage].most_steps or math.inf
         return 1.0 if done >= span - 1e-9 else max(done / span, (at.step - at.stage_first_step) / most_steps)
 
-    def _review(self, learner: Learner, log: Log, progress: float) -> None:
+    def _validate(self, stage_trainer: StageTrainer, log: Log, progress: float) -> None:
         at, score = self._position, None
         if self._fabric.is_global_zero:
             best = min((each for each in at.scores if each is not None), default=math.inf)
-            score = learner.review(log, progress, best)
+            score = stage_trainer.validate(log, progress, best)
         score = self._agreed(score)
         if score is not None:
             if not math.isfinite(score):
                 raise self._diverged()
             log.scalars({"held_out": score})
         at.scores.append(score)
-        at.reviewed = progress
+        at.validated = progress
 
     def _out_of_patience(self, stage: Stage) -> bool:
         scores = [score for score in self._position.scores if score is not None]
         return bool(stage.patience and scores and min(scores) not in scores[-stage.patience :])
 
-    def _save(self, learner: Learner | None) -> None:
+    def _save(self, stage_trainer: StageTrainer | None) -> None:
         began = self._position.seconds = self._clock.seconds
         if self._fabric.is_global_zero:
             weights = {f"weights/{name}": tensor for name, tensor in tensors_of(self._modules).items()}
             if not all(tensor.isfinite().all() for tensor in weights.values()):
                 raise self._diverged()
-            Checkpoint(self._identity, self._position, weights | (learner.state() if learner else {})).save(self._path)
+            Checkpoint(self._identity, self._position, weights | (stage_trainer.state() if stage_trainer else {})).save(
+                self._path
+            )
         now = self._clock.seconds
         self._next_save_seconds = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
 

@@ -67,23 +67,23 @@ LAYOUTS = {
 }
 
 
-def rows(listing):
-    return [(entry.name, entry.text, entry.speaker) for entry in listing.entries]
+def rows(metadata):
+    return [(entry.name, entry.text, entry.speaker) for entry in metadata.entries]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layouts(corpus, layout):
     clips, texts, expected = LAYOUTS[layout]
-    listing = list_corpus(corpus(clips, texts))
-    assert rows(listing) == expected
-    assert [problem for problem in listing.problems if problem.left_out] == []
+    metadata = list_corpus(corpus(clips, texts))
+    assert rows(metadata) == expected
+    assert [problem for problem in metadata.problems if problem.left_out] == []
 
 
 def test_folders_are_speakers_when_asked(corpus):
     texts = dict.fromkeys(["all/ann/mon/1.txt", "all/ann/tue/2.txt", "all/anna/3.txt", "all/4.txt"], "Hi.")
-    listing = list_corpus(corpus(" ".join(texts).replace(".txt", ".wav"), texts), columns="speaker")
-    assert [entry.speaker for entry in listing.entries] == ["ann", "ann", "anna"]
-    assert list(map(str, listing.problems)) == ["all/4.txt: all/4.wav has no speaker, and the corpus has 2"]
+    metadata = list_corpus(corpus(" ".join(texts).replace(".txt", ".wav"), texts), columns="speaker")
+    assert [entry.speaker for entry in metadata.entries] == ["ann", "ann", "anna"]
+    assert list(map(str, metadata.problems)) == ["all/4.txt: all/4.wav has no speaker, and the corpus has 2"]
 
 
 def test_problems_of_text_files(corpus):
@@ -94,8 +94,8 @@ def test_problems_of_text_files(corpus):
         "x/d.txt": "0.0\t1.5\tHi",
         "x/e.txt": "Gone.",
     }
-    listing = list_corpus(corpus("x/a.wav x/b.wav x/c.wav x/d.wav y/e.wav y/f.m4a", texts))
-    assert rows(listing) == [("a", "Fine.", None)]
+    metadata = list_corpus(corpus("x/a.wav x/b.wav x/c.wav x/d.wav y/e.wav y/f.m4a", texts))
+    assert rows(metadata) == [("a", "Fine.", None)]
     expected = [
         "x/b.txt: the transcript of x/b.wav is empty",
         "x/c.txt: the file is not UTF-8 text (line 2)",
@@ -104,14 +104,14 @@ def test_problems_of_text_files(corpus):
         "y/e.wav: has no transcript",
         "y/f.m4a: has no transcript, and is in a format that cannot be read",
     ]
-    for problem, start in zip(listing.problems, expected, strict=True):
+    for problem, start in zip(metadata.problems, expected, strict=True):
         assert str(problem).startswith(start)
 
 
 def test_a_second_metadata_file_is_named_and_can_be_chosen(corpus):
     root = corpus("a.wav", {"metadata.csv": "a|Old.", "metadata.txt": "a\tNew."})
-    listing = list_corpus(root)
-    assert (listing.entries[0].text, listing.problems[0].place) == ("Old.", "metadata.txt")
+    metadata = list_corpus(root)
+    assert (metadata.entries[0].text, metadata.problems[0].place) == ("Old.", "metadata.txt")
     assert list_corpus(root / "metadata.txt").entries[0].text == "New."
 
 
@@ -143,9 +143,9 @@ def test_nothing_to_list(corpus, clips, texts, path, message):
 
 def test_a_manifest_of_json_lines_is_found_and_its_bad_lines_are_named(corpus):
     lines = ['{"audio_filepath": "/old/a.wav", "text": "One.", "speaker": 7}', '{"audio_filepath": "b.wav", "te']
-    listing = list_corpus(corpus("a.wav b.wav", {"train.json": "\n".join(lines), "config.json": '{"rate": 8000}'}))
-    assert [(entry.text, entry.speaker, entry.place) for entry in listing.entries] == [("One.", "7", "train.json:1")]
-    assert [problem.place for problem in listing.problems if problem.left_out] == ["train.json:2", "b.wav"]
+    metadata = list_corpus(corpus("a.wav b.wav", {"train.json": "\n".join(lines), "config.json": '{"rate": 8000}'}))
+    assert [(entry.text, entry.speaker, entry.place) for entry in metadata.entries] == [("One.", "7", "train.json:1")]
+    assert [problem.place for problem in metadata.problems if problem.left_out] == ["train.json:2", "b.wav"]
 
 
 def test_too_many_files(corpus, monkeypatch):
@@ -162,9 +162,9 @@ def test_links_are_followed_once_and_pipes_never_opened(corpus):
         (root / name).symlink_to(target)
     for name in ("metadata.csv", "pipe.wav"):
         os.mkfifo(root / name)
-    listing = list_corpus(root)
-    assert [entry.audio for entry in listing.entries] == [root / "far/b.wav", root / "takes/a.wav"]
-    assert [problem.place for problem in listing.problems] == ["pipe.wav", "self.wav"]
+    metadata = list_corpus(root)
+    assert [entry.audio for entry in metadata.entries] == [root / "far/b.wav", root / "takes/a.wav"]
+    assert [problem.place for problem in metadata.problems] == ["pipe.wav", "self.wav"]
     with pytest.raises(InputError, match="is not a corpus"):
         list_corpus(root / "metadata.csv")
 

@@ -31,12 +31,12 @@ def through_spreadsheet(text, delimiter, **options):
     return saved([row + [""] * (max(map(len, rows)) - len(row)) for row in rows], delimiter, **options)
 
 
-def said(listing):
-    return [(entry.name, entry.text) for entry in listing.entries]
+def said(metadata):
+    return [(entry.name, entry.text) for entry in metadata.entries]
 
 
-def lost(listing):
-    return [str(problem) for problem in listing.problems if problem.left_out]
+def lost(metadata):
+    return [str(problem) for problem in metadata.problems if problem.left_out]
 
 
 FORMS = {
@@ -96,15 +96,15 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_reads_as_the_clean_one(corpus, form):
-    listing = list_corpus(corpus(CLIPS, {"metadata.csv": FORMS[form]}))
-    assert (said(listing), lost(listing)) == (ROWS, [])
-    assert {entry.speaker for entry in listing.entries} == {None}
+    metadata = list_corpus(corpus(CLIPS, {"metadata.csv": FORMS[form]}))
+    assert (said(metadata), lost(metadata)) == (ROWS, [])
+    assert {entry.speaker for entry in metadata.entries} == {None}
 
 
 @pytest.mark.parametrize("text", ['"Hello there."', "And then,", "One, two, three,", '""', "a\u2028b"])
 def test_marks_in_a_clean_pipe_file_are_text(corpus, text):
-    listing = list_corpus(corpus(ABC, {"metadata.csv": f'a1|Say {text}\nb2|"Fine."\nc3|So, then,\n'}))
-    assert [entry.text for entry in listing.entries] == [" ".join(f"Say {text}".split()), '"Fine."', "So, then,"]
+    metadata = list_corpus(corpus(ABC, {"metadata.csv": f'a1|Say {text}\nb2|"Fine."\nc3|So, then,\n'}))
+    assert [entry.text for entry in metadata.entries] == [" ".join(f"Say {text}".split()), '"Fine."', "So, then,"]
 
 
 @pytest.mark.parametrize(
@@ -126,10 +126,10 @@ def test_marks_in_a_clean_pipe_file_are_text(corpus, text):
     ],
 )
 def test_columns(corpus, table, columns, form, first):
-    listing = list_corpus(corpus(ABC, {"metadata.csv": table}), columns=columns)
-    assert (listing.layout, listing.problems) == (f"metadata.csv, as {form}", [])
-    assert (listing.entries[0].text, listing.entries[0].speaker) == first
-    assert len({entry.speaker for entry in listing.entries}) == (2 if first[1] else 1)
+    metadata = list_corpus(corpus(ABC, {"metadata.csv": table}), columns=columns)
+    assert (metadata.layout, metadata.problems) == (f"metadata.csv, as {form}", [])
+    assert (metadata.entries[0].text, metadata.entries[0].speaker) == first
+    assert len({entry.speaker for entry in metadata.entries}) == (2 if first[1] else 1)
 
 
 @pytest.mark.parametrize(
@@ -161,8 +161,8 @@ def test_what_cannot_be_read_is_named(corpus, table, options, message):
 
 @pytest.mark.parametrize("written", ["gbk", "utf-16", "utf-8-sig"])
 def test_encoding_is_the_users_unless_the_file_has_a_mark(corpus, written):
-    listing = list_corpus(corpus("a.wav", {"metadata.csv": "a|你好".encode(written)}), encoding="gbk")
-    assert said(listing) == [("a", "你好")]
+    metadata = list_corpus(corpus("a.wav", {"metadata.csv": "a|你好".encode(written)}), encoding="gbk")
+    assert said(metadata) == [("a", "你好")]
 
 
 def test_all_problems_come_at_once(corpus):
@@ -171,8 +171,8 @@ def test_all_problems_come_at_once(corpus):
         "g7|This | that.\nh8 No pipe.\ni9|...\n|No name.\n"
     )
     clips = "a1.wav b2.wav c3.wav d4.wav e5.wav e5.mp3 f6.m4a g7.wav h8.wav i9.wav"
-    listing = list_corpus(corpus(clips, {"metadata.csv": table}))
-    assert said(listing) == [("a1", "Fine.")]
+    metadata = list_corpus(corpus(clips, {"metadata.csv": table}))
+    assert said(metadata) == [("a1", "Fine.")]
     expected = [
         ":1: no clip is named 'gone1'",
         ":3: repeats metadata.csv:2",
@@ -188,7 +188,7 @@ def test_all_problems_come_at_once(corpus):
         ":13: the row names no clip",
         "h8.wav: has no transcript",
     ]
-    for problem, words in zip(listing.problems, expected, strict=True):
+    for problem, words in zip(metadata.problems, expected, strict=True):
         assert words in str(problem)
         assert problem.left_out == ("repeats" not in words)
 
@@ -216,8 +216,10 @@ def test_names(corpus, clips, name, found):
 
 
 def test_one_row_may_be_normalised_where_the_rest_are_not(corpus):
-    listing = list_corpus(corpus(CLIPS, {"metadata.csv": CLEAN.replace("euros.", "euros.|He said no, and paid much.")}))
-    assert (listing.entries[2].text, listing.problems) == ("He said no, and paid much.", [])
+    metadata = list_corpus(
+        corpus(CLIPS, {"metadata.csv": CLEAN.replace("euros.", "euros.|He said no, and paid much.")})
+    )
+    assert (metadata.entries[2].text, metadata.problems) == ("He said no, and paid much.", [])
 
 
 @pytest.mark.parametrize("separator", "|\t,;")
@@ -234,26 +236,26 @@ def test_unpaired_quotes_never_join_rows(corpus, separator):
 def test_lines_that_a_spreadsheet_took_into_one_cell_are_rows_again(corpus, delimiter):
     rows = list(csv.reader(io.StringIO('a1|One, two, "three,"\nb2|Well, four.\nc3|Five.\n')))
     table = saved([["z0|Zero.", "", "", ""], *rows], delimiter)
-    listing = list_corpus(corpus(f"{ABC} z0.wav", {"metadata.csv": table}))
-    assert (said(listing)[2:], listing.problems) == ([("b2", "Well, four."), ("c3", "Five.")], [])
-    assert listing.entries[1].text == 'One, two, "three'
+    metadata = list_corpus(corpus(f"{ABC} z0.wav", {"metadata.csv": table}))
+    assert (said(metadata)[2:], metadata.problems) == ([("b2", "Well, four."), ("c3", "Five.")], [])
+    assert metadata.entries[1].text == 'One, two, "three'
 
 
 def test_a_missing_first_clip_is_no_title(corpus):
-    listing = list_corpus(corpus(CLIPS, {"metadata.csv": "intro|Hello there.\n" + CLEAN}))
-    assert "no clip is named 'intro'" in lost(listing)[0]
+    metadata = list_corpus(corpus(CLIPS, {"metadata.csv": "intro|Hello there.\n" + CLEAN}))
+    assert "no clip is named 'intro'" in lost(metadata)[0]
 
 
 def test_a_near_name_never_takes_another_rows_clip(corpus):
-    listing = list_corpus(corpus("ann/1.wav", {"metadata.csv": "bo/1|His.\nann/1|Hers."}))
-    assert said(listing) == [("1", "Hers.")]
-    assert "no clip is named 'bo/1'" in lost(listing)[0]
+    metadata = list_corpus(corpus("ann/1.wav", {"metadata.csv": "bo/1|His.\nann/1|Hers."}))
+    assert said(metadata) == [("1", "Hers.")]
+    assert "no clip is named 'bo/1'" in lost(metadata)[0]
 
 
 def test_speakers_tell_clips_of_one_name_apart(corpus):
     table = "1|ann|Hers.\n1|bo|His.\n2|bo|Gone.\n3|bo|Shared."
-    listing = list_corpus(corpus("ann/1.wav ann/2.wav bo/wavs/1.wav wavs/3.wav", {"metadata.csv": table}))
-    assert said(listing) == [("ann/1", "Hers."), ("bo/wavs/1", "His."), ("3", "Shared.")]
+    metadata = list_corpus(corpus("ann/1.wav ann/2.wav bo/wavs/1.wav wavs/3.wav", {"metadata.csv": table}))
+    assert said(metadata) == [("ann/1", "Hers."), ("bo/wavs/1", "His."), ("3", "Shared.")]
 
 
 def test_paths_may_lead_out_of_the_tables_folder(corpus):

@@ -3,10 +3,10 @@ import math
 import pytest
 import torch
 
-from parrotlet.training.attention.guided_attention import Course
+from parrotlet.training.attention.guided_attention import AttentionTarget
 
 # Three tokens of 1.5, 0 and 2.5 steps; then one of padding, and a step of it.
-COURSE = Course(torch.tensor([[0, 1.5, 1.5, math.inf, math.inf]]), torch.tensor([4]), torch.tensor([3]))
+COURSE = AttentionTarget(torch.tensor([[0, 1.5, 1.5, math.inf, math.inf]]), torch.tensor([4]), torch.tensor([3]))
 RIGHT = torch.tensor([[1, 0, 0, 0], [0.5, 0, 0.5, 0], [0, 0, 1, 0], [0, 0, 1, 0], [0, 0, 0, 1]])[None, None]
 BACKWARDS = RIGHT[..., [2, 1, 0, 3]]
 
@@ -21,7 +21,7 @@ def test_a_steps_place_is_the_token_of_the_step_before():
 
 
 def test_each_head_is_scored():
-    assert COURSE.kept_to(torch.cat([RIGHT, BACKWARDS], 1), 0).tolist() == [1, 0.25]
+    assert COURSE.share_within(torch.cat([RIGHT, BACKWARDS], 1), 0).tolist() == [1, 0.25]
 
 
 def test_the_diagonal_asks_only_for_one_good_head():

@@ -15,11 +15,11 @@ from parrotlet.synthesis.engines import open_engine
 from parrotlet.training import memory
 from parrotlet.training.attention.transformer_tts import TransformerStage
 from parrotlet.training.budget import Budget
-from parrotlet.training.dataset import Examples, Label
-from parrotlet.training.distributed import joined
+from parrotlet.training.dataset import Dataset, Label
+from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Log
 from parrotlet.training.recipe import Credits, Request
-from parrotlet.training.trainer import Learner
+from parrotlet.training.trainer import StageTrainer
 from tests.reference import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::parrotlet.errors.ParrotletWarning")
@@ -49,22 +49,22 @@ def clips_of(folder, said):
         parrotlet.load(name, threads=1).say(text, seed=0).save(folder / f"{number}.wav")
     lines = [f"{number}|{name}|{text}\n" for number, (name, text) in enumerate(said)]
     (folder / "metadata.csv").write_text("".join(lines), "utf-8")
-    survey = Corpus(Source(folder, columns="name|speaker|text")).survey(1)
-    return list(survey.usable(lambda aligned, stretches: clip_of(aligned, stretches[0])))
+    validation = Corpus(Source(folder, columns="name|speaker|text")).validation(1)
+    return list(validation.usable(lambda aligned, segments: clip_of(aligned, segments[0])))
 
 
 def stage_of(recipe, clips, folder):
     labels = [Label(clip.entry.text, clip.entry.speaker, len(clip.samples) / 24_000) for clip in clips]
-    examples = Examples.write(folder / "features", {}, zip(labels, map(recipe.example, clips), strict=True))
+    dataset = Dataset.write(folder / "features", {}, zip(labels, map(recipe.example, clips), strict=True))
     torch.manual_seed(0)
-    return recipe.stages(examples)[0]
+    return recipe.stages(dataset)[0]
 
 
-def reviewed(stage, step, progress):
+def validated(stage, step, progress):
     log = Log(None, (lines := []).append, step)
     log.picture = lambda name, figure: None
     with torch.no_grad():
-        return stage.eval().review(log, progress), " ".join(lines)
+        return stage.eval().validate(log, progress), " ".join(lines)
 
 
 @pytest.fixture(scope="module")
@@ -78,9 +78,9 @@ def trained(request, clips, tmp_path_factory):
     recipe = recipe_for(folder, model, QUICK + TINY[model], speakers=SPEAKERS)
     stage = stage_of(recipe, clips, folder)
     assert len({frozenset(stage.batch(step)) for step in range(5)}) == 1
-    learner = Learner(stage, joined("cpu", "32"), 0)
-    losses = [learner.learn(step, step / STEPS) for step in range(STEPS)]
-    recipe.write(folder / "tiny.voice", stage.eval().examples, Credits("tiny", None, "Trained in a test."))
+    stage_trainer = StageTrainer(stage, launch_fabric("cpu", "32"), 0)
+    losses = [stage_trainer.train_step(step, step / STEPS) for step in range(STEPS)]
+    recipe.write(folder / "tiny.voice", stage.eval().dataset, Credits("tiny", None, "Trained in a test."))
     voice = parrotlet.load(folder / "tiny.voice", threads=1)
     return types.SimpleNamespace(model=model, stage=stage, losses=losses, voice=voice, path=str(voice.file.path))
 
@@ -89,23 +89,23 @@ def test_it_overfits_one_batch(trained):
     first, last = trained.losses[0], trained.losses[-1]
     assert last["loss"] < first["loss"] / 4
     stage = trained.stage
-    batch = stage.collated(stage.examples.training, 1)
+    batch = stage.collated(stage.dataset.training, 1)
     with torch.no_grad():
-        assert batch.course.kept_to(stage.taught(batch)[1], 1).max() > 0.9
-    said = stage.spoken(batch, 200)
+        assert batch.target.share_within(stage.teacher_forced(batch)[1], 1).max() > 0.9
+    said = stage.free_running(batch, 200)
     assert not said.reached_limit.any()
     assert (said.frame_lens - batch.frame_lens).abs().max() <= 12
 
 
 def test_the_voice_says_what_the_model_does_at_the_times_that_it_learned(trained, clips):
     stage, engine, errors = trained.stage, open_engine(trained.voice.file, 1), []
-    for item in stage.examples.training:
+    for item in stage.dataset.training:
         clip, batch = clips[item], stage.collated([item], 1)
         tokens = engine.tokens(clip.words)
         found = engine.predict(
             tokens, np.ones(len(tokens)), SPEAKERS.index(clip.entry.speaker), np.random.default_rng(0)
         )
-        expected = stage.statistics.inverse(stage.spoken(batch, 200).frames[0])
+        expected = stage.statistics.inverse(stage.free_running(batch, 200).frames[0])
         np.testing.assert_allclose(found.mel, expected[: len(found.mel)], atol=0.02)
 
         speech = trained.voice.say(clip.entry.text, speaker=clip.entry.speaker, seed=0)
@@ -121,7 +121,7 @@ def test_a_trained_voice_is_continued_with_its_weights_and_speakers(trained, cli
     stage = stage_of(recipe, clips, tmp_path).eval()
     assert torch.equal(stage.speakers[1:], trained.stage.speakers)
     stage.settings = trained.stage.settings
-    items = stage.examples.training
+    items = stage.dataset.training
     assert stage(items, 1)["loss"].item() == pytest.approx(trained.stage(items, 1)["loss"].item(), abs=0.01)
     with pytest.raises(InputError, match=r"model\.d_encoder is 64, but the model to continue has 32"):
         recipe_for(tmp_path, trained.model, "model.d_encoder = 64", base=trained.path)
@@ -138,8 +138,8 @@ def test_a_paddle_checkpoint_gains_speakers_and_goes_on_learning(name, clips, tm
         stages.append(stage_of(recipe, short, tmp_path).eval())
     before, widened = (stage([0, 1], 0)["loss"].item() for stage in stages)
     assert widened == pytest.approx(before, rel=1e-5)
-    learner = Learner(stages[1], joined("cpu", "32"), 0)
-    losses = [learner.learn(step, 0)["loss"] for step in range(10)]
+    stage_trainer = StageTrainer(stages[1], launch_fabric("cpu", "32"), 0)
+    losses = [stage_trainer.train_step(step, 0)["loss"] for step in range(10)]
     assert losses[-1] < losses[0]
 
 
@@ -149,7 +149,7 @@ def test_mandarin_has_tones_and_the_vocoder_decides_the_features(vocoder, channe
         tmp_path, "tacotron2", 'tones = "mandarin"\n' + TINY["tacotron2"], vocoder=vocoder, language="zh"
     )
     stage = stage_of(recipe, mandarin, tmp_path)
-    assert stage.examples[0]["frames"].shape[1] == stage.model.d_mels == channels
+    assert stage.dataset[0]["frames"].shape[1] == stage.model.d_mels == channels
     stage([0], 0)["loss"].backward()
     assert stage.model.embedding_tones.weight.grad.any(1).tolist() == [False] * 3 + [True] * 5
 
@@ -161,9 +161,9 @@ def mandarin(tmp_path_factory):
 
 def test_attention_that_is_not_forming_is_reported_once_it_should_have(clips, tmp_path):
     stage = stage_of(recipe_for(tmp_path, "tacotron2", 'guide = "none"\n' + TINY["tacotron2"]), clips, tmp_path)
-    assert "not forming" not in reviewed(stage, 100, 0.1)[1]
+    assert "not forming" not in validated(stage, 100, 0.1)[1]
     assert (
-        'not forming, and without it the voice will babble. Set guide = "durations"' in reviewed(stage, 10**4, 0.1)[1]
+        'not forming, and without it the voice will babble. Set guide = "durations"' in validated(stage, 10**4, 0.1)[1]
     )
 
 
@@ -172,7 +172,7 @@ def test_the_schedules_set_the_model_and_only_the_last_step_size_is_scored(clips
     stage = stage_of(recipe_for(tmp_path, "transformer_tts", config), clips, tmp_path)
     assert isinstance(stage, TransformerStage)
     for progress, constants in ((0.1, (8, 0)), (0.2, (6, 0)), (0.9, (6, 1))):
-        assert (reviewed(stage, 1, progress)[0] is None) == (progress < 0.2)
+        assert (validated(stage, 1, progress)[0] is None) == (progress < 0.2)
         assert (stage.model.r, stage.model.drop_n_heads) == constants
 
 

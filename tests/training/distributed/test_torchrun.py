@@ -12,7 +12,7 @@ import torch
 from parrotlet.cli import main
 from parrotlet.corpus.prompts import prompts
 from parrotlet.training import trainer
-from parrotlet.training.attention.recipe import ClassicRecipe
+from parrotlet.training.attention.recipe import AttentionRecipe
 from parrotlet.training.attention.stage import AttentionStage
 from parrotlet.training.checkpoint import Checkpoint
 
@@ -64,17 +64,17 @@ def test_two_processes_on_two_disks_resume_one_and_reach_the_same_weights(wren, 
     (tmp_path / "tiny.toml").write_text(TINY)
     train = ["train", str(corpus), "-o", "my.voice", "--model=tacotron2", f"--config={tmp_path / 'tiny.toml'}"]
     train += ["--steps=4", "--precision=32", "--device=cpu"]
-    monkeypatch.setattr(ClassicRecipe, "write", lambda *_: None)
-    monkeypatch.setattr(AttentionStage, "review", lambda self, log, progress: -progress)
+    monkeypatch.setattr(AttentionRecipe, "write", lambda *_: None)
+    monkeypatch.setattr(AttentionStage, "validate", lambda self, log, progress: -progress)
     monkeypatch.chdir(tmp_path / "alone")
     assert main(train) == 0
 
-    def save_and_stop(self, learner, save=trainer.Loop._save):
-        save(self, learner)
+    def save_and_stop(self, stage_trainer, save=trainer.Trainer._save):
+        save(self, stage_trainer)
         raise KeyboardInterrupt
 
     monkeypatch.setattr(trainer, "_CHECKPOINT_SECONDS", 0)
-    monkeypatch.setattr(trainer.Loop, "_save", save_and_stop)
+    monkeypatch.setattr(trainer.Trainer, "_save", save_and_stop)
     monkeypatch.chdir(tmp_path / "disk1")  # not the first process's
     assert main(train) == 130
     stopped = Checkpoint.load(Path("my.training/checkpoint.safetensors"))

@@ -5,12 +5,12 @@ import sys
 import time
 
 from parrotlet.errors import ParrotletError
-from parrotlet.training.distributed import together
+from parrotlet.training.distributed import process_group
 
 if sys.argv[1] == "fail":
     try:
-        with together() as team:
-            if team.rank == 1:
+        with process_group() as group:
+            if group.rank == 1:
                 raise ParrotletError("the disk is full")
             while True:  # as a GPU waits for its peer: nothing but the watch can end this
                 time.sleep(1)
@@ -18,11 +18,11 @@ if sys.argv[1] == "fail":
         sys.exit(f"parrotlet: {error}")
 
 from parrotlet.cli import main
-from parrotlet.training.attention.recipe import ClassicRecipe
+from parrotlet.training.attention.recipe import AttentionRecipe
 from parrotlet.training.attention.stage import AttentionStage
 
 # Exporting and drawing are slow.
-ClassicRecipe.write = lambda self, path, *_: path.write_text(os.environ["RANK"])
-AttentionStage.review = lambda self, log, progress: -progress
+AttentionRecipe.write = lambda self, path, *_: path.write_text(os.environ["RANK"])
+AttentionStage.validate = lambda self, log, progress: -progress
 os.chdir(f"disk{os.environ['RANK']}")
 sys.exit(main(sys.argv[1:]))

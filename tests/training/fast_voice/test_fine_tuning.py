@@ -17,26 +17,26 @@ from parrotlet.corpus.recording import at_rate, levelled
 from parrotlet.corpus.source import Source
 from parrotlet.errors import InputError, OutputError
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.any_speaker import any_speaker_critic
+from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator
 from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import running_phase
 from parrotlet.text.words import Phone
 from parrotlet.training import trainer
 from parrotlet.training.checkpoint import Checkpoint
-from parrotlet.training.dataset import Examples, Label
+from parrotlet.training.dataset import Dataset, Label
 from parrotlet.training.fast_voice.features import Sentences, ids_of, locked_pulses
 from parrotlet.training.fast_voice.losses import acoustic_losses, adversarial_losses, predicted
-from parrotlet.training.fast_voice.recipe import Adaptation
+from parrotlet.training.fast_voice.recipe import FineTuning
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
 from parrotlet.training.fast_voice.speaker_transform import finished
-from parrotlet.training.log import Silence
+from parrotlet.training.log import NullDisplay
 from parrotlet.training.run import Options, train
-from parrotlet.training.run_directory import Workplace
+from parrotlet.training.run_directory import RunDirectory
 
 STEPS = 10
 
 
-class Killer(Silence):
+class Killer(NullDisplay):
     def __init__(self, steps):
         self.steps = steps
 
@@ -103,10 +103,10 @@ def test_the_voice_speaks_more_like_its_speaker_than_its_base_does(trained, stra
 
 
 def test_a_resumed_run_equals_an_unbroken_one(trained, interrupted, strangers_corpus, tmp_path, monkeypatch):
-    shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training")
-    monkeypatch.setattr(Adaptation, "write", lambda *_: None)  # which is slow, and follows from the weights
-    train(Options(Source(strangers_corpus), tmp_path / "me.voice", steps=STEPS, device="cpu"), Silence(), 0)
-    resumed, unbroken = (Checkpoint.load(Workplace(path).checkpoint) for path in (tmp_path / "me.voice", trained))
+    shutil.copytree(RunDirectory(interrupted).folder, tmp_path / "me.training")
+    monkeypatch.setattr(FineTuning, "write", lambda *_: None)  # which is slow, and follows from the weights
+    train(Options(Source(strangers_corpus), tmp_path / "me.voice", steps=STEPS, device="cpu"), NullDisplay(), 0)
+    resumed, unbroken = (Checkpoint.load(RunDirectory(path).checkpoint) for path in (tmp_path / "me.voice", trained))
     assert resumed.position.finished
     torch.testing.assert_close(resumed.tensors, unbroken.tensors, atol=0, rtol=0)
 
@@ -114,21 +114,21 @@ def test_a_resumed_run_equals_an_unbroken_one(trained, interrupted, strangers_co
 def test_a_finished_run_repeats_its_check_and_takes_a_new_trust(
     trained, strangers_corpus, tmp_path, monkeypatch, capsys
 ):
-    checkpoint = shutil.copytree(Workplace(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
+    checkpoint = shutil.copytree(RunDirectory(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
     (tmp_path / "my.toml").write_text("half_trust_minutes = 2")
-    monkeypatch.setattr(Adaptation, "write", lambda self, *_: print("half trust", self._settings.half_trust_minutes))
-    monkeypatch.delattr(Adaptation, "example")
+    monkeypatch.setattr(FineTuning, "write", lambda self, *_: print("half trust", self._settings.half_trust_minutes))
+    monkeypatch.delattr(FineTuning, "example")
     options = ["-o", tmp_path / "me.voice", "--steps", STEPS, "--device", "cpu", "--config", tmp_path / "my.toml"]
     assert main(list(map(str, ["train", strangers_corpus, *options]))) == 0
     told = capsys.readouterr().out
     assert all(part in told for part in ("from 20 of 20 recordings", "only written again", "half trust 2"))
-    assert checkpoint.read_bytes() == Workplace(trained).checkpoint.read_bytes()
+    assert checkpoint.read_bytes() == RunDirectory(trained).checkpoint.read_bytes()
 
 
 @pytest.mark.parametrize("stage", ["acoustic", "vocoder"])
 def test_a_loss_that_runs_away_writes_no_voice(trained, tmp_path, refused, stage):
-    shutil.copytree(Workplace(trained).features, tmp_path / "me.training/features")
-    shutil.copy(Workplace(trained).folder / "about-this-folder.txt", tmp_path / "me.training")
+    shutil.copytree(RunDirectory(trained).features, tmp_path / "me.training/features")
+    shutil.copy(RunDirectory(trained).folder / "about-this-folder.txt", tmp_path / "me.training")
     (tmp_path / "my.toml").write_text(f"[{stage}]\nlearning_rate = 0.2")
     assert "lower learning_rate" in refused("--config", tmp_path / "my.toml", "--steps", 3)
 
@@ -151,7 +151,7 @@ def test_a_reader_that_goes_away_does_not_end_the_run(monkeypatch):
 
 
 def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corpus, tmp_path, refused):
-    checkpoint = shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training") / "checkpoint.safetensors"
+    checkpoint = shutil.copytree(RunDirectory(interrupted).folder, tmp_path / "me.training") / "checkpoint.safetensors"
     corpus = shutil.copytree(strangers_corpus, tmp_path / "corpus")
     with (corpus / "take2.wav").open("r+b") as file:  # a moment is muted
         file.seek(9000)
@@ -160,21 +160,21 @@ def test_a_changed_corpus_or_setting_does_not_resume(interrupted, strangers_corp
     assert "the corpus has changed" in refused(corpus=corpus)
     assert "acoustic.learning_rate was 0.0004 and is now 0.001" in refused("--config", tmp_path / "my.toml")
     assert "--restart" in refused("--seed", 1)
-    assert checkpoint.read_bytes() == Workplace(interrupted).checkpoint.read_bytes()
+    assert checkpoint.read_bytes() == RunDirectory(interrupted).checkpoint.read_bytes()
 
 
 def test_a_finished_run_is_never_dropped_unasked(trained, tmp_path, refused):
-    checkpoint = shutil.copytree(Workplace(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
+    checkpoint = shutil.copytree(RunDirectory(trained).folder, tmp_path / "me.training") / "checkpoint.safetensors"
     assert f"budget was --steps {STEPS} and is now --steps 99" in refused("--steps", 99)
     assert "seed was 0 and is now 1" in refused("--seed", 1)
     assert "an input" in refused("--from", shutil.copy(trained, tmp_path / "me.voice"))
-    assert checkpoint.read_bytes() == Workplace(trained).checkpoint.read_bytes()
+    assert checkpoint.read_bytes() == RunDirectory(trained).checkpoint.read_bytes()
 
 
 def test_a_run_goes_on_in_more_pieces_from_the_same_features(interrupted, strangers_corpus, tmp_path, monkeypatch):
-    shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training")
+    shutil.copytree(RunDirectory(interrupted).folder, tmp_path / "me.training")
     (config := tmp_path / "my.toml").write_text("vocoder.pieces = 2")
-    monkeypatch.delattr(Adaptation, "example")
+    monkeypatch.delattr(FineTuning, "example")
     monkeypatch.setattr(display := Killer(1), "tell", (told := []).append)
     with pytest.raises(KeyboardInterrupt):
         train(Options(Source(strangers_corpus), tmp_path / "me.voice", config=config, steps=STEPS), display, 0)
@@ -185,10 +185,10 @@ def test_a_full_disk_keeps_the_checkpoint(interrupted, tmp_path, refused, monkey
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    folder = shutil.copytree(Workplace(interrupted).folder, tmp_path / "me.training")
+    folder = shutil.copytree(RunDirectory(interrupted).folder, tmp_path / "me.training")
     monkeypatch.setattr(os, "fsync", full)
     assert "the disk is full: free some space" in refused()
-    assert (folder / "checkpoint.safetensors").read_bytes() == Workplace(interrupted).checkpoint.read_bytes()
+    assert (folder / "checkpoint.safetensors").read_bytes() == RunDirectory(interrupted).checkpoint.read_bytes()
     assert not list(folder.glob(".*"))
 
 
@@ -224,7 +224,7 @@ def test_bad_settings_are_named(refused, tmp_path, text, cause):
 def test_too_little_or_nothing_usable(refused, strangers_corpus, tmp_path):
     corpus = shutil.copytree(strangers_corpus, tmp_path / "corpus")
     paths = sorted(corpus.glob("*.wav"))
-    for kept, cause in [(3, "at least 30: mend what was left out, or record more"), (0, "no recording is usable")]:
+    for kept, cause in [(3, "at least 30: fix what was left out, or record more"), (0, "no recording is usable")]:
         for path in paths[kept:]:
             path.write_bytes(b"")
         assert cause in refused(corpus=corpus)
@@ -232,7 +232,7 @@ def test_too_little_or_nothing_usable(refused, strangers_corpus, tmp_path):
 
 def test_what_is_in_the_way_is_left_alone(refused, strangers_corpus, tmp_path):
     assert "is not a voice" in refused("-o", strangers_corpus / "metadata.csv")
-    with Workplace(tmp_path / "me.voice").held():
+    with RunDirectory(tmp_path / "me.voice").held():
         assert "another run is using" in refused()
     (tmp_path / "other.training/features").mkdir(parents=True)
     (tmp_path / "third.training").touch()
@@ -245,11 +245,11 @@ def test_an_output_that_is_read_only_is_refused_at_once(tmp_path, monkeypatch, l
     (tmp_path / "me.voice").touch()
     monkeypatch.setattr(os, "access", lambda path, _: not path.samefile(tmp_path / locked))  # root may write anywhere
     with pytest.raises(OutputError, match="read-only"):
-        Workplace(tmp_path / "me.voice")
+        RunDirectory(tmp_path / "me.voice")
 
 
 def test_voices_whose_names_differ_after_a_dot_have_their_own_folders(tmp_path):
-    folders = [Workplace(tmp_path / name).folder.name for name in ("me.voice", "me.v1", "me.v2", "me.v3.voice")]
+    folders = [RunDirectory(tmp_path / name).folder.name for name in ("me.voice", "me.v1", "me.v2", "me.v3.voice")]
     assert folders == ["me.training", "me.v1.training", "me.v2.training", "me.v3.training"]
 
 
@@ -263,16 +263,16 @@ def test_the_sharpener_is_not_fitted_on_a_word_alone(tmp_path):
     ids, frames, voice = np.ones(4, np.int64), np.ones(8, np.float32), FastVoice(30, 32, 32, 16, 16, 16)
     word = {"phones": ids, "tones": ids, "steps": ids, "pitch_hz": 100 * frames, "voiced": frames}
     words = [(Label(str(index), None, 0.1), word | {"mel": torch.randn(8, 80).numpy()}) for index in range(8)]
-    sharpener = finished(voice, voice, 0.5, Examples.write(tmp_path, {}, words)).acoustic.mel.sharpener
+    sharpener = finished(voice, voice, 0.5, Dataset.write(tmp_path, {}, words)).acoustic.mel.sharpener
     assert sharpener.mix.weight.isfinite().all()
 
 
 def test_only_what_the_corpus_lacks_is_rehearsed(wren, tmp_path):
     ids = torch.tensor([[1, 20, 21, 3, 22, 23, 5, 2], [0] * 8])
-    examples = Examples.write(tmp_path, {}, [(Label("text", None, 1), {"phones": ids[0].numpy()})] * 10)
+    dataset = Dataset.write(tmp_path, {}, [(Label("text", None, 1), {"phones": ids[0].numpy()})] * 10)
     rare, question = ids.clone(), ids.clone()
     rare[0, 4], question[0, 6] = 30, 7
-    phone, mark = rehearsal_of(model_of(wren.file).acoustic, examples, [ids, rare, question], marks=[5, 7])
+    phone, mark = rehearsal_of(model_of(wren.file).acoustic, dataset, [ids, rare, question], marks=[5, 7])
     assert phone["duration_weight"].tolist() == [0, 0, 0, 1, 1, 0, 0, 0]
     assert mark["pitch_weight"].min() > 0 == mark["mel_weight"].min()
 
@@ -286,14 +286,14 @@ def test_padding_changes_no_loss():
         for n in (8, 21)
     )
     long |= {"mel_weight": torch.zeros(84), "pitch_weight": torch.zeros(84), "duration_weight": torch.zeros(21)}
-    alone, padded = (Sentences.of(examples, "cpu") for examples in ([short], [short, long]))
+    alone, padded = (Sentences.of(dataset, "cpu") for dataset in ([short], [short, long]))
     torch.testing.assert_close(*(acoustic_losses(predicted(model, batch), batch) for batch in (alone, padded)))
 
 
 def test_the_critic_and_the_vocoder_each_get_only_their_own_gradients():
-    critic, made = any_speaker_critic(), (0.1 * torch.randn(1, 4800)).requires_grad_()
-    for name, loss in adversarial_losses(critic, made, 0.1 * torch.randn(1, 4800)).items():
-        ends = [made, next(critic.parameters())]
+    discriminator, made = any_speaker_discriminator(), (0.1 * torch.randn(1, 4800)).requires_grad_()
+    for name, loss in adversarial_losses(discriminator, made, 0.1 * torch.randn(1, 4800)).items():
+        ends = [made, next(discriminator.parameters())]
         reached = [each is not None for each in torch.autograd.grad(loss, ends, retain_graph=True, allow_unused=True)]
         assert reached == [name != "judged", name == "judged"]
 

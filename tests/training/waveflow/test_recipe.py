@@ -8,14 +8,14 @@ import parrotlet
 from parrotlet.convert.pairing.components import vocoder_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
-from parrotlet.evaluation.copy_synthesis import Rebuilder
+from parrotlet.evaluation.copy_synthesis import CopySynthesizer
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.training.budget import Budget
-from parrotlet.training.dataset import Examples, Label
-from parrotlet.training.distributed import joined
+from parrotlet.training.dataset import Dataset, Label
+from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Log
 from parrotlet.training.recipe import Credits, Request
-from parrotlet.training.trainer import Learner
+from parrotlet.training.trainer import StageTrainer
 from parrotlet.training.waveflow import open_recipe
 from parrotlet.training.waveflow.settings import upsample_factors
 from tests.reference import ROOT, files
@@ -42,37 +42,37 @@ def clips(wren):
 @pytest.fixture
 def stage_of(clips, tmp_path):
     def stage_of(recipe):
-        examples = [
+        dataset = [
             (Label(text, None, len(samples) / 24_000), recipe.example(types.SimpleNamespace(samples=samples)))
             for text, samples in clips.items()
         ]
         torch.manual_seed(0)
-        [stage] = recipe.stages(Examples.write(tmp_path / "features", {}, examples))
+        [stage] = recipe.stages(Dataset.write(tmp_path / "features", {}, dataset))
         return stage
 
     return stage_of
 
 
-def learner_of(stage):
-    return Learner(stage, joined("cpu", "32"), 0)
+def trainer_of(stage):
+    return StageTrainer(stage, launch_fabric("cpu", "32"), 0)
 
 
 def test_it_overfits_one_batch(recipe_for, stage_of):
     stage = stage_of(recipe_for("learning_rate = 0.02\n" + TINY))
     stage.batch = lambda step: [0, 1, 2]
-    learner = learner_of(stage)
-    losses = [learner.learn(step, step / 150)["loss"] for step in range(150)]
+    stage_trainer = trainer_of(stage)
+    losses = [stage_trainer.train_step(step, step / 150)["loss"] for step in range(150)]
     # White noise of the right level, at about -22 dB, would score -1.1.
     assert losses[0] > 0.9
     assert losses[-1] < -3
-    assert losses[-1] < learner.review(Log(None, print), 1, np.inf) - 0.3
+    assert losses[-1] < stage_trainer.validate(Log(None, print), 1, np.inf) - 0.3
 
 
 def test_how_a_batch_is_shared_out_changes_nothing(recipe_for, stage_of):
     stage = stage_of(recipe_for(TINY))
-    learner = learner_of(stage)
+    stage_trainer = trainer_of(stage)
     for step in range(20):
-        learner.learn(step, 0)
+        stage_trainer.train_step(step, 0)
     items = stage.batch(20)
     whole, *each = (stage(piece, 0)["loss"].item() for piece in [items, *([item] for item in items)])
     assert len(set(each)) == len(items) > 1
@@ -96,7 +96,7 @@ def test_a_new_upsampler_interpolates_the_mel(recipe_for, stage_of):
 def test_the_voice_speaks_vocodes_and_can_be_continued(recipe_for, stage_of, clips, tmp_path, preset, engine, rate):
     recipe, path = recipe_for(TINY, preset), tmp_path / "mine.voice"
     stage = stage_of(recipe)
-    learner_of(stage).learn(0, 0)
+    trainer_of(stage).train_step(0, 0)
     recipe.write(path, None, CREDITS)
 
     voice = parrotlet.load(path, threads=1)
@@ -106,7 +106,7 @@ def test_the_voice_speaks_vocodes_and_can_be_continued(recipe_for, stage_of, cli
     assert [word.written for word in speech.words] == ["Hello", "there"]
     assert 0.5 < speech.words[-1].end <= len(speech.samples) / rate
     assert 0.01 < speech.samples.std() < 0.2
-    assert sum(map(len, Rebuilder(voice.file)([next(iter(clips.values()))[:12_000]], 24_000))) == rate // 2
+    assert sum(map(len, CopySynthesizer(voice.file)([next(iter(clips.values()))[:12_000]], 24_000))) == rate // 2
 
     continued = stage_of(recipe_for(base=str(path))).model
     assert continued.config == vocoder_of(voice.file).model.config
@@ -118,9 +118,9 @@ def test_it_continues_a_paddle_checkpoint_with_its_sizes_and_audio(recipe_for, s
     stage, loaded = stage_of(recipe), ConditionalWaveFlow.from_pretrained(*files("waveflow_two_flows"))
     torch.testing.assert_close(stage.model.state_dict(), loaded.state_dict())
     assert recipe.identity["audio.n_mels"] == loaded.config["n_mels"] != 80
-    learner, before = learner_of(stage), stage([0], 0)["loss"].item()
+    stage_trainer, before = trainer_of(stage), stage([0], 0)["loss"].item()
     for step in range(3):
-        learner.learn(step, 0)
+        stage_trainer.train_step(step, 0)
     assert stage([0], 0)["loss"].item() < before
 
 

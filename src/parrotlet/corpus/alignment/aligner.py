@@ -155,7 +155,7 @@ def _with_codebook(mapping: Floats, offsets: dict[str, Floats], whitening: Float
     return aligner._replace(codebook=frames[np.linspace(0, len(frames) - 1, _CODEBOOK_SIZE, dtype=int)] @ whitening)
 
 
-class Heard(NamedTuple):
+class Utterance(NamedTuple):
     """An entry that could be decoded and read."""
 
     entry: Entry
@@ -169,7 +169,7 @@ class Heard(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    heard: Heard
+    heard: Utterance
     alignment: Alignment
 
     def word_frames(self, words: slice = slice(None)) -> Indices:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned, Heard, fitted_aligner
-from parrotlet.corpus.alignment.reference import Reader, pair_of
+from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned, Utterance, fitted_aligner
+from parrotlet.corpus.alignment.reference import ReferenceVoice, pair_of
 from parrotlet.corpus.entries import Entry, Problem
 from parrotlet.corpus.features import mel_of, pitch_of
 from parrotlet.corpus.recording import read_recording, seconds_of_largest
@@ -32,25 +32,25 @@ def nearest_voice(entries: Sequence[Entry], language: str) -> str:
     if len(names) == 1 or not (pitches := list(itertools.islice(found, _PITCH_CLIPS))):
         return names[-1]
     probe = read_transcript(_PROBES[language], language, None).words
-    own = {name: np.median(Reader(bundled_voice(name)).read(probe).pitch_hz) for name in names}
+    own = {name: np.median(ReferenceVoice(bundled_voice(name)).read(probe).pitch_hz) for name in names}
     return min(names, key=lambda name: abs(np.log(own[name] / np.median(pitches))))
 
 
-class Hearing:
+class CorpusAligner:
     """Making one fits the aligner, on the first minutes of `entries` as the bundled `voice` reads them."""
 
     def __init__(self, entries: Sequence[Entry], voice: str, lexicon: Lexicon | None, threads: int) -> None:
         file, longest = bundled_voice(voice), seconds_of_largest(entry.audio for entry in entries)
         self.entries, self.language, self._lexicon = entries, file.manifest.language, lexicon
-        self.reader, self.threads = Reader(file), max(min(threads, int(_SECONDS_AT_ONCE / max(longest, 1))), 1)
-        self._first: dict[Entry, Heard | Problem] = {}
+        self.reader, self.threads = ReferenceVoice(file), max(min(threads, int(_SECONDS_AT_ONCE / max(longest, 1))), 1)
+        self._first: dict[Entry, Utterance | Problem] = {}
         pairs, seconds = [], 0.0
         # What is read ahead is dropped, so long recordings are taken one by one.
         groups = [[entry] for entry in entries] if longest > _FITTING_SECONDS else [entries]
-        results = (heard for group in groups for heard in in_order(self._heard, group, self.threads))
+        results = (heard for group in groups for heard in in_order(self._loaded, group, self.threads))
         for entry, heard in zip(entries, results, strict=True):
             self._first[entry] = heard
-            if isinstance(heard, Heard):
+            if isinstance(heard, Utterance):
                 pairs.append(heard.pair)
                 if (seconds := seconds + len(heard.power) * FRAME_SECONDS) > _FITTING_SECONDS:
                     break
@@ -58,21 +58,21 @@ class Hearing:
 
     def aligned(self, entry: Entry) -> Aligned | Problem:
         """Threads may call it at once, each for another entry."""
-        return self._aligned(self._first.pop(entry) if entry in self._first else self._heard(entry))
+        return self._aligned(self._first.pop(entry) if entry in self._first else self._loaded(entry))
 
     def sample(self) -> list[Aligned]:
         """Those that it was fitted on. Ask before aligning any."""
         results = map(self._aligned, self._first.values())
         return [each for each in results if isinstance(each, Aligned)]
 
-    def _aligned(self, heard: Heard | Problem) -> Aligned | Problem:
+    def _aligned(self, heard: Utterance | Problem) -> Aligned | Problem:
         if isinstance(heard, Problem):
             return heard
         assert self._aligner
         alignment = self._aligner.align(heard.pair)
         return Aligned(heard, alignment) if alignment.complete else _too_much_text(heard.entry, len(heard.power))
 
-    def _heard(self, entry: Entry) -> Heard | Problem:
+    def _loaded(self, entry: Entry) -> Utterance | Problem:
         try:
             recording = read_recording(entry.audio)
         except InputError as error:
@@ -91,7 +91,7 @@ class Hearing:
             return Problem(entry.place, f"the text of {entry.name} {cause}")
         reading = self.reader.read(transcript.words)
         pair = pair_of(mel, reading)
-        return Heard(entry, recording, frame_power(mel), reading.words, reading.tokens, transcript.skipped, pair)
+        return Utterance(entry, recording, frame_power(mel), reading.words, reading.tokens, transcript.skipped, pair)
 
 
 def _median_pitch(entry: Entry) -> float | None:

@@ -36,7 +36,7 @@ class Reading(NamedTuple):
     """How long before that it is heard."""
 
 
-class Reader:
+class ReferenceVoice:
     def __init__(self, file: VoiceFile) -> None:
         self.name, self.settings = file.manifest.name, settings_of(file)
         self._acoustic = Acoustic(graphs_of(file), self.settings._replace(onset_frames=0))

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from parrotlet.corpus.entries import Listing, Problem
+from parrotlet.corpus.entries import Metadata, Problem
 from parrotlet.corpus.metadata.claims import Claim, settle
 from parrotlet.corpus.metadata.columns import Columns, chosen_columns
 from parrotlet.corpus.metadata.names import Finder
@@ -41,7 +41,7 @@ _PLAIN_LAYOUTS = (
 )
 
 
-def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | None = None) -> Listing:
+def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | None = None) -> Metadata:
     """`path` is a folder or a metadata file. Raises InputError only if no clip can be listed.
 
     `columns` names a table's columns, as "name,speaker,text" or "name,-,text"; "speaker" alone takes speakers from
@@ -68,7 +68,7 @@ def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | N
     entries, problems = settle(tree, claims)
     if not entries:
         raise InputError(_why_nothing(path, tree, claims, problems))
-    return Listing(entries, tree.problems + problems, layout)
+    return Metadata(entries, tree.problems + problems, layout)
 
 
 class _Reader:

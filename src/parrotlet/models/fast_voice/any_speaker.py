@@ -1,4 +1,4 @@
-"""The vocoder for any speaker and its critic, which ship with the package so that training works offline.
+"""The vocoder for any speaker and its discriminator, which ship with the package so that training works offline.
 
 They learned from mixtures of 31 voices, with rooms, noise and the colour of microphones added. Every install carries
 them and few use them, so their matrices are kept in bytes, with a scale for each row, and compressed.
@@ -12,12 +12,12 @@ import numpy as np
 import torch
 
 from parrotlet.files import replacing
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.storage import Model
 from parrotlet.voices.catalogue import BUNDLED
 
-VOCODER_PATH, CRITIC_PATH = BUNDLED / "any-speaker-vocoder.npz", BUNDLED / "any-speaker-critic.npz"
+VOCODER_PATH, DISCRIMINATOR_PATH = BUNDLED / "any-speaker-vocoder.npz", BUNDLED / "any-speaker-critic.npz"
 Kind = TypeVar("Kind", bound=Model)
 
 
@@ -25,8 +25,8 @@ def any_speaker_vocoder() -> Vocoder:
     return _unpack(Vocoder, VOCODER_PATH)
 
 
-def any_speaker_critic() -> Critic:
-    return _unpack(Critic, CRITIC_PATH)
+def any_speaker_discriminator() -> Discriminators:
+    return _unpack(Discriminators, DISCRIMINATOR_PATH)
 
 
 def pack(model: Model, path: Path) -> None:

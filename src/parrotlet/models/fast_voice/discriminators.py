@@ -31,8 +31,12 @@ class Discriminator(nn.Module):
         return [*outputs[1:], self.convs[-1](outputs[-1])[:, :1].float()]
 
 
-class Critic(Model):
-    """All the discriminators together. Files record the name of this class."""
+class Discriminators(Model):
+    """All the discriminators together."""
+
+    @classmethod
+    def stored_name(cls) -> str:
+        return "Critic"
 
     def __init__(self) -> None:
         super().__init__()

@@ -11,7 +11,7 @@ from parrotlet.models.tacotron2 import guided_attention_loss
 _DIAGONAL_SIGMA = 0.2
 
 
-class Course(NamedTuple):
+class AttentionTarget(NamedTuple):
     """Where attention belongs, by the aligner."""
 
     edges: Tensor
@@ -20,7 +20,7 @@ class Course(NamedTuple):
     text_lens: Tensor
 
     def cross_entropy(self, attention: Tensor) -> Tensor:
-        """Against each token's share of the step. Unlike a diagonal, it is a strong and exact lesson from the start."""
+        """Against each token's share of the step. Unlike a diagonal, it is a strong and exact target from the start."""
         wanted = self._overlap(attention.shape[2], 0)
         return self._over_steps(-(wanted * (attention.float() + 1e-6).log()).sum(3)).mean()
 
@@ -30,7 +30,7 @@ class Course(NamedTuple):
         penalties = [guided_attention_loss(head.float(), *lengths, _DIAGONAL_SIGMA) for head in attention.unbind(1)]
         return torch.stack(penalties).min() * self.text_lens.float().mean()  # for each step, whatever the text's length
 
-    def kept_to(self, attention: Tensor, margin: float) -> Tensor:
+    def share_within(self, attention: Tensor, margin: float) -> Tensor:
         """For each head, the share of its attention that is on tokens heard within the margin."""
         return self._over_steps((attention * (self._overlap(attention.shape[2], margin) > 0)).sum(3))
 

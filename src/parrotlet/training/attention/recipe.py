@@ -20,7 +20,7 @@ from parrotlet.text.alphabet import OWN_SPELLING
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.training.attention.initialization import continued_arguments, inherit, start_of
 from parrotlet.training.attention.stage import AttentionStage
-from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Request, Stage
 from parrotlet.training.settings import flattened, read_settings
@@ -31,7 +31,7 @@ _STAND_INS = {"!": ".", "?": ".", "…": ",", ";": ",", ":": ",", "—": ",", ",
 _FEWEST_MARKS = 10
 
 
-class ClassicRecipe:
+class AttentionRecipe:
     least_minutes = 0.25
     most_minutes: float | None
     feature_keys = ("--from", "--vocoder", "tones")
@@ -71,28 +71,28 @@ class ClassicRecipe:
             "starts": (seconds * audio.sample_rate / audio.hop_length).astype(np.float32),
         }
 
-    def stages(self, examples: Examples) -> Sequence[Stage]:
+    def stages(self, dataset: Dataset) -> Sequence[Stage]:
         model, base = self._kind.architecture(**self._outline.config), self._start.base
         if base:
             inherit(model, base.model)
-        statistics = base.statistics if base else _statistics_of(examples)
-        stage = self._stage = self._kind(model, statistics, self._start, self._settings, examples, self._request)
+        statistics = base.statistics if base else _statistics_of(dataset)
+        stage = self._stage = self._kind(model, statistics, self._start, self._settings, dataset, self._request)
         if not self._request.on_gpu:  # which refuses for itself, where a CPU's process would be killed
-            check_batch(stage, stage.largest_batch, max(stage.largest_batch, key=lambda i: examples.labels[i].seconds))
+            check_batch(stage, stage.largest_batch, max(stage.largest_batch, key=lambda i: dataset.labels[i].seconds))
         return [stage]
 
-    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
+    def write(self, path: Path, dataset: Dataset, credits: Credits) -> None:
         stage, (vocoder, base, inputs) = self._stage, self._start
         stage.frames_per_step(1)
         if stage.speakers is not None:
             inputs = inputs._replace(embeddings=stage.speakers.detach().numpy())
         if inputs.alphabet.spelling == OWN_SPELLING:
-            texts = [examples[item]["ids"].tolist() for item in examples.training]
+            texts = [dataset[item]["ids"].tolist() for item in dataset.training]
             # Attention is apt to fail on texts longer than most that it has seen.
             inputs = inputs._replace(max_tokens=max(inputs.max_tokens, int(np.quantile(list(map(len, texts)), 0.95))))
             if not base:
                 self._lend_marks(Counter(inputs.alphabet.symbols[index] for text in texts for index in text))
-        licences = ["that of the recordings", *(half.licence for half in (base, vocoder) if half and half.licence)]
+        licences = ["that of the recordings", *(part.licence for part in (base, vocoder) if part and part.licence)]
         began = f" Continued from {base.origin}." if base else ""
         through = "" if base and base.origin == vocoder.origin else f" Speaks through {vocoder.origin}."
         write_pair(
@@ -123,7 +123,7 @@ def _starts_by_word(tokens: Sequence[Token], clip: Clip) -> NDArray[np.float64]:
     return np.r_[0, np.interp(np.arange(1, len(tokens)), places, seconds)]
 
 
-def _statistics_of(examples: Examples) -> ZScore:
-    sample = examples.training[:: max(len(examples.training) // _SAMPLED_EXAMPLES, 1)]
-    deviation, mean = torch.std_mean(torch.cat([examples[item]["frames"] for item in sample]).float(), 0)
+def _statistics_of(dataset: Dataset) -> ZScore:
+    sample = dataset.training[:: max(len(dataset.training) // _SAMPLED_EXAMPLES, 1)]
+    deviation, mean = torch.std_mean(torch.cat([dataset[item]["frames"] for item in sample]).float(), 0)
     return ZScore(mean, deviation.clamp(min=_LEAST_DEVIATION))

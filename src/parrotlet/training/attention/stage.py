@@ -26,10 +26,10 @@ from parrotlet.models.storage import Model
 from parrotlet.synthesis.two_stage.acoustic import Autoregressive
 from parrotlet.synthesis.two_stage.prosody import Mel
 from parrotlet.text.alphabet import OWN_SPELLING
-from parrotlet.training.attention.guided_attention import Course
+from parrotlet.training.attention.guided_attention import AttentionTarget
 from parrotlet.training.attention.initialization import Start
 from parrotlet.training.attention.settings import Settings
-from parrotlet.training.dataset import Batches, Examples, padded
+from parrotlet.training.dataset import BucketSampler, Dataset, padded
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import Muon, split_for_muon
 from parrotlet.training.recipe import Request, Stage
@@ -40,7 +40,7 @@ _ON_COURSE_SECONDS = 0.1
 _ON_TIME = 0.3  # of the recording's length, either way
 _FORMED = 0.5  # of attention on course, where an even spread has 0.1; and of sentences on time
 _STEPS_TO_FORM = {"durations": 500, "diagonal": 2000, "none": 10_000}
-_FEWEST_REVIEWS, _REVIEW_MINUTES = 20, 10
+_FEWEST_VALIDATIONS, _VALIDATION_MINUTES = 20, 10
 
 
 class Batch(NamedTuple):
@@ -50,10 +50,10 @@ class Batch(NamedTuple):
     frames: Tensor
     """Normalised. Beyond its end an item repeats its last frame, to fill its last step and one more."""
     frame_lens: Tensor
-    course: Course
+    target: AttentionTarget
 
 
-class Spoken(NamedTuple):
+class Generated(NamedTuple):
     frames: Tensor
     frame_lens: Tensor
     attention: Tensor
@@ -74,19 +74,19 @@ class AttentionStage(Stage):
     """The beginnings of the names of embeddings and output layers, which Muon does not suit."""
 
     def __init__(
-        self, model: Any, statistics: ZScore | None, start: Start, settings: Any, examples: Examples, request: Request
+        self, model: Any, statistics: ZScore | None, start: Start, settings: Any, dataset: Dataset, request: Request
     ) -> None:
         super().__init__()
         self.name, self.model, self.statistics = request.model, model, statistics
-        self.start, self.settings, self.examples = start, settings, examples
+        self.start, self.settings, self.dataset = start, settings, dataset
         self.speakers = nn.Parameter(torch.tensor(start.inputs.embeddings)) if start.inputs.embedding_width else None
         self.pieces, self.averaging, self.warm_up_steps = settings.pieces, settings.averaging, settings.warm_up_steps
-        self.reviews = max(_FEWEST_REVIEWS, round(request.budget.minutes / _REVIEW_MINUTES))
+        self.validations = max(_FEWEST_VALIDATIONS, round(request.budget.minutes / _VALIDATION_MINUTES))
         # The aligner times the product's own tokens. Of another spelling it knows only the words.
         exact = start.inputs.alphabet.spelling == OWN_SPELLING
         self.guide = "diagonal" if settings.guide == "durations" and not exact else settings.guide
-        lengths = [label.seconds for label in examples.labels]
-        self._batches = Batches(examples.training, lengths, settings.batch_seconds, request.seed)
+        lengths = [label.seconds for label in dataset.labels]
+        self._batches = BucketSampler(dataset.training, lengths, settings.batch_seconds, request.seed)
         epoch = [self._batches[step] for step in range(len(self._batches))]
         self.largest_batch = max(epoch, key=lambda items: len(items) * max(lengths[item] for item in items) ** 2)
 
@@ -99,11 +99,11 @@ class AttentionStage(Stage):
         """Also sets the model to whatever else its schedules call for."""
 
     @abc.abstractmethod
-    def taught(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
+    def teacher_forced(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
         """Under teacher forcing: the `loss` with its terms, and the attention of the heads that may be guided."""
 
     @abc.abstractmethod
-    def spoken(self, batch: Batch, max_frames: int) -> Spoken:
+    def free_running(self, batch: Batch, max_frames: int) -> Generated:
         """Running free."""
 
     def muon_groups(self, matrices: Mapping[str, Tensor], rate: float) -> Iterable[dict[str, Any]]:
@@ -128,14 +128,14 @@ class AttentionStage(Stage):
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         batch = self.collated(items, progress)
-        losses, attention = self.taught(batch)
+        losses, attention = self.teacher_forced(batch)
         if self.guide == "none":
             return losses
-        guide = (batch.course.cross_entropy if self.guide == "durations" else batch.course.off_diagonal)(attention)
+        guide = (batch.target.cross_entropy if self.guide == "durations" else batch.target.off_diagonal)(attention)
         return losses | {"loss": losses["loss"] + self.settings.guide_weight * guide, "guide_loss": guide}
 
     def collated(self, items: Sequence[int], progress: float) -> Batch:
-        loaded, r, device = [self.examples[item] for item in items], self.frames_per_step(progress), self.device
+        loaded, r, device = [self.dataset[item] for item in items], self.frames_per_step(progress), self.device
         ids, tones = (padded([each[name] for each in loaded], _TOKEN_MULTIPLE).to(device) for name in ("ids", "tones"))
         frame_lens, text_lens = (torch.tensor([len(each[name]) for each in loaded]) for name in ("frames", "ids"))
         step_lens = steps_for(frame_lens, r) + 1
@@ -145,45 +145,45 @@ class AttentionStage(Stage):
         starts = padded([each["starts"] for each in loaded], _TOKEN_MULTIPLE, math.inf) / r
         edges = nn.functional.pad(starts, (0, 1), value=math.inf)
         names = self.start.inputs.names
-        who = [names.index(self.examples.labels[item].speaker or "") if names else 0 for item in items]
+        who = [names.index(self.dataset.labels[item].speaker or "") if names else 0 for item in items]
         return Batch(
             ids,
             tones,
             None if self.speakers is None else self.speakers[who],
             self.statistics(frames) if self.statistics else frames,
             frame_lens.to(device),
-            Course(*(x.to(device) for x in (edges, step_lens, text_lens))),
+            AttentionTarget(*(x.to(device) for x in (edges, step_lens, text_lens))),
         )
 
-    def review(self, log: Log, progress: float) -> float | None:
+    def validate(self, log: Log, progress: float) -> float | None:
         last_r = self.frames_per_step(1)
-        audio, held_out, r = self.start.vocoder.audio, self.examples.held_out, self.frames_per_step(progress)
-        margin, total, on_course = _ON_COURSE_SECONDS * audio.sample_rate / audio.hop_length / r, 0.0, 0.0
+        audio, held_out, r = self.start.vocoder.audio, self.dataset.held_out, self.frames_per_step(progress)
+        margin, total, aligned = _ON_COURSE_SECONDS * audio.sample_rate / audio.hop_length / r, 0.0, 0.0
         for first in range(0, len(held_out), _FREE_SENTENCES):
             batch = self.collated(held_out[first : first + _FREE_SENTENCES], progress)
-            losses, attention = self.taught(batch)
+            losses, attention = self.teacher_forced(batch)
             total += float(losses["loss"]) * len(batch.ids) / len(held_out)
-            on_course += float(batch.course.kept_to(attention, margin).max()) * len(batch.ids) / len(held_out)
+            aligned += float(batch.target.share_within(attention, margin).max()) * len(batch.ids) / len(held_out)
         if not math.isfinite(total):
             return total
         stopping = self._run_free(log, progress)
-        log.scalars({"attention_on_course": on_course, "stopping_on_time": stopping})
+        log.scalars({"attention_on_course": aligned, "stopping_on_time": stopping})
         log.tell(
-            f"Step {log.step}: held-out loss {total:.3f}, {on_course:.0%} of attention on course, "
+            f"Step {log.step}: held-out loss {total:.3f}, {aligned:.0%} of attention on course, "
             f"{stopping:.0%} of sentences stop on time."
         )
-        if min(on_course, stopping) < _FORMED and (log.step >= _STEPS_TO_FORM[self.guide] or progress == 1):
+        if min(aligned, stopping) < _FORMED and (log.step >= _STEPS_TO_FORM[self.guide] or progress == 1):
             log.tell(f"Attention is not forming, and without it the voice will babble. {self._remedy(log.step)}")
         # Weights from before the last change of the reduction factor are of no use afterwards.
         return total if r == last_r else None
 
     def _run_free(self, log: Log, progress: float) -> float:
         """Logs one sentence, and returns the share that stopped by themselves at about the right length."""
-        batch, vocoder = self.collated(self.examples.held_out[:_FREE_SENTENCES], progress), self.start.vocoder
+        batch, vocoder = self.collated(self.dataset.held_out[:_FREE_SENTENCES], progress), self.start.vocoder
         with warnings.catch_warnings(action="ignore", category=ParrotletWarning):
-            said = self.spoken(batch, Autoregressive.LIMIT_FRAMES + 3 * int(batch.frame_lens.max()) // 2)
+            said = self.free_running(batch, Autoregressive.LIMIT_FRAMES + 3 * int(batch.frame_lens.max()) // 2)
         steps = steps_for(said.frame_lens[0], self.frames_per_step(progress))
-        heads = said.attention[0, :, :steps, : batch.course.text_lens[0]].transpose(0, 1)
+        heads = said.attention[0, :, :steps, : batch.target.text_lens[0]].transpose(0, 1)
         log.picture("attention", attention_figure(clearest(heads.cpu().numpy()), f"Running free at step {log.step}"))
         mels = {
             "recorded": batch.frames[0, : batch.frame_lens[0]],
@@ -208,7 +208,7 @@ class AttentionStage(Stage):
 
 
 def audio_of(frames: Mel, vocoder: Component) -> Samples | None:
-    """None for a WaveFlow, which would take longer than the training between two reviews."""
+    """None for a WaveFlow, which would take longer than the training between two validations."""
     mel, pitch_hz = split_pitch(frames, vocoder.audio.n_mels)
     if isinstance(vocoder.model, Vocoder):
         return vocoder.model(torch.tensor(mel)[None], torch.tensor(pitch_hz)[None])[0].numpy()

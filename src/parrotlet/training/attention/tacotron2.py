@@ -6,8 +6,8 @@ from torch.nn import functional as F
 
 from parrotlet.models.layers import masked_mean, padding_mask
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
-from parrotlet.training.attention.recipe import ClassicRecipe
-from parrotlet.training.attention.stage import AttentionStage, Batch, Spoken
+from parrotlet.training.attention.recipe import AttentionRecipe
+from parrotlet.training.attention.stage import AttentionStage, Batch, Generated
 from parrotlet.training.recipe import Recipe, Request
 
 
@@ -20,8 +20,8 @@ class Tacotron2Stage(AttentionStage):
     def frames_per_step(self, progress: float) -> int:
         return self.model.reduction_factor
 
-    def taught(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
-        _, step_lens, text_lens = batch.course
+    def teacher_forced(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
+        _, step_lens, text_lens = batch.target
         lengths = step_lens * self.model.reduction_factor
         made = self.model(batch.ids, text_lens, batch.frames, lengths, batch.tones, batch.speakers)
         mels = made["mel_output"], made["mel_outputs_postnet"], batch.frames
@@ -35,13 +35,13 @@ class Tacotron2Stage(AttentionStage):
             losses |= {"loss": losses["loss"] + stop_loss, "stop_loss": stop_loss}
         return losses, made["alignments"][:, None]
 
-    def spoken(self, batch: Batch, max_frames: int) -> Spoken:
-        steps, text_lens = max_frames // self.model.reduction_factor + 1, batch.course.text_lens
+    def free_running(self, batch: Batch, max_frames: int) -> Generated:
+        steps, text_lens = max_frames // self.model.reduction_factor + 1, batch.target.text_lens
         made = self.model.infer(batch.ids, steps, batch.tones, batch.speakers, text_lens=text_lens, wait_for_peak=False)
-        return Spoken(
+        return Generated(
             made["mel_outputs_postnet"], made["output_lens"], made["alignments"][:, None], made["reached_limit"]
         )
 
 
 def open_recipe(request: Request) -> Recipe:
-    return ClassicRecipe(request, Tacotron2Stage)
+    return AttentionRecipe(request, Tacotron2Stage)

@@ -17,9 +17,9 @@ from parrotlet.models.transformer_tts import (
     TransformerTTS,
     TransformerTTSLoss,
 )
-from parrotlet.training.attention.recipe import ClassicRecipe
+from parrotlet.training.attention.recipe import AttentionRecipe
 from parrotlet.training.attention.settings import TransformerSettings, scheduled
-from parrotlet.training.attention.stage import AttentionStage, Batch, Spoken
+from parrotlet.training.attention.stage import AttentionStage, Batch, Generated
 from parrotlet.training.recipe import Recipe, Request
 
 # The stop class is read off the frame, so the end needs frames like no others. Parakeet's are loud. Among normalised
@@ -60,13 +60,13 @@ class TransformerStage(AttentionStage):
         self.model.set_constants(frames, scheduled(self.settings.drop_n_heads, progress))
         return frames
 
-    def taught(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
+    def teacher_forced(self, batch: Batch) -> tuple[dict[str, Tensor], Tensor]:
         r, length = self.model.r, batch.frames.shape[1]
-        over, lengths = padding_mask(batch.frame_lens, length), batch.course.step_lens * r
+        over, lengths = padding_mask(batch.frame_lens, length), batch.target.step_lens * r
         targets = batch.frames.masked_fill(over[..., None], _NORMALISED_END if self.statistics else END_VALUE)
         classes = torch.where(over, STOP, GO_ON).masked_fill(padding_mask(lengths, length), PADDING)
         inputs = nn.functional.pad(targets[:, r - 1 : -1 : r], (0, 0, 1, 0), value=START_VALUE)
-        places = batch.course.places(inputs.shape[1], _JITTER_STEPS * self.training)
+        places = batch.target.places(inputs.shape[1], _JITTER_STEPS * self.training)
         made = self.model(
             batch.ids, inputs, batch.tones, output_lens=lengths, global_condition=batch.speakers, places=places
         )
@@ -76,14 +76,16 @@ class TransformerStage(AttentionStage):
         )
         return losses, self._guided(made["cross_attention_weights"])
 
-    def spoken(self, batch: Batch, max_frames: int) -> Spoken:
+    def free_running(self, batch: Batch, max_frames: int) -> Generated:
         made = self.model.infer(batch.ids, max_frames, False, batch.tones, global_condition=batch.speakers)
         lengths = (made["output_lens"] - self.model.r).clamp(min=1)  # without the end frames
-        return Spoken(made["mel_output"], lengths, self._guided(made["cross_attention_weights"]), made["reached_limit"])
+        return Generated(
+            made["mel_output"], lengths, self._guided(made["cross_attention_weights"]), made["reached_limit"]
+        )
 
     def _guided(self, layers: list[Tensor]) -> Tensor:
         return torch.cat([heads[:, :1] for heads in layers] if self.guide == "durations" else layers, dim=1)
 
 
 def open_recipe(request: Request) -> Recipe:
-    return ClassicRecipe(request, TransformerStage)
+    return AttentionRecipe(request, TransformerStage)

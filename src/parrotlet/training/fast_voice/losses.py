@@ -9,7 +9,7 @@ from torch import Tensor
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
 from parrotlet.models.fast_voice import Acoustic, Vocoder
 from parrotlet.models.fast_voice.acoustic import regulate_length
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.fast_voice.features import magnitude, mel_bank, stft
 from parrotlet.models.fast_voice.vocoder import render
 from parrotlet.training.fast_voice.features import Crops, Sentences
@@ -71,13 +71,15 @@ def spectral_losses(made: Tensor, true: Tensor) -> dict[str, Tensor]:
     return {"spectral": torch.stack(mel).mean(), "fine": torch.stack(fine).mean(), "phase": phase}
 
 
-def adversarial_losses(critic: Critic, made: Tensor, true: Tensor) -> dict[str, Tensor]:
-    """`fooled` and `matched` reach only what made the audio, and `judged` only the critic, so they can be summed."""
+def adversarial_losses(discriminator: Discriminators, made: Tensor, true: Tensor) -> dict[str, Tensor]:
+    """`fooled` and `matched` reach only what made the audio, and `judged` only the discriminator, so they add up."""
     with torch.autocast(made.device.type, enabled=False):
-        our_views, their_views = critic.views(made), critic.views(true)
-    frozen = {name: weight.detach() for name, weight in critic.named_parameters()}
-    on_ours = torch.func.functional_call(critic, frozen, (our_views,))
-    on_both = critic([torch.cat([ours.detach(), theirs]) for ours, theirs in zip(our_views, their_views, strict=True)])
+        our_views, their_views = discriminator.views(made), discriminator.views(true)
+    frozen = {name: weight.detach() for name, weight in discriminator.named_parameters()}
+    on_ours = torch.func.functional_call(discriminator, frozen, (our_views,))
+    on_both = discriminator(
+        [torch.cat([ours.detach(), theirs]) for ours, theirs in zip(our_views, their_views, strict=True)]
+    )
     fooled, matched, judged = [], [], []
     for ours, both in zip(on_ours, on_both, strict=True):
         on_made, on_true = both[-1].chunk(2)
@@ -92,13 +94,13 @@ def adversarial_losses(critic: Critic, made: Tensor, true: Tensor) -> dict[str, 
     return {name: torch.stack(terms).sum() for name, terms in losses.items()}
 
 
-def vocoder_losses(model: Vocoder, critic: Critic | None, crops: Crops) -> dict[str, Tensor]:
+def vocoder_losses(model: Vocoder, discriminator: Discriminators | None, crops: Crops) -> dict[str, Tensor]:
     """With their weighted sum as `loss`."""
     made, true = vocoded(model, crops)
     losses = spectral_losses(made, true)
     weights = {"spectral": 1.0, "fine": 0.5, "phase": 0.3}
-    if critic:
-        losses |= adversarial_losses(critic, made, true)
+    if discriminator:
+        losses |= adversarial_losses(discriminator, made, true)
         weights = {"spectral": 1.0, "fine": 0.27, "phase": 0.1, "fooled": 1 / 30, "matched": 1 / 60, "judged": 1 / 2}
     return {"loss": torch.stack([weight * losses[name] for name, weight in weights.items()]).sum(), **losses}
 

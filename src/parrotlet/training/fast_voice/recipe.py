@@ -16,14 +16,14 @@ from parrotlet.corpus.segmentation import Clip
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.any_speaker import any_speaker_critic, any_speaker_vocoder
+from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.text.tokens import MARKS, tokens_of
-from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.fast_voice.features import example_of, ids_of
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
-from parrotlet.training.fast_voice.speaker_transform import finished, recolour
-from parrotlet.training.fast_voice.stages import AcousticStage, AdaptationSettings, VocoderStage
+from parrotlet.training.fast_voice.speaker_transform import finished, match_speaker
+from parrotlet.training.fast_voice.stages import AcousticStage, FineTuningSettings, VocoderStage
 from parrotlet.training.recipe import Credits, Request, Stage
 from parrotlet.training.settings import flattened, read_settings
 from parrotlet.voices.catalogue import find_voice
@@ -54,7 +54,7 @@ def open_base(name: str) -> Base:
         return Base(file, Settings(**file.manifest.settings), model_of(file), digest)
 
 
-class Adaptation:
+class FineTuning:
     least_minutes = 0.5
     export_seconds = 13.0
     feature_keys = ("the base voice",)
@@ -74,7 +74,7 @@ class Adaptation:
                 f"leave out --from to start from {request.nearest_voice}"
             )
         preset = request.preset or ("large" if request.on_gpu else "small")
-        self._settings = read_settings(AdaptationSettings, request.model, preset, request.config)
+        self._settings = read_settings(FineTuningSettings, request.model, preset, request.config)
         self.identity = {"the base voice": f"{manifest.name} ({digest})", **flattened(self._settings)}
         del self.identity["half_trust_minutes"]  # only `write` uses it, so a new value needs no new training
         per_minute = _GPU_SPEECH_PER_MINUTE if request.on_gpu else _SPEECH_PER_MINUTE
@@ -83,26 +83,26 @@ class Adaptation:
     def example(self, clip: Clip) -> Arrays:
         return example_of(clip, self._speaking.symbols)
 
-    def stages(self, examples: Examples) -> Sequence[Stage]:
+    def stages(self, dataset: Dataset) -> Sequence[Stage]:
         voice, settings, seed = self._voice, self._settings, self._request.seed
-        if not voice.config["sharpened"]:  # else it was adapted before, and its vocoder knows real speech
+        if not voice.config["sharpened"]:  # else it was fine-tuned before, and its vocoder knows real speech
             voice.vocoder = any_speaker_vocoder()
             voice.config |= {f"vocoder_{name}": size for name, size in voice.vocoder.config.items()}
         voice.set_sharpener(None)
-        recolour(voice, examples)
+        match_speaker(voice, dataset)
         self._start = copy.deepcopy(voice)
         marks = [index for index, symbol in enumerate(self._speaking.symbols) if symbol in MARKS]
-        rehearsal = rehearsal_of(voice.acoustic, examples, self._prompts, marks)
-        critic = any_speaker_critic() if settings.vocoder.critic else None
+        rehearsal = rehearsal_of(voice.acoustic, dataset, self._prompts, marks)
+        discriminator = any_speaker_discriminator() if settings.vocoder.critic else None
         return [
-            AcousticStage(voice, examples, rehearsal, settings.acoustic, seed),
-            VocoderStage(voice, critic, examples, settings.vocoder, seed),
+            AcousticStage(voice, dataset, rehearsal, settings.acoustic, seed),
+            VocoderStage(voice, discriminator, dataset, settings.vocoder, seed),
         ]
 
-    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
-        minutes = sum(examples.labels[item].seconds for item in examples.training) / 60
+    def write(self, path: Path, dataset: Dataset, credits: Credits) -> None:
+        minutes = sum(dataset.labels[item].seconds for item in dataset.training) / 60
         trust = minutes / (minutes + self._settings.half_trust_minutes)
-        voice, base = finished(self._voice, self._start, trust, examples), self._base.manifest
+        voice, base = finished(self._voice, self._start, trust, dataset), self._base.manifest
         speaking = _with_fewer_remedies(self._speaking, trust)
         manifest = base._replace(
             name=credits.name,
@@ -135,5 +135,5 @@ def _with_fewer_remedies(settings: Settings, trust: float) -> Settings:
     )
 
 
-def open_recipe(request: Request) -> Adaptation:
-    return Adaptation(request)
+def open_recipe(request: Request) -> FineTuning:
+    return FineTuning(request)

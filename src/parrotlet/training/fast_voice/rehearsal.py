@@ -9,7 +9,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import Acoustic
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.layers import round_half_up
-from parrotlet.training.dataset import Examples
+from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.features import Example
 
 _RARE_COUNT = 8
@@ -17,17 +17,15 @@ _MOST_SENTENCES = 100
 
 
 @torch.no_grad()
-def rehearsal_of(
-    model: Acoustic, examples: Examples, sentences: Sequence[Tensor], marks: Sequence[int]
-) -> list[Example]:
+def rehearsal_of(model: Acoustic, dataset: Dataset, sentences: Sequence[Tensor], marks: Sequence[int]) -> list[Example]:
     """The model's own readings of those `sentences`, as ids, that have a phone or a mark that is rare in the corpus.
 
     Only such a phone counts, or the voice would be drawn back to its base. A rare mark counts for the timing and the
     pitch of the whole sentence, since a question's rise begins well before it.
     """
     counts = torch.zeros(model.encoder.phones.num_embeddings)
-    for item in examples.training:
-        counts += examples[item]["phones"].bincount(minlength=len(counts))
+    for item in dataset.training:
+        counts += dataset[item]["phones"].bincount(minlength=len(counts))
     rehearsal: list[Example] = []
     for phones, tones in sentences:
         rare = counts[phones] < _RARE_COUNT

@@ -11,7 +11,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.sharpener import Sharpener
-from parrotlet.training.dataset import Examples
+from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.features import Sentences
 from parrotlet.training.fast_voice.losses import predicted
 
@@ -31,13 +31,13 @@ class _Compared(NamedTuple):
 
 
 @torch.no_grad()
-def recolour(voice: FastVoice, examples: Examples) -> None:
+def match_speaker(voice: FastVoice, dataset: Dataset) -> None:
     """Give the mel the speaker's mean and covariance, and move the pitch and the pace.
 
     Of the linear maps that do so, this is the one that changes the mel least. A regression would blur it, since no
     two readings line up in every detail.
     """
-    model, compared = voice.acoustic, _compared(voice, examples, examples.training)
+    model, compared = voice.acoustic, _compared(voice, dataset, dataset.training)
     level = compared.mel.mean(-1)
     made, true = compared.mel[:, (level >= level.quantile(_QUIET_SHARE, 1, keepdim=True)).all(0)].double()
     ours, theirs = (mel.T.cov() + 1e-3 * torch.eye(mel.shape[1]) for mel in (made, true))
@@ -50,7 +50,7 @@ def recolour(voice: FastVoice, examples: Examples) -> None:
 
 
 @torch.no_grad()
-def finished(trained: FastVoice, start: FastVoice, trust: float, examples: Examples) -> FastVoice:
+def finished(trained: FastVoice, start: FastVoice, trust: float, dataset: Dataset) -> FastVoice:
     """The acoustic model goes only the share `trust` of the way from its start (Wortsman et al., 2022).
 
     All of the way, a few minutes of speech leave it rough on new text. Timing and pitch go less far still, since a
@@ -59,18 +59,18 @@ def finished(trained: FastVoice, start: FastVoice, trust: float, examples: Examp
     voice = copy.deepcopy(trained)
     for (name, weight), first in zip(voice.acoustic.named_parameters(), start.acoustic.parameters(), strict=True):
         weight.lerp_(first, 1 - trust ** (2 if name.startswith(_PROSODY) else 1))
-    sharpener, items = Sharpener(), examples.held_out
-    if sum(examples.labels[item].seconds for item in items) < _LEAST_HELD_OUT_SECONDS:
-        items = [*items, *examples.training]
-    sharpener.fit(*_compared(voice, examples, items).mel)
+    sharpener, items = Sharpener(), dataset.held_out
+    if sum(dataset.labels[item].seconds for item in items) < _LEAST_HELD_OUT_SECONDS:
+        items = [*items, *dataset.training]
+    sharpener.fit(*_compared(voice, dataset, items).mel)
     voice.set_sharpener(sharpener)
     return voice
 
 
-def _compared(voice: FastVoice, examples: Examples, items: Sequence[int]) -> _Compared:
+def _compared(voice: FastVoice, dataset: Dataset, items: Sequence[int]) -> _Compared:
     parts, seconds = [], 0.0
     for item in items:
-        example = examples[item]
+        example = dataset[item]
         batch, frames = Sentences.of([example], torch.device("cpu")), len(example["mel"])
         made = predicted(voice.acoustic.eval(), batch)
         parts.append(
@@ -80,7 +80,7 @@ def _compared(voice: FastVoice, examples: Examples, items: Sequence[int]) -> _Co
                 torch.cat([made.log_durations, batch.steps.log1p()])[:, : len(example["steps"])],
             )
         )
-        if (seconds := seconds + examples.labels[item].seconds) > _COMPARED_SECONDS:
+        if (seconds := seconds + dataset.labels[item].seconds) > _COMPARED_SECONDS:
             break
     return _Compared(*(torch.cat(field, 1) for field in zip(*parts, strict=True)))
 

@@ -14,9 +14,9 @@ from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.corpus.features import mel_of
 from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.discriminators import Critic
+from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.storage import Depth, Positive
-from parrotlet.training.dataset import Batches, Examples
+from parrotlet.training.dataset import BucketSampler, Dataset
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import acoustic_losses, predicted, vocoder_losses
 from parrotlet.training.log import Log
@@ -33,7 +33,7 @@ _DIVERGED_ACOUSTIC = 1.3  # times the held-out loss that it began with
 
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
-_REVIEWED_CROPS, _PROBED_CROPS = 16, 4
+_VALIDATION_CROPS, _PROBED_CROPS = 16, 4
 _DIVERGED_VOCODER = 1.25  # times the spectral loss that it began with
 
 
@@ -49,7 +49,7 @@ class VocoderSettings(StageSettings):
     critic: bool
 
 
-class AdaptationSettings(msgspec.Struct):
+class FineTuningSettings(msgspec.Struct):
     half_trust_minutes: Annotated[float, msgspec.Meta(ge=0, le=1e6)]
     acoustic: StageSettings
     vocoder: VocoderSettings
@@ -63,16 +63,16 @@ class AcousticStage(Stage):
     def __init__(
         self,
         voice: FastVoice,
-        examples: Examples,
+        dataset: Dataset,
         rehearsal: Sequence[Example],
         settings: StageSettings,
         seed: int,
     ) -> None:
         super().__init__()
         self.voice, self.pieces = voice, settings.pieces
-        self._examples, self._rehearsal, self._settings = examples, rehearsal, settings
-        self._lengths = [label.seconds for label in examples.labels]
-        self._batches = Batches(examples.training, self._lengths, settings.batch_seconds, seed)
+        self._dataset, self._rehearsal, self._settings = dataset, rehearsal, settings
+        self._lengths = [label.seconds for label in dataset.labels]
+        self._batches = BucketSampler(dataset.training, self._lengths, settings.batch_seconds, seed)
         self.share, self.most_steps = settings.share, math.ceil(settings.most_epochs * len(self._batches))
         self._first_loss = self.eval()._held_out_losses()["loss"]
 
@@ -88,54 +88,57 @@ class AcousticStage(Stage):
     def batch(self, step: int) -> Sequence[int]:
         """Rehearsed sentences are numbered after the corpus's."""
         turn, wait = divmod(step, _REHEARSAL_STEPS)
-        rehearsed = [len(self._examples) + turn % len(self._rehearsal)] if self._rehearsal and not wait else []
+        rehearsed = [len(self._dataset) + turn % len(self._rehearsal)] if self._rehearsal and not wait else []
         return self._batches[step] + rehearsed
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
-        count = len(self._examples)
-        examples = [self._examples[item] if item < count else self._rehearsal[item - count] for item in items]
+        count = len(self._dataset)
+        examples = [self._dataset[item] if item < count else self._rehearsal[item - count] for item in items]
         batch = Sentences.of(examples, self.device)
         losses = acoustic_losses(predicted(self.voice.acoustic, batch), batch)
         return {"loss": torch.stack([weight * losses[name] for name, weight in _WEIGHTS.items()]).sum(), **losses}
 
-    def review(self, log: Log, progress: float) -> float:
+    def validate(self, log: Log, progress: float) -> float:
         means = self._held_out_losses()
         if not means["loss"] < _DIVERGED_ACOUSTIC * self._first_loss:  # a sample might then last for days
             return math.inf
         log.scalars({f"held_out_{name}": means[name] for name in _WEIGHTS})
-        log_sample(log, self.voice, self._examples[self._examples.held_out[0]], pictured=progress == 1)
+        log_sample(log, self.voice, self._dataset[self._dataset.held_out[0]], pictured=progress == 1)
         return means["mel"]
 
     @torch.no_grad()
     def _held_out_losses(self) -> dict[str, float]:
-        held_out = self._examples.held_out
-        batches = Batches(held_out, self._lengths, self._settings.batch_seconds, 0)
+        held_out = self._dataset.held_out
+        batches = BucketSampler(held_out, self._lengths, self._settings.batch_seconds, 0)
         scores = [(len(batches[step]), self(batches[step], 0)) for step in range(len(batches))]
         return {name: sum(count * float(each[name]) for count, each in scores) / len(held_out) for name in scores[0][1]}
 
 
 class VocoderStage(Stage):
-    """With a critic, the held-out loss does not tell the better weights, so the last are kept."""
+    """With a discriminator, the held-out loss does not tell the better weights, so the last are kept."""
 
     averaging = 0.98
     max_gradient_norm = 5.0
-    reviews = 4
+    validations = 4
 
     def __init__(
-        self, voice: FastVoice, critic: Critic | None, examples: Examples, settings: StageSettings, seed: int
+        self,
+        voice: FastVoice,
+        discriminator: Discriminators | None,
+        dataset: Dataset,
+        settings: StageSettings,
+        seed: int,
     ) -> None:
         super().__init__()
-        self.name = "vocoder and critic" if critic else "vocoder"
-        self.voice, self.critic, self.pieces = voice, critic, settings.pieces
+        self.name = "vocoder and critic" if discriminator else "vocoder"
+        self.voice, self.critic, self.pieces = voice, discriminator, settings.pieces
         self.share = settings.share
-        self._examples, self._settings, self._seed = examples, settings, seed
-        seconds = np.array([examples.labels[item].seconds for item in examples.training])
+        self._dataset, self._settings, self._seed = dataset, settings, seed
+        seconds = np.array([dataset.labels[item].seconds for item in dataset.training])
         self._chances = seconds / seconds.sum()
         self.most_steps = math.ceil(settings.most_epochs * seconds.sum() / settings.batch_seconds)
         self._mel = functools.lru_cache(_REMEMBERED_MELS)(self._predicted_mel)
-        self._probe = Crops.of(
-            [examples[item] for item in examples.held_out[:_PROBED_CROPS]], _CROP_FRAMES, self.device
-        )
+        self._probe = Crops.of([dataset[item] for item in dataset.held_out[:_PROBED_CROPS]], _CROP_FRAMES, self.device)
         self._first_loss = self._probed_loss()
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
@@ -145,21 +148,19 @@ class VocoderStage(Stage):
 
     def batch(self, step: int) -> Sequence[int]:
         count = round(self._settings.batch_seconds * RATE / (_CROP_FRAMES * HOP_SAMPLES))
-        return (
-            np.random.default_rng([self._seed, step]).choice(self._examples.training, count, p=self._chances).tolist()
-        )
+        return np.random.default_rng([self._seed, step]).choice(self._dataset.training, count, p=self._chances).tolist()
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         return vocoder_losses(self.voice.vocoder, self.critic, self._crops(items))
 
-    def review(self, log: Log, progress: float) -> float | None:
-        held_out = self._examples.held_out
+    def validate(self, log: Log, progress: float) -> float | None:
+        held_out = self._dataset.held_out
         if not self._probed_loss() < _DIVERGED_VOCODER * self._first_loss:
             return math.inf
-        log_sample(log, self.voice, self._examples[held_out[0]], pictured=progress == 1)
+        log_sample(log, self.voice, self._dataset[held_out[0]], pictured=progress == 1)
         if self.critic:
             return None
-        return float(self([held_out[index % len(held_out)] for index in range(_REVIEWED_CROPS)], progress)["loss"])
+        return float(self([held_out[index % len(held_out)] for index in range(_VALIDATION_CROPS)], progress)["loss"])
 
     @torch.no_grad()
     def _probed_loss(self) -> float:
@@ -168,7 +169,7 @@ class VocoderStage(Stage):
 
     def _crops(self, items: Sequence[int]) -> Crops:
         """Half have their true mels, or the vocoder would learn to hedge as the acoustic model does."""
-        examples = [self._examples[item] for item in items]
+        examples = [self._dataset[item] for item in items]
         for item, example in zip(items, examples, strict=True):
             if torch.rand(()) < 0.5:
                 example["mel"] = self._mel(item)
@@ -177,7 +178,7 @@ class VocoderStage(Stage):
     @torch.no_grad()
     def _predicted_mel(self, item: int) -> Tensor:
         """With the recording's own durations and pitch, so that the two line up."""
-        example = self._examples[item]
+        example = self._dataset[item]
         mel = predicted(self.voice.acoustic.eval(), Sentences.of([example], self.device)).mel
         return mel[0, : len(example["mel"])].half().cpu()
 

@@ -19,7 +19,7 @@ from parrotlet.corpus.features import features_of
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.training.dataset import Arrays, Examples
+from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Request, Stage
 from parrotlet.training.settings import flattened, read_settings, read_toml
@@ -79,26 +79,28 @@ class WaveFlowRecipe:
         )
         return {"samples": features.samples, "mel": features.mel}
 
-    def stages(self, examples: Examples) -> Sequence[Stage]:
+    def stages(self, dataset: Dataset) -> Sequence[Stage]:
         if self._base:
             assert isinstance(self._base.model, ConditionalWaveFlow)
             self._model = self._base.model
         else:
             self._model = ConditionalWaveFlow(**self._arguments())
-            some = [examples[index] for index in examples.training[:_SAMPLED_EXAMPLES]]
-            suit_to(self._model, *(torch.cat([example[name] for example in some]) for name in ("samples", "mel")))
+            some = [dataset[index] for index in dataset.training[:_SAMPLED_EXAMPLES]]
+            initialize_from_data(
+                self._model, *(torch.cat([example[name] for example in some]) for name in ("samples", "mel"))
+            )
         share = self._settings.adversarial.share
         kinds = [kind for kind, own in ((Likelihood, 1 - share), (Adversarial, share)) if own]
-        stages = [kind(self._model, self._audio, self._settings, examples, self._request.seed) for kind in kinds]
+        stages = [kind(self._model, self._audio, self._settings, dataset, self._request.seed) for kind in kinds]
         if not self._request.on_gpu:
             for stage in stages:
                 check_batch(stage, stage.batch(0), 0)
         return stages
 
-    def write(self, path: Path, examples: Examples, credits: Credits) -> None:
+    def write(self, path: Path, dataset: Dataset, credits: Credits) -> None:
         vocoder, acoustic = Component(self._model, self._audio, credits.provenance), self._acoustic
-        borrowed = [half for half in (self._base, acoustic and acoustic[0]) if half]
-        licences = [credits.licence or "that of the recordings", *(half.licence for half in borrowed)]
+        borrowed = [part for part in (self._base, acoustic and acoustic[0]) if part]
+        licences = [credits.licence or "that of the recordings", *(part.licence for part in borrowed)]
         licence = " and ".join(dict.fromkeys(filter(None, licences)))
         provenance = f"WaveFlow: {credits.provenance}" + (f" It began as {self._base.origin}." if self._base else "")
         if acoustic:
@@ -150,7 +152,7 @@ class WaveFlowRecipe:
 
 
 @torch.no_grad()
-def suit_to(model: ConditionalWaveFlow, samples: Tensor, mel: Tensor) -> None:
+def initialize_from_data(model: ConditionalWaveFlow, samples: Tensor, mel: Tensor) -> None:
     """Scale a new model's inputs by some of its training data. The upsampler begins as linear interpolation."""
     deviation = mel.std().clamp(min=0.1)
     scales, biases = (1 / deviation, 1), (_KNEE_DEVIATIONS - mel.mean() / deviation, 0)

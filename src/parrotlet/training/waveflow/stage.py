@@ -11,10 +11,10 @@ from torch import Tensor
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.corpus.features import features_of
 from parrotlet.evaluation.pictures import spectrogram_figure
-from parrotlet.models.fast_voice.any_speaker import any_speaker_critic
+from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator
 from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
 from parrotlet.training.cuda_graph import Graphed
-from parrotlet.training.dataset import Examples
+from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.losses import adversarial_losses, spectral_losses
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import Muon, muon_with_adam, split_for_muon
@@ -35,19 +35,19 @@ class _CropStage(Stage):
     falling_share = 2 / 3
 
     def __init__(
-        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
     ) -> None:
         super().__init__()
         self.model, self.pieces = model, settings.pieces
-        self._audio, self._settings, self._examples, self._seed = audio, settings, examples, seed
+        self._audio, self._settings, self._dataset, self._seed = audio, settings, dataset, seed
         self._crop_frames = settings.crop_frames(audio)
         crop_seconds = self._crop_frames * audio.hop_length / audio.sample_rate
         self._batch_crops, self._validation_crops = (
             max(round(seconds / crop_seconds), 1) for seconds in (settings.batch_seconds, _VALIDATION_SECONDS)
         )
-        seconds = np.array([label.seconds for label in examples.labels])
+        seconds = np.array([label.seconds for label in dataset.labels])
         self._training, self._held_out = (
-            (pool, seconds[pool].cumsum()) for pool in (examples.training, examples.held_out)
+            (pool, seconds[pool].cumsum()) for pool in (dataset.training, dataset.held_out)
         )
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
@@ -64,9 +64,9 @@ class _CropStage(Stage):
     def batch(self, step: int) -> Sequence[int]:
         return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))
 
-    def _log_rebuilt(self, log: Log) -> None:
+    def _log_copy_synthesis(self, log: Log) -> None:
         hop, rate = self._audio.hop_length, self._audio.sample_rate
-        mel = self._examples[self._examples.held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop + 2 * MARGIN_FRAMES]
+        mel = self._dataset[self._dataset.held_out[0]]["mel"][: _REBUILT_SECONDS * rate // hop + 2 * MARGIN_FRAMES]
         rebuilt = np.nan_to_num(self.model.predict(mel.T)).clip(-1, 1)
         log.audio("rebuilt", rebuilt, rate)
         heard = features_of(rebuilt, rate, self._audio._asdict(), with_pitch=False).mel
@@ -81,7 +81,7 @@ class _CropStage(Stage):
         return [torch.stack(each).to(self.device) for each in zip(*crops, strict=True)]
 
     def _crop(self, random: np.random.Generator, pool: Sequence[int], ends: NDArray[np.float64]) -> tuple[Tensor, ...]:
-        example = self._examples[pool[np.searchsorted(ends, random.uniform(0, ends[-1]))]]
+        example = self._dataset[pool[np.searchsorted(ends, random.uniform(0, ends[-1]))]]
         frames, hop = self._crop_frames, self._audio.hop_length
         first = random.integers(MARGIN_FRAMES, len(example["mel"]) - frames - MARGIN_FRAMES, endpoint=True)
         return (
@@ -97,17 +97,17 @@ class Likelihood(_CropStage):
     name = "waveflow"
 
     def __init__(
-        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
     ) -> None:
-        super().__init__(model, audio, settings, examples, seed)
+        super().__init__(model, audio, settings, dataset, seed)
         self.share = 1 - settings.adversarial.share
         self._losses = Graphed(self._objective, model)
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         return self._losses(*self._crops(items, self._training))
 
-    def review(self, log: Log, progress: float) -> float:
-        self._log_rebuilt(log)
+    def validate(self, log: Log, progress: float) -> float:
+        self._log_copy_synthesis(log)
         crops, size = range(self._validation_crops), max(self._batch_crops // self.pieces, 1)
         pieces = [crops[first : first + size] for first in crops[::size]]
         losses = (self._objective(*self._crops(piece, self._held_out))["loss"] * len(piece) for piece in pieces)
@@ -129,10 +129,10 @@ class Adversarial(_CropStage):
     max_gradient_norm = 5.0
 
     def __init__(
-        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, examples: Examples, seed: int
+        self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
     ) -> None:
-        super().__init__(model, audio, settings.for_adversarial(), examples, seed + 1)
-        self.critic, self.share = any_speaker_critic(), settings.adversarial.share
+        super().__init__(model, audio, settings.for_adversarial(), dataset, seed + 1)
+        self.critic, self.share = any_speaker_discriminator(), settings.adversarial.share
         self._losses = Graphed(self._objective, model, self.critic)
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
@@ -141,9 +141,9 @@ class Adversarial(_CropStage):
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
         return self._losses(*self._crops(items, self._training))
 
-    def review(self, log: Log, progress: float) -> None:
+    def validate(self, log: Log, progress: float) -> None:
         """Against a discriminator no held-out loss tells the better weights, so the last are kept."""
-        self._log_rebuilt(log)
+        self._log_copy_synthesis(log)
 
     def _objective(self, samples: Tensor, mel: Tensor, noise: Tensor) -> dict[str, Tensor]:
         made = self.model.decoder.inverse(self.model.sigma * noise, self._condition(mel))
