@@ -31,7 +31,7 @@ from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.reading import sentences_of
+from parrotlet.synthesis.frontend import sentences_of
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_voice
 

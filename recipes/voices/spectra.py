@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.int8 import Seen, integer_product, quantized_rows
+from parrotlet.convert.quantize import Seen, integer_product, quantized_rows
 from parrotlet.files import replacing
 from parrotlet.models.fast_voice.features import mel_spaced_hz
 from parrotlet.models.fast_voice.vocoder import (

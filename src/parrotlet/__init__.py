@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from parrotlet.files import PathLike
-    from parrotlet.synthesis.reading import LexiconSource
+    from parrotlet.synthesis.frontend import LexiconSource
     from parrotlet.synthesis.speech import Speech
     from parrotlet.synthesis.voice import Voice
     from parrotlet.text.lexicon import Lexicon
@@ -58,7 +58,7 @@ def read(
     lexicon: LexiconSource | None = None,
 ) -> list[Word]:
     """How a text would be spoken. With no `language`, each sentence's letters choose between "en" and "zh"."""
-    from parrotlet.synthesis.reading import sentences_of
+    from parrotlet.synthesis.frontend import sentences_of
     from parrotlet.text.skipped import reporting_skipped
 
     sentences = sentences_of(text, language=language, prefer="en", markup=markup, lexicon=lexicon)

@@ -5,7 +5,7 @@ import torch
 import parrotlet
 from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import GRAPHS, export_parts, model_of
-from parrotlet.convert.int8 import quantized_rows
+from parrotlet.convert.quantize import quantized_rows
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.synthesis.graphs import Graph

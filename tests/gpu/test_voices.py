@@ -20,9 +20,9 @@ from parrotlet.gpu import backend
 from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.layouts import Layout
 from parrotlet.models.tacotron2 import Encoder
-from parrotlet.server.order import order_of
+from parrotlet.server.request import order_of
+from parrotlet.server.scheduler import Studio
 from parrotlet.server.settings import Settings
-from parrotlet.server.studio import Studio
 from parrotlet.synthesis.fast.engine import graphs_of
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_voice

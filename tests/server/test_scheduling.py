@@ -7,9 +7,9 @@ import pytest
 import soundfile
 
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.order import order_of
-from parrotlet.server.roster import Roster
+from parrotlet.server.request import order_of
 from parrotlet.server.utterance import Utterance
+from parrotlet.server.voices import Roster
 from parrotlet.server.workers import Backlog, Workers
 
 

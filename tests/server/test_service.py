@@ -12,10 +12,10 @@ from wyoming.event import read_event, write_event
 from wyoming.tts import SynthesizeChunk, SynthesizeStart, SynthesizeStop
 
 from parrotlet import InputError, OutputError
-from parrotlet.server.listening import wyoming_address
-from parrotlet.server.roster import Roster
 from parrotlet.server.service import serve
 from parrotlet.server.settings import Settings
+from parrotlet.server.sockets import wyoming_address
+from parrotlet.server.voices import Roster
 from parrotlet.voices.catalogue import BUNDLED
 
 

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
-from parrotlet.convert.int8 import quantized_rows
 from parrotlet.convert.norms import folded
+from parrotlet.convert.quantize import quantized_rows
 
 _WORTH_SHARING = 16_384  # elements
 

@@ -12,7 +12,7 @@ from parrotlet.errors import InputError
 from parrotlet.synthesis.engines import open_engine
 from parrotlet.synthesis.fast.engine import FastEngine
 from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.relay import at_level
+from parrotlet.synthesis.two_stage.relay import at_level
 from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
 from parrotlet.threads import in_order
 from parrotlet.voices.file import VoiceFile

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from parrotlet.synthesis.reading import sentences_of
+from parrotlet.synthesis.frontend import sentences_of
 from parrotlet.text.words import Span
 
 

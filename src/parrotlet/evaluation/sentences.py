@@ -7,7 +7,7 @@ from parrotlet.corpus.transcript import LANGUAGE_NAMES
 from parrotlet.errors import InputError
 from parrotlet.evaluation.error_rate import units_said
 from parrotlet.files import PathLike, read_text
-from parrotlet.synthesis.reading import sentences_of
+from parrotlet.synthesis.frontend import sentences_of
 
 MAX_SENTENCES = 1000
 MAX_UNITS = 80  # about the half minute that Whisper hears at once

@@ -22,9 +22,9 @@ from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.engine import Engine, Take
 from parrotlet.synthesis.fast.cores import Cores
 from parrotlet.synthesis.fast.engine import FastEngine, settings_of
-from parrotlet.synthesis.relay import RelayEngine, reader_of
 from parrotlet.synthesis.two_stage.acoustic import Acoustic, Fast, Parallel
 from parrotlet.synthesis.two_stage.engine import ImportedEngine
+from parrotlet.synthesis.two_stage.relay import RelayEngine, reader_of
 from parrotlet.synthesis.two_stage.vocoders import Vocoder
 from parrotlet.text.words import Word
 from parrotlet.threads import Item, Result

@@ -8,12 +8,12 @@ import json
 from starlette.types import Message
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from parrotlet.server.errors import RefusalError
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.order import Order, order_of
-from parrotlet.server.refusal import RefusalError
+from parrotlet.server.request import Order, order_of
+from parrotlet.server.scheduler import Studio
 from parrotlet.server.settings import RATE
-from parrotlet.server.studio import Studio
 from parrotlet.server.utterance import Piece
 from parrotlet.synthesis.subtitles import subtitles_of
 from parrotlet.synthesis.times import TimedWord

@@ -14,11 +14,11 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from parrotlet.server.agent_socket import serve_agent
-from parrotlet.server.guard import Guard
-from parrotlet.server.logs import request_id
+from parrotlet.server.auth import Guard
+from parrotlet.server.errors import RefusalError
+from parrotlet.server.monitoring import request_id
 from parrotlet.server.openai_api import MODELS, SpeechEndpoint, error_response, json_response, voice_listing
-from parrotlet.server.refusal import RefusalError
-from parrotlet.server.studio import Studio
+from parrotlet.server.scheduler import Studio
 
 _PAGE = Path(__file__).with_name("page")
 _PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from parrotlet.server.refusal import RefusalError
+from parrotlet.server.errors import RefusalError
 
 Fields = dict[str, Any]
 _Value = TypeVar("_Value")

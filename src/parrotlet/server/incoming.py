@@ -3,7 +3,7 @@
 import queue
 from collections.abc import Iterator
 
-from parrotlet.server.refusal import RefusalError
+from parrotlet.server.errors import RefusalError
 
 PATIENCE_SECONDS = 300
 

@@ -9,12 +9,12 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from parrotlet.audio.encoding import FORMATS
+from parrotlet.server.errors import RefusalError, too_large
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
-from parrotlet.server.order import order_of
-from parrotlet.server.refusal import RefusalError, too_large
-from parrotlet.server.roster import Roster
-from parrotlet.server.studio import Studio
+from parrotlet.server.request import order_of
+from parrotlet.server.scheduler import Studio
 from parrotlet.server.utterance import Piece
+from parrotlet.server.voices import Roster
 from parrotlet.text.skipped import Omissions
 
 # Any name is accepted. Clients that filter the list look for OpenAI's.

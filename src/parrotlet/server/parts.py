@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from parrotlet.documents import is_ssml, read_sentences, script_of
 from parrotlet.errors import NothingToSayError
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.order import Order
+from parrotlet.server.request import Order
 from parrotlet.server.workers import Backlog
-from parrotlet.synthesis.performance import Part
+from parrotlet.synthesis.pipeline import Part
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.skipped import Omissions
 from parrotlet.text.words import Gap, Sentence

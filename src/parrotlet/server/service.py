@@ -10,7 +10,10 @@ import uvicorn
 
 from parrotlet.errors import InputError
 from parrotlet.server.app import build_app
-from parrotlet.server.listening import (
+from parrotlet.server.monitoring import log, private_logs
+from parrotlet.server.scheduler import Studio
+from parrotlet.server.settings import Settings
+from parrotlet.server.sockets import (
     BACKLOG,
     address_of,
     allow_connections,
@@ -18,9 +21,6 @@ from parrotlet.server.listening import (
     listening_socket,
     wyoming_address,
 )
-from parrotlet.server.logs import log, private_logs
-from parrotlet.server.settings import Settings
-from parrotlet.server.studio import Studio
 from parrotlet.server.wyoming import Wyoming
 from parrotlet.synthesis.engine import Backend
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from parrotlet.audio.encoding import Encoder
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.order import Order
 from parrotlet.server.parts import made_ahead, parts_of
+from parrotlet.server.request import Order
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
 from parrotlet.synthesis.fast.engine import FastEngine
-from parrotlet.synthesis.performance import Part, Timeline
+from parrotlet.synthesis.pipeline import Part, Timeline
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.times import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon

@@ -9,14 +9,14 @@ import contextlib
 import json
 from importlib.metadata import version
 
+from parrotlet.server.errors import RefusalError, too_large
 from parrotlet.server.fields import Fields, choice, fields_of, optional, required
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.order import Order, language_of, order_of
-from parrotlet.server.refusal import RefusalError, too_large
-from parrotlet.server.roster import Roster
+from parrotlet.server.request import Order, language_of, order_of
+from parrotlet.server.scheduler import Studio
 from parrotlet.server.settings import RATE
-from parrotlet.server.studio import Studio
 from parrotlet.server.utterance import Piece
+from parrotlet.server.voices import Roster
 
 _AUDIO = {"rate": RATE, "width": 2, "channels": 1}
 _CHUNK_BYTES = 8192

@@ -10,7 +10,7 @@ from parrotlet.voices.file import VoiceFile
 _MODULES = {
     "fast": "parrotlet.synthesis.fast.engine",
     "imported": "parrotlet.synthesis.two_stage.engine",
-    "relay": "parrotlet.synthesis.relay",
+    "relay": "parrotlet.synthesis.two_stage.relay",
 }
 
 

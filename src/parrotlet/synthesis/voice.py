@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator
 
-from parrotlet.synthesis.casting import Cast
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend
-from parrotlet.synthesis.performance import perform
-from parrotlet.synthesis.reading import LexiconSource, fragments_of, sentences_of
+from parrotlet.synthesis.frontend import LexiconSource, fragments_of, sentences_of
+from parrotlet.synthesis.pipeline import perform
+from parrotlet.synthesis.routing import Cast
 from parrotlet.synthesis.speech import Speech
 from parrotlet.text.skipped import Source, reporting_skipped
 from parrotlet.text.words import Sentence

@@ -16,7 +16,7 @@ from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend, Engine
 from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.performance import Part
+from parrotlet.synthesis.pipeline import Part
 from parrotlet.text.words import Gap, Sentence, Style, Word
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice
 from parrotlet.voices.file import Manifest, VoiceFile

@@ -8,14 +8,14 @@ from typing import Any
 
 from parrotlet.audio.encoding import FORMATS, Encoder
 from parrotlet.errors import InputError, NothingToSayError
+from parrotlet.server.errors import RefusalError, stopping
 from parrotlet.server.incoming import IncomingText
-from parrotlet.server.logs import log
 from parrotlet.server.metrics import Metrics
-from parrotlet.server.order import Order, order_of
-from parrotlet.server.refusal import RefusalError, stopping
-from parrotlet.server.roster import Roster
+from parrotlet.server.monitoring import log
+from parrotlet.server.request import Order, order_of
 from parrotlet.server.settings import RATE, Settings
 from parrotlet.server.utterance import Piece, Utterance
+from parrotlet.server.voices import Roster
 from parrotlet.server.workers import Backlog, Workers
 from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon

@@ -4,9 +4,9 @@ import re
 from typing import Any, NamedTuple
 
 from parrotlet.documents import MARKUPS
+from parrotlet.server.errors import RefusalError, blaming
 from parrotlet.server.fields import Fields, choice, optional, required
-from parrotlet.server.refusal import RefusalError, blaming
-from parrotlet.server.roster import Roster, ServedVoice
+from parrotlet.server.voices import Roster, ServedVoice
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.text.languages import Given
 from parrotlet.text.lexicon import Lexicon

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parrotlet.errors import InputError
-from parrotlet.server.refusal import RefusalError
-from parrotlet.synthesis.casting import Actor, Cast
+from parrotlet.server.errors import RefusalError
 from parrotlet.synthesis.engine import Backend
+from parrotlet.synthesis.routing import Actor, Cast
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 

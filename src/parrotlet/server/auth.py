@@ -5,10 +5,10 @@ import hmac
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from parrotlet.server.listening import is_loopback
+from parrotlet.server.errors import RefusalError, stopping
 from parrotlet.server.openai_api import error_response
-from parrotlet.server.refusal import RefusalError, stopping
-from parrotlet.server.studio import Studio
+from parrotlet.server.scheduler import Studio
+from parrotlet.server.sockets import is_loopback
 
 # How containers name their host. Nobody can register these, and so point them at loopback to get around the browser.
 _LOCAL_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
