@@ -16,8 +16,8 @@ import numpy as np
 from parrotlet import read
 from parrotlet.decoding.alignment import faults, monotonic_path
 from parrotlet.files import read_text
-from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.two_stage.engine import sounds_by_word
+from parrotlet.synthesis.engine import open_engine
+from parrotlet.synthesis.two_stage import sounds_by_word
 from parrotlet.training.run_directory import RunDirectory
 from parrotlet.voices.file import VoiceFile
 

@@ -26,7 +26,7 @@ from parrotlet.gpu.autoregressive import Tacotron2Decoder, TransformerTTSDecoder
 from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.batcher import Batcher
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.vocoders import Flow
+from parrotlet.gpu.vocoders import BatchedFlow
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import START_VALUE, TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
@@ -67,7 +67,7 @@ def wren(device, options):
     for _ in range(1 if options.tiny else 4):  # the first also prepares each shape, and loads the dictionaries
         sentences = sentences_of(text, language="en", prefer="en", markup="plain", lexicon=None)
         start, busy = time.perf_counter(), device.batcher.busy_seconds
-        seconds = sum(chunk.seconds for chunk in voice.perform(sentences, Delivery(seed=0)))
+        seconds = sum(chunk.seconds for chunk in voice.synthesize(sentences, Delivery(seed=0)))
         passes.append((device.batcher.busy_seconds - busy, time.perf_counter() - start))
     for name, times, target in zip(
         ("the models", "text to samples"), np.transpose(passes), ("20,000", ""), strict=True
@@ -112,7 +112,7 @@ def transformer_tts(device, options):
 
 def waveflow(device, options):
     frames, plain = 4 if options.tiny else 862, ConditionalWaveFlow(**WAVEFLOW | {"channels": 64}).eval()
-    flow = Flow(device, copy.deepcopy(plain), plain.sigma)
+    flow = BatchedFlow(device, copy.deepcopy(plain), plain.sigma)
     mel, random = np.random.default_rng(0).normal(-5, 2, (frames, 80)).astype(np.float32), np.random.default_rng(0)
     plain.to(device.where)
     ours, theirs = timed(lambda: next(flow(mel, random)), options), timed(lambda: plain.predict(mel.T), options)

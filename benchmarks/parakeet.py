@@ -32,8 +32,7 @@ from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import RELEASED as RELEASED_WAVEFLOW
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.two_stage.acoustic import Autoregressive, Parallel
-from parrotlet.synthesis.two_stage.vocoders import Convolutional, Flow
+from parrotlet.synthesis.two_stage import AutoregressiveRunner, ConvolutionalVocoder, FlowVocoder, ParallelRunner
 
 TOKENS, FRAMES_PER_PHONE = 100, 4
 
@@ -57,7 +56,7 @@ def tacotron2(checkpoints, inputs, threads):
     else:
         model = Tacotron2(**TACOTRON2).eval()
         model.decoder.stop_layer.bias.fill_(-1000)
-    voice = runner(Autoregressive, graphs.export_tacotron2(model), threads)
+    voice = runner(AutoregressiveRunner, graphs.export_tacotron2(model), threads)
     return (
         lambda steps: model.infer(torch.tensor(inputs["ids"]), steps)["mel_outputs_postnet"],
         lambda steps: voice.decode(inputs, steps, np.random.default_rng(0))[0],
@@ -74,7 +73,7 @@ def transformer_tts(checkpoints, inputs, threads):
         model.final_proj.weight.div_(100)  # or each frame outgrows the last
         model.stop_conditioner.weight.zero_()
         model.stop_conditioner.bias[1] = 1
-    voice = runner(Autoregressive, graphs.export_transformer_tts(model), threads)
+    voice = runner(AutoregressiveRunner, graphs.export_transformer_tts(model), threads)
     return (
         lambda frames: model.infer(torch.tensor(inputs["ids"]), frames, verbose=False)["mel_output"],
         lambda frames: voice.decode(inputs, frames // model.r, np.random.default_rng(0))[0],
@@ -87,7 +86,7 @@ def waveflow(checkpoints, inputs, threads, channels):
         model = ConditionalWaveFlow.from_pretrained({"model": arguments}, checkpoints["ConditionalWaveFlow"])
     else:
         model = ConditionalWaveFlow(**arguments).eval()
-    voice = runner(Flow, graphs.export_waveflow(model), threads, model.hop_samples)
+    voice = runner(FlowVocoder, graphs.export_waveflow(model), threads, model.hop_samples)
     mel, z = torch.tensor(inputs["mel"]), torch.tensor(inputs["z"])
     return (
         lambda frames: model.infer(mel[..., :frames], z[:, : model.encoder.trimmed_length(frames)]),
@@ -103,8 +102,8 @@ def fastspeech2(checkpoints, inputs, threads):
         model, vocoder = steady_fastspeech2(FASTSPEECH2, FRAMES_PER_PHONE), HiFiGANGenerator().eval()
     vocoder.remove_weight_norm()
     unit, random = ZScore(torch.zeros(80), torch.ones(80)), np.random.default_rng(0)
-    acoustic = runner(Parallel, graphs.export_fastspeech2(model, unit), threads)
-    generator = runner(Convolutional, graphs.export_generator(vocoder, unit), threads, vocoder.hop_samples)
+    acoustic = runner(ParallelRunner, graphs.export_fastspeech2(model, unit), threads)
+    generator = runner(ConvolutionalVocoder, graphs.export_generator(vocoder, unit), threads, vocoder.hop_samples)
 
     def speak(phones):
         mel = acoustic({"ids": inputs["ids"][:, :phones]}, np.ones(phones), random).mel

@@ -20,7 +20,7 @@ from parrotlet.audio.framing import HOP_SAMPLES, RATE
 from parrotlet.audio.mel import with_pitch
 from parrotlet.cli.progress import timed_progress
 from parrotlet.errors import ParrotletError
-from parrotlet.synthesis.fast.engine import FastEngine, open_engine
+from parrotlet.synthesis.fast import FastEngine, open_engine
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.budget import Budget, Clock

@@ -14,7 +14,7 @@ import parrotlet
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletError
 from parrotlet.files import read_text
-from parrotlet.synthesis.clauses import clauses_of
+from parrotlet.synthesis.routing import clauses_of
 from parrotlet.text.words import Word
 
 LEAST_WORDS = 2

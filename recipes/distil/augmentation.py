@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from parrotlet.audio.framing import RATE
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.features import Pitch
-from parrotlet.synthesis.fast.render import Floats
 
 _COLOUR_KNOTS = 9
 _TOPS_HZ = (7_800, 10_800, 13_000, 13_000)  # as if recorded at 16 kHz, at 22 kHz, or at more

@@ -16,10 +16,9 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.errors import InputError
 from parrotlet.files import read_text
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
 
 from .istftnet import Decoder

@@ -3,9 +3,7 @@
 import numpy as np
 
 from parrotlet.audio.framing import FRAMES_PER_STEP
-from parrotlet.synthesis.fast.acoustic import Acoustic
-from parrotlet.synthesis.fast.engine import graphs_of, settings_of
-from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast import FastAcousticModel, Settings, graphs_of, settings_of
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Style
 from parrotlet.training.dataset import Arrays
@@ -23,7 +21,7 @@ class Rehearser:
     def __init__(self, file: VoiceFile, speakers: int) -> None:
         own = settings_of(file)._asdict()
         unremedied = Settings(**{name: value for name, value in own.items() if name not in Settings._field_defaults})
-        self._acoustic, self._symbols = Acoustic(graphs_of(file), unremedied), unremedied.symbols
+        self._acoustic, self._symbols = FastAcousticModel(graphs_of(file), unremedied), unremedied.symbols
         self._blend = np.eye(speakers, dtype=np.float32)[0]
 
     def example(self, line: Line, kind: Kind, chance: np.random.Generator) -> Arrays | None:

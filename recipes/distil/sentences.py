@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from parrotlet.documents import markup_of, read_sentences
 from parrotlet.files import read_text
-from parrotlet.synthesis.clauses import clauses_of
+from parrotlet.synthesis.routing import clauses_of
 from parrotlet.text.tokens import tokens_of
 from parrotlet.text.words import Phone, Word
 

@@ -10,7 +10,7 @@ from parrotlet.files import replacing
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
 from parrotlet.models.fast_voice.discriminators import Discriminators
-from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast import Settings
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.training.fast_voice.recipe import open_base
 from parrotlet.training.run_directory import name_of

@@ -9,12 +9,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.features import Pitch
 from parrotlet.corpus.prompts import prompts
 from parrotlet.documents import read_sentences
 from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.tokens import MARKS, SPACE, tokens_of
 from parrotlet.text.words import Phone
 from parrotlet.training.dataset import Arrays

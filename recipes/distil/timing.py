@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.audio.samples import Floats
 from parrotlet.text.tokens import SPACE, is_sound
 from parrotlet.text.words import Phone
 

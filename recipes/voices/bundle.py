@@ -27,7 +27,7 @@ from parrotlet.models.fast_voice.any_speaker import (
     pack,
 )
 from parrotlet.models.fast_voice.discriminators import Discriminators
-from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast import Settings
 from parrotlet.text.tokens import tokens_of
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.voices.catalogue import BUNDLED

@@ -26,8 +26,14 @@ from parrotlet.models.fast_voice.vocoder import (
     FilterShaper,
     ToBins,
 )
-from parrotlet.synthesis.fast.breath import IMPULSES_PER_HOP, SPACING_SAMPLES, impulse_places
-from parrotlet.synthesis.fast.render import ROW_BINS, graph_path, rows_of
+from parrotlet.synthesis.fast.render import (
+    IMPULSES_PER_HOP,
+    ROW_BINS,
+    SPACING_SAMPLES,
+    graph_path,
+    impulse_places,
+    rows_of,
+)
 
 UNIT = Seen(-128 / 127, 1, torch.zeros(()))
 

@@ -6,7 +6,7 @@ import parrotlet
 from parrotlet.convert.pairing.components import Component, Inputs, any_speaker_component
 from parrotlet.convert.pairing.voice import write_pair
 from parrotlet.models import Tacotron2, ZScore
-from parrotlet.synthesis.engines import open_engine
+from parrotlet.synthesis.engine import open_engine
 from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet.vocab import CHARACTERS
 

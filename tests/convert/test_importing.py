@@ -23,7 +23,7 @@ from parrotlet.convert.paddle.recognition import load_vocoder
 from parrotlet.corpus.features import mel_of
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
 from parrotlet.models import ConditionalWaveFlow, FastSpeech2, Tacotron2, TransformerTTS, WaveFlow
-from parrotlet.synthesis.engines import open_engine
+from parrotlet.synthesis.engine import open_engine
 from parrotlet.text import English, EnglishCharacter
 from parrotlet.voices.file import VoiceFile
 from tests.reference import ROOT, edit_checkpoint, files
@@ -84,7 +84,7 @@ def test_level_speed_and_pitch(voices, name):
         words = parrotlet.read(PAIRS[name][1], language=voices[name].language)
         for word in words:
             word.style = word.style._replace(**style)
-        made = engine.speak(words, seed=1, speaker=None, hurry=False)
+        made = engine.speak(words, seed=1, speaker=None, low_latency=False)
         return np.concatenate(list(made.pieces)), made.word_seconds[-1][1] * voices[name].rate
 
     engine = open_engine(voices[name].file, 1)

@@ -20,10 +20,10 @@ from parrotlet.gpu import backend
 from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.layouts import Layout
 from parrotlet.models.tacotron2 import Encoder
-from parrotlet.server.request import order_of
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.request import parse_request
+from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.settings import Settings
-from parrotlet.synthesis.fast.engine import graphs_of
+from parrotlet.synthesis.fast import graphs_of
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import MANIFEST, VoiceFile, write_voice
@@ -117,7 +117,7 @@ def test_the_fast_vocoder_gives_the_samples_of_its_graphs(device, assert_alike, 
     mel = mel_of(wren.say("The old bridge is narrow.", seed=0).samples)
     pitch_hz = np.linspace(150, 220, len(mel), dtype=np.float32)
     vocoders = (
-        Voice(files["lent"], 1)._cast.lead.engine.vocoder,
+        Voice(files["lent"], 1).router.primary.engine.vocoder,
         TorchBackend(device).open_engine(files["lent"])._engine.vocoder,
     )
     expected, found = (np.concatenate(list(vocoder.render(mel, pitch_hz, 5))) for vocoder in vocoders)
@@ -150,14 +150,14 @@ def test_no_tensor_is_left_on_the_host_and_no_recorded_step_waits_for_it(files, 
     engine, before = TorchBackend(MetaDevice()).open_engine(files[name]), Tapes.recorded
     words = parrotlet.read("好" if name == "fastspeech2" else "a")
     for _ in range(2):
-        assert len(next(engine.speak(words, seed=0, speaker=None, hurry=False).pieces))
+        assert len(next(engine.speak(words, seed=0, speaker=None, low_latency=False).pieces))
     assert Tapes.recorded - before == (0 if name in ("wren", "fastspeech2") else 2)
 
 
 def test_reading_ahead_starts_small_and_is_bounded(batched_wren):
     class Counting:
         def open_engine(self, file):
-            return batched_wren._cast.lead.engine
+            return batched_wren.router.primary.engine
 
         def together(self, work, items):
             counts.append(len(items))
@@ -179,11 +179,11 @@ def test_text_that_is_still_arriving_is_not_waited_for(batched_wren):
 
 def test_the_server_batches_requests_and_each_gets_its_own_audio(device, assert_alike, batched_wren, batch_sizes):
     async def request(text):
-        async def deliver(piece):
-            audio.extend(piece.audio)
+        async def deliver(encoded):
+            audio.extend(encoded.audio)
 
         audio = bytearray()
-        await studio.speak("http", order_of({"seed": 1}, studio.roster), studio.whole_text(text), deliver)
+        await scheduler.speak("http", parse_request({"seed": 1}, scheduler.registry), scheduler.whole_text(text), deliver)
         return np.frombuffer(audio, "<i2") / 32767
 
     async def crowd():
@@ -193,9 +193,9 @@ def test_the_server_batches_requests_and_each_gets_its_own_audio(device, assert_
                 await asyncio.sleep(0.01)
         return await replies
 
-    studio, texts = Studio(Settings(), TorchBackend(device)), ["Yes.", "It is late.", "The old bridge is narrow."]
+    scheduler, texts = Scheduler(Settings(), TorchBackend(device)), ["Yes.", "It is late.", "The old bridge is narrow."]
     replies = asyncio.run(crowd())
-    studio.close()
+    scheduler.close()
     assert batch_sizes == [3] * 4
     for text, samples in zip(texts, replies, strict=True):
         assert_alike(samples, batched_wren.say(text, seed=1).samples, 0.002)

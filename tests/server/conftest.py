@@ -115,7 +115,7 @@ def guarded(tmp_path_factory):
     """With a key, low limits, and no patience for a client that stops reading."""
     limits = ("--max-requests", 2, "--max-characters", 3000, "--voice", "finch")
     allowed = ("--allow-host", "speech.example", "--allow-origin", "https://Chat.example/")
-    before = "from parrotlet.server import studio; studio.STALL_SECONDS = -1e6"
+    before = "from parrotlet.server import scheduler; scheduler.STALL_SECONDS = -1e6"
     with running(tmp_path_factory.mktemp("guarded"), *limits, *allowed, key="s3cret/+=", before=before) as server:
         yield server
 

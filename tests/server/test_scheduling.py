@@ -6,10 +6,9 @@ import threading
 import pytest
 import soundfile
 
-from parrotlet.server.incoming import IncomingText
-from parrotlet.server.request import order_of
+from parrotlet.server.request import IncomingText, parse_request
 from parrotlet.server.utterance import Utterance
-from parrotlet.server.voices import Roster
+from parrotlet.server.voices import VoiceRegistry
 from parrotlet.server.workers import Backlog, Workers
 
 
@@ -31,15 +30,15 @@ def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
 
 @pytest.fixture(scope="module")
 def pieces():
-    roster = Roster(None, None, 1)
+    registry = VoiceRegistry(None, None, 1)
 
     def pieces(written, kind="pcm", is_crowd=False, is_steady=False, shares=(1,), **fields):
         text = IncomingText(1000)
         text.add(written)
         text.end()
-        order = order_of(fields, roster)._replace(kind=kind)
+        request = parse_request(fields, registry)._replace(kind=kind)
         shares = itertools.cycle(shares)
-        utterance = Utterance(order, text, None, lambda: Backlog(is_crowd, is_steady, next(shares)))
+        utterance = Utterance(request, text, None, lambda: Backlog(is_crowd, is_steady, next(shares)))
         made = [utterance.step(0)]
         while not made[-1].is_last:
             made.append(utterance.step(0))
@@ -50,29 +49,29 @@ def pieces():
 
 @pytest.mark.parametrize(("kind", "most_seconds"), [("pcm", 10), ("mp3", 0.5)])
 def test_a_long_silence_is_made_in_short_steps(pieces, kind, most_seconds):
-    seconds = [piece.seconds for piece in pieces('<speak>Wait<break time="12s"/>now.</speak>', kind, is_crowd=True)]
+    seconds = [encoded.seconds for encoded in pieces('<speak>Wait<break time="12s"/>now.</speak>', kind, is_crowd=True)]
     assert max(seconds) <= most_seconds < 12 < sum(seconds)
 
 
 def test_in_a_steady_queue_a_short_text_takes_one_step_and_sounds_the_same(pieces):
     burst, steady = (pieces("The door is open.", is_steady=is_steady, seed=1) for is_steady in (False, True))
     assert (len(burst), len(steady)) == (2, 1)
-    assert steady[0].audio == b"".join(piece.audio for piece in burst)
+    assert steady[0].audio == b"".join(encoded.audio for encoded in burst)
 
 
 def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pieces):
     text = "By the time she reached the door, the fog had hidden the path. She knocked."
     calm, crowded = pieces(text, seed=1), pieces(text, is_crowd=True)
-    assert [piece.audio for piece in pieces(text, is_crowd=True, seed=1)] == [piece.audio for piece in calm]
+    assert [encoded.audio for encoded in pieces(text, is_crowd=True, seed=1)] == [encoded.audio for encoded in calm]
     assert (calm[1].words[-1][0].written, crowded[1].words[-1][0].written) == ("path", "door")
-    assert [word.span for piece in crowded for word, _ in piece.words] == [w.span for p in calm for w, _ in p.words]
+    assert [word.span for encoded in crowded for word, _ in encoded.words] == [w.span for p in calm for w, _ in p.words]
 
 
 def test_spare_threads_change_neither_audio_nor_times(pieces):
     text = " ".join(f"Gate {number} is open." for number in range(20))
     made = [pieces(text, seed=1, shares=shares) for shares in ([1], [3], [2, 2, 2, 2, 2, 1, 1])]
-    assert len({b"".join(piece.audio for piece in each) for each in made}) == 1
-    assert len({tuple(word for piece in each for word, _ in piece.words) for each in made}) == 1
+    assert len({b"".join(encoded.audio for encoded in each) for each in made}) == 1
+    assert len({tuple(word for encoded in each for word, _ in encoded.words) for each in made}) == 1
 
 
 @pytest.mark.parametrize("voice", ["wren", "finch", "myna"])
@@ -88,6 +87,6 @@ def test_spare_threads_change_neither_audio_nor_times(pieces):
 )
 def test_flac_gives_its_true_length_with_its_first_moment_of_audio(pieces, voice, text, fields):
     made = pieces(text, "flac", voice=voice, **fields)
-    first = next(piece for piece in made if piece.seconds)
+    first = next(encoded for encoded in made if encoded.seconds)
     assert first.seconds < 0.7
-    assert soundfile.info(io.BytesIO(first.audio)).duration == pytest.approx(sum(piece.seconds for piece in made))
+    assert soundfile.info(io.BytesIO(first.audio)).duration == pytest.approx(sum(encoded.seconds for encoded in made))

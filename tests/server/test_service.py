@@ -15,7 +15,7 @@ from parrotlet import InputError, OutputError
 from parrotlet.server.service import serve
 from parrotlet.server.settings import Settings
 from parrotlet.server.sockets import wyoming_address
-from parrotlet.server.voices import Roster
+from parrotlet.server.voices import VoiceRegistry
 from parrotlet.voices.catalogue import BUNDLED
 
 
@@ -148,13 +148,13 @@ def test_a_port_in_use_is_named(server):
 
 def test_a_folder_that_cannot_be_served_is_named(tmp_path):
     with pytest.raises(InputError, match="missing"):
-        Roster(tmp_path / "missing", None, 1)
+        VoiceRegistry(tmp_path / "missing", None, 1)
     shutil.copy(BUNDLED / "finch.voice", tmp_path / "Wren.voice")
     with pytest.raises(InputError, match="already a voice named wren"):
-        Roster(tmp_path, None, 1)
+        VoiceRegistry(tmp_path, None, 1)
     (tmp_path / "Wren.voice").write_bytes(b"not a voice")
     with pytest.raises(InputError, match=r"Wren\.voice is damaged"):
-        Roster(tmp_path, None, 1)
+        VoiceRegistry(tmp_path, None, 1)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +180,7 @@ def test_bad_wyoming_addresses(typed):
 
 def test_a_client_that_stops_sending_gives_up_its_place(start_server):
     server = start_server(
-        before="from parrotlet.server import incoming as i, openai_api as o; i.PATIENCE_SECONDS = o._BODY_SECONDS = 0.1"
+        before="from parrotlet.server import request as i, openai_api as o; i.PATIENCE_SECONDS = o._BODY_SECONDS = 0.1"
     )
     assert server.request("POST", "/v1/audio/speech", b"{", {"Content-Length": "9"}).status == 408
     with server.agent() as agent:

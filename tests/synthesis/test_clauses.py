@@ -1,5 +1,5 @@
 import parrotlet
-from parrotlet.synthesis.clauses import clauses_of
+from parrotlet.synthesis.routing import clauses_of
 from parrotlet.text.tokens import tokens_of
 
 

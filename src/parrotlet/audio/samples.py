@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+Floats = NDArray[np.float32]
 Samples = NDArray[np.float32]
 """Full scale is -1 to 1."""
 

@@ -76,10 +76,10 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
     if not to_speaker and sys.stdout.isatty():
         raise OutputError("will not write audio to a terminal: pipe it to a player, or give -o FILE")
     live = source.is_live
-    chunks = voice.perform(
+    chunks = voice.synthesize(
         source.sentences(voice.language, live=live),
         delivery,
-        hurry=True,
+        low_latency=True,
         read_ahead=not live,
         source="" if live else source.places,
     )
@@ -97,10 +97,10 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
 
 
 def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argparse.Namespace) -> None:
-    from parrotlet.synthesis.recording import record
+    from parrotlet.synthesis.speech import record
 
     tags = {"title": source.book.title, "artist": source.book.author} if source.is_epub else None
-    chunks = voice.perform(source.sentences(voice.language), delivery, source=source.places)
+    chunks = voice.synthesize(source.sentences(voice.language), delivery, source=source.places)
     with progress_bar(wanted=len(source.text) > _LONG_TEXT_CHARACTERS) as report:
         chunks = _reported(chunks, len(source.text), report)
         record(

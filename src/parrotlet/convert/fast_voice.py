@@ -8,8 +8,7 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.norms import fold_norms
-from parrotlet.convert.quantize import quantize
+from parrotlet.convert.quantize import fold_norms, quantize
 from parrotlet.convert.shared_weights import share_weights
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import MelDecoder, PitchPredictor, Steps, place_features

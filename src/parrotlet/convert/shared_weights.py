@@ -14,8 +14,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor
 
-from parrotlet.convert.norms import folded
-from parrotlet.convert.quantize import quantized_rows
+from parrotlet.convert.quantize import folded, quantized_rows
 
 _WORTH_SHARING = 16_384  # elements
 

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.framing import HOP_SAMPLES, MEL_BANDS, MEL_FLOOR, MEL_MEAN, MEL_SCALE, RATE
 from parrotlet.audio.mel import Spectrogram, at_full_level, log_mel
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.graphs import quiet_runtime
 
 if TYPE_CHECKING:

@@ -14,10 +14,9 @@ import numpy as np
 import soundfile
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.loudness import TARGET_DB
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.fast import TARGET_DB
 
 _BLOCK_SAMPLES = 1 << 18
 _MP3_LENGTH_TAG = re.compile(rb"(?s)(\xff[\xe0-\xff].{2,4}\0{7,32})(?:Xing|Info)")

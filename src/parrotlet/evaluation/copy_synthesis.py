@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from parrotlet.audio.resample import resampled
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.errors import InputError
-from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.fast.engine import FastEngine
-from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.two_stage.relay import at_level
-from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
+from parrotlet.synthesis.engine import open_engine
+from parrotlet.synthesis.fast import FastEngine
+from parrotlet.synthesis.two_stage import Vocoder, at_level, open_vocoder
 from parrotlet.threads import in_order
 from parrotlet.voices.file import VoiceFile
 

@@ -21,7 +21,7 @@ from parrotlet.corpus.validation import verdict_of
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.evaluation.sentences import fault_of
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.times import TimedWord
+from parrotlet.synthesis.subtitles import TimedWord
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.words import Word
 

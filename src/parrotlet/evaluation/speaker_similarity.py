@@ -9,11 +9,10 @@ from scipy.fft import dct
 from scipy.spatial.distance import cdist
 
 from parrotlet.audio.framing import MEL_SCALE, RATE
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.features import edges_hz, mel_of, pitch_of
 from parrotlet.corpus.recording import STEP_SAMPLES, at_rate, levelled
-from parrotlet.synthesis.fast.loudness import frame_power
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.fast import frame_power
 from parrotlet.synthesis.speech import Speech
 
 _LOWEST_HZ, _HIGHEST_HZ = 80, 7000  # what a recording at 16 kHz holds unharmed, so that the rate does not count

@@ -7,7 +7,7 @@ stop rules then go through those steps on the host. All is in float32, since eac
 import abc
 import copy
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -23,13 +23,13 @@ from parrotlet.models.features import ZScore
 from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
-from parrotlet.synthesis.two_stage import acoustic
+from parrotlet.synthesis.two_stage import AttentionRunner, Decoding
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
 _MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15
 
 
-class _Decoder(acoustic.Attending):
+class _Decoder(AttentionRunner):
     def __init__(self, device: Device, model: nn.Module, statistics: ZScore | None, settings: dict[str, Any]) -> None:
         super().__init__(settings["reduction_factor"], settings["prenet_width"], settings["stop"])
         device.place(nn.ModuleList(filter(None, [model, statistics])))
@@ -48,7 +48,7 @@ class _Decoder(acoustic.Attending):
     def _refined(self, frames: Tensor, padding: Tensor) -> Tensor:
         return frames
 
-    def decode(self, text: acoustic.Arrays, max_steps: int, random: np.random.Generator) -> acoustic.Decoding:
+    def decode(self, text: Mapping[str, Any], max_steps: int, random: np.random.Generator) -> Decoding:
         # The batch draws until its last sentence ends, and what the vocoder draws next must not depend on that.
         own = copy.deepcopy(random)
         runs, reached_limit = self._decoder(text["ids"], text["tones"], text["speaker"], max_steps, own)

@@ -19,13 +19,18 @@ from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.engine import Engine, Take
-from parrotlet.synthesis.fast.cores import Cores
-from parrotlet.synthesis.fast.engine import FastEngine, settings_of
-from parrotlet.synthesis.two_stage.acoustic import Acoustic, Fast, Parallel
-from parrotlet.synthesis.two_stage.engine import ImportedEngine
-from parrotlet.synthesis.two_stage.relay import RelayEngine, reader_of
-from parrotlet.synthesis.two_stage.vocoders import Vocoder
+from parrotlet.synthesis.engine import Engine, SegmentAudio
+from parrotlet.synthesis.fast import FastEngine, settings_of
+from parrotlet.synthesis.fast.vocoder import Cores
+from parrotlet.synthesis.two_stage import (
+    AcousticModel,
+    FastVoiceRunner,
+    ParallelRunner,
+    RelayEngine,
+    TwoStageEngine,
+    Vocoder,
+    reader_of,
+)
 from parrotlet.text.words import Word
 from parrotlet.threads import Item, Result
 from parrotlet.voices.file import VoiceFile
@@ -49,19 +54,19 @@ class TorchBackend:
                 vocoder = BatchedVocoder(self.device, model.vocoder, settings.fft_samples)
                 return FastEngine(settings, acoustic_networks(self.device, model.acoustic), vocoder, Cores(1))
             case "imported":
-                return ImportedEngine(file.manifest, file.read, self._acoustic(file), self._vocoder(file))
+                return TwoStageEngine(file.manifest, file.read, self._acoustic(file), self._vocoder(file))
             case "relay":
                 return RelayEngine(file, self._engine(reader_of(file)), self._vocoder(file))
         raise InputError(f"{file.path} needs the engine {file.manifest.engine!r}, which cannot speak on a GPU")
 
-    def _acoustic(self, file: VoiceFile) -> Acoustic:
+    def _acoustic(self, file: VoiceFile) -> AcousticModel:
         half, _ = acoustic_of(file)
         settings = {name: value for name, value in file.manifest.settings["acoustic"].items() if name != "kind"}
         match half.model, half.statistics:
             case fast_voice.FastVoice() as model, _:
-                return Fast(acoustic_networks(self.device, model.acoustic), **settings)
+                return FastVoiceRunner(acoustic_networks(self.device, model.acoustic), **settings)
             case FastSpeech2() as model, ZScore() as statistics:
-                return Parallel(fastspeech2_networks(self.device, model, statistics))
+                return ParallelRunner(fastspeech2_networks(self.device, model, statistics))
             case Tacotron2() as model, _:
                 return Tacotron2Decoder(self.device, model, half.statistics, settings)
             case TransformerTTS() as model, _:
@@ -74,9 +79,9 @@ class TorchBackend:
             case fast_voice.Vocoder() as model, _:
                 return vocoders.SourceFilter(self.device, model)
             case HiFiGANGenerator() | PWGGenerator() as generator, ZScore() as statistics:
-                return vocoders.Convolutional(self.device, generator, statistics)
+                return vocoders.BatchedConvolutional(self.device, generator, statistics)
             case ConditionalWaveFlow() as model, _:
-                return vocoders.Flow(self.device, model, file.manifest.settings["vocoder"]["sigma"])
+                return vocoders.BatchedFlow(self.device, model, file.manifest.settings["vocoder"]["sigma"])
         raise ValueError(f"its {half.kind} is no whole vocoder")
 
 
@@ -87,7 +92,7 @@ class _Joining:
         self._engine, self._batcher = engine, batcher
         self.languages, self.max_tokens, self.is_light = engine.languages, engine.max_tokens, engine.is_light
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         with self._batcher.joined():
-            take = self._engine.speak(words, seed=seed, speaker=speaker, hurry=False)
+            take = self._engine.speak(words, seed=seed, speaker=speaker, low_latency=False)
             return take._replace(pieces=iter(list(take.pieces)))

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.gpu.batches import Batched, InRows, InStrips, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.layouts import Arrays, Rows, Strip
@@ -21,8 +21,7 @@ from parrotlet.models.fast_voice.acoustic import Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack
 from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render, running_phase
-from parrotlet.synthesis.fast.breath import fixed_noise, noise_runs
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.synthesis.fast import fixed_noise, noise_runs
 from parrotlet.synthesis.graphs import Network
 
 _MARGIN = 3  # as far as a convolution reaches, or a frame's filter rings
@@ -90,7 +89,7 @@ class BatchedVocoder:
 
         self._network = Batched(device, vocode, _FRAMES)
 
-    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, hurry: bool) -> Iterator[Samples]:
+    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, low_latency: bool) -> Iterator[Samples]:
         [audio] = self._network(mel[None], pitch_hz[None], noise_runs(seed, len(mel))[None], gain)
         yield audio[0]
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.gpu.batches import Batched, InRows
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.fast import BatchedVocoder
@@ -19,9 +19,8 @@ from parrotlet.models.layers import channels_last, padding_mask
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.models.weight_norm import fold_weight_norm
-from parrotlet.synthesis.fast.render import Floats
-from parrotlet.synthesis.two_stage.prosody import Mel
-from parrotlet.synthesis.two_stage.vocoders import BaseConvolutional, BaseFlow, BaseSourceFilter
+from parrotlet.synthesis.two_stage import BaseConvolutional, BaseFlow, Mel
+from parrotlet.synthesis.two_stage.vocoders import BaseSourceFilter
 
 _MOST_SAMPLES = 1 << 20
 
@@ -48,7 +47,7 @@ def _for_speed(model: nn.Module) -> None:
             layer.weight.data = channels_last(layer.weight)
 
 
-class Convolutional(BaseConvolutional):
+class BatchedConvolutional(BaseConvolutional):
     def __init__(self, device: Device, model: HiFiGANGenerator | PWGGenerator, statistics: ZScore) -> None:
         self.hop_samples = model.hop_samples
         _for_speed(model)
@@ -75,10 +74,10 @@ class SourceFilter(BaseSourceFilter):
         self._vocoder = BatchedVocoder(device, model, TRAINED_FFT_SAMPLES)
 
     def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
-        return self._vocoder(mel, pitch_hz, seed, 1.0, hurry=False)
+        return self._vocoder(mel, pitch_hz, seed, 1.0, low_latency=False)
 
 
-class Flow(BaseFlow):
+class BatchedFlow(BaseFlow):
     """All the rows of all the flows are one replay: they are thousands of short kernels."""
 
     _columns: Tensor

@@ -8,30 +8,27 @@ import json
 from starlette.types import Message
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from parrotlet.server.errors import RefusalError
-from parrotlet.server.fields import Fields, choice, fields_of, optional, required
-from parrotlet.server.incoming import IncomingText
-from parrotlet.server.request import Order, order_of
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.errors import RequestError
+from parrotlet.server.request import Fields, IncomingText, SpeechRequest, choice, fields_of, optional, parse_request, required
+from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.settings import RATE
-from parrotlet.server.utterance import Piece
-from parrotlet.synthesis.subtitles import subtitles_of
-from parrotlet.synthesis.times import TimedWord
+from parrotlet.server.utterance import EncodedChunk
+from parrotlet.synthesis.subtitles import TimedWord, subtitles_of
 from parrotlet.text.words import Word
 
 SUBPROTOCOL = "parrotlet"
 
 
-async def serve_agent(studio: Studio, socket: WebSocket) -> None:
+async def serve_agent(scheduler: Scheduler, socket: WebSocket) -> None:
     with contextlib.suppress(ConnectionError, WebSocketDisconnect):
         await socket.accept(SUBPROTOCOL if SUBPROTOCOL in socket.scope["subprotocols"] else None)
-        await _Conversation(studio, socket).run()
+        await _Conversation(scheduler, socket).run()
 
 
 class _Conversation:
-    def __init__(self, studio: Studio, socket: WebSocket) -> None:
-        self._studio, self._socket = studio, socket
-        self._order, self._wants_subtitles = order_of({}, studio.roster), False
+    def __init__(self, scheduler: Scheduler, socket: WebSocket) -> None:
+        self._scheduler, self._socket = scheduler, socket
+        self._request, self._wants_subtitles = parse_request({}, scheduler.registry), False
         self._count = 0
         self._text: IncomingText | None = None
         """Of the newest utterance, until the client ends it."""
@@ -45,13 +42,13 @@ class _Conversation:
                 async with self._listening:
                     while (message := await self._socket.receive())["type"] == "websocket.receive":
                         try:
-                            await self._obey(fields_of(message.get("text") or message.get("bytes") or ""))
-                        except RefusalError as error:
+                            await self._handle(fields_of(message.get("text") or message.get("bytes") or ""))
+                        except RequestError as error:
                             await self._report(error, None)
         finally:
             self._cancel()
 
-    async def _obey(self, fields: Fields) -> None:
+    async def _handle(self, fields: Fields) -> None:
         required(fields, "type", str)
         match choice(fields, "type", ("text", "end", "cancel", "options")):
             case "text":
@@ -64,20 +61,20 @@ class _Conversation:
                 await self._tell("cancelled", self._count)
             case "options":
                 wants_subtitles = bool(optional(fields, "subtitles", bool))
-                self._order, self._wants_subtitles = order_of(fields, self._studio.roster), wants_subtitles
+                self._request, self._wants_subtitles = parse_request(fields, self._scheduler.registry), wants_subtitles
 
     async def _add(self, fragment: str) -> None:
-        studio = self._studio
+        scheduler = self._scheduler
         try:
             if self._text is None:
                 self._count += 1
                 number = self._count
-                self._text = IncomingText(studio.settings.max_characters)
-                reply = functools.partial(self._reply, number, self._order, self._text, self._wants_subtitles)
-                self._replies[number] = studio.admit(reply)
+                self._text = IncomingText(scheduler.settings.max_characters)
+                reply = functools.partial(self._reply, number, self._request, self._text, self._wants_subtitles)
+                self._replies[number] = scheduler.admit(reply)
                 self._replies[number].add_done_callback(lambda _: self._replies.pop(number))
             self._text.add(fragment)
-        except RefusalError as error:
+        except RequestError as error:
             if self._count in self._replies:
                 self._replies[self._count].cancel()
             if self._text:
@@ -94,30 +91,30 @@ class _Conversation:
             reply.cancel()
         self._end()
 
-    async def _reply(self, number: int, order: Order, text: IncomingText, wants_subtitles: bool) -> None:
+    async def _reply(self, number: int, request: SpeechRequest, text: IncomingText, wants_subtitles: bool) -> None:
         words: list[TimedWord] = []
         seconds = 0.0
 
-        async def deliver(piece: Piece) -> None:
+        async def deliver(encoded: EncodedChunk) -> None:
             nonlocal seconds
-            seconds += piece.seconds
-            words.extend(timed for timed, _ in piece.words)
-            if piece.words or piece.marks or piece.skipped:
+            seconds += encoded.seconds
+            words.extend(timed for timed, _ in encoded.words)
+            if encoded.words or encoded.marks or encoded.skipped:
                 await self._tell(
                     "words",
                     number,
-                    words=[_described(*word) for word in piece.words],
-                    marks=[mark._asdict() for mark in piece.marks],
-                    skipped=[each._asdict() for each in piece.skipped],
+                    words=[_described(*word) for word in encoded.words],
+                    marks=[mark._asdict() for mark in encoded.marks],
+                    skipped=[each._asdict() for each in encoded.skipped],
                 )
-            if piece.audio:
-                await self._send({"bytes": piece.audio})
+            if encoded.audio:
+                await self._send({"bytes": encoded.audio})
 
         try:
             async with self._turn:
-                await self._tell("start", number, rate=RATE, voice=order.voice.name)
+                await self._tell("start", number, rate=RATE, voice=request.voice.name)
                 try:
-                    await self._studio.speak("websocket", order, text, deliver)
+                    await self._scheduler.speak("websocket", request, text, deliver)
                 except ConnectionError:
                     raise
                 except Exception as error:
@@ -132,7 +129,7 @@ class _Conversation:
                 self._listening.reschedule(0)
 
     async def _report(self, error: Exception, number: int | None) -> None:
-        await self._tell("error", number, error=self._studio.refusal("websocket", error).in_openai_form())
+        await self._tell("error", number, error=self._scheduler.refusal("websocket", error).in_openai_form())
 
     async def _tell(self, kind: str, number: int | None, **fields: object) -> None:
         await self._send({"text": json.dumps({"type": kind, "utterance": number, **fields})})

@@ -14,11 +14,11 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from parrotlet.server.agent_socket import serve_agent
-from parrotlet.server.auth import Guard
-from parrotlet.server.errors import RefusalError
+from parrotlet.server.auth import AuthMiddleware
+from parrotlet.server.errors import RequestError
 from parrotlet.server.monitoring import request_id
 from parrotlet.server.openai_api import MODELS, SpeechEndpoint, error_response, json_response, voice_listing
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.scheduler import Scheduler
 
 _PAGE = Path(__file__).with_name("page")
 _PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -29,7 +29,7 @@ _PAGE_HEADERS = {
 }
 
 
-def build_app(studio: Studio, *, on_loopback: bool) -> ASGIApp:
+def build_app(scheduler: Scheduler, *, on_loopback: bool) -> ASGIApp:
     # These need no key: the page asks for it, probes have none, and Open WebUI may list without one.
     public = {
         f"/{path.name}".removesuffix("index.html"): Response(path.read_bytes(), 200, _PAGE_HEADERS, kind)
@@ -37,30 +37,30 @@ def build_app(studio: Studio, *, on_loopback: bool) -> ASGIApp:
         if (kind := _PAGE_TYPES.get(path.suffix))
     }
     public["/health"] = json_response({"status": "ok"})
-    public["/v1/audio/voices"] = json_response({"voices": voice_listing(studio.roster)})
+    public["/v1/audio/voices"] = json_response({"voices": voice_listing(scheduler.registry)})
     public["/v1/audio/models"] = json_response({"models": MODELS})
     fixed = public | {f"/v1/models/{model['id']}": json_response(model) for model in MODELS}
     fixed["/v1/models"] = json_response({"object": "list", "data": MODELS})
 
     async def metrics(_: Request) -> Response:
-        return Response(generate_latest(studio.metrics.registry), media_type="text/plain; version=0.0.4")
+        return Response(generate_latest(scheduler.metrics.registry), media_type="text/plain; version=0.0.4")
 
     async def unrouted(_: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
         message = f"{error.detail}: speech is at POST /v1/audio/speech"
-        response = error_response(studio.refusal("http", RefusalError(message, "unknown_url", None, error.status_code)))
+        response = error_response(scheduler.refusal("http", RequestError(message, "unknown_url", None, error.status_code)))
         response.headers.update(error.headers or {})
         return response
 
     routes: list[BaseRoute] = [
-        Route("/v1/audio/speech", SpeechEndpoint(studio), methods=["POST"]),
-        WebSocketRoute("/v1/audio/stream", functools.partial(serve_agent, studio)),
+        Route("/v1/audio/speech", SpeechEndpoint(scheduler), methods=["POST"]),
+        WebSocketRoute("/v1/audio/stream", functools.partial(serve_agent, scheduler)),
         Route("/metrics", metrics),
         *(Route(path, functools.partial(_copy_of, response)) for path, response in fixed.items()),
     ]
     app: ASGIApp = Starlette(routes=routes, exception_handlers={HTTPException: unrouted})
-    app = _with_request_ids(Guard(app, studio, on_loopback, {*public}))
-    if origins := studio.settings.allow_origin:
+    app = _with_request_ids(AuthMiddleware(app, scheduler, on_loopback, {*public}))
+    if origins := scheduler.settings.allow_origin:
         exposed = ["Retry-After", "X-Request-Id", "X-Parrotlet-Skipped"]
         return CORSMiddleware(app, origins, ["GET", "POST"], ["*"], expose_headers=exposed)
     return app

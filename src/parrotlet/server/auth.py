@@ -5,9 +5,9 @@ import hmac
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from parrotlet.server.errors import RefusalError, stopping
+from parrotlet.server.errors import RequestError, stopping
 from parrotlet.server.openai_api import error_response
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.sockets import is_loopback
 
 # How containers name their host. Nobody can register these, and so point them at loopback to get around the browser.
@@ -15,10 +15,10 @@ _LOCAL_NAMES = ("localhost", "host.docker.internal", "host.containers.internal")
 _KEY_SUBPROTOCOL = "key."  # browsers cannot give a WebSocket headers, and an address would end up in proxies' logs
 
 
-class Guard:
-    def __init__(self, app: ASGIApp, studio: Studio, on_loopback: bool, open_paths: set[str]) -> None:
-        self._app, self._studio, self._open_paths = app, studio, open_paths
-        settings = studio.settings
+class AuthMiddleware:
+    def __init__(self, app: ASGIApp, scheduler: Scheduler, on_loopback: bool, open_paths: set[str]) -> None:
+        self._app, self._scheduler, self._open_paths = app, scheduler, open_paths
+        settings = scheduler.settings
         self._key = (settings.api_key or "").encode()
         self._hosts = {_name_in(host) for host in settings.allow_host}
         self._origins = set(settings.allow_origin)
@@ -28,8 +28,8 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             self._check(scope, Headers(scope=scope))
-        except RefusalError as error:
-            await error_response(self._studio.refusal(scope["type"], error))(scope, receive, send)
+        except RequestError as error:
+            await error_response(self._scheduler.refusal(scope["type"], error))(scope, receive, send)
         else:
             await self._app(scope, receive, send)
 
@@ -38,14 +38,14 @@ class Guard:
         name = _name_in(host)
         if self._checks_host and not (name in self._own_names or name.endswith(".localhost") or is_loopback(name)):
             message = "this server does not answer to that Host name: start it with --allow-host NAME"
-            raise RefusalError(message, "forbidden_host", status=403)
+            raise RequestError(message, "forbidden_host", status=403)
         if self._is_from_another_site(headers, host):
             message = "other web sites may not use this server: start it with --allow-origin ORIGIN"
-            raise RefusalError(message, "forbidden_origin", status=403)
+            raise RequestError(message, "forbidden_origin", status=403)
         if self._key and scope["path"] not in self._open_paths and not self._has_key(scope, headers):
             message = "the API key is missing or wrong: send it as Authorization: Bearer KEY"
-            raise RefusalError(message, "invalid_api_key", status=401)
-        if self._studio.is_stopping:
+            raise RequestError(message, "invalid_api_key", status=401)
+        if self._scheduler.is_stopping:
             raise stopping()
 
     def _is_from_another_site(self, headers: Headers, host: str) -> bool:

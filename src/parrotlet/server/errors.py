@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from parrotlet.errors import InputError
 
 
-class RefusalError(InputError):
+class RequestError(InputError):
     """The message may quote the request, so only the other fields are fit for the log."""
 
     def __init__(self, message: str, code: str = "invalid_value", param: str | None = None, status: int = 400) -> None:
@@ -19,12 +19,12 @@ class RefusalError(InputError):
         return {"message": str(self), "type": kind, "param": self.param, "code": self.code}
 
 
-def too_large(max_bytes: int) -> RefusalError:
-    return RefusalError(f"a request may have at most {max_bytes:,} bytes", "request_too_large", status=413)
+def too_large(max_bytes: int) -> RequestError:
+    return RequestError(f"a request may have at most {max_bytes:,} bytes", "request_too_large", status=413)
 
 
-def stopping() -> RefusalError:
-    return RefusalError("the server is stopping: try again soon", "stopping", status=503)
+def stopping() -> RequestError:
+    return RequestError("the server is stopping: try again soon", "stopping", status=503)
 
 
 @contextlib.contextmanager
@@ -32,4 +32,4 @@ def blaming(param: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise RefusalError(str(error), param=param) from None
+        raise RequestError(str(error), param=param) from None

@@ -9,12 +9,11 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from parrotlet.audio.encoding import FORMATS
-from parrotlet.server.errors import RefusalError, too_large
-from parrotlet.server.fields import Fields, choice, fields_of, optional, required
-from parrotlet.server.request import order_of
-from parrotlet.server.scheduler import Studio
-from parrotlet.server.utterance import Piece
-from parrotlet.server.voices import Roster
+from parrotlet.server.errors import RequestError, too_large
+from parrotlet.server.request import Fields, choice, fields_of, optional, parse_request, required
+from parrotlet.server.scheduler import Scheduler
+from parrotlet.server.utterance import EncodedChunk
+from parrotlet.server.voices import VoiceRegistry
 from parrotlet.text.skipped import Omissions
 
 # Any name is accepted. Clients that filter the list look for OpenAI's.
@@ -32,15 +31,15 @@ def json_response(content: object, status: int = 200, headers: dict[str, str] | 
     return Response(json.dumps(content), status, headers, "application/json")
 
 
-def error_response(refusal: RefusalError) -> Response:
+def error_response(refusal: RequestError) -> Response:
     return json_response({"error": refusal.in_openai_form()}, refusal.status, _ERROR_HEADERS.get(refusal.status))
 
 
-def voice_listing(roster: Roster) -> list[Fields]:
+def voice_listing(registry: VoiceRegistry) -> list[Fields]:
     """Each speaker is listed as a voice too, for clients that know nothing of speakers."""
     return [
         {"id": name, "name": name, "language": voice.manifest.language, "description": voice.manifest.description}
-        for voice in roster.voices.values()
+        for voice in registry.voices.values()
         for name in (voice.name, *(f"{voice.name}:{speaker}" for speaker in voice.manifest.speakers))
     ]
 
@@ -48,18 +47,18 @@ def voice_listing(roster: Roster) -> list[Fields]:
 class SpeechEndpoint:
     """Plain ASGI, since the status waits for the first audio, and the client may leave before that."""
 
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        studio = self._studio
+        scheduler = self._scheduler
         try:
-            reply = _Reply(studio, fields_of(await self._body(Request(scope, receive))), scope, receive, send)
-            speaking = studio.admit(reply.run)
+            reply = _Reply(scheduler, fields_of(await self._body(Request(scope, receive))), scope, receive, send)
+            speaking = scheduler.admit(reply.run)
         except ClientDisconnect:
             return
-        except RefusalError as error:
-            await error_response(studio.refusal("http", error))(scope, receive, send)
+        except RequestError as error:
+            await error_response(scheduler.refusal("http", error))(scope, receive, send)
             return
         leaving = asyncio.create_task(_disconnection(receive))
         try:
@@ -69,7 +68,7 @@ class SpeechEndpoint:
             leaving.cancel()
 
     async def _body(self, request: Request) -> bytearray:
-        body, limit = bytearray(), self._studio.settings.max_message_bytes
+        body, limit = bytearray(), self._scheduler.settings.max_message_bytes
         if int(request.headers.get("content-length", 0)) > limit:
             raise too_large(limit)
         try:
@@ -79,7 +78,7 @@ class SpeechEndpoint:
                     if len(body) > limit:
                         raise too_large(limit)
         except TimeoutError:
-            raise RefusalError(f"the body took over {_BODY_SECONDS} seconds to come", "timeout", status=408) from None
+            raise RequestError(f"the body took over {_BODY_SECONDS} seconds to come", "timeout", status=408) from None
         return body
 
 
@@ -89,10 +88,10 @@ async def _disconnection(receive: Receive) -> None:
 
 
 class _Reply:
-    def __init__(self, studio: Studio, fields: Fields, scope: Scope, receive: Receive, send: Send) -> None:
-        self._studio, self._scope, self._receive, self._send = studio, scope, receive, send
-        self._text = studio.whole_text(required(fields, "input", str), "input")
-        self._order = order_of(fields, studio.roster)._replace(
+    def __init__(self, scheduler: Scheduler, fields: Fields, scope: Scope, receive: Receive, send: Send) -> None:
+        self._scheduler, self._scope, self._receive, self._send = scheduler, scope, receive, send
+        self._text = scheduler.whole_text(required(fields, "input", str), "input")
+        self._request = parse_request(fields, scheduler.registry)._replace(
             kind=choice(fields, "response_format", FORMATS), is_streamed=optional(fields, "stream", bool) is not False
         )
         self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
@@ -104,34 +103,34 @@ class _Reply:
 
     async def run(self) -> None:
         try:
-            await self._studio.speak("http", self._order, self._text, self._deliver, self._omissions)
+            await self._scheduler.speak("http", self._request, self._text, self._deliver, self._omissions)
         except ConnectionError:
             pass
         except Exception as error:
-            refusal = self._studio.refusal("http", error)
+            refusal = self._scheduler.refusal("http", error)
             if not self._has_begun:
                 await error_response(refusal)(self._scope, self._receive, self._send)
             elif self._as_events:
                 await self._write(_event({"type": "error", "error": refusal.in_openai_form()}), is_last=True)
             # Otherwise the reply is left without its last chunk, which clients take for a failure.
 
-    async def _deliver(self, piece: Piece) -> None:
-        body = piece.audio
-        self._words += len(piece.words)
+    async def _deliver(self, encoded: EncodedChunk) -> None:
+        body = encoded.audio
+        self._words += len(encoded.words)
         if self._as_events and body:
             body = b'data: {"type": "speech.audio.delta", "audio": "%b"}\n\n' % base64.b64encode(body)
-        if self._as_events and piece.is_last:
+        if self._as_events and encoded.is_last:
             read, said = self._text.characters, self._words
             usage = {"input_tokens": read, "output_tokens": said, "total_tokens": read + said}
             report = self._omissions.report()
             body += _event({"type": "speech.audio.done", "usage": usage} | ({"skipped": report} if report else {}))
-        if body or piece.is_last:
-            await self._write(body, is_last=piece.is_last)
+        if body or encoded.is_last:
+            await self._write(body, is_last=encoded.is_last)
 
     async def _write(self, body: bytes, *, is_last: bool) -> None:
         if not self._has_begun:
             self._has_begun = True
-            kind = "text/event-stream" if self._as_events else f"audio/{self._order.kind.replace('mp3', 'mpeg')}"
+            kind = "text/event-stream" if self._as_events else f"audio/{self._request.kind.replace('mp3', 'mpeg')}"
             # The last asks nginx not to gather the reply before passing it on.
             headers = [(b"content-type", kind.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
             headers += [(b"content-length", b"%d" % len(body))] * is_last

@@ -1,22 +1,66 @@
-"""How a request wants its text spoken. The fields are the same in every protocol."""
+"""What a request asks for, in fields that are the same in every protocol.
 
+A null counts as absent, and unknown fields are left alone.
+"""
+
+import json
+import queue
 import re
-from typing import Any, NamedTuple
+import reprlib
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from parrotlet.documents import MARKUPS
-from parrotlet.server.errors import RefusalError, blaming
-from parrotlet.server.fields import Fields, choice, optional, required
-from parrotlet.server.voices import Roster, ServedVoice
+from parrotlet.server.errors import RequestError, blaming
+from parrotlet.server.voices import VoiceRegistry, ServedVoice
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.text.languages import Given
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.voices.catalogue import DEFAULT_VOICES
 
+Fields = dict[str, Any]
+_Value = TypeVar("_Value")
+_KINDS = {str: "a string", float: "a number", int: "a whole number", bool: "true or false", dict: "an object"}
+
+
+def fields_of(message: str | bytes | bytearray) -> Fields:
+    try:
+        fields = json.loads(message)
+    except (ValueError, RecursionError) as error:
+        raise RequestError(f"this is not valid JSON: {error}", "invalid_json") from None
+    if not isinstance(fields, dict):
+        raise RequestError("the JSON must be an object", "invalid_json")
+    return fields
+
+
+def optional(fields: Fields, name: str, kind: type[_Value]) -> _Value | None:
+    value = fields.get(name)
+    if kind is float and type(value) is int and abs(value) < 1 << 53:
+        value = float(value)
+    if value is not None and type(value) is not kind:
+        raise RequestError(f"{name} must be {_KINDS[kind]}, not {reprlib.repr(value)}", "invalid_type", name)
+    return value
+
+
+def required(fields: Fields, name: str, kind: type[_Value]) -> _Value:
+    if (value := optional(fields, name, kind)) is None:
+        raise RequestError(f"{name} is missing", "missing_required_parameter", name)
+    return value
+
+
+def choice(fields: Fields, name: str, choices: Sequence[str]) -> str:
+    """The first is the default."""
+    value = (optional(fields, name, str) or choices[0]).lower()
+    if value not in choices:
+        raise RequestError(f"{name} cannot be {reprlib.repr(value)}: choose from {', '.join(choices)}", param=name)
+    return value
+
+
 MAX_LEXICON_ENTRIES = 1000
 MAX_PRONUNCIATION_CHARACTERS = 200
 
 
-class Order(NamedTuple):
+class SpeechRequest(NamedTuple):
     voice: ServedVoice
     delivery: Delivery
     markup: str
@@ -34,11 +78,11 @@ class Order(NamedTuple):
         return own if servers is None else _Layered(own, servers)
 
 
-def order_of(fields: Fields, roster: Roster) -> Order:
+def parse_request(fields: Fields, registry: VoiceRegistry) -> SpeechRequest:
     voice = fields.get("voice")
     name = required(voice, "id", str) if isinstance(voice, dict) else optional(fields, "voice", str)
     name, _, speaker = (name or "").partition(":")
-    served = roster.named(name)
+    served = registry.named(name)
 
     fields = fields | {"speaker": speaker} if speaker else fields
     naming = int if type(fields.get("speaker")) is int else str
@@ -51,7 +95,7 @@ def order_of(fields: Fields, roster: Roster) -> Order:
 
     # Chat programs send Markdown without saying so, and plain prose reads the same either way.
     markup = choice(fields, "markup", sorted(MARKUPS, key=lambda each: each != "markdown"))
-    return Order(served, Delivery(**chosen), markup, language_of(fields), _entries(fields))
+    return SpeechRequest(served, Delivery(**chosen), markup, language_of(fields), _entries(fields))
 
 
 def language_of(fields: Fields) -> str | None:
@@ -66,7 +110,7 @@ def _entries(fields: Fields) -> dict[str, str]:
     if len(entries) > MAX_LEXICON_ENTRIES or not all(
         isinstance(sound, str) and len(sound) <= MAX_PRONUNCIATION_CHARACTERS for sound in entries.values()
     ):
-        raise RefusalError(
+        raise RequestError(
             f"a lexicon gives up to {MAX_LEXICON_ENTRIES:,} words a pronunciation each, "
             f"as a string of up to {MAX_PRONUNCIATION_CHARACTERS} characters",
             param="lexicon",
@@ -85,3 +129,42 @@ class _Layered(Lexicon):
         covered = {place for each in found for place in range(*each.span)}
         found += [each for each in self._lower.find(sentence) if covered.isdisjoint(range(*each.span))]
         return sorted(found, key=lambda each: each.span)
+
+
+PATIENCE_SECONDS = 300
+
+
+class IncomingText:
+    """The event loop adds to it, and one other thread iterates over it."""
+
+    def __init__(self, max_characters: int, param: str = "text") -> None:
+        self.characters = 0
+        self.ended = False
+        self._max_characters, self._param = max_characters, param
+        self._fragments: list[str] = []
+        self._unread: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def add(self, fragment: str) -> None:
+        """Does nothing after the end, which comes early if the request fails."""
+        if self.ended or not fragment:
+            return
+        self.characters += len(fragment)
+        if self.characters > self._max_characters:
+            message = f"the text may have at most {self._max_characters:,} characters: send it in parts"
+            raise RequestError(message, "string_above_max_length", self._param)
+        self._fragments.append(fragment)
+        self._unread.put(fragment)
+
+    def end(self) -> None:
+        self._unread.put("")
+        self.ended = True
+
+    def __str__(self) -> str:
+        return "".join(self._fragments)
+
+    def __iter__(self) -> Iterator[str]:
+        try:
+            while fragment := self._unread.get(timeout=PATIENCE_SECONDS):
+                yield fragment
+        except queue.Empty:
+            raise RequestError(f"no more text came for {PATIENCE_SECONDS} seconds", "timeout", status=408) from None

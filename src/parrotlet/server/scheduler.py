@@ -8,14 +8,12 @@ from typing import Any
 
 from parrotlet.audio.encoding import FORMATS, Encoder
 from parrotlet.errors import InputError, NothingToSayError
-from parrotlet.server.errors import RefusalError, stopping
-from parrotlet.server.incoming import IncomingText
-from parrotlet.server.metrics import Metrics
-from parrotlet.server.monitoring import log
-from parrotlet.server.request import Order, order_of
+from parrotlet.server.errors import RequestError, stopping
+from parrotlet.server.monitoring import Metrics, log
+from parrotlet.server.request import IncomingText, SpeechRequest, parse_request
 from parrotlet.server.settings import RATE, Settings
-from parrotlet.server.utterance import Piece, Utterance
-from parrotlet.server.voices import Roster
+from parrotlet.server.utterance import EncodedChunk, Utterance
+from parrotlet.server.voices import VoiceRegistry
 from parrotlet.server.workers import Backlog, Workers
 from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
@@ -30,11 +28,11 @@ _BATCHING_WORKERS = (64, 16)
 _WARM_UP = "On May 4, 1999, at 3 p.m., Dr. Zorblatt read **12%** of it for $5. 他在2020年还了3.5元。"
 
 
-class Studio:
+class Scheduler:
     def __init__(self, settings: Settings, backend: Backend | None = None) -> None:
         threads = thread_count(settings.threads)
         self.settings = settings
-        self.roster = Roster(settings.voices, settings.voice, threads, backend)
+        self.registry = VoiceRegistry(settings.voices, settings.voice, threads, backend)
         self.is_stopping = False
         self.under_way: set[asyncio.Task[None]] = set()
         self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon, settings.encoding)
@@ -47,10 +45,10 @@ class Studio:
     def warm_up(self) -> None:
         for kind in FORMATS:
             Encoder(kind, RATE).close()
-        for voice in self.roster.voices.values():
+        for voice in self.registry.voices.values():
             if voice.is_fast:
-                order = order_of({"voice": voice.name}, self.roster)
-                utterance = Utterance(order, self.whole_text(_WARM_UP), None, Backlog)
+                request = parse_request({"voice": voice.name}, self.registry)
+                utterance = Utterance(request, self.whole_text(_WARM_UP), None, Backlog)
                 while not utterance.step(0).is_last:
                     pass
 
@@ -70,7 +68,7 @@ class Studio:
             raise stopping()
         if len(self.under_way) >= self.settings.max_requests:
             message = f"the server is busy with {len(self.under_way):,} requests: try again in a second"
-            raise RefusalError(message, "rate_limit_exceeded", status=429)
+            raise RequestError(message, "rate_limit_exceeded", status=429)
         task = asyncio.create_task(reply())
         self.under_way.add(task)
         task.add_done_callback(self.under_way.discard)
@@ -79,15 +77,15 @@ class Studio:
     async def speak(
         self,
         protocol: str,
-        order: Order,
+        request: SpeechRequest,
         text: IncomingText,
-        deliver: Callable[[Piece], Awaitable[None]],
+        deliver: Callable[[EncodedChunk], Awaitable[None]],
         omissions: Omissions | None = None,
     ) -> None:
         """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
-        workers = self._slow_workers if self.roster.may_be_slow(order.voice, str(text)) else self._fast_workers
-        utterance = Utterance(order, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
+        workers = self._slow_workers if self.registry.may_be_slow(request.voice, str(text)) else self._fast_workers
+        utterance = Utterance(request, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()
@@ -98,15 +96,15 @@ class Studio:
                     await loop.run_in_executor(reader, utterance.read)
                     began = loop.time()
                 step = functools.partial(utterance.step, runs_dry - loop.time())
-                piece = await workers.run(max(runs_dry, began), step)
-                runs_dry = max(runs_dry, loop.time()) + piece.seconds
-                skipped += len(piece.skipped)
-                self.metrics.audio.labels(order.voice.name).inc(piece.seconds)
-                if first_audio is None and piece.audio:
+                encoded = await workers.run(max(runs_dry, began), step)
+                runs_dry = max(runs_dry, loop.time()) + encoded.seconds
+                skipped += len(encoded.skipped)
+                self.metrics.audio.labels(request.voice.name).inc(encoded.seconds)
+                if first_audio is None and encoded.audio:
                     self.metrics.first_audio.observe(first_audio := loop.time() - began)
                 async with asyncio.timeout_at(runs_dry + STALL_SECONDS):
-                    await deliver(piece)
-                outcome = "done" if piece.is_last else None
+                    await deliver(encoded)
+                outcome = "done" if encoded.is_last else None
         except TimeoutError:
             outcome = "stalled"
             raise ConnectionAbortedError from None
@@ -122,21 +120,22 @@ class Studio:
             if outcome:  # any other failure is recorded when it becomes a refusal
                 self.metrics.requests.labels(protocol, outcome).inc()
                 log.info(
-                    f"{protocol} {outcome} voice={order.voice.name} format={order.kind} characters={text.characters} "
-                    f"skipped={skipped} audio={utterance.seconds:.1f}s first={1000 * (first_audio or 0):.0f}ms"
+                    f"{protocol} {outcome} voice={request.voice.name} format={request.kind} "
+ f"characters={text.characters} skipped={skipped} audio={utterance.seconds:.1f}s "
+ f"first={1000 * (first_audio or 0):.0f}ms"
                 )
 
-    def refusal(self, protocol: str, error: Exception) -> RefusalError:
+    def refusal(self, protocol: str, error: Exception) -> RequestError:
         """Records a failure, and gives what to tell the client."""
-        if isinstance(error, RefusalError):
+        if isinstance(error, RequestError):
             refusal = error
         elif isinstance(error, InputError):
             code = "nothing_to_say" if isinstance(error, NothingToSayError) else "invalid_value"
-            refusal = RefusalError(str(error), code, "input" if protocol == "http" else "text")
+            refusal = RequestError(str(error), code, "input" if protocol == "http" else "text")
         else:
             log.error(f"{protocol} failed", exc_info=error)
             self.metrics.requests.labels(protocol, "failed").inc()
-            return RefusalError("the server failed: its log says where", "internal_error", status=500)
+            return RequestError("the server failed: its log says where", "internal_error", status=500)
         self.metrics.requests.labels(protocol, "busy" if refusal.status == 429 else "refused").inc()
         log.info(f"{protocol} refused status={refusal.status} code={refusal.code} param={refusal.param or '-'}")
         return refusal

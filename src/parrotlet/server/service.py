@@ -11,7 +11,7 @@ import uvicorn
 from parrotlet.errors import InputError
 from parrotlet.server.app import build_app
 from parrotlet.server.monitoring import log, private_logs
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.settings import Settings
 from parrotlet.server.sockets import (
     BACKLOG,
@@ -43,24 +43,24 @@ def serve(settings: Settings, backend: Backend | None = None) -> None:
         wyoming = None
         if settings.wyoming is not None:
             wyoming = stack.enter_context(listening_socket(*wyoming_address(settings.wyoming)))
-        studio = Studio(settings, backend)
-        stack.enter_context(private_logs(studio.metrics.warnings.inc))
-        studio.warm_up()
-        service = _Service(studio, wyoming, on_loopback=on_loopback)
+        scheduler = Scheduler(settings, backend)
+        stack.enter_context(private_logs(scheduler.metrics.warnings.inc))
+        scheduler.warm_up()
+        service = _Service(scheduler, wyoming, on_loopback=on_loopback)
         gc.freeze()  # so that no collection stops every request to go through the voices' tables
         stack.callback(gc.unfreeze)
         service.run([http])
 
 
 class _Service(uvicorn.Server):
-    def __init__(self, studio: Studio, wyoming_socket: socket.socket | None, *, on_loopback: bool) -> None:
+    def __init__(self, scheduler: Scheduler, wyoming_socket: socket.socket | None, *, on_loopback: bool) -> None:
         config = uvicorn.Config(
-            build_app(studio, on_loopback=on_loopback),
+            build_app(scheduler, on_loopback=on_loopback),
             # Named, so that what else is installed changes nothing.
             loop="asyncio",
             http="h11",
             ws="wsproto",
-            ws_max_size=studio.settings.max_message_bytes,
+            ws_max_size=scheduler.settings.max_message_bytes,
             ws_ping_timeout=None,  # a listener answers only once it has played all the audio ahead of the ping
             ws_per_message_deflate=False,
             lifespan="off",
@@ -72,13 +72,13 @@ class _Service(uvicorn.Server):
             server_header=False,
         )
         super().__init__(config)
-        self._studio, self._wyoming, self._wyoming_socket = studio, Wyoming(studio), wyoming_socket
+        self._scheduler, self._wyoming, self._wyoming_socket = scheduler, Wyoming(scheduler), wyoming_socket
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
-        log.info(f"voices: {', '.join(self._studio.roster.voices)}")
+        log.info(f"voices: {', '.join(self._scheduler.registry.voices)}")
         if bound := self._wyoming_socket:
-            limit = self._studio.settings.max_message_bytes
+            limit = self._scheduler.settings.max_message_bytes
             server = await asyncio.start_server(self._wyoming.accept, sock=bound, limit=limit, backlog=BACKLOG)
             self.servers.append(server)
             reach = "this machine only: other hosts need --wyoming 0.0.0.0"
@@ -93,19 +93,19 @@ class _Service(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         """uvicorn waits for HTTP, but would close WebSockets in mid-sentence, and knows nothing of Wyoming."""
-        studio, clock = self._studio, asyncio.get_running_loop().time
-        studio.is_stopping = True
+        scheduler, clock = self._scheduler, asyncio.get_running_loop().time
+        scheduler.is_stopping = True
         for server in self.servers:
             server.close()
-        log.info(f"stopping, after {len(studio.under_way)} requests under way")
+        log.info(f"stopping, after {len(scheduler.under_way)} requests under way")
         deadline = clock() + GRACE_SECONDS
-        while studio.under_way and not self.force_exit and clock() < deadline:
-            await asyncio.wait(studio.under_way, timeout=0.1)
-        for reply in studio.under_way:
+        while scheduler.under_way and not self.force_exit and clock() < deadline:
+            await asyncio.wait(scheduler.under_way, timeout=0.1)
+        for reply in scheduler.under_way:
             reply.cancel()
         self._wyoming.hang_up()
         self.config.timeout_graceful_shutdown = max(round(deadline - clock()), 1)
         await super().shutdown(sockets)
-        for reply in studio.under_way:
+        for reply in scheduler.under_way:
             reply.cancel()
-        studio.close()
+        scheduler.close()

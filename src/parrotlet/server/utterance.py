@@ -1,5 +1,7 @@
 """One request's speech, cut into steps of a few milliseconds that any worker can take, and that never wait."""
 
+import collections
+import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator
@@ -8,20 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from parrotlet.audio.encoding import Encoder
-from parrotlet.server.incoming import IncomingText
-from parrotlet.server.parts import made_ahead, parts_of
-from parrotlet.server.request import Order
+from parrotlet.documents import is_ssml, read_sentences, script_of
+from parrotlet.errors import NothingToSayError
+from parrotlet.server.request import IncomingText, SpeechRequest
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
-from parrotlet.synthesis.fast.engine import FastEngine
-from parrotlet.synthesis.pipeline import Part, Timeline
+from parrotlet.synthesis.fast import FastEngine
+from parrotlet.synthesis.pipeline import Segment, Timeline
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.times import TimedMark, TimedWord
+from parrotlet.synthesis.subtitles import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.skipped import Omissions
-from parrotlet.text.words import Skipped, Span, Word
+from parrotlet.text.words import Gap, Sentence, Skipped, Span, Word
+from parrotlet.threads import Result, in_order
 
-_HURRY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
+_LOW_LATENCY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
 _SHORT_WORDS = 12
 _LEAST_SAMPLES = RATE // 8  # worth a step of its own
 _MOST_SAMPLES, _RATION_SAMPLES = 10 * RATE, RATE // 2  # to encode in a step
@@ -30,7 +33,7 @@ _COUNTED_SAMPLES = 5 * RATE  # in a step
 _MOST_HELD_SECONDS = 600  # bounds the memory that a request may take
 
 
-class Piece(NamedTuple):
+class EncodedChunk(NamedTuple):
     audio: bytes
     """Encoded, and perhaps empty."""
     seconds: float
@@ -46,7 +49,7 @@ class Utterance:
 
     def __init__(
         self,
-        order: Order,
+        request: SpeechRequest,
         text: IncomingText,
         lexicon: Lexicon | None,
         backlog: Callable[[], Backlog],
@@ -54,58 +57,58 @@ class Utterance:
     ) -> None:
         self.seconds = 0.0
         self.omissions = omissions or Omissions()
-        self._order, self._text, self._backlog = order, text, backlog
+        self._request, self._text, self._backlog = request, text, backlog
         self._timeline = Timeline(RATE)
-        self._parts = parts_of(order, text, lexicon, backlog, self.omissions)
-        self._part: Part | None = None
+        self._segments = parts_of(request, text, lexicon, backlog, self.omissions)
+        self._segment: Segment | None = None
         self._made: Iterator[Speech] | None = None
         """The chunks of that part, if other threads have made them."""
-        self._has_ended = self._is_hurried = False
+        self._has_ended = self._is_low_latency = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
         self._unencoded = np.zeros(0, np.float32)
         # libsndfile cannot read a FLAC of unknown length, valid though it is. So that is counted first, or waited for.
-        needs_length = order.kind == "flac"
-        self._is_held = not order.is_streamed or (needs_length and not order.voice.is_countable)
+        needs_length = request.kind == "flac"
+        self._is_held = not request.is_streamed or (needs_length and not request.voice.is_countable)
         self._counting = self._count() if needs_length and not self._is_held else iter(())
 
     @functools.cached_property
     def _encoder(self) -> Encoder:
         """Opened by a worker, since that would hold up the event loop."""
-        return Encoder(self._order.kind, RATE)
+        return Encoder(self._request.kind, RATE)
 
     @functools.cached_property
-    def _coming(self) -> Iterator[tuple[Part, Iterator[Speech] | None]]:
+    def _coming(self) -> Iterator[tuple[Segment, Iterator[Speech] | None]]:
         """The timeline gives chunks their times only as they are taken, so they may be made in any order."""
         text, backlog = self._text, self._backlog
-        make = functools.partial(self._timeline.perform, hurry=False)
+        make = functools.partial(self._timeline.synthesize, low_latency=False)
         # Text that is yet to arrive cannot be read ahead.
-        return made_ahead(self._parts, make, lambda: backlog().share if text.ended else 1)
+        return made_ahead(self._segments, make, lambda: backlog().share if text.ended else 1)
 
     @property
     def must_wait(self) -> bool:
         """Whether nothing more can be said without text that may not have come."""
-        return not (self._text.ended or self._part or self._chunks or len(self._unencoded))
+        return not (self._text.ended or self._segment or self._chunks or len(self._unencoded))
 
     def read(self) -> None:
         """Reads the next part. While `must_wait`, this blocks, and is no job for a worker."""
-        self._part, self._made = next(self._coming, (None, None))
-        self._has_ended = self._part is None
+        self._segment, self._made = next(self._coming, (None, None))
+        self._has_ended = self._segment is None
 
-    def step(self, seconds_in_hand: float) -> Piece:
+    def step(self, seconds_in_hand: float) -> EncodedChunk:
         """The next piece, for a listener who has that much left to play."""
         if empty := next(self._counting, None):
             return empty
-        hurry = seconds_in_hand < _HURRY_SECONDS and not self._is_held
+        low_latency = seconds_in_hand < _LOW_LATENCY_SECONDS and not self._is_held
         words, marks, skipped = [], [], []
-        for chunk in self._enough(hurry=hurry):
+        for chunk in self._enough(low_latency=low_latency):
             self._unencoded = np.concatenate([self._unencoded, chunk.samples])
             words += [(word, self._readings[word.span]) for word in chunk.words]
             marks += chunk.marks
             skipped += chunk.skipped
 
         most = _MOST_SAMPLES
-        if self._order.kind in _COSTLY_FORMATS and self._backlog().is_crowd:  # all get a little before any gets much
+        if self._request.kind in _COSTLY_FORMATS and self._backlog().is_crowd:  # all get a little before any gets much
             most = min(max(round(seconds_in_hand * RATE), _RATION_SAMPLES), most)
         samples, self._unencoded = self._unencoded[:most], self._unencoded[most:]
         self._encoder.add(samples)
@@ -113,43 +116,111 @@ class Utterance:
         if is_last := self._has_ended and not len(self._unencoded):
             self._encoder.close()
         is_given = is_last or not self._is_held or self.seconds > _MOST_HELD_SECONDS
-        return Piece(self._encoder.take() if is_given else b"", len(samples) / RATE, words, marks, skipped, is_last)
+        return EncodedChunk(self._encoder.take() if is_given else b"", len(samples) / RATE, words, marks, skipped, is_last)
 
-    def _count(self) -> Iterator[Piece]:
+    def _count(self) -> Iterator[EncodedChunk]:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty piece ends a step."""
-        parts: list[Part] = []
+        segments: list[Segment] = []
         count = counted_before = 0
-        for part in self._parts:
-            if not isinstance(part.engine, FastEngine):  # SSML has named another voice
-                self._parts, self._is_held = itertools.chain(parts, [part], self._parts), True
+        for segment in self._segments:
+            if not isinstance(segment.engine, FastEngine):  # SSML has named another voice
+                self._segments, self._is_held = itertools.chain(segments, [segment], self._segments), True
                 return
-            count += round(part.silence_seconds * RATE) + (part.engine.sample_count(part.words) if part.words else 0)
-            parts.append(part)
+            count += round(segment.silence_seconds * RATE) + (segment.engine.sample_count(segment.words) if segment.words else 0)
+            segments.append(segment)
             if count - counted_before > _COUNTED_SAMPLES:
                 counted_before = count
-                yield Piece(b"", 0, [], [], [], is_last=False)
-        self._parts, self._encoder.sample_count = iter(parts), count
+                yield EncodedChunk(b"", 0, [], [], [], is_last=False)
+        self._segments, self._encoder.sample_count = iter(segments), count
 
-    def _enough(self, *, hurry: bool) -> Iterator[Speech]:
-        while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(hurry)):
+    def _enough(self, *, low_latency: bool) -> Iterator[Speech]:
+        while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(low_latency)):
             yield chunk
         # What is left of a part, or the end, is not worth a step.
-        if self._order.voice.is_fast and self._chunks and (self.seconds or not self._is_hurried):
+        if self._request.voice.is_fast and self._chunks and (self.seconds or not self._is_low_latency):
             yield from self._chunks
             self._chunks = None
             if self._text.ended:
                 self.read()
 
-    def _chunk(self, hurry: bool) -> Speech | None:
+    def _chunk(self, low_latency: bool) -> Speech | None:
         while not (chunk := self._chunks and next(self._chunks, None)):
             self._chunks = None
-            if self._part is None and self._text.ended:
+            if self._segment is None and self._text.ended:
                 self.read()
-            if self._part is None:
+            if self._segment is None:
                 return None
-            self._readings = {word.span: word for word in self._part.words}
+            self._readings = {word.span: word for word in self._segment.words}
             # In a steady queue, making a short part in two steps costs everyone more than it saves its listener.
-            is_queued = len(self._part.words) <= _SHORT_WORDS and self._backlog().is_steady
-            self._is_hurried = hurry and not is_queued
-            self._chunks, self._part = self._made or self._timeline.perform(self._part, hurry=self._is_hurried), None
+            is_queued = len(self._segment.words) <= _SHORT_WORDS and self._backlog().is_steady
+            self._is_low_latency = low_latency and not is_queued
+            self._chunks, self._segment = (
+                self._made or self._timeline.synthesize(self._segment, low_latency=self._is_low_latency),
+                None,
+            )
         return chunk
+
+
+_LEAST_CLAUSE_WORDS = 4
+_READ_FIRST_CHARACTERS = 200  # so that a header can tell all that is skipped; more would delay the first audio
+_WORDLESS_SECONDS = 0.2
+
+
+def parts_of(
+    request: SpeechRequest, text: IncomingText, lexicon: Lexicon | None, backlog: Callable[[], Backlog], omissions: Omissions
+) -> Iterator[Segment]:
+    """What is wrong with a text that is all here comes out before the first part, while a reply can still say so."""
+    if text.ended and is_ssml(str(text), request.markup):
+        collections.deque(script_of(str(text), request.markup), maxlen=0)
+    sentences = read_sentences(
+        text,
+        language=request.language,
+        prefer=request.voice.manifest.language,
+        markup=request.markup,
+        lexicon=request.lexicon(lexicon),
+    )
+    sentences = omissions.counting(sentences)
+    if text.ended and text.characters <= _READ_FIRST_CHARACTERS:
+        sentences = iter(list(sentences))
+    if request.delivery.seed is None and backlog().is_crowd:  # a seed promises the same audio under any load
+        sentences = _first_clause_apart(sentences)
+    has_audio = False
+    for segment in request.voice.cast.segments(sentences, request.delivery):
+        has_audio = has_audio or bool(segment.words or segment.silence_seconds)
+        yield segment
+    if not text.characters:
+        raise NothingToSayError("nothing to say: the text is empty")
+    if not has_audio:  # clients that send a sentence at a time drop the rest of a reply at an error, or at no audio
+        yield request.voice.cast.silence(_WORDLESS_SECONDS)
+
+
+def made_ahead(
+    segments: Iterator[Segment], make: Callable[[Segment], Result], share: Callable[[], int]
+) -> Iterator[tuple[Segment, Result | None]]:
+    """While a request's `share` is several threads, they make its parts, once it has begun to speak."""
+
+    def while_spare(first: Segment, threads: int) -> Iterator[Segment]:
+        yield first
+        while share() >= threads and (segment := next(segments, None)):
+            yield segment
+
+    has_begun = False
+    for segment in segments:
+        if has_begun and (threads := share()) > 1:
+            yield from in_order(lambda each: (each, make(each)), while_spare(segment, threads), threads)
+        else:
+            yield segment, None
+        has_begun = has_begun or bool(segment.words)
+
+
+def _first_clause_apart(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """A sentence is planned whole before its first sample, so a crowd is all served sooner if each begins with less."""
+    for first in itertools.islice(sentences, 1):
+        cuts = range(_LEAST_CLAUSE_WORDS, len(first.words) - _LEAST_CLAUSE_WORDS + 1)
+        cut = next((cut for cut in cuts if first.words[cut - 1].punctuation), None)
+        if cut and not first.marks:
+            yield dataclasses.replace(first, words=first.words[:cut])
+            yield Sentence(first.words[cut:], first.language, Gap.CLAUSE, voice=first.voice, gender=first.gender)
+        else:
+            yield first
+    yield from sentences

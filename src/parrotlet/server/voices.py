@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parrotlet.errors import InputError
-from parrotlet.server.errors import RefusalError
+from parrotlet.server.errors import RequestError
 from parrotlet.synthesis.engine import Backend
-from parrotlet.synthesis.routing import Actor, Cast
+from parrotlet.synthesis.routing import LoadedEngine, VoiceRouter
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
@@ -19,13 +19,13 @@ _NAMES_IN_A_MESSAGE = 20
 class ServedVoice(NamedTuple):
     name: str
     manifest: Manifest
-    cast: Cast
+    cast: VoiceRouter
     is_fast: bool
     is_countable: bool
     """Whether the length of its speech can be found ahead. On a GPU that may vary with the rest of the batch."""
 
 
-class Roster:
+class VoiceRegistry:
     def __init__(self, folder: str | None, default: str | None, threads: int, backend: Backend | None = None) -> None:
         files = {name: bundled_voice(name) for name in bundled_names()}
         for path in [] if folder is None else _voice_paths(Path(folder)):
@@ -33,15 +33,15 @@ class Roster:
         default = default or DEFAULT_VOICES["en"]
         default = default.lower() if default.lower() in files else _add(files, find_voice(default))
 
-        stand_ins: dict[str, Actor] = {}
+        fallbacks: dict[str, LoadedEngine] = {}
         self.voices: dict[str, ServedVoice] = {}
         """By name, the default first."""
         for name in sorted(files, key=lambda name: name != default):
             # Fast voices spread requests over the cores. The others may be slow enough to need them all.
             is_fast = files[name].manifest.engine == "fast"
-            cast = Cast(files[name], 1 if is_fast else threads, stand_ins, backend)
+            cast = VoiceRouter(files[name], 1 if is_fast else threads, fallbacks, backend)
             self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast, is_fast and backend is None)
-        stand_ins.update({name: voice.cast.lead for name, voice in self.voices.items()})
+        fallbacks.update({name: voice.cast.primary for name, voice in self.voices.items()})
         self.default = self.voices[default]
 
     def named(self, name: str) -> ServedVoice:
@@ -51,7 +51,7 @@ class Roster:
         if not key or key in _OPENAI_VOICES:
             return self.default
         names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
-        raise RefusalError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
+        raise RequestError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
 
     def may_be_slow(self, voice: ServedVoice, text: str) -> bool:
         """Whether the voice is slow, or the text seems to name a slow one in SSML."""

@@ -9,14 +9,22 @@ import contextlib
 import json
 from importlib.metadata import version
 
-from parrotlet.server.errors import RefusalError, too_large
-from parrotlet.server.fields import Fields, choice, fields_of, optional, required
-from parrotlet.server.incoming import IncomingText
-from parrotlet.server.request import Order, language_of, order_of
-from parrotlet.server.scheduler import Studio
+from parrotlet.server.errors import RequestError, too_large
+from parrotlet.server.request import (
+    Fields,
+    IncomingText,
+    SpeechRequest,
+    choice,
+    fields_of,
+    language_of,
+    optional,
+    parse_request,
+    required,
+)
+from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.settings import RATE
-from parrotlet.server.utterance import Piece
-from parrotlet.server.voices import Roster
+from parrotlet.server.utterance import EncodedChunk
+from parrotlet.server.voices import VoiceRegistry
 
 _AUDIO = {"rate": RATE, "width": 2, "channels": 1}
 _CHUNK_BYTES = 8192
@@ -24,14 +32,14 @@ _LINGER_SECONDS = 2  # closing with input unread would reset the connection, and
 
 
 class Wyoming:
-    def __init__(self, studio: Studio) -> None:
-        self._studio = studio
-        self._info = _event("info", _info(studio.roster))
+    def __init__(self, scheduler: Scheduler) -> None:
+        self._scheduler = scheduler
+        self._info = _event("info", _info(scheduler.registry))
         self._connections: dict[asyncio.StreamWriter, asyncio.Task[None]] = {}
 
     def accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         writer.transport.set_write_buffer_limits(0)  # so that a reply ends only when the system has all of it
-        self._connections[writer] = asyncio.create_task(_Connection(self._studio, self._info, reader, writer).run())
+        self._connections[writer] = asyncio.create_task(_Connection(self._scheduler, self._info, reader, writer).run())
         self._connections[writer].add_done_callback(lambda _: self._connections.pop(writer))
 
     def hang_up(self) -> None:
@@ -40,8 +48,8 @@ class Wyoming:
 
 
 class _Connection:
-    def __init__(self, studio: Studio, info: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        self._studio, self._info, self._reader, self._writer = studio, info, reader, writer
+    def __init__(self, scheduler: Scheduler, info: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._scheduler, self._info, self._reader, self._writer = scheduler, info, reader, writer
         self._stream: tuple[IncomingText, asyncio.Task[None]] | None = None
         self._has_failed = False
 
@@ -49,8 +57,8 @@ class _Connection:
         try:
             try:
                 while not self._has_failed:
-                    await self._obey(*await self._read())
-            except RefusalError as error:
+                    await self._handle(*await self._read())
+            except RequestError as error:
                 self._fail(error)
             self._abandon_stream()
             while await self._reader.read(1 << 16):
@@ -62,7 +70,7 @@ class _Connection:
             self._writer.close()
 
     async def _read(self) -> tuple[str, Fields]:
-        limit = self._studio.settings.max_message_bytes
+        limit = self._scheduler.settings.max_message_bytes
         try:
             head = fields_of(await self._reader.readuntil())
         except asyncio.LimitOverrunError:
@@ -70,7 +78,7 @@ class _Connection:
         kind, data = required(head, "type", str), optional(head, "data", dict) or {}
         data_bytes, payload_bytes = (optional(head, name, int) or 0 for name in ("data_length", "payload_length"))
         if min(data_bytes, payload_bytes) < 0:
-            raise RefusalError("an event's lengths cannot be negative")
+            raise RequestError("an event's lengths cannot be negative")
         if data_bytes + payload_bytes > limit:
             raise too_large(limit)
         if data_bytes:
@@ -78,17 +86,17 @@ class _Connection:
         await self._reader.readexactly(payload_bytes)
         return kind, data
 
-    async def _obey(self, kind: str, data: Fields) -> None:
-        studio = self._studio
+    async def _handle(self, kind: str, data: Fields) -> None:
+        scheduler = self._scheduler
         match kind, self._stream:
             case "describe", _:
                 await self._write(self._info)
             case "ping", _:
                 await self._write(_event("pong", {"text": optional(data, "text", str)}))
             case "synthesize", None:  # within a stream it only repeats the text, for older servers
-                await self._begin(data, studio.whole_text(required(data, "text", str)), b"")
+                await self._begin(data, scheduler.whole_text(required(data, "text", str)), b"")
             case "synthesize-start", None:
-                text = IncomingText(studio.settings.max_characters)
+                text = IncomingText(scheduler.settings.max_characters)
                 self._stream = text, self._begin(data, text, _event("synthesize-stopped", {}))
             case "synthesize-chunk", (text, _):
                 text.add(required(data, "text", str))
@@ -97,23 +105,23 @@ class _Connection:
                 await reply
                 self._stream = None
             case "synthesize-start" | "synthesize-chunk" | "synthesize-stop", _:
-                raise RefusalError(f"{kind} is out of turn: a stream is a start, its chunks, and a stop", "out_of_turn")
+                raise RequestError(f"{kind} is out of turn: a stream is a start, its chunks, and a stop", "out_of_turn")
 
     def _begin(self, data: Fields, text: IncomingText, ending: bytes) -> asyncio.Task[None]:
-        order = _order(data, self._studio.roster)
-        return self._studio.admit(lambda: self._reply(order, text, ending))
+        request = _request(data, self._scheduler.registry)
+        return self._scheduler.admit(lambda: self._reply(request, text, ending))
 
-    async def _reply(self, order: Order, text: IncomingText, ending: bytes) -> None:
+    async def _reply(self, request: SpeechRequest, text: IncomingText, ending: bytes) -> None:
         opening = [_event("audio-start", _AUDIO)]
 
-        async def deliver(piece: Piece) -> None:
-            starts = range(0, len(piece.audio), _CHUNK_BYTES)
-            events = [_event("audio-chunk", _AUDIO, piece.audio[start : start + _CHUNK_BYTES]) for start in starts]
-            await self._write(b"".join([*opening, *events, *[_event("audio-stop", {}), ending] * piece.is_last]))
+        async def deliver(encoded: EncodedChunk) -> None:
+            starts = range(0, len(encoded.audio), _CHUNK_BYTES)
+            events = [_event("audio-chunk", _AUDIO, encoded.audio[start : start + _CHUNK_BYTES]) for start in starts]
+            await self._write(b"".join([*opening, *events, *[_event("audio-stop", {}), ending] * encoded.is_last]))
             opening.clear()
 
         try:
-            await self._studio.speak("wyoming", order, text, deliver)
+            await self._scheduler.speak("wyoming", request, text, deliver)
         except OSError:
             self._has_failed = True
             self._writer.transport.abort()
@@ -130,7 +138,7 @@ class _Connection:
         if self._has_failed:
             return
         self._has_failed = True
-        refusal = self._studio.refusal("wyoming", error)
+        refusal = self._scheduler.refusal("wyoming", error)
         self._writer.write(_event("error", {"text": str(refusal), "code": refusal.code}))
         with contextlib.suppress(OSError):
             self._writer.write_eof()
@@ -141,16 +149,16 @@ class _Connection:
             self._stream[1].cancel()
 
 
-def _order(data: Fields, roster: Roster) -> Order:
+def _request(data: Fields, registry: VoiceRegistry) -> SpeechRequest:
     voice = optional(data, "voice", dict) or {}
     name = optional(voice, "name", str)
     if not name and (language := language_of(voice)):
-        name = roster.speaking(language).name
+        name = registry.speaking(language).name
     markup = "ssml" if choice(data, "text_format", ("text", "ssml")) == "ssml" else None
-    return order_of({"voice": name, "speaker": voice.get("speaker"), "markup": markup}, roster)
+    return parse_request({"voice": name, "speaker": voice.get("speaker"), "markup": markup}, registry)
 
 
-def _info(roster: Roster) -> Fields:
+def _info(registry: VoiceRegistry) -> Fields:
     common = {"attribution": {"name": "parrotlet", "url": ""}, "installed": True, "version": version("parrotlet")}
     voices = [
         common
@@ -160,7 +168,7 @@ def _info(roster: Roster) -> Fields:
             "languages": [voice.manifest.language],
             "speakers": [{"name": speaker} for speaker in voice.manifest.speakers] or None,
         }
-        for name, voice in roster.voices.items()
+        for name, voice in registry.voices.items()
     ]
     program = {"name": "parrotlet", "description": "Fast offline text-to-speech", "voices": voices}
     return {"tts": [common | program | {"supports_synthesize_streaming": True}]}

@@ -1,6 +1,9 @@
 """Recording a book: a file for each chapter and a playlist, in a folder that remembers what is done."""
 
+import collections
+import hashlib
 import itertools
+import re
 import threading
 from collections.abc import Callable, Container, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
@@ -11,15 +14,69 @@ from parrotlet.documents.books import Book, Chapter
 from parrotlet.errors import OutputError
 from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.book_folder import BookFolder, digest_of
-from parrotlet.synthesis.book_tracks import Track, tracks_of
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.recording import record
-from parrotlet.synthesis.speech import Speech
+from parrotlet.synthesis.speech import Speech, record
 from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.reader import read_script
+from parrotlet.text.script import Passage
+from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Sentence
+
+Reader = Callable[[Chapter], Iterator[Sentence]]
+
+_LONGEST_NAME = 60
+
+
+class Track:
+    def __init__(self, chapter: Chapter, tags: dict[str, str], names: list[str], read: Reader, settings: str) -> None:
+        self.tags, self.title = tags, tags["title"]
+        self.names = names
+        """Its files, the audio first."""
+        passages = [cue for cue in chapter.script if isinstance(cue, Passage)]
+        self.extent = range(passages[0].start, passages[-1].end)
+        """In the book's source."""
+        self._chapter, self._read, self._settings = chapter, read, settings
+        self._recipe = ""
+
+    def sentences(self) -> Iterator[Sentence]:
+        """Going through them works out the recipe too, so that a new chapter is read only once."""
+        recipe = hashlib.sha256(ascii((self._settings, self.tags)).encode())
+        has_spans = any(name.endswith(".json") for name in self.names)
+        for sentence in self._read(self._chapter):
+            heard = [(word.written, word.phones, word.punctuation, word.style) for word in sentence.words]
+            spans = [word.span for word in sentence.words] if has_spans else None
+            voice = sentence.voice or sentence.gender
+            recipe.update(ascii((heard, spans, sentence.gap, sentence.silence_seconds, voice)).encode())
+            yield sentence
+        self._recipe = recipe.hexdigest()
+
+    def recipe(self) -> str:
+        """A digest of what is heard. An edit to another chapter, to the markup, or to a lexicon entry that this one
+        does not use leaves it as it was."""
+        if not self._recipe:
+            collections.deque(self.sentences(), maxlen=0)
+        return self._recipe
+
+
+def tracks_of(book: Book, read: Reader, settings: str, suffixes: Sequence[str]) -> list[Track]:
+    """One for each chapter that has a word. `settings` stands for all else that the sound depends on."""
+    tracks: list[Track] = []
+    wordless: list[Sentence] = []
+    for chapter in book.chapters:
+        if not any(sentence.words for sentence in read(chapter)):
+            wordless += read(chapter)
+            continue
+        number = len(tracks) + 1
+        tags = {"title": chapter.title or f"Track {number}", "album": book.title, "tracknumber": str(number)}
+        tags |= {"artist": book.author} if book.author else {}
+        name = " ".join(re.sub(r"[^\w'’,-]", " ", tags["title"])[:_LONGEST_NAME].split())
+        stem = f"{number:0{max(2, len(str(len(book.chapters))))}} {name}".strip()
+        tracks.append(Track(chapter, tags, [f"{stem}.{suffix}" for suffix in suffixes], read, settings))
+    list(reporting_skipped(wordless, need_words=not tracks, source=book.place))  # the voice reports the rest
+    return tracks
+
 
 PLAYLIST = "playlist.m3u8"
 _REPORT_SECONDS = 0.25
@@ -70,34 +127,34 @@ def record_book(
     settings = repr((digest_of(voice.file.path), tuple(delivery)))
     tracks = tracks_of(book, read, settings, [audio_format, *subtitles])
     try:
-        with BookFolder(Path(folder), book, origin, inputs).held() as shelf:
-            kept = dict.fromkeys(_up_to_date(tracks, shelf, progress))
+        with BookFolder(Path(folder), book, origin, inputs).held() as output:
+            kept = dict.fromkeys(_up_to_date(tracks, output, progress))
             due = [track for track in tracks if track not in kept]
             for name in [PLAYLIST, *(name for track in due for name in track.names)]:
-                shelf.check_free(name)
-            with shelf.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book) as recorder:
+                output.check_free(name)
+            with output.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book) as recorder:
                 ready = set(kept)
                 for finished in recorder.record(due, progress) if due else [[]]:
                     ready.update(finished)
                     (drafts / PLAYLIST).write_bytes(_playlist(tracks, ready).encode())
                     recipes = {name: track.recipe() for track in finished for name in track.names}
-                    shelf.take(drafts, recipes | {PLAYLIST: "playlist"})
+                    output.take(drafts, recipes | {PLAYLIST: "playlist"})
             spare = {f"{Path(track.names[0]).stem}.{kind}": track for track in kept for kind in SUBTITLE_FORMATS}
-            fitting = [name for name, t in spare.items() if name not in t.names and shelf.holds(name, t.recipe())]
-            shelf.remove_own_except({PLAYLIST, *fitting, *(name for track in tracks for name in track.names)})
+            fitting = [name for name, t in spare.items() if name not in t.names and output.holds(name, t.recipe())]
+            output.remove_own_except({PLAYLIST, *fitting, *(name for track in tracks for name in track.names)})
     except OutputError:
         raise
     except OSError as error:
         raise OutputError(f"cannot write {folder}: {error.strerror or error}") from error
-    return Recorded(shelf.path / PLAYLIST, *([shelf.path / track.names[0] for track in some] for some in (due, kept)))
+    return Recorded(output.path / PLAYLIST, *([output.path / track.names[0] for track in some] for some in (due, kept)))
 
 
-def _up_to_date(tracks: Sequence[Track], shelf: BookFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
-    known = [track for track in tracks if all(map(shelf.knows, track.names))]
+def _up_to_date(tracks: Sequence[Track], output: BookFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
+    known = [track for track in tracks if all(map(output.knows, track.names))]
     starts = [0, *itertools.accumulate(len(track.extent) for track in known)]
     for track, done in zip(known, starts, strict=False):
         progress(Progress("checking", track.title, done, starts[-1]))
-        if all(shelf.holds(name, track.recipe()) for name in track.names):
+        if all(output.holds(name, track.recipe()) for name in track.names):
             yield track
 
 
@@ -145,7 +202,9 @@ class _Recorder:
 
     def _record(self, track: Track, share: float, done: dict[Track, int]) -> None:
         def chunks() -> Iterator[Speech]:
-            for chunk in self._voice.perform(track.sentences(), self._delivery, share=share, source=self._book.place):
+            for chunk in self._voice.synthesize(
+                track.sentences(), self._delivery, share=share, source=self._book.place
+            ):
                 if self._stopped.is_set():
                     raise CancelledError
                 yield chunk

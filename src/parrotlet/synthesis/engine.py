@@ -1,15 +1,17 @@
 """What turns words into samples. Each kind of voice file has its own engine."""
 
+import importlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from parrotlet.audio.samples import Samples
+from parrotlet.errors import InputError
 from parrotlet.text.words import Word
 from parrotlet.threads import Item, Result
 from parrotlet.voices.file import VoiceFile
 
 
-class Take(NamedTuple):
+class SegmentAudio(NamedTuple):
     """One sentence, planned: its times are known before its samples are made."""
 
     word_seconds: Sequence[tuple[float, float]]
@@ -28,10 +30,10 @@ class Engine(Protocol):
     is_light: bool
     """Whether a call takes so little time and memory that many more may be under way than there are cores."""
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         """Say at least one word, each at its own `style.speed` and `style.pitch`.
 
-        Volume, pauses between sentences and the guard against clipping are the caller's. With `hurry` someone is
+        Volume, pauses between sentences and the guard against clipping are the caller's. With `low_latency` someone is
         waiting for the first piece; the samples must be the same either way.
         """
 
@@ -43,3 +45,20 @@ class Backend(Protocol):
 
     def together(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """A `map` in which all that `work` asks of the engines is batched."""
+
+
+# Each module has `open_engine(file, threads)`, and is imported only for a voice of its kind.
+_MODULES = {
+    "fast": "parrotlet.synthesis.fast.engine",
+    "imported": "parrotlet.synthesis.two_stage.engine",
+    "relay": "parrotlet.synthesis.two_stage.relay",
+}
+
+
+def open_engine(file: VoiceFile, threads: int) -> Engine:
+    kind = file.manifest.engine
+    if kind not in _MODULES:
+        raise InputError(f"{file.path} needs the engine {kind!r}, which this parrotlet lacks: upgrade parrotlet")
+    module = importlib.import_module(_MODULES[kind])
+    with file.blamed():
+        return module.open_engine(file, threads)

@@ -9,9 +9,9 @@ import numpy as np
 from parrotlet.audio.limiter import CEILING, limited
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.engine import Backend, Engine, Take
+from parrotlet.synthesis.engine import Backend, Engine, SegmentAudio
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.times import TimedMark, TimedWord
+from parrotlet.synthesis.subtitles import TimedMark, TimedWord
 from parrotlet.text.words import Mark, Skipped, Word
 from parrotlet.threads import Result, in_order
 
@@ -20,7 +20,7 @@ _PARTS_TOGETHER, _SLOW_PARTS_TOGETHER = 256, 64
 _GROWTH = 4  # a listener never runs dry if speech is made this much faster than it plays
 
 
-class Part(NamedTuple):
+class Segment(NamedTuple):
     """A silence, and then what one engine says in one call, which may be nothing."""
 
     silence_seconds: float
@@ -35,44 +35,44 @@ class Part(NamedTuple):
     """Whether the last word goes on in the next part."""
 
 
-def perform(
-    parts: Iterator[Part], rate: int, *, threads: int, hurry: bool, backend: Backend | None = None
+def synthesize(
+    segments: Iterator[Segment], rate: int, *, threads: int, low_latency: bool, backend: Backend | None = None
 ) -> Iterator[Speech]:
-    """With `hurry`, the first audio is yielded before all else. More threads, or a backend, read parts ahead."""
+    """With `low_latency`, the first audio is yielded before all else. More threads, or a backend, read parts ahead."""
     timeline = Timeline(rate)
-    if hurry:
-        for part in parts:
-            yield from timeline.perform(part, hurry=True)
-            if part.words:
+    if low_latency:
+        for segment in segments:
+            yield from timeline.synthesize(segment, low_latency=True)
+            if segment.words:
                 break
 
-    def made(part: Part) -> tuple[Part, Take]:
-        return part, _whole(part, rate)
+    def made(segment: Segment) -> tuple[Segment, SegmentAudio]:
+        return segment, _whole(segment, rate)
 
-    takes = _in_batches(made, parts, backend, hurry=hurry) if backend else _on_threads(made, parts, threads)
-    for part, take in takes:
-        yield from timeline.chunks(part, take)
+    takes = _in_batches(made, segments, backend, low_latency=low_latency) if backend else _on_threads(made, segments, threads)
+    for segment, take in takes:
+        yield from timeline.chunks(segment, take)
 
 
-def _on_threads(work: Callable[[Part], Result], parts: Iterator[Part], threads: int) -> Iterator[Result]:
-    first = list(itertools.islice(parts, 2)) if threads > 1 else []
-    parts = itertools.chain(first, parts)
-    return in_order(work, parts, threads, ahead=4) if len(first) > 1 else map(work, parts)
+def _on_threads(work: Callable[[Segment], Result], segments: Iterator[Segment], threads: int) -> Iterator[Result]:
+    first = list(itertools.islice(segments, 2)) if threads > 1 else []
+    segments = itertools.chain(first, segments)
+    return in_order(work, segments, threads, ahead=4) if len(first) > 1 else map(work, segments)
 
 
 def _in_batches(
-    work: Callable[[Part], Result], parts: Iterator[Part], backend: Backend, *, hurry: bool
+    work: Callable[[Segment], Result], segments: Iterator[Segment], backend: Backend, *, low_latency: bool
 ) -> Iterator[Result]:
-    count = _GROWTH if hurry else _PARTS_TOGETHER
-    for first in parts:
+    count = _GROWTH if low_latency else _PARTS_TOGETHER
+    for first in segments:
         count = min(count, _PARTS_TOGETHER if first.engine.is_light else _SLOW_PARTS_TOGETHER)
-        yield from backend.together(work, [first, *itertools.islice(parts, count - 1)])
+        yield from backend.together(work, [first, *itertools.islice(segments, count - 1)])
         count *= _GROWTH
 
 
-def _whole(part: Part, rate: int) -> Take:
+def _whole(segment: Segment, rate: int) -> SegmentAudio:
     """The part as it will be heard, with its silence, in one piece."""
-    silence, take = _spoken(part, rate, hurry=False)
+    silence, take = _spoken(segment, rate, low_latency=False)
     samples = np.concatenate([silence, *take.pieces])
     speech = samples[len(silence) :]
     if max(speech.max(initial=0), -speech.min(initial=0)) > CEILING:  # seldom, and the limiter copies twice
@@ -80,23 +80,23 @@ def _whole(part: Part, rate: int) -> Take:
     return take._replace(pieces=iter([samples]))
 
 
-def _in_pieces(part: Part, rate: int) -> Take:
+def _in_pieces(segment: Segment, rate: int) -> SegmentAudio:
     """The same samples, of which the first come soon."""
-    silence, take = _spoken(part, rate, hurry=True)
+    silence, take = _spoken(segment, rate, low_latency=True)
     return take._replace(pieces=itertools.chain([silence] if len(silence) else [], limited(take.pieces)))
 
 
-def _spoken(part: Part, rate: int, *, hurry: bool) -> tuple[Samples, Take]:
+def _spoken(segment: Segment, rate: int, *, low_latency: bool) -> tuple[Samples, SegmentAudio]:
     """The silence, and the speech before it is limited. The times count from the start of the silence."""
-    silence = np.zeros(round(part.silence_seconds * rate), np.float32)
-    if not part.words:
-        return silence, Take([], iter([]))
-    word_seconds, pieces = part.engine.speak(part.words, seed=part.seed, speaker=part.speaker, hurry=hurry)
-    pieces = resampled(pieces, part.engine_rate, rate)
-    if any(word.style.volume != 1 for word in part.words):
-        pieces = _at_volume(pieces, part.words, word_seconds, rate)
+    silence = np.zeros(round(segment.silence_seconds * rate), np.float32)
+    if not segment.words:
+        return silence, SegmentAudio([], iter([]))
+    word_seconds, pieces = segment.engine.speak(segment.words, seed=segment.seed, speaker=segment.speaker, low_latency=low_latency)
+    pieces = resampled(pieces, segment.engine_rate, rate)
+    if any(word.style.volume != 1 for word in segment.words):
+        pieces = _at_volume(pieces, segment.words, word_seconds, rate)
     delay = len(silence) / rate
-    return silence, Take([(start + delay, end + delay) for start, end in word_seconds], pieces)
+    return silence, SegmentAudio([(start + delay, end + delay) for start, end in word_seconds], pieces)
 
 
 def _at_volume(
@@ -123,25 +123,27 @@ class Timeline:
         self._samples = 0
         self._unfinished_since: float | None = None
 
-    def perform(self, part: Part, *, hurry: bool) -> Iterator[Speech]:
-        """The next part, made on this thread: in one chunk, or with `hurry` in several, of which the first is short."""
-        return self.chunks(part, _in_pieces(part, self._rate) if hurry and part.words else _whole(part, self._rate))
+    def synthesize(self, segment: Segment, *, low_latency: bool) -> Iterator[Speech]:
+        """The next part, made on this thread, in one chunk or with `low_latency` in several."""
+        return self.chunks(
+            segment, _in_pieces(segment, self._rate) if low_latency and segment.words else _whole(segment, self._rate)
+        )
 
-    def chunks(self, part: Part, take: Take) -> Iterator[Speech]:
+    def chunks(self, segment: Segment, take: SegmentAudio) -> Iterator[Speech]:
         began = self._samples / self._rate
         words = [
             TimedWord(word.written, word.span, began + start, began + end, word.spoken, word.punctuation)
-            for word, (start, end) in zip(part.words, take.word_seconds, strict=True)
+            for word, (start, end) in zip(segment.words, take.word_seconds, strict=True)
         ]
-        finished = words[-1].end if words else began + part.silence_seconds
+        finished = words[-1].end if words else began + segment.silence_seconds
         marks = [
             TimedMark(mark.name, next((word.start for word in words if word.span[0] >= mark.position), finished))
-            for mark in part.marks
+            for mark in segment.marks
         ]
         if self._unfinished_since is not None:
             words[0] = words[0]._replace(start=self._unfinished_since)
-        self._unfinished_since = words.pop().start if part.unfinished else None
-        skipped = list(part.skipped)
+        self._unfinished_since = words.pop().start if segment.unfinished else None
+        skipped = list(segment.skipped)
         for samples in take.pieces:
             self._samples += len(samples)
             started = sum(word.start * self._rate < self._samples for word in words)

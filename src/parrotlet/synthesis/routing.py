@@ -12,11 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from parrotlet.errors import ParrotletWarning
-from parrotlet.synthesis.clauses import clauses_of
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.engine import Backend, Engine
-from parrotlet.synthesis.engines import open_engine
-from parrotlet.synthesis.pipeline import Part
+from parrotlet.synthesis.engine import Backend, Engine, open_engine
+from parrotlet.synthesis.pipeline import Segment
 from parrotlet.text.words import Gap, Sentence, Style, Word
 from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice
 from parrotlet.voices.file import Manifest, VoiceFile
@@ -26,29 +24,29 @@ PAUSE_SECONDS = {Gap.WORD: 0.0, Gap.CLAUSE: 0.12, Gap.SENTENCE: 0.3, Gap.PARAGRA
 _SILENCE_PIECE_SECONDS = 2
 
 
-class Actor(NamedTuple):
+class LoadedEngine(NamedTuple):
     engine: Engine
     rate: int
 
 
-class Cast:
+class VoiceRouter:
     """A voice, and the bundled ones that stand in where the text names them or is in a language that it lacks."""
 
     def __init__(
-        self, file: VoiceFile, threads: int, stand_ins: dict[str, Actor] | None = None, backend: Backend | None = None
+        self, file: VoiceFile, threads: int, fallbacks: dict[str, LoadedEngine] | None = None, backend: Backend | None = None
     ) -> None:
-        """Casts that are given the same `stand_ins` open each bundled voice only once."""
+        """Casts that are given the same `fallbacks` open each bundled voice only once."""
         self._threads, self._backend = threads, backend
-        self.lead = self._opened(file)
-        self._stand_ins = {} if stand_ins is None else stand_ins
+        self.primary = self._opened(file)
+        self._fallbacks = {} if fallbacks is None else fallbacks
         self._file = file
         self._lock = threading.Lock()
 
-    def parts(self, sentences: Iterable[Sentence], delivery: Delivery) -> Iterator[Part]:
+    def segments(self, sentences: Iterable[Sentence], delivery: Delivery) -> Iterator[Segment]:
         first_seed = int.from_bytes(os.urandom(4)) if delivery.seed is None else int(delivery.seed)
         seeds = itertools.count((first_seed % (1 << 32)) << 31)
         begun = False
-        lead_speaker = delivery.speaker_among(self._file.manifest.speakers)
+        primary_speaker = delivery.speaker_among(self._file.manifest.speakers)
         chosen = functools.lru_cache(64)(self._chosen)  # so that each text warns once
         for sentence in sentences:
             silence = sentence.silence_seconds
@@ -59,65 +57,65 @@ class Cast:
                 yield self.silence(_SILENCE_PIECE_SECONDS)
                 silence -= _SILENCE_PIECE_SECONDS
             marks, skipped = sentence.marks, sentence.skipped
-            stretches = list(self._stretches(sentence, delivery, chosen)) or [(self.lead, [])]
-            for (actor, words), (_, following) in itertools.pairwise([*stretches, (self.lead, [])]):
+            stretches = list(self._stretches(sentence, delivery, chosen)) or [(self.primary, [])]
+            for (loaded, words), (_, following) in itertools.pairwise([*stretches, (self.primary, [])]):
                 own = [mark for mark in marks if not following or mark.position <= words[-1].span[0]]
-                speaker = lead_speaker if actor is self.lead else None
+                speaker = primary_speaker if loaded is self.primary else None
                 unfinished = bool(following) and following[0].span is words[-1].span
-                yield Part(silence, words, actor.engine, actor.rate, speaker, next(seeds), own, skipped, unfinished)
+                yield Segment(silence, words, loaded.engine, loaded.rate, speaker, next(seeds), own, skipped, unfinished)
                 marks, skipped = marks[len(own) :], []
                 silence = PAUSE_SECONDS[Gap.CLAUSE] / delivery.speed if words and words[-1].punctuation else 0.0
 
-    def silence(self, seconds: float) -> Part:
-        return Part(seconds, [], self.lead.engine, self.lead.rate, None, 0)
+    def silence(self, seconds: float) -> Segment:
+        return Segment(seconds, [], self.primary.engine, self.primary.rate, None, 0)
 
     def _stretches(
-        self, sentence: Sentence, delivery: Delivery, chosen: Callable[..., Actor]
-    ) -> Iterator[tuple[Actor, list[Word]]]:
+        self, sentence: Sentence, delivery: Delivery, chosen: Callable[..., LoadedEngine]
+    ) -> Iterator[tuple[LoadedEngine, list[Word]]]:
         words = sentence.words
         if not words:
             return
         if delivery[:3] != Style() or any(word.style != Style() for word in words):
             words = [dataclasses.replace(word, style=delivery.style_of(word.style)) for word in words]
         main = self._able(chosen(sentence.voice, sentence.gender, sentence.language), sentence.language)
-        for actor, run in itertools.groupby(words, lambda word: self._able(main, word.language)):
-            for clause in clauses_of(list(run), actor.engine.max_tokens):
-                yield actor, clause
+        for loaded, run in itertools.groupby(words, lambda word: self._able(main, word.language)):
+            for clause in clauses_of(list(run), loaded.engine.max_tokens):
+                yield loaded, clause
 
-    def _chosen(self, name: str | None, gender: str | None, language: str) -> Actor:
+    def _chosen(self, name: str | None, gender: str | None, language: str) -> LoadedEngine:
         """The voice of that name, or else one of that gender, or else the lead."""
         if name:
-            if name.lower() in self._stand_ins or name.lower() in bundled_names():
-                return self._stand_in(name)
+            if name.lower() in self._fallbacks or name.lower() in bundled_names():
+                return self._fallback(name)
             if name.lower() in (self._file.manifest.name.lower(), self._file.path.stem.lower()):
-                return self.lead
-            known = ", ".join(sorted({*bundled_names(), *self._stand_ins})[:20])
+                return self.primary
+            known = ", ".join(sorted({*bundled_names(), *self._fallbacks})[:20])
             _warn(f"SSML names an unknown voice, so another speaks: {name[:60]!r} is not one of {known}")
         if not gender or _gender_of(self._file.manifest) == gender:
-            return self.lead
+            return self.primary
         for each in bundled_names():
             manifest = bundled_voice(each).manifest
             if (manifest.language, _gender_of(manifest)) == (language, gender):
-                return self._stand_in(each)
+                return self._fallback(each)
         _warn(f"SSML asks for a {gender} voice, and none speaks {language}")
-        return self.lead
+        return self.primary
 
-    def _able(self, actor: Actor, language: str) -> Actor:
-        if language in actor.engine.languages:
-            return actor
-        return self.lead if language in self.lead.engine.languages else self._stand_in(DEFAULT_VOICES[language])
+    def _able(self, loaded: LoadedEngine, language: str) -> LoadedEngine:
+        if language in loaded.engine.languages:
+            return loaded
+        return self.primary if language in self.primary.engine.languages else self._fallback(DEFAULT_VOICES[language])
 
-    def _stand_in(self, name: str) -> Actor:
+    def _fallback(self, name: str) -> LoadedEngine:
         name = name.lower()
         with self._lock:
-            if name not in self._stand_ins:
+            if name not in self._fallbacks:
                 file = bundled_voice(name)
-                self._stand_ins[name] = self.lead if file.path == self._file.path else self._opened(file)
-            return self._stand_ins[name]
+                self._fallbacks[name] = self.primary if file.path == self._file.path else self._opened(file)
+            return self._fallbacks[name]
 
-    def _opened(self, file: VoiceFile) -> Actor:
+    def _opened(self, file: VoiceFile) -> LoadedEngine:
         engine = self._backend.open_engine(file) if self._backend else open_engine(file, self._threads)
-        return Actor(engine, file.manifest.rate)
+        return LoadedEngine(engine, file.manifest.rate)
 
 
 def _gender_of(manifest: Manifest) -> str | None:
@@ -127,3 +125,44 @@ def _gender_of(manifest: Manifest) -> str | None:
 
 def _warn(message: str) -> None:
     warnings.warn_explicit(message, ParrotletWarning, "parrotlet", 0)
+
+
+# A reader with no comma to go by breathes before one of these.
+_OPENERS = frozenset(
+    {"and", "but", "or", "because", "which", "that", "who", "when", "where", "while", "if", "although", "so", "until"}
+)
+
+
+def clauses_of(words: list[Word], max_tokens: int) -> Iterator[list[Word]]:
+    """A word that is too long by itself comes back as several words with one span."""
+    ends = list(itertools.accumulate(map(_tokens, words)))
+    if ends[-1] <= max_tokens:
+        yield words
+    elif len(words) == 1:
+        for half in _halves(words[0]):
+            yield from clauses_of([half], max_tokens)
+    else:
+        cut = min(range(1, len(words)), key=lambda at: abs(ends[at - 1] / ends[-1] - 0.5) - _ease(words, at))
+        yield from clauses_of(words[:cut], max_tokens)
+        yield from clauses_of(words[cut:], max_tokens)
+
+
+def _tokens(word: Word) -> int:
+    return sum(map(len, word.phones)) + len(word.phones) + bool(word.punctuation)
+
+
+def _ease(words: list[Word], cut: int) -> float:
+    """How far from the middle, as a share of the sentence, it is worth going for this cut."""
+    if mark := words[cut - 1].punctuation:
+        return 0.4 if mark == "," else 0.48
+    return 0.15 if words[cut].spoken in _OPENERS else 0.0
+
+
+def _halves(word: Word) -> tuple[Word, Word]:
+    groups = word.phones
+    if len(groups) == 1:
+        middle = len(groups[0]) // 2
+        groups = (groups[0][:middle], groups[0][middle:])
+    middle = len(groups) // 2
+    first = dataclasses.replace(word, phones=groups[:middle], punctuation="")
+    return first, dataclasses.replace(word, phones=groups[middle:])

@@ -1,6 +1,6 @@
-"""Audio with its timed words."""
+"""Audio with its timed words, and writing it to files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +8,8 @@ import numpy as np
 
 from parrotlet.audio.files import save_audio
 from parrotlet.audio.samples import Samples
-from parrotlet.files import PathLike
-from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, replacing_audio, save_subtitles
-from parrotlet.synthesis.times import TimedMark, TimedWord
+from parrotlet.files import Inputs, PathLike
+from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, TimedMark, TimedWord, replacing_audio, save_subtitles
 from parrotlet.text.words import Skipped
 
 _SECONDS_PER_BYTE = 0.1  # of UTF-8: more than either language takes
@@ -66,3 +65,30 @@ class Speech:
         from parrotlet.audio.speaker import play
 
         play([self.samples], self.rate)
+
+
+def record(
+    path: PathLike,
+    chunks: Iterable[Speech],
+    rate: int,
+    *,
+    tags: Mapping[str, str] | None = None,
+    subtitles: Sequence[str] = (),
+    source: str = "",
+    inputs: Inputs = (),
+) -> None:
+    """Audio is written as it comes, and not kept. `subtitles` lists formats; the words' spans point into `source`."""
+
+    def pieces() -> Iterator[Samples]:
+        words: list[TimedWord] = []
+        marks: list[TimedMark] = []
+        for chunk in chunks:
+            if subtitles:
+                words += chunk.words
+                marks += chunk.marks
+            yield chunk.samples
+        for kind in subtitles:  # before the audio takes its place, so that a failure here leaves the old audio
+            save_subtitles(Path(path).with_suffix(f".{kind}"), words, marks, source)
+
+    with replacing_audio(path, subtitles, inputs):
+        save_audio(path, pieces(), rate, tags)

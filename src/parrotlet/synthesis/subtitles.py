@@ -1,4 +1,4 @@
-"""Timed words as SubRip, WebVTT or JSON."""
+"""Words with their times in seconds, and writing them as SubRip, WebVTT or JSON."""
 
 import contextlib
 import functools
@@ -13,7 +13,25 @@ from typing import NamedTuple
 
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import Inputs, PathLike, is_among, replacing, require_place_for
-from parrotlet.synthesis.times import TimedMark, TimedWord
+from parrotlet.text.words import Span
+
+
+class TimedWord(NamedTuple):
+    written: str
+    span: Span
+    start: float
+    end: float
+    spoken: str
+    punctuation: str
+    """The pause mark that was read after it, if any."""
+
+
+class TimedMark(NamedTuple):
+    """An SSML `mark`."""
+
+    name: str
+    time: float
+
 
 SUBTITLE_FORMATS = ("srt", "vtt", "json")
 JSON_VERSION = 1

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.frontend import LexiconSource, fragments_of, sentences_of
-from parrotlet.synthesis.pipeline import perform
-from parrotlet.synthesis.routing import Cast
+from parrotlet.synthesis.pipeline import synthesize
+from parrotlet.synthesis.routing import VoiceRouter
 from parrotlet.synthesis.speech import Speech
 from parrotlet.text.skipped import Source, reporting_skipped
 from parrotlet.text.words import Sentence
@@ -23,8 +23,8 @@ class Voice:
         manifest = file.manifest
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
-        self._cast, self._backend = Cast(file, self.threads, backend=backend), backend
-        self.is_light = self._cast.lead.engine.is_light
+        self.router, self._backend = VoiceRouter(file, self.threads, backend=backend), backend
+        self.is_light = self.router.primary.engine.is_light
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
@@ -49,7 +49,7 @@ class Voice:
         source = "".join(fragments_of(text))
         sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
         delivery = Delivery(speed, pitch, volume, seed, speaker)
-        return Speech.joined(self.perform(sentences, delivery, source=source), source)
+        return Speech.joined(self.synthesize(sentences, delivery, source=source), source)
 
     def stream(
         self,
@@ -68,14 +68,14 @@ class Voice:
         at_hand = isinstance(text, str | list | tuple)
         sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
         delivery, source = Delivery(speed, pitch, volume, seed, speaker), text if isinstance(text, str) else ""
-        return self.perform(sentences, delivery, hurry=True, read_ahead=at_hand, source=source)
+        return self.synthesize(sentences, delivery, low_latency=True, read_ahead=at_hand, source=source)
 
-    def perform(
+    def synthesize(
         self,
         sentences: Iterable[Sentence],
         delivery: Delivery,
         *,
-        hurry: bool = False,
+        low_latency: bool = False,
         read_ahead: bool = True,
         share: float = 1.0,
         source: Source = "",
@@ -85,6 +85,8 @@ class Voice:
         Reading ahead is faster, but would stall on text yet to arrive. The `source` places what is skipped.
         """
         delivery.check(self.speakers)
-        parts = self._cast.parts(reporting_skipped(sentences, need_words=True, source=source), delivery)
+        segments = self.router.segments(reporting_skipped(sentences, need_words=True, source=source), delivery)
         threads = math.ceil(share * self.threads) if read_ahead else 1
-        return perform(parts, self.rate, threads=threads, hurry=hurry, backend=self._backend if read_ahead else None)
+        return synthesize(
+            segments, self.rate, threads=threads, low_latency=low_latency, backend=self._backend if read_ahead else None
+        )

@@ -13,8 +13,8 @@ from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.synthesis.graphs import Graph
-from parrotlet.synthesis.two_stage.acoustic import Autoregressive, Parallel, run
-from parrotlet.synthesis.two_stage.vocoders import Convolutional, Flow
+from parrotlet.synthesis.two_stage import AutoregressiveRunner, ConvolutionalVocoder, FlowVocoder, ParallelRunner
+from parrotlet.synthesis.two_stage.acoustic import run
 from tests.reference import ROOT, case, cases, close, files, names
 
 RANDOM = np.random.default_rng(0)
@@ -33,7 +33,7 @@ def text_of(group):
 @pytest.mark.parametrize("name", names("tacotron2"))
 def test_tacotron2(name):
     model = Tacotron2.from_pretrained(*files(name))
-    voice = runner(Autoregressive, graphs.export_tacotron2(model))
+    voice = runner(AutoregressiveRunner, graphs.export_tacotron2(model))
     for group in cases(name, "infer").values():
         expected, steps = group["out"], group["in"]["max_decoder_steps"]
         mel, made, _ = voice.decode(text_of(group), steps, RANDOM, wait_for_peak=True)
@@ -47,7 +47,7 @@ def test_tacotron2(name):
 @pytest.mark.parametrize("name", names("transformer_tts"))
 def test_transformer_tts(name):
     model = TransformerTTS.from_pretrained(None, *files(name))
-    voice = runner(Autoregressive, graphs.export_transformer_tts(model))
+    voice = runner(AutoregressiveRunner, graphs.export_transformer_tts(model))
     for group in cases(name, "infer").values():
         expected = group["out"] or group["quirk"]
         mel, made, _ = voice.decode(text_of(group), group["in"]["max_length"] // model.r + 1, RANDOM)
@@ -58,7 +58,7 @@ def test_transformer_tts(name):
 @pytest.mark.parametrize("name", names("fastspeech2"))
 def test_fastspeech2(name):
     model = FastSpeech2.from_pretrained(*files(name))
-    voice = runner(Parallel, graphs.export_fastspeech2(model, ZScore.from_file(ROOT / name / "speech_stats.npy")))
+    voice = runner(ParallelRunner, graphs.export_fastspeech2(model, ZScore.from_file(ROOT / name / "speech_stats.npy")))
     for group in cases(name, "infer", "speaker0", "spk_emb", "alpha", "given_durations").values():
         given = group["in"]
         text = {"ids": given["text"][None].numpy()}
@@ -79,7 +79,7 @@ def test_fastspeech2(name):
 @pytest.mark.parametrize(("name", "kind"), [("hifigan", HiFiGANGenerator), ("parallel_wavegan", PWGGenerator)])
 def test_generators_match_paddle_and_their_pieces_join(name, kind):
     model, statistics = kind.from_pretrained(*files(name)), ZScore.from_file(ROOT / name / "feats_stats.npy")
-    voice = runner(Convolutional, graphs.export_generator(model, statistics), model.hop_samples)
+    voice = runner(ConvolutionalVocoder, graphs.export_generator(model, statistics), model.hop_samples)
     for group in cases(name).values():
         noise = group["in"].get("noise", torch.zeros(0)).ravel().numpy()
         close(np.concatenate(list(voice.render(group["in"]["logmel"].numpy(), noise))), group["out"]["wav"][:, 0])
@@ -94,7 +94,7 @@ def test_generators_match_paddle_and_their_pieces_join(name, kind):
 @pytest.mark.parametrize("name", names("waveflow"))
 def test_waveflow(name):
     model, group = ConditionalWaveFlow.from_pretrained(*files(name)), case(name, "infer")
-    voice = runner(Flow, graphs.export_waveflow(model), model.hop_samples)
+    voice = runner(FlowVocoder, graphs.export_waveflow(model), model.hop_samples)
     expected = group["out"]["audio"] if "out" in group else model.infer(**group["in"])
     for mel, z, audio in zip(*(group["in"][key].numpy() for key in ("mel", "z")), expected, strict=True):
         close(voice.render(mel.T, z), audio)

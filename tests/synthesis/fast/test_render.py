@@ -6,7 +6,7 @@ import torch
 
 from parrotlet.audio.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.models.fast_voice.vocoder import CONTROLS, FilterShaper, render
-from parrotlet.synthesis.fast.breath import fixed_noise, noise_runs
+from parrotlet.synthesis.fast import fixed_noise, noise_runs
 from parrotlet.synthesis.fast.render import Renderer
 
 FRAMES = 50

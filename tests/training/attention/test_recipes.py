@@ -11,7 +11,7 @@ import parrotlet
 from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.errors import InputError
-from parrotlet.synthesis.engines import open_engine
+from parrotlet.synthesis.engine import open_engine
 from parrotlet.training import memory
 from parrotlet.training.attention.transformer_tts import TransformerStage
 from parrotlet.training.budget import Budget

@@ -26,8 +26,7 @@ from parrotlet.models.storage import Model
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.waveflow import ConditionalWaveFlow
-from parrotlet.synthesis.two_stage.engine import MAX_TOKENS, SPEAKERS_PART
-from parrotlet.synthesis.two_stage.parts import MODEL_PART
+from parrotlet.synthesis.two_stage import MAX_TOKENS, MODEL_PART, SPEAKERS_PART
 from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
 from parrotlet.voices.file import VoiceFile
 

@@ -10,7 +10,7 @@ import numpy as np
 from parrotlet.convert.pairing.components import Component, Inputs, check_pair, npy
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import PathLike
-from parrotlet.synthesis.two_stage.engine import SPEAKERS_PART, engine_from_parts
+from parrotlet.synthesis.two_stage import SPEAKERS_PART, engine_from_parts
 from parrotlet.text.languages import language_named
 from parrotlet.voices.file import Manifest, write_voice
 
@@ -97,7 +97,7 @@ def _gains(manifest: Manifest, parts: Mapping[str, bytes], log_base: float) -> l
     engine = engine_from_parts(manifest, parts.__getitem__, threads=min(os.cpu_count() or 1, 4))
     words, _ = language_named(manifest.language).read(_CALIBRATION[manifest.language])
     with warnings.catch_warnings(action="ignore", category=ParrotletWarning):  # of a sentence that nobody asked for
-        samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, hurry=False).pieces))
+        samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, low_latency=False).pieces))
         tokens = engine.tokens(words)
     gain = TARGET_RMS / max(float(np.sqrt(np.mean(np.square(samples, dtype=np.float64)))), 1e-4)
     if not manifest.speakers:

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.audio.framing import HOP_SAMPLES, RATE
+from parrotlet.audio.samples import Floats
 from parrotlet.corpus.alignment.dtw import Path, distances, warp
 from parrotlet.corpus.alignment.reference import FEATURES, Indices, Pair
 from parrotlet.corpus.entries import Entry
 from parrotlet.corpus.recording import Recording
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Word
 

@@ -12,7 +12,7 @@ from parrotlet.corpus.features import mel_of, pitch_of
 from parrotlet.corpus.recording import read_recording, seconds_of_largest
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.loudness import frame_power
+from parrotlet.synthesis.fast import frame_power
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.threads import in_order
 from parrotlet.voices.catalogue import bundled_names, bundled_voice

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.audio.samples import Floats
 
 _PAUSE_FEE = 2.0  # for entering one
 _MOVES = 5  # from staying to passing three states and a pause

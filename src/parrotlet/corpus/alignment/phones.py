@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parrotlet.audio.samples import Floats
 from parrotlet.corpus.alignment.aligner import Aligned, whitening_of
 from parrotlet.corpus.alignment.dtw import distances, warp
 from parrotlet.corpus.alignment.reference import Indices, least_from_here
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.tokens import is_sound
 
 _STATES, _ROUNDS, _PRIOR_FRAMES = 3, 5, 4

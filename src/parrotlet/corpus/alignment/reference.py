@@ -8,11 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
-from parrotlet.synthesis.clauses import clauses_of
-from parrotlet.synthesis.fast.acoustic import Acoustic
-from parrotlet.synthesis.fast.engine import graphs_of, settings_of
-from parrotlet.synthesis.fast.loudness import frame_power
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.audio.samples import Floats
+from parrotlet.synthesis.fast import FastAcousticModel, frame_power, graphs_of, settings_of
+from parrotlet.synthesis.routing import clauses_of
 from parrotlet.text.tokens import SPACE, Tokens, is_sound, tokens_of
 from parrotlet.text.words import Style, Word
 from parrotlet.voices.file import VoiceFile
@@ -39,7 +37,7 @@ class Reading(NamedTuple):
 class ReferenceVoice:
     def __init__(self, file: VoiceFile) -> None:
         self.name, self.settings = file.manifest.name, settings_of(file)
-        self._acoustic = Acoustic(graphs_of(file), self.settings._replace(onset_frames=0))
+        self._acoustic = FastAcousticModel(graphs_of(file), self.settings._replace(onset_frames=0))
 
     def read(self, words: list[Word]) -> Reading:
         """Of any length."""

@@ -1,1 +1,10 @@
-"""The engine of the bundled voices, on NumPy and ONNX Runtime."""
+"""The engine of the bundled voices, on NumPy and ONNX Runtime. Other packages import only these names."""
+
+from parrotlet.synthesis.fast.acoustic import FastAcousticModel
+from parrotlet.synthesis.fast.engine import FastEngine, graphs_of, open_engine, settings_of
+from parrotlet.synthesis.fast.loudness import TARGET_DB, frame_power
+from parrotlet.synthesis.fast.render import fixed_noise, noise_runs
+from parrotlet.synthesis.fast.retiming import between
+from parrotlet.synthesis.fast.settings import Settings
+
+__all__ = ['FastAcousticModel', 'FastEngine', 'Settings', 'TARGET_DB', 'between', 'fixed_noise', 'frame_power', 'graphs_of', 'noise_runs', 'open_engine', 'settings_of']

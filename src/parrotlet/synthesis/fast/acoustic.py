@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.audio.framing import FRAMES_PER_STEP
+from parrotlet.audio.samples import Floats
 from parrotlet.errors import InputError
 from parrotlet.synthesis.fast.durations import natural_steps, rounded, steps_at
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.synthesis.fast.retiming import Frames, places_for
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.graphs import Network
@@ -34,7 +34,7 @@ class _Encoded(NamedTuple):
     """Those of a lead-in that only the encoder sees. Their features follow the first token's."""
 
 
-class Acoustic:
+class FastAcousticModel:
     def __init__(self, graph: Callable[[str], Network], settings: Settings) -> None:
         self._encoder, self._pitch, self._mel = map(graph, ("encoder", "pitch", "mel"))
         self._settings = settings

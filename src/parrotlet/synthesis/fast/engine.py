@@ -5,16 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from parrotlet.audio.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
-from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.fast.acoustic import Acoustic
-from parrotlet.synthesis.fast.cores import Cores
-from parrotlet.synthesis.fast.loudness import frame_power, gain_for
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.audio.samples import Floats, Samples
+from parrotlet.synthesis.engine import SegmentAudio
+from parrotlet.synthesis.fast.acoustic import FastAcousticModel
+from parrotlet.synthesis.fast.loudness import Silences, frame_power, gain_for
 from parrotlet.synthesis.fast.retiming import Frames
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.silences import Silences
-from parrotlet.synthesis.fast.vocoder import PiecewiseVocoder, Vocoder
+from parrotlet.synthesis.fast.vocoder import Cores, PiecewiseVocoder, Vocoder
 from parrotlet.synthesis.graphs import Graph, Network
 from parrotlet.text.tokens import SPACE, Tokens, tokens_of
 from parrotlet.text.words import Word
@@ -31,9 +28,9 @@ class FastEngine:
         self.settings = settings
         self.languages: Sequence[str] = settings.languages
         self.max_tokens = settings.max_tokens
-        self.acoustic, self._vocoder, self._cores = Acoustic(graph, settings), vocoder, cores
+        self.acoustic, self._vocoder, self._cores = FastAcousticModel(graph, settings), vocoder, cores
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         with self._cores.working():
             tokens = tokens_of(words)
             frames = self.acoustic.frames(tokens, [word.style for word in words])
@@ -41,8 +38,8 @@ class FastEngine:
             gain = gain_for(power)
             silences = Silences(power * gain**2, self.settings.silence_db)
             mel, pitch_hz = frames.mel[silences.sounding], frames.pitch_hz[silences.sounding]
-            pieces = self._vocoder(mel, pitch_hz, seed, gain, hurry=hurry)
-            return Take(_word_seconds(frames, tokens), silences.restored(pieces))
+            pieces = self._vocoder(mel, pitch_hz, seed, gain, low_latency=low_latency)
+            return SegmentAudio(_word_seconds(frames, tokens), silences.restored(pieces))
 
     def sample_count(self, words: Sequence[Word]) -> int:
         """How many `speak` gives."""
@@ -50,7 +47,7 @@ class FastEngine:
 
     def vocode(self, mel: Floats, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
         """The vocoder alone, on the mel and pitch of a recording."""
-        return self._vocoder(mel, pitch_hz, seed, 1.0, hurry=False)
+        return self._vocoder(mel, pitch_hz, seed, 1.0, low_latency=False)
 
 
 def settings_of(file: VoiceFile) -> Settings:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parrotlet.audio.framing import MEL_FLOOR, MEL_MEAN, MEL_SCALE
-from parrotlet.synthesis.fast.render import Floats
+from parrotlet.audio.samples import Floats
 
 Places = NDArray[np.float64]
 

@@ -1,13 +1,52 @@
 """A fast voice's vocoder, run from its graphs piece by piece."""
 
+import contextlib
+import math
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol, TypeVar
 
-from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.fast.cores import Cores
-from parrotlet.synthesis.fast.render import Floats, Renderer
+from parrotlet.audio.samples import Floats, Samples
+from parrotlet.synthesis.fast.render import Renderer
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.graphs import Graph
+
+Result = TypeVar("Result")
+
+
+class Cores:
+    def __init__(self, count: int) -> None:
+        self._count = count
+        self._busy: list[None] = []  # only its length matters; appending and popping need no lock
+        self._helpers = ThreadPoolExecutor(count, "parrotlet")  # whose threads start when first needed
+
+    @contextlib.contextmanager
+    def working(self) -> Iterator[None]:
+        self._busy.append(None)
+        try:
+            yield
+        finally:
+            self._busy.pop()
+
+    def in_runs(self, work: Callable[[range], list[Result]], whole: range, *, least: int, most: int) -> list[Result]:
+        """`work`'s results over runs of up to `most`. Before each, an idle core takes half of what is left."""
+        results: list[Result] = []
+        given: list[tuple[range, Future[list[Result]]]] = []
+        while whole:
+            if len(self._busy) < self._count and len(whole) >= 2 * least:
+                whole, share = whole[: len(whole) // 2], whole[len(whole) // 2 :]
+                self._busy.append(None)
+                job = self._helpers.submit(self.in_runs, work, share, least=least, most=most)
+                job.add_done_callback(lambda _: self._busy.pop())
+                given.append((share, job))
+            size = math.ceil(len(whole) / math.ceil(len(whole) / most))
+            results += work(whole[:size])
+            whole = whole[size:]
+        for share, job in reversed(given):
+            # Never wait for a helper that has not begun: it may have been lost in a fork.
+            results += work(share) if job.cancel() else job.result()
+        return results
+
 
 _FIRST_PIECE_FRAMES = 32  # 0.4 s, which outlasts what encoders hold back and a crowd's first steps
 _LEAST_SHARE_FRAMES = 48  # worth waking a thread for
@@ -15,7 +54,7 @@ _BLOCK_FRAMES = 192  # rendered at once: more would fall out of the processor's 
 
 
 class Vocoder(Protocol):
-    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, hurry: bool) -> Iterator[Samples]:
+    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, low_latency: bool) -> Iterator[Samples]:
         """Pieces of whole hops."""
 
 
@@ -24,10 +63,10 @@ class PiecewiseVocoder:
         self._controls = graph("controls")
         self._settings, self._cores = settings, cores
 
-    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, hurry: bool) -> Iterator[Samples]:
-        return self._pieces(mel, pitch_hz, Renderer(pitch_hz, self._settings.fft_samples, seed, gain), hurry)
+    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, low_latency: bool) -> Iterator[Samples]:
+        return self._pieces(mel, pitch_hz, Renderer(pitch_hz, self._settings.fft_samples, seed, gain), low_latency)
 
-    def _pieces(self, mel: Floats, pitch_hz: Floats, renderer: Renderer, hurry: bool) -> Iterator[Samples]:
+    def _pieces(self, mel: Floats, pitch_hz: Floats, renderer: Renderer, low_latency: bool) -> Iterator[Samples]:
         def vocode(wanted: range) -> list[Floats]:
             def render(block: range) -> list[Floats]:
                 return [renderer.sounds(block.start, controls[0, block.start - seen.start : block.stop - seen.start])]
@@ -38,7 +77,7 @@ class PiecewiseVocoder:
             return self._cores.in_runs(render, wanted, least=_LEAST_SHARE_FRAMES, most=_BLOCK_FRAMES)
 
         whole = range(len(mel))
-        for piece in filter(None, (whole[:_FIRST_PIECE_FRAMES], whole[_FIRST_PIECE_FRAMES:]) if hurry else [whole]):
+        for piece in filter(None, (whole[:_FIRST_PIECE_FRAMES], whole[_FIRST_PIECE_FRAMES:]) if low_latency else [whole]):
             with self._cores.working():
                 for sounds in self._cores.in_runs(vocode, piece, least=_LEAST_SHARE_FRAMES, most=len(piece)):
                     renderer.add(sounds)

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from parrotlet.audio.mel import with_pitch
 from parrotlet.decoding.alignment import Attention, clearest, monotonic_path
 from parrotlet.decoding.autoregressive import Array, AttentionStop, Step, StopRule, decode, stop_token
-from parrotlet.synthesis.fast import acoustic as fast
-from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast import FastAcousticModel, Settings
 from parrotlet.synthesis.graphs import Network
 from parrotlet.synthesis.two_stage.prosody import Mel, Numbers, stretched
 from parrotlet.text.tokens import Tokens, is_sound
@@ -21,7 +20,7 @@ Arrays = Mapping[str, NDArray[Any]]
 """By the names of a graph's inputs: `ids` and `tones`, (1, tokens), and `speaker`, (1, features)."""
 
 
-class Spoken(NamedTuple):
+class Prediction(NamedTuple):
     mel: Mel
     """With the pitch as one more channel, if the model gives that."""
     ends: Numbers
@@ -31,8 +30,8 @@ class Spoken(NamedTuple):
     reached_limit: bool = False
 
 
-class Acoustic(Protocol):
-    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+class AcousticModel(Protocol):
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Prediction:
         """Each token lasts its natural time multiplied by its stretch."""
 
 
@@ -55,25 +54,25 @@ def _retimed(mel: Mel, frames: NDArray[Any], stretches: Numbers) -> tuple[Mel, N
     return mel, new_ends * (len(mel) / new_ends[-1])
 
 
-class Fast:
+class FastVoiceRunner:
     """A fast voice's acoustic model, lent to another vocoder."""
 
     def __init__(self, graph: Callable[[str], Network], **settings: Any) -> None:
         self.settings = Settings(**settings)
         self.settings.check()
-        self.model = fast.Acoustic(graph, self.settings)
+        self.model = FastAcousticModel(graph, self.settings)
 
-    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Prediction:
         pairs = zip(text["ids"][0].tolist(), text["tones"][0].tolist(), strict=True)
         phones = [Phone(self.settings.symbols[index], tone) for index, tone in pairs]
         words = np.flatnonzero(np.diff([is_sound(phone) for phone in phones], prepend=False)).reshape(-1, 2)
         mel, pitch_hz, edges = self.model.frames(
             Tokens(phones, [(first, last) for first, last in words.tolist()]), [Style()] * len(words)
         )
-        return Spoken(*_retimed(with_pitch(mel, pitch_hz), np.diff([0, *edges[1:-1], len(mel)]), stretches))
+        return Prediction(*_retimed(with_pitch(mel, pitch_hz), np.diff([0, *edges[1:-1], len(mel)]), stretches))
 
 
-class Parallel:
+class ParallelRunner:
     """FastSpeech2, which predicts each token's frames and so can be told other numbers."""
 
     MAX_TOKEN_FRAMES = 400
@@ -81,14 +80,14 @@ class Parallel:
     def __init__(self, graph: Callable[[str], Network]) -> None:
         self.encoder, self.decoder = graph("encoder"), graph("decoder")
 
-    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Prediction:
         hidden, durations = run(self.encoder, text).values()
         # The ends are rounded, not the durations, or the errors would add up to another speed.
         ends = np.cumsum(durations[0].clip(0, self.MAX_TOKEN_FRAMES) * stretches).round().astype(int)
         ends[-1] = max(ends[-1], 1)
         frames = np.diff(ends, prepend=0)
         [mel] = self.decoder(hidden.repeat(frames, axis=1))
-        return Spoken(mel[0], _ends(frames, ends[-1]))
+        return Prediction(mel[0], _ends(frames, ends[-1]))
 
 
 class Decoding(NamedTuple):
@@ -100,7 +99,7 @@ class Decoding(NamedTuple):
     reached_limit: bool
 
 
-class Attending(abc.ABC):
+class AttentionRunner(abc.ABC):
     """Tacotron2 and TransformerTTS, whose times and faults are read from their attention."""
 
     # Natural speech takes five to eight frames a token.
@@ -126,7 +125,7 @@ class Attending(abc.ABC):
     def stop_rule(self, last_token: Array, *, wait_for_peak: bool = False) -> StopRule:
         return AttentionStop(last_token, wait_for_peak=wait_for_peak) if self.stop == "attention" else stop_token
 
-    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Spoken:
+    def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Prediction:
         tokens, r = len(stretches), self.reduction_factor
         max_steps = (self.LIMIT_FRAMES + self.LIMIT_FRAMES_PER_TOKEN * tokens) // r + 1
         mel, steps, reached_limit = self.decode(text, max_steps, random)
@@ -142,10 +141,10 @@ class Attending(abc.ABC):
         judged = slice(said if reached_limit or self.stop == "attention" else None)
 
         frames = np.bincount(path[: len(mel)], minlength=tokens)
-        return Spoken(*_retimed(mel, frames, stretches), attention[judged], reached_limit)
+        return Prediction(*_retimed(mel, frames, stretches), attention[judged], reached_limit)
 
 
-class Autoregressive(Attending):
+class AutoregressiveRunner(AttentionRunner):
     """The encoder's outputs are named as the step's inputs, and a step's `next_x` is the following step's `x`."""
 
     def __init__(
@@ -168,8 +167,8 @@ class Autoregressive(Attending):
         return self.finished(steps, self.postnet, bool(reached_limit))
 
 
-ACOUSTIC_KINDS: dict[str, Callable[..., Acoustic]] = {
-    "fast": Fast,
-    "parallel": Parallel,
-    "autoregressive": Autoregressive,
+ACOUSTIC_KINDS: dict[str, Callable[..., AcousticModel]] = {
+    "fast": FastVoiceRunner,
+    "parallel": ParallelRunner,
+    "autoregressive": AutoregressiveRunner,
 }

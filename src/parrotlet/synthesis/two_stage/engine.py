@@ -11,8 +11,8 @@ from parrotlet.audio.mel import split_pitch
 from parrotlet.audio.samples import Samples
 from parrotlet.decoding.alignment import faults
 from parrotlet.errors import InputError, ParrotletWarning
-from parrotlet.synthesis.engine import Take
-from parrotlet.synthesis.two_stage.acoustic import ACOUSTIC_KINDS, Acoustic, Spoken
+from parrotlet.synthesis.engine import SegmentAudio
+from parrotlet.synthesis.two_stage.acoustic import ACOUSTIC_KINDS, AcousticModel, Prediction
 from parrotlet.synthesis.two_stage.parts import open_half
 from parrotlet.synthesis.two_stage.prosody import Numbers, formants_lowered, played_faster
 from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
@@ -27,10 +27,12 @@ MAX_TOKENS = 130
 """Parakeet's corpora have clips of up to ten seconds, and attention is apt to fail on longer texts than it has seen."""
 
 
-class ImportedEngine:
+class TwoStageEngine:
     is_light = False
 
-    def __init__(self, manifest: Manifest, read: Callable[[str], bytes], acoustic: Acoustic, vocoder: Vocoder) -> None:
+    def __init__(
+        self, manifest: Manifest, read: Callable[[str], bytes], acoustic: AcousticModel, vocoder: Vocoder
+    ) -> None:
         settings = manifest.settings
         self.alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
         self.languages, self.max_tokens = self.alphabet.languages, max(int(settings.get("max_tokens", MAX_TOKENS)), 16)
@@ -41,27 +43,27 @@ class ImportedEngine:
         self.embeddings = np.load(io.BytesIO(read(SPEAKERS_PART)), allow_pickle=False)
         self.gains = np.array(settings["gains"], np.float32).reshape(len(self.embeddings))
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         who = self.default_speaker if speaker is None else self.speakers.index(speaker)
         random = np.random.default_rng(seed)
         tokens = self.tokens(words)
         # A pause is said in the style of the word before it.
         styles = [words[index].style for index in np.maximum.accumulate([token.word or 0 for token in tokens])]
         ratios = np.array([2 ** (style.pitch / 12) for style in styles])
-        spoken = self.predict(tokens, ratios / [style.speed for style in styles], who, random)
-        _report(spoken, tokens, words)
+        prediction = self.predict(tokens, ratios / [style.speed for style in styles], who, random)
+        _report(prediction, tokens, words)
 
-        frames = np.arange(len(spoken.mel) + 1)
-        frame_ratios = ratios[np.searchsorted(spoken.ends, frames[:-1] + 0.5)]
-        mel, pitch_hz = split_pitch(spoken.mel, len(self.band_hz))
+        frames = np.arange(len(prediction.mel) + 1)
+        frame_ratios = ratios[np.searchsorted(prediction.ends, frames[:-1] + 0.5)]
+        mel, pitch_hz = split_pitch(prediction.mel, len(self.band_hz))
         if (frame_ratios == 1).all():
             pieces = self.vocoder(mel, random, pitch_hz)
         else:
             mel = formants_lowered(mel, frame_ratios, self.band_hz)
             pieces = played_faster(self.vocoder(mel, random, pitch_hz), frame_ratios, self.hop_samples)
         frame_seconds = np.r_[0, np.cumsum(1 / frame_ratios)] * self.hop_samples / self.rate
-        edges = np.interp(np.r_[0, spoken.ends], frames, frame_seconds).tolist()
-        return Take(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
+        edges = np.interp(np.r_[0, prediction.ends], frames, frame_seconds).tolist()
+        return SegmentAudio(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
 
     def tokens(self, words: Sequence[Word]) -> list[Token]:
         tokens, known = self.alphabet.spell(words), self.alphabet.symbols
@@ -70,18 +72,18 @@ class ImportedEngine:
             _warn(f"this voice has no symbol for {symbols}, and left that out of {_quote(words, unknown)}")
         return [token for token in tokens if token.symbol in known] or [Token("sp" if "sp" in known else "<unk>")]
 
-    def predict(self, tokens: Sequence[Token], stretches: Numbers, who: int, random: np.random.Generator) -> Spoken:
+    def predict(self, tokens: Sequence[Token], stretches: Numbers, who: int, random: np.random.Generator) -> Prediction:
         text = self.alphabet.numbered(tokens) | {"speaker": self.embeddings[who]}
         return self.acoustic({name: array[None] for name, array in text.items()}, stretches, random)
 
 
-def open_engine(file: VoiceFile, threads: int) -> ImportedEngine:
+def open_engine(file: VoiceFile, threads: int) -> TwoStageEngine:
     return engine_from_parts(file.manifest, file.read, threads)
 
 
-def engine_from_parts(manifest: Manifest, read: Callable[[str], bytes], threads: int) -> ImportedEngine:
+def engine_from_parts(manifest: Manifest, read: Callable[[str], bytes], threads: int) -> TwoStageEngine:
     acoustic = open_half("acoustic", ACOUSTIC_KINDS, manifest.settings, read, threads)
-    return ImportedEngine(manifest, read, acoustic, open_vocoder(manifest.settings, read, threads))
+    return TwoStageEngine(manifest, read, acoustic, open_vocoder(manifest.settings, read, threads))
 
 
 def sounds_by_word(tokens: Sequence[Token]) -> list[list[int]]:
@@ -109,13 +111,13 @@ def _at_level(pieces: Iterable[Samples], gain: np.float32) -> Iterator[Samples]:
         yield piece * gain
 
 
-def _report(spoken: Spoken, tokens: Sequence[Token], words: Sequence[Word]) -> None:
-    found = [] if spoken.attention is None else list(faults(spoken.attention, sounds_by_word(tokens)))
+def _report(prediction: Prediction, tokens: Sequence[Token], words: Sequence[Word]) -> None:
+    found = [] if prediction.attention is None else list(faults(prediction.attention, sounds_by_word(tokens)))
     for kind in dict.fromkeys(fault.kind for fault in found):
         affected = [tokens[index] for fault in found if fault.kind == kind for index in fault.tokens]
         if any(token.word is not None for token in affected):
             _warn(f"the voice seems to have {kind} {_quote(words, affected)}: try another seed, or a shorter sentence")
-    if spoken.reached_limit:
+    if prediction.reached_limit:
         _warn(f"the voice reached its limit of steps without stopping on {_quote(words, tokens)}, and was cut off")
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.resample import at_ratios
 from parrotlet.audio.samples import Samples
-from parrotlet.synthesis.fast.retiming import between
+from parrotlet.synthesis.fast import between
 
 Mel = NDArray[np.float32]
 """Log magnitudes, (frames, bands)."""

@@ -9,8 +9,8 @@ from parrotlet.audio.mel import at_full_level, log_mel
 from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
-from parrotlet.synthesis.engine import Engine, Take
-from parrotlet.synthesis.fast import engine as fast
+from parrotlet.synthesis import fast
+from parrotlet.synthesis.engine import Engine, SegmentAudio
 from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
 from parrotlet.text.words import Word
 from parrotlet.voices.catalogue import bundled_voice
@@ -25,8 +25,8 @@ class RelayEngine:
         self._file, self._audio = file, file.manifest.settings["audio"]
         self.languages, self.max_tokens = self._reader.languages, self._reader.max_tokens
 
-    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, hurry: bool) -> Take:
-        take = self._reader.speak(words, seed=seed, speaker=None, hurry=False)
+    def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
+        take = self._reader.speak(words, seed=seed, speaker=None, low_latency=False)
         return take._replace(pieces=self._rebuilt(take.pieces, seed))
 
     def _rebuilt(self, pieces: Iterator[Samples], seed: int) -> Iterator[Samples]:

@@ -9,10 +9,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.decoding.waveflow import fold, invert
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.render import Floats, Renderer
+from parrotlet.synthesis.fast.render import Renderer
 from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.two_stage.acoustic import run
 from parrotlet.synthesis.two_stage.parts import open_half
@@ -80,7 +80,7 @@ def _pieces(frames: int, context_frames: int, most: int = _MAX_FRAMES) -> Iterat
         start, size = end, min(3 * size, most)
 
 
-class Convolutional(BaseConvolutional):
+class ConvolutionalVocoder(BaseConvolutional):
     """It sees only so far, so pieces made with that much context join exactly."""
 
     def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
@@ -107,7 +107,7 @@ class SourceFilter(BaseSourceFilter):
             yield renderer.take()
 
 
-class Flow(BaseFlow):
+class FlowVocoder(BaseFlow):
     def __init__(
         self,
         graph: Callable[[str], Graph],
@@ -144,8 +144,8 @@ class Flow(BaseFlow):
 
 
 _KINDS: dict[str, Callable[..., Vocoder]] = {
-    "convolutional": Convolutional,
-    "flow": Flow,
+    "convolutional": ConvolutionalVocoder,
+    "flow": FlowVocoder,
     "source_filter": SourceFilter,
 }
 

@@ -23,8 +23,7 @@ from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
-from parrotlet.synthesis.two_stage.acoustic import Autoregressive
-from parrotlet.synthesis.two_stage.prosody import Mel
+from parrotlet.synthesis.two_stage import AutoregressiveRunner, Mel
 from parrotlet.text.alphabet import OWN_SPELLING
 from parrotlet.training.attention.guided_attention import AttentionTarget
 from parrotlet.training.attention.initialization import Start
@@ -181,7 +180,7 @@ class AttentionStage(Stage):
         """Logs one sentence, and returns the share that stopped by themselves at about the right length."""
         batch, vocoder = self.collated(self.dataset.held_out[:_FREE_SENTENCES], progress), self.start.vocoder
         with warnings.catch_warnings(action="ignore", category=ParrotletWarning):
-            said = self.free_running(batch, Autoregressive.LIMIT_FRAMES + 3 * int(batch.frame_lens.max()) // 2)
+            said = self.free_running(batch, AutoregressiveRunner.LIMIT_FRAMES + 3 * int(batch.frame_lens.max()) // 2)
         steps = steps_for(said.frame_lens[0], self.frames_per_step(progress))
         heads = said.attention[0, :, :steps, : batch.target.text_lens[0]].transpose(0, 1)
         log.picture("attention", attention_figure(clearest(heads.cpu().numpy()), f"Running free at step {log.step}"))

@@ -10,13 +10,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
-from parrotlet.audio.samples import Samples
+from parrotlet.audio.samples import Floats, Samples
 from parrotlet.corpus.features import mel_of, pitch_of
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ
 from parrotlet.models.fast_voice.vocoder import running_phase
-from parrotlet.synthesis.fast.render import Floats
 from parrotlet.text.words import Phone
 from parrotlet.training.dataset import Arrays, padded
 

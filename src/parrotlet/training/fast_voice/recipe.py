@@ -17,7 +17,7 @@ from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
-from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast import Settings
 from parrotlet.text.tokens import MARKS, tokens_of
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.fast_voice.features import example_of, ids_of
