@@ -1,6 +1,6 @@
 import pytest
 
-from parrotlet.text.mixing import language_of
+from parrotlet.text.identification import english_or_mandarin
 
 
 @pytest.mark.parametrize(
@@ -14,4 +14,4 @@ from parrotlet.text.mixing import language_of
     ],
 )
 def test_a_numbered_name_is_no_sign_of_english(line, language):
-    assert language_of(line) == language
+    assert english_or_mandarin(line) == language

@@ -57,14 +57,14 @@ def read_sentences(
     text: str | Iterable[str],
     *,
     language: str | None = None,
-    prefer: str = "en",
+    prefer: str | None = None,
     markup: str = "plain",
     lexicon: Lexicon | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a text, or of its fragments as they arrive, each as soon as it is certain.
 
-    With no `language`, each sentence's letters choose one. A sentence with none is read like the one before it, or
-    else in the language to `prefer`.
+    With no `language`, each sentence's script chooses one, and a sentence with no letters is read like the one before
+    it. `prefer` is the voice's language, which wins within its script and gives its accent.
     """
     if language is not None:
         language_named(language)  # refuses an unknown one now, not at the first sentence

@@ -54,7 +54,7 @@ class Book(NamedTuple):
         return " ".join(cue.text for chapter in self.chapters for cue in chapter.script if isinstance(cue, Passage))
 
     def sentences(
-        self, *, language: str | None = None, prefer: str = "en", lexicon: Lexicon | None = None
+        self, *, language: str | None = None, prefer: str | None = None, lexicon: Lexicon | None = None
     ) -> Iterator[Sentence]:
         """The whole book, as `read_sentences` would give it."""
         return read_script((cue for chapter in self.chapters for cue in chapter.script), language, prefer, lexicon)

@@ -11,8 +11,7 @@ from parrotlet.documents import alphabets, prosody
 from parrotlet.documents.cursor import Cursor
 from parrotlet.documents.tags import peek_reference, peek_tag
 from parrotlet.errors import InputError, ParrotletWarning
-from parrotlet.text.identification import primary_code
-from parrotlet.text.languages import Given, Kind
+from parrotlet.text.languages import Given, Kind, find_language
 from parrotlet.text.script import Cue, Manner, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
@@ -260,14 +259,13 @@ class _Document:
             style = style.within_limits()
             self._warn(f"<{name}> asks for more than a voice can do, and is held at the limit")
         if tag:
-            code = primary_code(tag)
+            known = find_language(tag)
             # Templates fill in the language of the root and of voices, so only elsewhere does it settle the matter.
-            is_ours = code in ("en", "zh")
-            is_settled = is_ours and name not in ("speak", "voice")
+            is_settled = known and name not in ("speak", "voice")
             manner = manner._replace(
-                language=code if is_ours else manner.language, declared=None if is_settled else tag
+                language=known.base if known else manner.language, declared=None if is_settled else tag
             )
-            if not is_ours:
+            if not known:
                 self._warn(f"there is no language {tag[:60]!r}, so its text is skipped, or read as English")
         return manner._replace(style=style)
 

@@ -1,5 +1,7 @@
-"""Language identification: notices a sentence in Latin letters that is not English, and names its language.
+"""Language identification: the one decision about which language a sentence is in.
 
+What the user asks for comes first, then the script, and within a script the voice's language. Before text in Latin
+letters is read as English, a model checks that it is.
 `recipes/identification.py` trains the model, which gives the likelihood of one word in each language.
 """
 
@@ -12,11 +14,18 @@ import unicodedata
 import zlib
 from typing import TYPE_CHECKING
 
+from parrotlet.text.english import ENGLISH
+from parrotlet.text.han import han_run, has_han
+from parrotlet.text.languages import HAN, LATIN, Given, Language, all_languages, find_language, language_named
+from parrotlet.text.registry import primary_code
+
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
     from parrotlet.text.english.sounds.dictionary import Dictionary
+    from parrotlet.text.script import Manner
+    from parrotlet.text.words import Span
 
 MODEL = os.path.join(os.path.dirname(__file__), "identification.npz")  # noqa: PTH118, PTH120 (pathlib is slow to import)
 NAMES = dict(
@@ -39,6 +48,7 @@ _MARKS = ".,;:!?…—()\"'“”‘’"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏəḀ-ỿ"
 # Not a piece of an address, a path, an option or an identifier.
 _WORD = rf"(?<![\w'@#$/\\=<.])(?<!\s-)(?<!--)[{_LETTERS}]+(?:'[{_LETTERS}]+)*(?![\w@/\\=(>]|[.']\w)"
+_LATIN_WORD = re.compile("[A-Za-zＡ-Ｚａ-ｚ]{2,}")
 _PARTICLES = frozenset("al bin da das de dei del della den der di do dos du e el ibn la las le los van von y".split())
 
 # The chances that a word is borrowed. They bound the evidence of any one word, at 3.5 and -6.2 nats.
@@ -46,8 +56,67 @@ _FOREIGN_IN_ENGLISH, _ENGLISH_IN_FOREIGN = 0.03, 0.002
 _NAME_WEIGHT = 0.2
 
 
+class LanguageChooser:
+    """Chooses the language of each sentence of one text, given the one that the user asks for and the voice's."""
+
+    def __init__(self, asked: str | None, preferred: str | None) -> None:
+        self._asked = None if asked is None else language_named(asked)
+        self._voice = (find_language(preferred) if preferred else self._asked) or ENGLISH
+        self._identifier = Identifier()
+        self.language = self._in_accent(self._asked or self._voice)
+        """That of the last sentence that could be read."""
+
+    def choose(self, sentence: str, given: list[Given], manner: Manner, declared: str | None) -> Language | str:
+        """The next sentence's language, or only its code if it has no record. `declared` is the document's tag."""
+        marked = language_named(manner.language) if manner.language else None
+        asked = marked or self._asked
+        is_certain = (self._asked and self._asked.script != HAN) or (
+            marked and marked.script != HAN and not manner.declared
+        )
+        code = None if is_certain else self._identified(sentence, given, declared, asked)
+        language = find_language(code) if code else asked or self._by_script(sentence)
+        if not language:
+            return code or ""
+        self.language = self._in_accent(language)
+        return self.language
+
+    def _identified(
+        self, sentence: str, given: list[Given], declared: str | None, asked: Language | None
+    ) -> str | None:
+        """The code of a language that the script alone would not choose. What the user has settled is not in doubt."""
+        if has_han(sentence):
+            code = primary_code(declared)
+            return code if code in ("ja", "ko", "yue") and not self._asked else None
+        if given:
+            edges = [0, *(edge for each in given for edge in each.span), len(sentence)]
+            sentence = " ".join(sentence[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
+        if not (sentence := sentence.strip()):
+            return None
+        code = self._identifier.language_of(sentence, declared)
+        if self._voice.script == LATIN and self._voice.base != "en" and not asked:
+            # The model knows English best, so it may overrule another voice only with the document on its side.
+            return code if code == primary_code(declared) else None
+        return None if code == "en" else code
+
+    def _by_script(self, sentence: str) -> Language:
+        if languages := _languages_of_script(sentence):
+            language = languages[0]
+        elif code := english_or_mandarin(sentence):
+            language = language_named(code)
+        else:
+            return self.language
+        return self._voice if language.script == self._voice.script else language
+
+    def _in_accent(self, language: Language) -> Language:
+        """A voice reads every variant of its language in its own accent, and other languages in their usual one."""
+        return self._voice if language.base == self._voice.base else find_language(language.base) or language
+
+
 class Identifier:
-    """Follows one text, because a short sentence is likely to be in the language of those before it."""
+    """Tells English from other languages in Latin letters.
+
+    It follows one text, because a short sentence is likely to be in the language of those before it.
+    """
 
     def __init__(self) -> None:
         self._lean = 0.0
@@ -87,15 +156,49 @@ class Identifier:
         return (7.5 if self._lean > -0.25 else 12) + 5.5 * is_label
 
 
-def primary_code(tag: str | None) -> str:
-    """The first part of a tag, as "pt" of "pt-BR". Empty for a tag that names no language."""
-    code = (tag or "").strip().lower().replace("_", "-").partition("-")[0]
-    code = {"eng": "en", "cmn": "zh", "zho": "zh", "chi": "zh", "no": "nb"}.get(code, code)
-    return (
-        code
-        if code.isascii() and code.isalpha() and 2 <= len(code) <= 3 and code not in ("und", "mul", "zxx", "mis")
-        else ""
-    )
+def english_or_mandarin(sentence: str) -> str | None:
+    """The language of a sentence's grammar, which its numbers should follow; None if it has no word to go by."""
+    if not (runs := mandarin_spans(sentence)):
+        if "、" in sentence and re.match(r"\d+、", sentence) and len(_LATIN_WORD.findall(sentence)) <= 6:
+            return "zh"  # only Chinese numbers a list in this way
+        # The letters of a formula, or a few names among Chinese marks or after a list's number, are no grammar.
+        is_bare = (not sentence.isascii() and re.search("[，。、：；！？（）【】《》．①-⑳]", sentence)) or (
+            len(sentence) < 60 and re.fullmatch(r"\(?\d+(?:\.\d+)*[.),]?(?: +[A-Z][!-~]*){1,3}(?<![.!?])", sentence)
+        )
+        is_english = len(_LATIN_WORD.findall(sentence)) > 3 if is_bare else _LATIN_WORD.search(sentence)
+        return "en" if is_english else None
+    # Names and quotations are borrowed freely, so capitalised words and long runs count for less than their size.
+    mandarin = sum(min(end - start, 5) for start, end in runs) + 4 * any(mark in sentence for mark in "，。！？：、")
+    english = sum(2 if word.islower() else 1 for word in re.findall("[A-Za-z][!-~]*", sentence))
+    return "zh" if mandarin >= english else "en"
+
+
+def mandarin_spans(sentence: str) -> list[Span]:
+    """The runs of Han characters, unless they are Japanese."""
+    if sentence.isascii() or not re.search("[^\0-\u2027]", sentence):  # curly quotes are no reason to look further
+        return []
+    spans = [run.span() for run in han_run().finditer(sentence)]
+    return [] if _is_japanese(sentence) else spans
+
+
+def _is_japanese(sentence: str) -> bool:
+    """Kana that carry the grammar show Japanese. Among Chinese function words and marks, they are only a name."""
+    if not (kana := re.findall("[ぁ-ゖァ-ヺー]+", sentence)):
+        return False
+    japanese = len(kana) + sum(run[0] in "はがをにでとも" or run.endswith(("ます", "です", "た", "る")) for run in kana)
+    simplified = [each for each in "".join(han_run().findall(sentence)) if not each.encode("shift_jis", "ignore")]
+    return japanese > len(simplified) + len(re.findall("[的是了我他她在和叫很這們，]", sentence))
+
+
+def _languages_of_script(sentence: str) -> list[Language]:
+    """Those that are written in the script of most of the letters, if it is neither Latin nor Han."""
+    if sentence.isascii() or has_han(sentence):
+        return []
+    others = [each for each in sentence if each >= "Ͱ" and each.isalpha()]
+    if not others or 2 * len(others) <= sum(map(str.isalpha, sentence)):
+        return []
+    script = unicodedata.name(others[len(others) // 2], "").partition(" ")[0]
+    return [language for language in all_languages() if language.script == script != LATIN]
 
 
 def words_of(text: str) -> list[str]:

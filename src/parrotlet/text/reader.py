@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from parrotlet.text.han import has_han
-from parrotlet.text.identification import NAMES, Identifier, primary_code
+from parrotlet.text.identification import NAMES, LanguageChooser
 from parrotlet.text.languages import Given
-from parrotlet.text.mixing import language_of, read_mixed
+from parrotlet.text.mixing import read_mixed
 from parrotlet.text.script import Cue, Manner, Passage, Pause
 from parrotlet.text.sentences import ORNAMENTS, sentence_end
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Span, Word
@@ -23,7 +23,7 @@ _MOST_WAITING_NOTES = 1000
 
 
 def read_script(
-    script: Iterable[Cue], language: str | None, prefer: str, lexicon: Lexicon | None
+    script: Iterable[Cue], language: str | None, prefer: str | None, lexicon: Lexicon | None
 ) -> Iterator[Sentence]:
     """Each sentence as soon as it is certain. With no `language`, each sentence's letters choose."""
     reader = _Reader(language, prefer, lexicon)
@@ -39,11 +39,9 @@ def read_script(
 
 
 class _Reader:
-    def __init__(self, language: str | None, prefer: str, lexicon: Lexicon | None) -> None:
-        self.language = language
+    def __init__(self, language: str | None, prefer: str | None, lexicon: Lexicon | None) -> None:
         self.lexicon = lexicon
-        self.last_language = language or prefer
-        self.identifier = Identifier()
+        self.chooser = LanguageChooser(language, prefer)
         self.manner = Manner()
         self.has_spoken = False
         # What the next sentence will carry.
@@ -55,6 +53,10 @@ class _Reader:
         self.searched = 0
         self.passages: list[Passage] = []
         self.places: list[int] = []
+
+    @property
+    def code(self) -> str:
+        return self.chooser.language.code
 
     def add(self, passage: Passage) -> Iterator[Sentence]:
         if passage.manner is not self.manner:
@@ -90,9 +92,7 @@ class _Reader:
     def leftovers(self) -> Iterator[Sentence]:
         """Marks, skipped text and silence with no word after them."""
         if self.notes or self.seconds:
-            yield self._noted(
-                Sentence([], self.last_language, Gap.WORD, self.seconds, self.manner.voice), len(self.text)
-            )
+            yield self._noted(Sentence([], self.code, Gap.WORD, self.seconds, self.manner.voice), len(self.text))
             self.seconds = self.seconds and 0.0
 
     def _sentences(self, *, complete: bool) -> Iterator[Sentence]:
@@ -102,7 +102,7 @@ class _Reader:
             if gap is None:
                 self.searched = end
                 break
-            if gap is Gap.SENTENCE and self.lexicon is not None and _ends_in_entry(self.text[start:end], self.lexicon):
+            if gap is Gap.SENTENCE and self._ends_in_abbreviation(start, end):
                 self.searched = end
                 continue
             last = bisect_left(self.places, end) - 1
@@ -112,6 +112,14 @@ class _Reader:
             self.searched = start = end
         if start:
             self._forget(start)
+
+    def _ends_in_abbreviation(self, start: int, end: int) -> bool:
+        """Whether the last full stop belongs to an abbreviation of the language's or of the user's."""
+        known, lexicon = self.chooser.language.abbreviations, self.lexicon
+        if (not known and lexicon is None) or self.text[end - 1] != ".":
+            return False
+        word = self.text[start:end].rsplit(maxsplit=1)[-1]
+        return word in known or (lexicon is not None and any(each.span[1] == len(word) for each in lexicon.find(word)))
 
     def _forget(self, count: int) -> None:
         self.text = self.text[count:]
@@ -131,7 +139,7 @@ class _Reader:
         words, skipped = self._words(written.strip(), start, settled) if start < end else ([], [])
         if not words:
             if skipped:
-                yield Sentence([], self.last_language, Gap.WORD, skipped=skipped)
+                yield Sentence([], self.code, Gap.WORD, skipped=skipped)
             self.gap = max(self.gap, gap_after)
             return
         # A closing bracket gives a comma too.
@@ -143,7 +151,7 @@ class _Reader:
         manner, seconds = self.manner, self.seconds
         if seconds is None and self.has_spoken and self.gap >= Gap.SENTENCE:
             seconds = manner.sentence_seconds
-        sentence = Sentence(words, self.last_language, self.gap, seconds, manner.voice, [], skipped, manner.gender)
+        sentence = Sentence(words, self.code, self.gap, seconds, manner.voice, [], skipped, manner.gender)
         self.gap, self.seconds, self.has_spoken = gap_after, None, True
         yield self._noted(sentence, end) if self.notes else sentence
 
@@ -182,12 +190,13 @@ class _Reader:
             given = sorted(given + found, key=lambda each: each.span)
         if self.gap is Gap.SECTION and not given and (numeral := re.match(r"[IVXL]+(?=[.:]?$|[.:] [A-Z])", line)):
             given = [Given(numeral.span(), kind="cardinal")]  # only its place shows that "I" numbers a chapter
-        if code := self._language_lacked(line, given, start, start + len(written)):
-            reason = f"text in {NAMES.get(code) or f'the language {code!r}'}, which no voice speaks"
+        declared = self.passages[bisect_right(self.places, start + len(written) // 2) - 1].manner.declared
+        language = self.chooser.choose(line, given, self.manner, declared)
+        if isinstance(language, str):
+            reason = f"text in {NAMES.get(language) or f'the language {language!r}'}, which no voice speaks"
             reason += "" if has_han(line) else " (to read it as English, set the language to en)"
             return [], [Skipped(written, self._in_source(start, start + len(written))[0], reason)]
-        self.last_language = self.manner.language or self.language or language_of(line) or self.last_language
-        words, skipped = read_mixed(line, self.last_language, given)
+        words, skipped = read_mixed(line, language, given)
 
         edge = shift = 0  # up to `edge`, the sentence is in the source letter for letter, `shift` further on
         for word in words:
@@ -209,32 +218,12 @@ class _Reader:
             skipped[at] = Skipped(written[left:right], self._in_source(start + left, start + right)[0], reason)
         return words, skipped
 
-    def _language_lacked(self, line: str, given: list[Given], start: int, end: int) -> str | None:
-        """The code of a sentence's language, if we lack it. What the user has settled is not in doubt."""
-        if self.language == "en" or (self.manner.language == "en" and not self.manner.declared):
-            return None
-        declared = self.passages[bisect_right(self.places, (start + end) // 2) - 1].manner.declared
-        if not line.isascii() and has_han(line):
-            code = primary_code(declared)
-            return code if code in ("ja", "ko", "yue") and not self.language else None
-        if given:
-            edges = [0, *(edge for each in given for edge in each.span), len(line)]
-            line = " ".join(line[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True)).strip()
-        code = self.identifier.language_of(line, declared) if line else "en"
-        return None if code == "en" else code
-
     def _in_source(self, left: int, right: int) -> tuple[Span, int]:
         """Where a stretch of the waiting text came from, and the index of the passage that it starts in."""
         first, last = bisect_right(self.places, left) - 1, bisect_left(self.places, right) - 1
         opening, closing = self.passages[first], self.passages[last]
         start = opening.start + (left - self.places[first] if opening.is_verbatim else 0)
         return (start, closing.start + right - self.places[last] if closing.is_verbatim else closing.end), first
-
-
-def _ends_in_entry(text: str, lexicon: Lexicon) -> bool:
-    """Whether the last full stop belongs to an abbreviation of the user's."""
-    last_word = text.rsplit(maxsplit=1)[-1]
-    return text.endswith(".") and any(each.span[1] == len(last_word) for each in lexicon.find(last_word))
 
 
 def _overlap(one: Span, other: Span) -> bool:

@@ -4,7 +4,7 @@ import enum
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from parrotlet.text.languages import language_named
+from parrotlet.text import registry
 
 Span = tuple[int, int]
 """Start and end in the source text, in characters, as for a slice."""
@@ -43,24 +43,39 @@ STYLE_LIMITS = {"speed": (0.25, 4.0), "pitch": (-12.0, 12.0), "volume": (0.0, 4.
 
 @dataclass(slots=True)
 class Word:
-    """One written word, which may be several spoken ones: `$4.50` is "four dollars fifty cents"."""
+    """One written word, which may be several spoken ones: `$4.50` is "four dollars fifty cents".
+
+    `parrotlet.read` gives a list of them.
+
+    Attributes:
+        written: The word as the text has it, without the punctuation around it.
+        span: Its start and end in the source, in characters, as for a slice. In a document, markup counts too.
+        spoken: The words that are said for it, after normalisation.
+        phones: A tuple of `Phone` for each spoken word. Neither the tuple nor any of its items is ever empty.
+        language: The code of the language that it is said in, such as "en", "en-GB" or "zh".
+        punctuation: The one pause mark after the word, from `, . ! ? ; : — …`, or an empty string.
+        guessed: Whether a model predicted the pronunciation, because no dictionary or lexicon has the word.
+        style: The speed, pitch and volume that markup asks for, relative to those of the whole text.
+
+    Examples:
+        >>> word = parrotlet.read("It costs $4.50.")[-1]
+        >>> word.written, word.span, word.spoken, word.punctuation
+        ('$4.50', (9, 14), 'four dollars fifty cents', '.')
+    """
 
     written: str
     span: Span
     spoken: str
     phones: tuple[Phones, ...]
-    """A group for each spoken word. Neither the tuple nor a group is ever empty."""
     language: str
     punctuation: str = ""
-    """The one pause mark after the word, from `, . ! ? ; : — …`, or nothing."""
     guessed: bool = False
-    """Whether a model made up the pronunciation, for want of a lexicon entry."""
     style: Style = Style()  # noqa: RUF009 (immutable)
 
     @property
     def pronunciation(self) -> str:
         """The phones as a lexicon file takes them: "R EH1 D" or "yi2 ding4"."""
-        return language_named(self.language).notate(self.phones)
+        return str(registry.require(self.language).notate(self.phones))
 
 
 class Skipped(NamedTuple):

@@ -1,6 +1,10 @@
 """British English: the American front end chooses the words and their senses, and this package says them."""
 
-from parrotlet.text.british.notation import notate, parse
-from parrotlet.text.british.reading import read
+from parrotlet.text.english import ENGLISH
+from parrotlet.text.languages import deferred, register
 
-__all__ = ["notate", "parse", "read"]
+read = deferred("parrotlet.text.british.reading", "read")
+notate = deferred("parrotlet.text.british.notation", "notate")
+parse = deferred("parrotlet.text.british.notation", "parse")
+
+BRITISH = register(ENGLISH.variant("en-GB", "British English", read=read, notate=notate, parse=parse))

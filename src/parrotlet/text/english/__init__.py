@@ -1,6 +1,23 @@
-"""English: rules turn what is written into spoken words, and `sounds` turns those into phones."""
+"""English: normalisation rules turn what is written into spoken words, and g2p turns those into phones."""
 
-from parrotlet.text.english.reading import read
-from parrotlet.text.english.sounds import notate, parse
+from parrotlet.text.languages import Language, deferred, register
 
-__all__ = ["notate", "parse", "read"]
+read = deferred("parrotlet.text.english.reading", "read")
+notate = deferred("parrotlet.text.english.sounds.arpabet", "notate")
+parse = deferred("parrotlet.text.english.sounds.arpabet", "parse")
+
+ENGLISH = register(
+    Language(
+        "en",
+        "English",
+        read,
+        notate,
+        parse,
+        calibration_sentence="The old bridge is much too narrow for a bus.",
+        default_voice="wren",
+        pitch_sentence="We will arrive in an hour or more.",
+        prompts=f"{__path__[0]}/data/prompts.txt",
+        test_sentences=f"{__path__[0]}/data/test_sentences.txt",
+        recognisers=("wav2vec2", "whisper-base"),
+    )
+)

@@ -1,16 +1,26 @@
-"""Mandarin: from a written sentence to words with their spans and phones."""
+"""Mandarin: normalisation rules, word segmentation, polyphone disambiguation and tone sandhi."""
 
-from collections.abc import Sequence
+from parrotlet.text.languages import HAN, Language, deferred, register
 
-from parrotlet.text.languages import Given
-from parrotlet.text.mandarin.pinyin import notate, parse
-from parrotlet.text.words import Skipped, Word
+read = deferred("parrotlet.text.mandarin.reading", "read")
+notate = deferred("parrotlet.text.mandarin.pinyin", "notate")
+parse = deferred("parrotlet.text.mandarin.pinyin", "parse")
 
-__all__ = ["notate", "parse", "read"]
-
-
-def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[Skipped]]:
-    # Imported here because a lexicon with pinyin in it needs `parse`, even for English.
-    from parrotlet.text.mandarin.reading import read_sentence
-
-    return read_sentence(sentence, given)
+MANDARIN = register(
+    Language(
+        "zh",
+        "Mandarin",
+        read,
+        notate,
+        parse,
+        calibration_sentence="中华门外，那座桥太窄，货车开不过去。",
+        script=HAN,
+        word_separator="",
+        has_tones=True,
+        default_voice="myna",
+        pitch_sentence="我们一个多小时以后到。",
+        prompts=f"{__path__[0]}/data/prompts.txt",
+        test_sentences=f"{__path__[0]}/data/test_sentences.txt",
+        error_unit="syllable",
+    )
+)

@@ -13,7 +13,7 @@ from parrotlet.text.mandarin.utterance import Utterance
 from parrotlet.text.words import Phones, Skipped, Word
 
 
-def read_sentence(sentence: str, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
+def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[Skipped]]:
     tokens = tokenize(sentence, given)
     utterance = Utterance(tokens)
     choose_readings(utterance)
