@@ -72,7 +72,8 @@ def merge(misaki: Path, cmudict: Path, wider: Sources) -> dict[str, str]:
             entries[word] = variants[0]
         elif not (word.endswith("'s") and (word[:-2] in cmu or checked.any_case(word[:-2]))):
             better = wider.corrected(word.capitalize(), arpabet[word])
-            entries[word.capitalize()] = from_cmudict(word, better) if better else variants[0]
+            sounds = from_cmudict(word, better) if better else variants[0]
+            entries[word.capitalize()] = re.sub("(?<=...)ʃˌ?Iə?ɹ$", "ʃəɹ", sounds) if word.endswith("shire") else sounds
     for word in silver:
         if word.endswith(("ed", "ing")) and word not in entries and (regular := derive(verbs, word)):
             entries[word] = regular

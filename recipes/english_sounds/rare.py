@@ -14,6 +14,7 @@ from parrotlet.text.english.sounds.accents import unaccented
 from parrotlet.text.english.sounds.arpabet import symbols_of, transcribe
 from parrotlet.text.english.sounds.derivation import look_up
 from parrotlet.text.english.sounds.dictionary import RARE_PATH, dictionary, rare_words
+from parrotlet.text.english.sounds.function_words import FUNCTION_WORDS
 from parrotlet.text.english.sounds.homographs import is_homograph
 from parrotlet.text.english.sounds.table import pack
 from parrotlet.text.english.sounds.transcription import stressed
@@ -81,8 +82,8 @@ def phrase_table(found: list[tuple[list[str], int, Symbols]]) -> dict[str, str]:
     by_word: dict[str, dict[str, str]] = defaultdict(dict)
     for words, at, symbols in sorted(found, key=lambda entry: -len(entry[0])):
         by_word[words[at]][" ".join([*words[:at], "_", *words[at + 1 :]])] = transcribe(symbols)
-    entries = {word: ";".join(map("=".join, uses.items())) for word, uses in by_word.items()}
-    return entries | {phrases.INDEX: " ".join(sorted(entries))}
+    # Function words are too common to search around.
+    return {word: ";".join(map("=".join, uses.items())) for word, uses in by_word.items() if word not in FUNCTION_WORDS}
 
 
 def main() -> None:

@@ -141,7 +141,9 @@ class Sources:
     def words(self) -> list[str]:
         """Each single word once, as a name if it is known as nothing else. Short ones could well be initials."""
         words = {*self.wiktionary, *(w for w in self.isle if w.title() not in self.wiktionary and len(w) > 3)}
-        return sorted(w for w in words if len(w) > 2 and w.lstrip("'")[1:].islower() and not re.search("[ -]", w))
+        return sorted(
+            w for w in words if len(w) > 2 and w.lstrip("'")[1:].islower() and not re.search(r"[ -]|(.)\1\1", w)
+        )
 
     def say(self, word: str, guess: Symbols) -> Symbols:
         """The best reading of one of `words`. Of several, the one that the other source or the guess bears out."""
@@ -151,6 +153,8 @@ class Sources:
             for each in self.wiktionary.get(word, [])
         ]
         best = min(readings or isle, key=lambda each: sum(distance(each, other) for other in [guess, *isle, *isle]))
+        if not re.search("r[aeiou]+r", word):  # "air" with both a British glide and an American r
+            best = re.sub(r"(\d R) ER0", r"\1", " ".join(best)).split()
         if "tsh" in word and "ch" not in word:  # the sources do not tell t and sh from ch
             best = " ".join(best).replace("CH", "T SH").split()
         return guess if gist(best) == gist(guess) else best

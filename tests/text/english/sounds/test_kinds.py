@@ -50,7 +50,7 @@ def test_rare_words_do_not_count_as_english():
 
 
 def test_rare_words_and_phrases_are_in_the_voices_symbols():
-    uses = [entry for word, entry in Table(phrases.PATH).items() if word != phrases.INDEX]
+    uses = dict(Table(phrases.PATH).items()).values()
     sounds = [*dict(Table(RARE_PATH).items()).values(), *re.findall("=([^;]*)", ";".join(uses))]
     pattern = re.compile(f"(?:[ˈˌ]?[{VOWELS}]|[{CONSONANTS}])+")
     assert len(sounds) > 40_000

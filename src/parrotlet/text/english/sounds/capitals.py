@@ -8,8 +8,7 @@ from parrotlet.text.english.rule import word_set
 from parrotlet.text.english.sounds.derivation import derive
 from parrotlet.text.english.sounds.dictionary import dictionary, rare_words
 from parrotlet.text.english.sounds.endings import with_s
-from parrotlet.text.english.sounds.interjections import noise
-from parrotlet.text.english.sounds.letters import can_start_a_word, looks_sayable, spelled
+from parrotlet.text.english.sounds.letters import can_start_a_word, looks_sayable, noise, spelled
 from parrotlet.text.english.sounds.tokens import Token
 from parrotlet.text.english.sounds.word import Sounds, around_apostrophe, say
 

@@ -26,8 +26,12 @@ def without_start(stem: str) -> str | None:
 
 
 def without_end(stem: str) -> str | None:
-    """The sounds of `stem` before an apostrophe, if it is a word that has lost its last t, d, f or g."""
+    """The sounds of `stem` before an apostrophe, if it is a word that has lost its last consonant."""
     words, lower = dictionary(), stem.lower()
+    if lower[-1] == "n" and (whole := words.exact(lower + "'t")):
+        return whole.removesuffix("t")
+    if lower[-1] == "o" and (whole := words.everyday(lower + "re")) and whole.endswith("ɔɹ"):
+        return whole[:-2] + "O"
     if lower[-1] in "cfhlnpsx":
         for letter in "dtf":
             if (
@@ -36,16 +40,13 @@ def without_end(stem: str) -> str | None:
                 and whole[-2] not in VOWELS
             ):
                 return stressed(whole[:-1])
-    return without_g(lower) if lower.endswith("in") else None
+    if lower.endswith("in") and (whole := look_up(words, lower + "g")):
+        return whole.removesuffix("ŋ") + "n"
+    return None
 
 
 def _reflexive(word: str) -> str | None:
     return dictionary().exact(word) if word.endswith("self") else None
-
-
-def without_g(word: str) -> str | None:
-    whole = look_up(dictionary(), word + "g")
-    return whole and whole.removesuffix("ŋ") + "n"
 
 
 def without_middle(start: str, end: str) -> str | None:

@@ -38,8 +38,9 @@ class Guesser:
         self._from_label = np.vecmat(labels, from_label) + self._decoder.bias[0]
         self._output, self._output_bias = weights["output.weight"], weights["output.bias"]
         self._names: list[str] = weights["names"].tolist()
-        self._is_primary = np.array(["1" in name for name in self._names])
-        self._has_vowel = np.array([any(map(str.isdigit, name)) for name in self._names])
+        self._is_primary = ["1" in name for name in self._names]
+        self._has_vowel = [any(map(str.isdigit, name)) for name in self._names]
+        self._bias_after_primary = np.where(self._is_primary, -np.inf, self._output_bias)
 
     def guess(self, word: str) -> list[str]:
         """The ARPAbet symbols of a word of ASCII letters, with one main stress at most, and a vowel for each syllable.
@@ -61,7 +62,7 @@ class Guesser:
             if at in heard_in and not any(self._has_vowel[each] for each in labels[heard_in[at]]):
                 label = labels[at] = int(np.where(self._has_vowel, scores, -np.inf).argmax())
             if self._is_primary[label]:
-                bias = np.where(self._is_primary, -np.inf, bias)
+                bias = self._bias_after_primary
         return " ".join(self._names[label] for label in labels).split()
 
 

@@ -21,8 +21,13 @@ def _table() -> Table:
     return Table(PATH)
 
 
+@functools.cache
+def _words() -> frozenset[str]:
+    return _table().words()
+
+
 def is_homograph(word: str) -> bool:
-    return _table().get(word.lower().removesuffix("'s")) is not None
+    return word.lower().removesuffix("'s") in _words()
 
 
 def say_homograph(tokens: Sequence[Token], at: int) -> Sounds:

@@ -1,4 +1,4 @@
-"""Words said as the names of their letters."""
+"""Letters that make no word: said by name (FBI) or as a noise (shhh), and how to tell them from a word."""
 
 import re
 
@@ -26,6 +26,22 @@ _CODA = (
 )
 _SYLLABLE = f"{_ONSET}?(?:[aeiou]|(?<=[^aeiou])y|[aeo][iuy]|e[ae]|o[aeo]|[iu][aeo]|ui){_CODA}?"
 
+_NOISES = {
+    "s+hh+|sss+h|Ss?h|hss*h+": "ʃ",  # not ssh, the program
+    "h+'?r*m+": "hm",
+    "mmm+|m'm+": "m",
+    "m+'?h+m+": "mhm",
+    "h+r*'?m+p*[fhp]+|mm+p+[fh]+": "hmf",
+    "p+ss+t+|Pst": "pst",
+    "p+h*ff+t*|p[fh]t+|fff+t*": "pft",
+    "tch+": "ʧ",
+    "sss+": "s",
+    "h?sss+t+|Ss+t": "st",
+    "zzz+": "z",
+    "brr+": "bˈɜɹ",
+    "grr+": "ɡˈɜɹ",
+}
+
 
 def looks_sayable(word: str) -> bool:
     """Whether a short word in lower case divides into syllables that English spelling allows."""
@@ -46,3 +62,11 @@ def spelled(word: str) -> str:
     if len(word) > 2 and (word.endswith(("'s", "'S")) or (word[-1] == "s" and word[-2].isupper())):
         return with_s(spelled(word[:-1]))
     return stress_last([_NAMES[letter] for letter in word.lower() if letter in _NAMES])
+
+
+def noise(word: str) -> str | None:
+    """The sound of a word with no vowel, if it is a noise. Capitals are initials unless a letter is drawn out."""
+    if re.search("[aeiouyAEIOUY]", word) or (word.isupper() and not re.search(r"(.)\1\1|^SHH|^PSST", word)):
+        return None
+    forms = (word, word.lower())
+    return next((sounds for shape, sounds in _NOISES.items() for form in forms if re.fullmatch(shape, form)), None)

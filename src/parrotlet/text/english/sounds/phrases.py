@@ -8,8 +8,7 @@ from parrotlet.text.english.sounds.table import DATA, Table
 from parrotlet.text.english.sounds.tokens import Token
 
 PATH = DATA / "phrases.table"
-"""For each word, its phrases and its sounds there: `c'est la _=vˈi;eau de _=vˈi`. `INDEX` lists the words."""
-INDEX = "*"
+"""For each word, its phrases and its sounds there: `c'est la _=vˈi;eau de _=vˈi`."""
 
 
 @functools.cache
@@ -19,7 +18,7 @@ def _table() -> Table:
 
 @functools.cache
 def _words() -> frozenset[str]:
-    return frozenset((_table().get(INDEX) or "").split())
+    return _table().words()
 
 
 def _key(word: str) -> str:
@@ -27,7 +26,7 @@ def _key(word: str) -> str:
 
 
 def is_in_a_phrase(word: str) -> bool:
-    return _key(word) in _words()
+    return (word.lower() if word.isascii() else _key(word)) in _words()
 
 
 @functools.cache

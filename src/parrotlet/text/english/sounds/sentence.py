@@ -53,15 +53,13 @@ def pronounce(tokens: Sequence[Token]) -> list[Pronounced]:
 
 def _alone(word: str) -> Pronounced | _InContext:
     usual = _outside_phrases(word)
-    if not is_in_a_phrase(word):
-        return usual
+    return functools.partial(_in_phrase_or, usual) if is_in_a_phrase(word) else usual
 
-    def either(tokens: Sequence[Token], at: int, before_vowel: bool) -> Pronounced:
-        if sounds := say_in_phrase(tokens, at):
-            return _pronounced(sounds, False)
-        return usual(tokens, at, before_vowel) if callable(usual) else usual
 
-    return either
+def _in_phrase_or(usual: Pronounced | _InContext, tokens: Sequence[Token], at: int, before_vowel: bool) -> Pronounced:
+    if sounds := say_in_phrase(tokens, at):
+        return _pronounced(sounds, False)
+    return usual(tokens, at, before_vowel) if callable(usual) else usual
 
 
 def _outside_phrases(word: str) -> Pronounced | _InContext:

@@ -32,6 +32,10 @@ class Table:
         value = self._bytes[start:end].partition(b"\n%b\t" % key)[2]
         return _decode(value.partition(b"\n")[0]) if value else None
 
+    def words(self) -> frozenset[str]:
+        """Quicker than `get` for a small table of ASCII words that is asked about every word."""
+        return frozenset(self._bytes[self._first :].replace(b"\t", b"\n").decode("latin-1").split("\n")[1::2])
+
     def items(self) -> Iterator[tuple[str, str]]:
         for line in self._bytes[self._first + 1 : -1].split(b"\n"):
             word, _, value = line.partition(b"\t")

@@ -9,10 +9,8 @@ from parrotlet.text.english.sounds.accents import as_heard, unaccented, with_fin
 from parrotlet.text.english.sounds.arpabet import transcribe
 from parrotlet.text.english.sounds.derivation import LONGEST_WORD, derive, look_up, old_form
 from parrotlet.text.english.sounds.dictionary import dictionary, rare_words
-from parrotlet.text.english.sounds.elision import without_end, without_g, without_middle, without_start
 from parrotlet.text.english.sounds.endings import joined, with_clitic, with_s
-from parrotlet.text.english.sounds.interjections import noise
-from parrotlet.text.english.sounds.letters import can_end_a_word, can_start_a_word, looks_sayable, spelled
+from parrotlet.text.english.sounds.letters import can_end_a_word, can_start_a_word, looks_sayable, noise, spelled
 from parrotlet.text.english.sounds.transcription import SECONDARY, VOWELS, demoted, stressed, syllables
 
 _LONGEST_GUESS = 20
@@ -43,7 +41,13 @@ def say(word: str) -> Sounds:
         word = unicodedata.normalize("NFC", word)
     if word.endswith("in") and dictionary().everyday(word + "g") and not dictionary().exact(word):
         word += "'"  # "comin" is no name
-    if sounds := dictionary().any_case(word) or noise(word):
+    if sounds := dictionary().any_case(word) or (word.isalpha() and word.isascii() and derive(dictionary(), word)):
+        return Sounds(sounds)
+    return _unlisted(word)
+
+
+def _unlisted(word: str) -> Sounds:
+    if sounds := noise(word):
         return Sounds(sounds)
     if "'" in word or not word.isascii():
         if sounds := rare_words().any_case(word):
@@ -51,12 +55,14 @@ def say(word: str) -> Sounds:
         return around_apostrophe(word, say) if "'" in word else _accented(word)
     if len(word) == 1:
         return Sounds(spelled(word))
-    if sounds := derive(dictionary(), word) or _drawn_out(word) or look_up(rare_words(), word):
+    if sounds := _drawn_out(word) or look_up(rare_words(), word):
         return Sounds(sounds)
+    if len(word) <= LONGEST_WORD and (shorter := re.sub(r"([aeiou])\1\1+", r"\1\1", word, flags=re.IGNORECASE)) != word:
+        return say(shorter)
     if sounds := old_form(dictionary(), word.lower()) or _with_letters(word):
         return Sounds(sounds, guessed=True)
-    if word.islower() and word.endswith("in") and (sounds := without_g(word)):
-        return Sounds(sounds, guessed=True)
+    if word.islower() and word.endswith("in") and derive(dictionary(), word + "g"):
+        return Sounds(say(word + "'").transcription, guessed=True)
     if word.istitle() and word.endswith("shire") and len(word) > 7:
         return Sounds(say(word[:-5]).transcription + "ʃəɹ", guessed=True)
     # A plural is guessed by its stem, so that the two agree.
@@ -69,11 +75,16 @@ def say(word: str) -> Sounds:
 
 def around_apostrophe(word: str, say_stem: Callable[[str], Sounds]) -> Sounds:
     """Zorp's, who'd've, nothin', 'ouse, o'er, O'Rourke."""
+    from parrotlet.text.english.sounds.elision import without_end, without_middle, without_start  # few words need it
+
     bare = word.strip("'")
     if word[0] == "'":
         first, mark, last = unaccented(word.lstrip("'")).partition("'")
+        if last and (sounds := dictionary().exact("h" + bare.lower())):  # 'aven't
+            return Sounds(sounds.removeprefix("h"))
         if sounds := without_start(first):
-            return around_apostrophe(first + mark + last, lambda _: Sounds(sounds)) if last else Sounds(sounds)
+            elided = Sounds(sounds)
+            return around_apostrophe(first + mark + last, lambda _: elided) if last else elided
         if first[0] in "tT" and not dictionary().any_case(bare) and (verb := dictionary().exact(bare[1:])):
             return Sounds("t" + stressed(verb))  # 'twasn't
         return say_stem(word.lstrip("'"))
