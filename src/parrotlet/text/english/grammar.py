@@ -1,6 +1,7 @@
 """The little grammar that rules need: what kind of word stands next to a number."""
 
-from parrotlet.text.english.rule import DIGITS, Found, word_set
+from parrotlet.text.english.rule import Found, word_set
+from parrotlet.text.normalisation import DIGITS
 
 DETERMINERS = word_set("a an the this that these those my your his her its our their each every another any")
 _PREPOSITIONS = word_set(

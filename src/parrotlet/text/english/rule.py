@@ -4,22 +4,17 @@ A rule answers with spoken words, parted by spaces. A word that ends in a full s
 comma after the last word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
 """
 
-import functools
 import re
 from collections.abc import Callable, Collection
 
+from parrotlet.text.normalisation import Rule, compiled
 from parrotlet.text.words import Phones, Span
 
-DIGITS = "0123456789"
-CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-LETTERS = CAPITALS + CAPITALS.lower()
 LETTER = r"[^\W\d_Α-ω]"
 """A Latin letter, in folded text."""
 
 _VIEW = 80  # characters of context on each side
 _EDGES = ".,;:!?…—\"'()[]*_#`"
-
-_compiled = functools.cache(re.compile)
 
 
 def words(text: str) -> list[str]:
@@ -51,7 +46,7 @@ class Said:
         self.words = words
         self.pause = pause
         self.kind = ""
-        """The name of the file whose rule read it."""
+        """That of the rule that read it."""
         self.given: Span | None = None
         """Its place in the source, if the user has settled its reading."""
         self.phones: tuple[Phones, ...] | None = None
@@ -100,46 +95,30 @@ class Found:
         return any(map(cues.__contains__, self.after(within)))
 
     def follows_rule(self, *kinds: str) -> bool:
-        """Whether a rule from one of these files read what stands directly before."""
+        """Whether a rule of one of these kinds read what stands directly before."""
         last = self.last
         return last is not None and last.kind in kinds and not last.pause and self.start - last.end <= 1
 
     def left_is(self, pattern: str) -> bool:
         """Whether the text before the match ends with a short pattern."""
-        return _compiled(f"(?:{pattern})$").search(self.left, len(self.left) - 24) is not None
+        return compiled(f"(?:{pattern})$").search(self.left, len(self.left) - 24) is not None
 
     def right_is(self, pattern: str) -> bool:
-        return _compiled(pattern).match(self.right) is not None
+        return compiled(pattern).match(self.right) is not None
 
 
 Reading = str | list[Said] | None
 """Words for the whole match; or for parts of it, after the last of which reading goes on; or None to decline."""
 
-_Matcher = Callable[[str, int, int], re.Match[str] | None]
+EnglishRule = Rule[Found, str | list[Said]]
 
 
-class Rule:
-    def __init__(self, say: Callable[[Found], Reading], pattern: str, starts: str, needs: str, cue: str) -> None:
-        self.say = say
-        self.pattern = pattern
-        self.starts = starts
-        self.needs = frozenset(needs)
-        self.cue = cue
-        self.kind = say.__module__.rpartition(".")[2]
-
-    @functools.cached_property
-    def match_cue(self) -> _Matcher:
-        return re.compile(self.cue).match
-
-    @functools.cached_property
-    def match(self) -> _Matcher:
-        return re.compile(self.pattern).match
-
-
-def rule(pattern: str, *, starts: str, needs: str = "", cue: str = "") -> Callable[[Callable[[Found], Reading]], Rule]:
+def rule(
+    pattern: str, *, starts: str, needs: str = "", cue: str = "", kind: str = ""
+) -> Callable[[Callable[[Found], Reading]], EnglishRule]:
     """Makes a function the reader of a pattern, which is tried where one of the characters of `starts` stands.
 
-    An accented letter counts as `a`. Compiling a pattern costs more than reading a sentence, so two cheap tests can put
-    it off: one of the characters of `needs` must come before the next space, and the short pattern `cue` must match.
+    One of the characters of `needs` must come before the next space, and the short pattern `cue` must match.
+    `kind` is by default the name of the rule's file.
     """
-    return lambda say: Rule(say, pattern, starts, needs, cue)
+    return lambda say: Rule(pattern, say, starts, needs, cue, kind or say.__module__.rpartition(".")[2])

@@ -52,22 +52,21 @@ def _opens_clause(said: list[Said]) -> bool:
 def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | None:
     """Where reading goes on after the first rule that accepts, if any does."""
     limit = min(end, position + _REACH)
-    for rule in rules.for_chunk(text[position:limit].partition(" ")[0]):
-        match = rule.match_cue(text, position, limit) and rule.match(text, position, limit)
-        if not match or (reading := rule.say(Found(match, said[-1] if said else None))) is None:
-            continue
-        parts = [Said(position, match.end(), reading)] if isinstance(reading, str) else reading
-        for part in parts:
-            part.kind = rule.kind
-            if part.words.endswith(","):
-                part.words, part.pause = part.words[:-1], ","
-            if part.words:
-                said.append(part)
-            else:
-                _pause(said, part.pause)
-        take_ending(text, parts[-1], end)
-        return parts[-1].end
-    return None
+    chunk, last = text[position:limit].partition(" ")[0], said[-1] if said else None
+    if not (accepted := rules.RULES.apply(text, position, limit, chunk, lambda match: Found(match, last))):
+        return None
+    rule, match, reading = accepted
+    parts = [Said(position, match.end(), reading)] if isinstance(reading, str) else reading
+    for part in parts:
+        part.kind = rule.kind
+        if part.words.endswith(","):
+            part.words, part.pause = part.words[:-1], ","
+        if part.words:
+            said.append(part)
+        else:
+            _pause(said, part.pause)
+    take_ending(text, parts[-1], end)
+    return parts[-1].end
 
 
 def take_ending(text: str, part: Said, limit: int) -> None:

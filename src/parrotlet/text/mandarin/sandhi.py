@@ -3,8 +3,9 @@
 from itertools import pairwise
 
 from parrotlet.text.mandarin.dictionary import character, lookup
-from parrotlet.text.mandarin.rules.pieces import compiled, listed
+from parrotlet.text.mandarin.rules.pieces import listed
 from parrotlet.text.mandarin.utterance import Utterance
+from parrotlet.text.normalisation import compiled
 
 _DIGITS = "〇零一二三四五六七八九"
 _NUMERALS = _DIGITS + "十两"

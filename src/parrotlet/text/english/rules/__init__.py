@@ -1,14 +1,14 @@
 """The rules, a file for each kind of writing. At each place in the text, the first rule that accepts is used."""
 
-import functools
 import importlib
 
-from parrotlet.text.english.rule import DIGITS, LETTERS, Rule, words
+from parrotlet.text.english.rule import EnglishRule, words
 from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES, TITLES
 from parrotlet.text.english.signs import GREEK
 from parrotlet.text.english.units import SHORT_UNITS
+from parrotlet.text.normalisation import DIGITS, LETTERS, Rule, RuleSet
 
-__all__ = ["CUE_WORDS", "NOT_PLAIN", "TITLES", "for_chunk"]
+__all__ = ["CUE_WORDS", "NOT_PLAIN", "RULES", "TITLES"]
 
 NOT_PLAIN = CUE_WORDS.union(
     SHORT_UNITS,
@@ -30,19 +30,12 @@ _FROM_MARK = words("web phones money years spellings stars calibers measures qua
 _NEVER_A_START = ',;?")]}—…_`\ufffd'
 
 
-@functools.lru_cache(maxsize=2048)
-def for_chunk(chunk: str) -> list[Rule]:
-    """The rules worth trying on a text that has these characters before its first space."""
-    characters = set(chunk)
-    return [rule for rule in _starting_with(chunk[0]) if not rule.needs or not rule.needs.isdisjoint(characters)]
-
-
-@functools.lru_cache(maxsize=512)
-def _starting_with(character: str) -> list[Rule]:
+def _rules_at(character: str) -> list[EnglishRule]:
     if character in _NEVER_A_START:
         return []
-    if character.isalpha() and not character.isascii() and character not in GREEK:
-        return _starting_with("a")
     names = _FROM_LETTER if character in LETTERS else _FROM_DIGIT if character in DIGITS else _FROM_MARK
     members = [member for name in names for member in vars(importlib.import_module(f"{__name__}.{name}")).values()]
-    return [member for member in members if isinstance(member, Rule) and character in member.starts]
+    return [member for member in members if isinstance(member, Rule)]
+
+
+RULES = RuleSet(_rules_at, symbols=GREEK)

@@ -3,7 +3,8 @@
 from parrotlet.text.english.calendar import MONTHS, is_calendar_name, month_named, say_date
 from parrotlet.text.english.grammar import counts_things
 from parrotlet.text.english.numbers import in_pairs, ordinal
-from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.normalisation import CAPITALS, DIGITS
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _END = r"(?![\w%°]|[.,:/]\d)"

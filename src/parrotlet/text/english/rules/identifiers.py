@@ -1,8 +1,9 @@
 """Words that are run together or mixed with digits: camelCase, snake_case, MP3, 4f9a2c, R&D."""
 
 from parrotlet.text.english.pieces import by_character, say_pieces
-from parrotlet.text.english.rule import CAPITALS, DIGITS, LETTER, LETTERS, Found, Reading, rule, spelled, table
+from parrotlet.text.english.rule import LETTER, Found, Reading, rule, spelled, table
 from parrotlet.text.english.sounds import is_listed
+from parrotlet.text.normalisation import CAPITALS, DIGITS, LETTERS
 
 _CHAT = table("gr8 great, l8r later, l8 late, w8 wait, 2day today, 2morrow tomorrow, 2nite tonight")
 

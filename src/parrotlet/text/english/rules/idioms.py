@@ -3,8 +3,9 @@
 from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.grammar import in_equation, is_plural
 from parrotlet.text.english.numbers import amount, in_pairs
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
 from parrotlet.text.english.units import unit_named
+from parrotlet.text.normalisation import DIGITS
 
 _IDIOMS = table(
     """24/7|24-7|24x7 twenty four seven, 24/7/365 twenty four seven three sixty five, 9/11 nine eleven

@@ -4,9 +4,10 @@ import re
 
 from parrotlet.text.english.grammar import DETERMINERS, LABELS, counts_things, modifies_noun
 from parrotlet.text.english.numbers import AMOUNT, DECIMAL, amount, counted
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, table, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import COMPASS
 from parrotlet.text.english.units import several, unit_named
+from parrotlet.text.normalisation import DIGITS
 
 _SCALES = table("k|K thousand, m|M|mn million, B|bn billion")
 _HEAT = word_set("oven preheat heat bake roast temperature temp fever degrees high highs low lows cook outside")

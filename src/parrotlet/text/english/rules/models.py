@@ -2,7 +2,8 @@
 
 from parrotlet.text.english.grammar import LABELS, counts_things, is_name
 from parrotlet.text.english.numbers import in_pairs
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.normalisation import DIGITS
 
 _COUNTED = word_set("chapter page psalm volume episode number day level sonnet article top")
 

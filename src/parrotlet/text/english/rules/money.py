@@ -4,8 +4,9 @@ import re
 
 from parrotlet.text.english.grammar import modifies_noun
 from parrotlet.text.english.numbers import AMOUNT, DECIMAL, SCALES, amount, cardinal
-from parrotlet.text.english.rule import CAPITALS, DIGITS, Found, Reading, rule, table, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
 from parrotlet.text.english.signs import SIGNS
+from parrotlet.text.normalisation import CAPITALS, DIGITS
 
 _SIGNS = "$£€¥₹₩₽₿₺₪₫₱฿₦₴¢"
 _CURRENCIES = {sign: SIGNS[sign] for sign in _SIGNS} | table(

@@ -3,7 +3,8 @@
 from parrotlet.text.english.calendar import is_calendar_name, month_named
 from parrotlet.text.english.grammar import FUNCTION_WORDS, PARTS
 from parrotlet.text.english.numbers import WHOLE, amount, cardinal, ordinal
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.normalisation import DIGITS
 
 _IN_ORDER = PARTS | word_set(
     """day night week month year century time inst instant ult ultimo prox edition ed verse line class floor story

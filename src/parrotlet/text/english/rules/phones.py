@@ -3,7 +3,8 @@
 import re
 
 from parrotlet.text.english.numbers import digits
-from parrotlet.text.english.rule import DIGITS, Found, Reading, Said, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, Said, rule, word_set
+from parrotlet.text.normalisation import DIGITS
 
 _CALLS = word_set("call calls called calling dial dialed phone tel telephone fax text number mobile cell reach contact")
 _BEFORE_A_RANGE = word_set("pages pp from between years lines about")

@@ -2,7 +2,8 @@
 
 from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, cardinal
 from parrotlet.text.english.pieces import say_code
-from parrotlet.text.english.rule import DIGITS, Found, Reading, Said, rule
+from parrotlet.text.english.rule import Found, Reading, Said, rule
+from parrotlet.text.normalisation import DIGITS
 
 
 @rule(rf"({WHOLE})?\.(\d{{13,}})|\d{{22,}}", starts=DIGITS + ".", cue=r"[\d.,]{14}")

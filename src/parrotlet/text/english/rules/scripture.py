@@ -1,8 +1,9 @@
 """Chapter and verse."""
 
 from parrotlet.text.english.numbers import cardinal, ordinal, pair
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.english.rules.abbreviations import BOOKS
+from parrotlet.text.normalisation import DIGITS
 
 _NAMES = word_set("numbers joshua judges samuel kings chronicles job psalms ezekiel daniel micah mark luke john acts")
 _NAMES |= {*BOOKS, *BOOKS.values(), *word_set("james peter quran surah verse")}

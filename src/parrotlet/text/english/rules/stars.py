@@ -2,7 +2,8 @@
 
 from parrotlet.text.english.grammar import modifies_noun
 from parrotlet.text.english.numbers import amount
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule
+from parrotlet.text.english.rule import Found, Reading, rule
+from parrotlet.text.normalisation import DIGITS
 
 _RATED = ("hotel", "resort", "review", "rating", "restaurant", "service")
 

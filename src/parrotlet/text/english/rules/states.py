@@ -2,8 +2,9 @@
 
 import itertools
 
-from parrotlet.text.english.rule import CAPITALS, Found, Reading, rule, spelled, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, spelled, word_set
 from parrotlet.text.english.rules.abbreviations import STATES
+from parrotlet.text.normalisation import CAPITALS
 
 _ALSO_WORDS = word_set("HI ID IN ME OH OK ON OR AL LA BC Miss. Pa. Ill. Cal.")
 _ALSO_DEGREES = word_set("MA MD MS PA")

@@ -2,10 +2,11 @@
 
 from parrotlet.text.english.grammar import is_name
 from parrotlet.text.english.numbers import in_pairs
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, spelled, word_set
 from parrotlet.text.english.rules.abbreviations import STREETS
 from parrotlet.text.english.signs import COMPASS
 from parrotlet.text.english.units import unit_named
+from parrotlet.text.normalisation import DIGITS
 
 _STREETS = {*STREETS, *STREETS.values(), *word_set("way loop row plaza alley broadway")}
 

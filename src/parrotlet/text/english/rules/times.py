@@ -4,8 +4,9 @@ import re
 
 from parrotlet.text.english.grammar import counts_things
 from parrotlet.text.english.numbers import amount, cardinal, counted, in_pairs, pair
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, spelled, table, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, spelled, table, word_set
 from parrotlet.text.english.units import unit_named
+from parrotlet.text.normalisation import DIGITS
 
 _ZONE = r"(?: ?(?P<zone>[ECMP][SD]?T|[ecmp][sd]t|UTC|GMT|[BIJ]ST|CES?T|AE[SD]T|Z)\b)?"
 _RATIOS = word_set("ratio ratios scale odds aspect mix split dilution dilute diluted outnumbered margin proportion")

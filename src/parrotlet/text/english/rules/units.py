@@ -4,8 +4,9 @@ import re
 
 from parrotlet.text.english.grammar import counts_things, modifies_noun
 from parrotlet.text.english.numbers import NUMBER_WORDS, SCALES
-from parrotlet.text.english.rule import LETTERS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.english.units import SHORT_UNITS, several, unit_named
+from parrotlet.text.normalisation import LETTERS
 
 _SINGLE = word_set("one per")
 _NUMBER = rf"(?i)(?:\b(?:{'|'.join(sorted(NUMBER_WORDS))})[ -])+$"

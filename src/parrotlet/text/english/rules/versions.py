@@ -2,7 +2,8 @@
 
 from parrotlet.text.english.grammar import counts_things
 from parrotlet.text.english.numbers import cardinal, digits, in_pairs, pair
-from parrotlet.text.english.rule import DIGITS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.normalisation import DIGITS
 
 _VERSIONED = word_set(
     """version versions ver firmware kernel section sections chapter clause figure fig table rule article paragraph

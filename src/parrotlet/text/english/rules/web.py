@@ -2,7 +2,8 @@
 
 from parrotlet.text.english.grammar import starts_sentence
 from parrotlet.text.english.pieces import say_pieces
-from parrotlet.text.english.rule import DIGITS, LETTERS, Found, Reading, rule, word_set
+from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.normalisation import DIGITS, LETTERS
 
 _TAIL = r"""(?:[^ <>"()\[\]`|—…]*[^\W_]|/)?/?"""  # stops short of the sentence's own punctuation
 _SHORT_ENDINGS = word_set("c h m o r s z")

@@ -2,8 +2,9 @@
 
 from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.numbers import NUMBER_WORDS
-from parrotlet.text.english.rule import LETTER, LETTERS, Found, Reading, Said, rule, spelled
+from parrotlet.text.english.rule import LETTER, Found, Reading, Said, rule, spelled
 from parrotlet.text.english.units import SHORT_UNITS
+from parrotlet.text.normalisation import LETTERS
 
 _WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+(?:(?<=in)'(?!\w)|'(?=-))?"
 

@@ -2,8 +2,9 @@
 
 from parrotlet.text.mandarin.dictionary import lookup
 from parrotlet.text.mandarin.rules.measures import COMMON_WORD_COST
-from parrotlet.text.mandarin.rules.pieces import compiled, table
+from parrotlet.text.mandarin.rules.pieces import table
 from parrotlet.text.mandarin.utterance import ENGLISH, Utterance
+from parrotlet.text.normalisation import compiled
 
 _READINGS = table("""
     zhi1 只 | hang2 行 | chu4 处 | zhong3 种 | shan4 扇 | dan4 担 | chong2 重 | juan3 卷 | jian1 间 | qu3 曲 | chang3 场

@@ -1,15 +1,15 @@
 """Turning digits, symbols and Latin letters into what is said. A file holds the rules of one kind."""
 
-import functools
 import itertools
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.dictionary import character
 from parrotlet.text.mandarin.rules import addresses, arithmetic, codes, dates, latin, quantities, symbols, times
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, Rule, compiled
+from parrotlet.text.mandarin.rules.pieces import Answer, Kind, Piece
+from parrotlet.text.normalisation import Match, Rule, RuleSet
 
 # The first rule to accept wins, so the more particular come first. The last accepts anything.
-_RULES = (
+_RULES: tuple[Rule[Match, Answer], ...] = (
     *addresses.RULES,
     *times.RULES,
     *dates.RULES,
@@ -22,6 +22,7 @@ _RULES = (
     *latin.RULES,
     *symbols.RULES,
 )
+_RULE_SET = RuleSet(lambda character: _RULES)
 
 
 def scan(text: str, start: int, end: int) -> list[Piece]:
@@ -52,19 +53,10 @@ def _parts_phrases(text: str, space: int) -> bool:
     return len(around) == 4 and all(map(is_han, around))
 
 
-@functools.lru_cache(maxsize=1024)
-def _rules_for(stretch: str) -> list[Rule]:
-    first = "a" if stretch[0].isalpha() and not stretch[0].isascii() else stretch[0]
-    return [
-        rule
-        for rule in _RULES
-        if (not rule.starts or first in rule.starts) and (not rule.needs or any(map(stretch.__contains__, rule.needs)))
-    ]
-
-
 def _first_accepted(text: str, start: int, end: int) -> list[Piece]:
-    stretch = text[start] + "".join(itertools.takewhile("\u2e80".__gt__, text[start + 1 : start + 80]))
-    for pattern, say, _, _ in _rules_for(stretch):
-        if (match := compiled(pattern).match(text, start, end)) and (said := say(match)):
-            return [Piece(*match.span(), Kind.EXPRESSION, said)] if isinstance(said, str) else said
-    raise AssertionError("the last rule accepts anything")
+    # A rule's `needs` must come before the next Chinese character.
+    chunk = text[start] + "".join(itertools.takewhile("\u2e80".__gt__, text[start + 1 : start + 80]))
+    accepted = _RULE_SET.apply(text, start, end, chunk, lambda match: match)
+    assert accepted  # the last rule accepts anything
+    _, match, answer = accepted
+    return [Piece(*match.span(), Kind.EXPRESSION, answer)] if isinstance(answer, str) else answer

@@ -1,8 +1,9 @@
 """Web and e-mail addresses, file names and paths: their words are English, their marks and digits Chinese."""
 
 from parrotlet.text.mandarin.rules.numerals import digits
-from parrotlet.text.mandarin.rules.pieces import DIGITS, LETTERS, Kind, Match, Piece, Rule, compiled, listed
+from parrotlet.text.mandarin.rules.pieces import Kind, Piece, listed
 from parrotlet.text.mandarin.rules.symbols import NAMES
+from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule, compiled
 
 _SPELLED = listed("www http https ftp cn hk tw uk us io ai edu qq cc tv py js md sh")
 _PART = r"[A-Za-z\d][-A-Za-z\d_]{0,62}+"

@@ -7,9 +7,10 @@ from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.codes import telephone
 from parrotlet.text.mandarin.rules.dates import date
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number
-from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece, compiled
+from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece
 from parrotlet.text.mandarin.rules.symbols import NAMES
 from parrotlet.text.mandarin.rules.times import TIME, clock, duration
+from parrotlet.text.normalisation import compiled
 
 _PATTERNS = {
     "digits": r"\d+(?:[-., ]\d+)*",

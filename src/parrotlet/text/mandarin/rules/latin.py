@@ -2,7 +2,8 @@
 
 from parrotlet.text.figures import roman_value
 from parrotlet.text.mandarin.rules.numerals import cardinal
-from parrotlet.text.mandarin.rules.pieces import DIGITS, LETTER, LETTERS, Kind, Match, Piece, Rule, follows, precedes
+from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece, follows, precedes
+from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule
 
 _WORD = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f])*+"
 

@@ -1,7 +1,8 @@
 """What the words around a number tell about it."""
 
 from parrotlet.text.mandarin.dictionary import lookup
-from parrotlet.text.mandarin.rules.pieces import Match, after, before, follows, is_latin, precedes
+from parrotlet.text.mandarin.rules.pieces import after, before, follows, is_latin, precedes
+from parrotlet.text.normalisation import Match
 
 _MEASURES = """
     个 位 名 人 只 条 张 本 件 台 辆 架 艘 部 把 支 枝 根 棵 株 朵 颗 粒 块 片 份 套 双 对 副 幅 场 次 遍 回 趟 顿 杯

@@ -1,14 +1,11 @@
-"""What a rule is, what it gives, and how it looks at the text around its match."""
+"""What a rule gives, and how it looks at the text around its match."""
 
 import enum
 import functools
-import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-Match = re.Match[str]
-DIGITS = "0123456789"
-LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+from parrotlet.text.normalisation import Match
+
 LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿﬀ-ﬆ]"
 _CLAUSE_MARKS = str.maketrans("，。；;!?", "\n\n\n\n\n\n")
 
@@ -33,20 +30,8 @@ class Piece(NamedTuple):
     text: str = ""
 
 
-class Rule(NamedTuple):
-    pattern: str
-    """It must read a bounded stretch, or else never decline, so that scanning stays linear."""
-    say: Callable[[Match], str | list[Piece] | None]
-    """An expression for the whole match, or its pieces, or None to decline."""
-    starts: str = DIGITS
-    """The characters where it is tried, or nothing for all. An accented letter counts as `a`."""
-    needs: str = ""
-    """One of these must come before the next Chinese character. This puts off compiling, which costs most."""
-
-
-@functools.cache
-def compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
+Answer = str | list[Piece]
+"""What a rule gives: an expression for the whole match, or its pieces."""
 
 
 @functools.cache

@@ -5,22 +5,9 @@ import unicodedata
 from parrotlet.text.mandarin.dictionary import lookup
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.numerals import cardinal
-from parrotlet.text.mandarin.rules.pieces import (
-    LETTERS,
-    Kind,
-    Match,
-    Piece,
-    Rule,
-    after,
-    before,
-    compiled,
-    follows,
-    is_latin,
-    near,
-    precedes,
-    table,
-)
+from parrotlet.text.mandarin.rules.pieces import Kind, Piece, after, before, follows, is_latin, near, precedes, table
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
+from parrotlet.text.normalisation import LETTERS, Match, Rule, compiled
 
 MARKS = (
     {"，": ",", "、": ",", "。": "."} | {mark: mark for mark in ",!?;…"} | dict.fromkeys("“”‘’\"'「」『』《》〈〉", "")

@@ -3,19 +3,8 @@
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
 from parrotlet.text.mandarin.rules.measures import is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
-from parrotlet.text.mandarin.rules.pieces import (
-    Kind,
-    Match,
-    Piece,
-    Rule,
-    around,
-    before,
-    compiled,
-    follows,
-    is_latin,
-    mentions,
-    precedes,
-)
+from parrotlet.text.mandarin.rules.pieces import Kind, Piece, around, before, follows, is_latin, mentions, precedes
+from parrotlet.text.normalisation import Match, Rule, compiled
 
 _HALF = r" ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z])"
 TIME = rf"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?:{_HALF})?"

@@ -1,16 +1,7 @@
 """The names of units and currencies."""
 
-from parrotlet.text.mandarin.rules.pieces import (
-    Match,
-    around,
-    before,
-    follows,
-    is_latin,
-    mentions,
-    near,
-    precedes,
-    table,
-)
+from parrotlet.text.mandarin.rules.pieces import around, before, follows, is_latin, mentions, near, precedes, table
+from parrotlet.text.normalisation import Match
 
 CURRENCIES = table("""
     元 ¥ RMB¥ | 人民币 CNY RMB rmb | 美元 $ US$ USD | 欧元 € EUR | 英镑 £ GBP | 日元 JP¥ JPY | 韩元 ₩ KRW
