@@ -5,41 +5,21 @@ capitals are Wells's lexical sets.
 """
 
 import re
+from collections.abc import Callable
 
 from parrotlet.text.english.sounds.transcription import VOWELS as _V
 
-_NUCLEUS = re.compile(f"([ˈˌ]?)([{_V}])((?:w?[ˈˌ]?[{_V}])*)")
+_NUCLEUS = re.compile(f"([ˈˌ]?)([{_V}])((?:[ˈˌ]?[{_V}]|(?<=ə)w(?=[ˈˌ]?[əᵊ]))*)")
 _VOWEL_LETTERS = re.compile("(?:(?<!q)u|[aeio]|y(?![aeiou])|(?<=[^aeiou])y)+")
-_SILENT_E = re.compile("(?<=[^aeiou])e(?=[sd]?$|'|-)|(?<=[gq])ue(?=[sd]?$)")
-_INNER_E = re.compile("(?<=[aeiouy][^aeiou])e(?=[^aeiour])|(?<=[aeiou][nrd][cgs])e(?=[^aeiour])")
-_BATH = re.compile(
-    "a(?:ff?$|ft|ff[^aeiou]|ss(?:$|[^aeiouy]|e[sd]|ing)|s[kp]|st(?!i[cg]|r)|th(?:$|[^aeiou])|n[ct]e?$|nch|ph$)"
+_SILENT_LETTERS = (
+    re.compile("(?<=[^aeiou])e(?=[sd]?$|'|-)|(?<=[gq])ue(?=[sd]?$)"),
+    re.compile("(?<=[aeiouy][^aeiou])e(?=[^aeiour])|(?<=[aeiou][nrd][cgs])e(?=[^aeiour])"),
 )
-_NOT_PREVOCALIC = f"(?![ˈˌ]?[{_V}])"
+_BATH = re.compile(
+    "a(?:ff?$|ft|ff[^aeiou]|ss(?:$|[^aeiouy]|e[sd]|ing)|s[kp]|st(?!i[cg]|r)|th(?![aeiou])|nce?$|nch|ph$)"
+)
+_NO_VOWEL = f"(?![ˈˌ]?[{_V}])"
 
-# In order, on American symbols.
-_RULES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        ("(?<=[iAIYu])ᵊ(?=l)", ""),  # seal
-        ("əw(?=[ˈˌ]?[əᵊɪAæɛ])", "ʊ"),  # usual
-        ("(?<=[ˈˌ])i(?=ə)", "ɪ"),  # idea
-        (f"(?<![ˈˌ])i(?=[ˈˌ]?[{_V}])", "ɪ"),  # radio
-        ("(?<![ˈˌ])u(?=[əᵊ])", "ʊ"),
-        ("(?<=[ˈˌ])([ɪʊ])ɹ", r"\1əɹ"),  # NEAR, CURE
-        (f"([ɪʊ])ɹ{_NOT_PREVOCALIC}", r"\1əɹ"),
-        (f"ɛɹ{_NOT_PREVOCALIC}", "ɛː"),  # SQUARE
-        (f"Iɹ{_NOT_PREVOCALIC}|(?<=ˈ)Iɹ", "Iəɹ"),
-        (f"(?<=[td])n{_NOT_PREVOCALIC}", "ᵊn"),  # button
-        (f"(?<=[pbtTdkɡfvszʃʒʧʤθðmn])ə(?=l{_NOT_PREVOCALIC})", "ᵊ"),
-        ("(?<=[tTdfvszʃʒʤ])ə(?=n(?:[zds]?$|[ts]))", "ᵊ"),
-        (f"ᵊ(?=[ln][{_V}])", "ə"),
-        (f"ɹ{_NOT_PREVOCALIC}", ""),
-        ("(?<=[ˈˌ])i|(?<![ˈˌ])i(?![zd]?$)", "iː"),
-        ("([uɑɔɜ])", r"\1ː"),
-    )
-]
-_SYMBOLS = str.maketrans("æOTᵻ", "aQtɪ")
 _ENDINGS = [
     (re.compile(letters), re.compile(sounds), replacement)
     for letters, sounds, replacement in (
@@ -51,60 +31,105 @@ _ENDINGS = [
 ]
 
 
+def _rules(*rules: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern), replacement) for pattern, replacement in rules]
+
+
+# Each list is in order, and works on American symbols.
+_HABITS = _rules(
+    ("(?<=[iAIYu])ᵊ(?=l)", ""),  # seal
+    ("(?<=[jʧʤʃʒ])[əʊ]w(?=[ˈˌ]?[əᵊɪAæɛ])", "ʊ"),  # usual
+    ("(?<=[ˈˌ])i(?=ə)", "ɪ"),  # idea
+    (f"(?<![ˈˌ])i(?=[ˈˌ]?[{_V}])", "ɪ"),  # radio
+    ("(?<![ˈˌ])u(?=[əᵊ])", "ʊ"),
+    ("(?<=[ˈˌ])([ɪʊ])ɹ|(?<=ˈ)(I)ɹ", r"\1\2əɹ"),  # serious, during, firing
+    (f"(?<=[pbtTdkɡfvszʃʒʧʤθðmn])ə(?=l{_NO_VOWEL})", "ᵊ"),
+    ("(?<=[tTdfvszʃʒʤ])ə(?=n(?:[zd]?$|[ts]))", "ᵊ"),
+    (f"ᵊ(?=[ln][{_V}])", "ə"),
+    ("(?<=ˈ)([^ˌ]*)ˌ([^ˌ]*)ˌ?", r"\1\2"),  # British dictionaries mark no stress after the main one
+)
+_SOUNDS = _rules(
+    (f"(?<=[td])n{_NO_VOWEL}", "ᵊn"),  # button
+    (f"([ɪʊI])ɹ{_NO_VOWEL}", r"\1ə"),  # NEAR, CURE
+    (f"ɛɹ{_NO_VOWEL}", "ɛː"),  # SQUARE
+    (f"ɹ{_NO_VOWEL}", ""),
+    ("(?:(?<=[ˈˌ])i|i(?![zd]?$)|[uɑɔɜ])(?!ː)", r"\g<0>ː"),
+)
+_SYMBOLS = str.maketrans("æOTᵻ", "aQtɪ")
+
+_Choice = Callable[[str, str, str, str, str], str]
+"""Gives the British form of a vowel, from it, the sounds before and after, its letters, and the word from them on."""
+
+
 def in_british_accent(american: str, spelling: str = "") -> str:
-    """An American transcription as a British one. With no spelling, each vowel takes its likeliest counterpart."""
+    """An American transcription as a British one."""
     spelling = spelling.lower()
     for letters, sounds, replacement in _ENDINGS:
         if letters.search(spelling):
             american = sounds.sub(replacement, american)
-    places = iter(_vowel_letters(spelling, len(_NUCLEUS.findall(american))))
-    text = _NUCLEUS.sub(lambda nucleus: _vowel(nucleus, spelling, next(places, None)), american)
-    for pattern, replacement in _RULES:
-        text = pattern.sub(replacement, text)
-    if "-" not in spelling:  # British dictionaries mark no stress after the main one
-        head, main, tail = text.partition("ˈ")
-        text = head + main + tail.replace("ˌ", "")
-    return text.translate(_SYMBOLS)
+    return _changed(_with_vowels(american, spelling, _vowel), _HABITS + _SOUNDS)
 
 
-def _vowel_letters(spelling: str, count: int) -> list[re.Match[str]]:
-    """The runs of vowel letters that are sounded, for a word with so many runs of vowels."""
+def without_american_sounds(american: str, spelling: str = "") -> str:
+    """As `in_british_accent`, but keeping each sound that British English has."""
+    return _changed(_with_vowels(american, spelling.lower(), _back_vowel), _SOUNDS)
+
+
+def _changed(transcription: str, rules: list[tuple[re.Pattern[str], str]]) -> str:
+    for pattern, replacement in rules:
+        transcription = pattern.sub(replacement, transcription)
+    return transcription.translate(_SYMBOLS)
+
+
+def _with_vowels(american: str, spelling: str, choose: _Choice) -> str:
+    """Pairs each run of vowels with a run of vowel letters, and lets the letters choose."""
     runs = list(_VOWEL_LETTERS.finditer(spelling))
-    for silent in (_SILENT_E, _INNER_E):
-        for match in silent.finditer(spelling):
-            if len(runs) > count:
-                runs = [run for run in runs if run.end() != match.end()]
-    return runs
+    spare = len(runs) - len(_NUCLEUS.findall(american))
+    if spare > 0:
+        silent = [match.end() for letters in _SILENT_LETTERS for match in letters.finditer(spelling)][:spare]
+        runs = [run for run in runs if run.end() not in silent]
+    places = iter(runs)
+
+    def chosen(nucleus: re.Match[str]) -> str:
+        stress, vowel, rest = nucleus.groups()
+        place = next(places, None)
+        letters, onward = (place[0], spelling[place.start() :]) if place else ("", "")
+        vowel = choose(vowel, american[: nucleus.start()], american[nucleus.end(2) :], letters, onward)
+        rest = rest.replace("ɑ", "ɒ") if "o" in letters else rest  # biology
+        return "j" + stress + vowel[1:] + rest if vowel[0] == "j" else stress + vowel + rest
+
+    return _NUCLEUS.sub(chosen, american)
 
 
-def _vowel(nucleus: re.Match[str], spelling: str, place: re.Match[str] | None) -> str:
-    stress, vowel, rest = nucleus.groups()
-    before, after = nucleus.string[: nucleus.start()], nucleus.string[nucleus.end(2) :]
-    letters, onward = (place[0], spelling[place.start() :]) if place else ("", "")
+def _r_links(after: str) -> bool:
+    return after.startswith("ɹ") and after[1:].lstrip("ˈˌ").startswith(tuple(_V))
+
+
+def _back_vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> str:
+    """LOT, PALM or THOUGHT."""
+    if vowel != "ɑ" or not after or (after[0] == "ɹ" and not (_r_links(after) and letters == "o")):
+        return vowel
+    if re.match("a[uw]|ough", onward):
+        return "ɔ"
+    return "ɑ" if "a" in letters and not before.endswith("w") else "ɒ"
+
+
+def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> str:
     has_r = after.startswith("ɹ")
-    r_links = has_r and after[1:].lstrip("ˈˌ")[:1] in tuple(_V)
-    if vowel == "ɑ" and (not has_r or (r_links and letters == "o")):
-        if re.match("a[uw]|ough", onward):
-            vowel = "ɔ"
-        elif after and (letters[:1] != "a" or before.endswith("w")) and not letters.endswith("ia"):
-            vowel = "ɒ"  # LOT, not PALM
-    elif vowel == "ɔ" and letters == "o" and (not has_r or (r_links and re.match("or(?:r|[aei][^dns]|eign)", onward))):
-        vowel = "ɒ"  # CLOTH, not THOUGHT
-    elif vowel == "æ" and _BATH.match(onward) and not after.startswith("nt"):
-        vowel = "ɑ"
-    elif vowel == "ɛ" and r_links and letters.startswith("a"):
-        vowel = "æ" if re.match("ar(?:r|[aoi][^aeioun]|a)", onward) else "ɛː"  # marry, Mary
-    elif vowel == "ɜ" and r_links and re.match("(?:urr|our|or)(?!ed|ing)", onward):
-        vowel = "ʌ"  # hurry
-    elif vowel in "əᵊ" and not has_r and not rest:
-        if (
-            (letters in ("i", "y") and after)
-            or (letters == "e" and after and not re.match("[lnm](?![ˈˌ])", after))
-            or (letters == "e" and not before)
-        ):
-            vowel = "ɪ"
-        elif letters == "u" and before.endswith(("j", "ʧ", "ʤ")):
-            vowel = "ʊ"
-    if vowel in "uʊ" and before.endswith(("t", "T", "d", "n", "θ")) and re.match("e[uw]|u(?![^aeiou]{2})", onward):
-        stress = "j" + stress  # new, tune
-    return stress + vowel + rest.replace("ɑ", "ɒ" if "o" in letters else "ɑ")
+    match vowel:
+        case "ɔ" if letters == "o" and (not has_r or (_r_links(after) and re.match("or(?:r|[aei][^dns])", onward))):
+            return "ɒ"  # CLOTH
+        case "æ" if _BATH.match(onward):
+            return "ɑ"
+        case "ɛ" if _r_links(after) and letters.startswith("a"):
+            return "æ" if re.match("ar(?:[ra]|[oi][^aeioun])", onward) else "ɛː"  # marry, Mary
+        case "ɜ" if _r_links(after) and re.match("(?:urr|our|or)(?!ed|ing)", onward):
+            return "ʌ"  # hurry
+        case "ə" | "ᵊ" if after and not has_r:
+            if letters in ("i", "y") or (letters == "e" and not (before and re.match("[lnm](?![ˈˌ])", after))):
+                return "ɪ"
+            if letters == "u" and before.endswith(("j", "ʧ", "ʤ")):
+                return "ʊ"
+        case "u" | "ʊ" if before.endswith(("t", "T", "d", "n", "θ")) and re.match("e[uw]|u(?![^aeiou]{2})", onward):
+            return "j" + vowel  # new, tune
+    return _back_vowel(vowel, before, after, letters, onward)

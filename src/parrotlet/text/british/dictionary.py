@@ -3,19 +3,20 @@
 The table holds, in lower case, only the words that the rules of the accent get wrong.
 """
 
-import difflib
 import functools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from parrotlet.text.british.accent import in_british_accent
-from parrotlet.text.british.transcription import VOWELS
+from parrotlet.text.british.accent import in_british_accent, without_american_sounds
+from parrotlet.text.british.transcription import VOWELS, stressed
+from parrotlet.text.english.rule import table
 from parrotlet.text.english.sounds.accents import unaccented
 from parrotlet.text.english.sounds.dictionary import dictionary as american_dictionary
+from parrotlet.text.english.sounds.endings import with_ed, with_s
 from parrotlet.text.english.sounds.letters import spelled
 from parrotlet.text.english.sounds.table import Table
-from parrotlet.text.english.sounds.transcription import stressed
+from parrotlet.text.english.sounds.transcription import demoted
 
 PATH = Path(__file__).with_name("data") / "dictionary.table"
 STORED = str.maketrans("ɒː", "o:")
@@ -25,28 +26,16 @@ _RESTORED = str.maketrans("o:", "ɒː")
 Entries = Callable[[str], str | None]
 """A word's stored transcriptions, one for each sense, with spaces between."""
 
-_SUFFIXES = (
-    "'s",
-    "s'",
-    "s",
-    "es",
-    "ed",
-    "ing",
-    "ings",
-    "er",
-    "ers",
-    "est",
-    "ly",
-    "ness",
-    "less",
-    "ment",
-    "ful",
-    "'ll",
-    "'d",
-    "'ve",
-)
-_LOOSELY = str.maketrans("Tᵊᵻ", "təɪ", "ˈˌ")
+# Endings that leave the stem's sounds alone, and how they may sound in American English.
+_SUFFIXES = {
+    **dict.fromkeys(("'s", "s'", "s", "es"), "(?<=[szʃʒʧʤ])[ɪə]z|[sz]"),
+    **dict.fromkeys(("ed", "'d"), "(?<=[td])[ɪə]d|[td]"),
+    **table("ing ɪŋ, ings ɪŋz, er əɹ, ers əɹz, est [ɪə]st, ly li, ness n[ɪə]s, less l[ɪə]s, ment mənt, ful fəl"),
+    **table("'ll ə?l, 've ə?v"),
+}
+_PHONEMES = str.maketrans("Tᵊᵻ", "təɪ")
 _UNSTRESSED = str.maketrans("", "", "ˈˌ")
+_LONGEST_COMPOUND = 100
 
 
 @functools.cache
@@ -58,50 +47,35 @@ def say(word: str, american: str, entries: Entries | None = None) -> str:
     """The British transcription of a word, in the sense that its American transcription shows."""
     entries = entries or _table().get
     plain = unaccented(word)
-    if _is_spelled(plain, american):
-        return _letters(plain, american)
-    regular = in_british_accent(american, plain)
+    if re.search("[A-Za-z]", plain) and demoted(american) == demoted(spelled(plain)):
+        return without_american_sounds(re.sub("(?<=z[ˈˌ])i", "ɛd", american))
     lower = plain.lower()
-    if entry := entries(lower):
-        listed = nearest(regular, entry.translate(_RESTORED).split())
-        if listed.translate(_UNSTRESSED) == regular.translate(_UNSTRESSED) and len(_syllables(listed)) == 1:
-            return regular  # the sentence has settled its stress
-        return listed if "ˈ" not in american and "ˌ" not in american else _with_stress(listed, american)
-    return _derived(lower, american, entries) or _hyphenated(lower, american, entries) or regular
+    if not (entry := entries(lower)):
+        derived = _with_suffix(lower, american, entries) or _hyphenated(lower, american, entries)
+        return derived or in_british_accent(american, lower)
+    senses = entry.translate(_RESTORED).split()
+    listed = nearest(in_british_accent(american, lower), senses) if len(senses) > 1 else senses[0]
+    mark = "ˈ" if "ˈ" in american else "ˌ" if "ˌ" in american else ""
+    if _syllables(listed) == _syllables(american) == 1:  # the sentence has settled its stress
+        listed = listed.translate(_UNSTRESSED)
+    return stressed(listed, mark)
 
 
 def nearest(transcription: str, senses: list[str]) -> str:
-    if len(senses) == 1:
-        return senses[0]
+    """The sense that is stressed on the same syllable, and then the one that shares most sounds."""
 
-    def likeness(sense: str) -> tuple[bool, float]:
-        same_stress = len(_syllables(sense.partition("ˈ")[0])) == len(_syllables(transcription.partition("ˈ")[0]))
-        return same_stress, difflib.SequenceMatcher(None, sense, transcription).ratio()
+    def parts(sounds: str) -> set[str]:
+        return {*sounds, *(sounds[at : at + 2] for at in range(len(sounds)))}
 
-    return max(senses, key=likeness)
+    def distance(sense: str) -> tuple[bool, int]:
+        moves_stress = _syllables(sense.partition("ˈ")[0]) != _syllables(transcription.partition("ˈ")[0])
+        return moves_stress, len(parts(sense) ^ parts(transcription))
 
-
-def _syllables(transcription: str) -> list[str]:
-    return re.findall(f"[{VOWELS}]+", transcription)
+    return min(senses, key=distance)
 
 
-def _with_stress(british: str, american: str) -> str:
-    """A word that is weak in the dictionary takes the stress that the sentence gave it."""
-    if "ˈ" in british or ("ˌ" in british and "ˈ" not in american):
-        return british
-    return re.sub(f"ˌ?(?=[{VOWELS.replace('ə', '')}])", "ˈ" if "ˈ" in american else "ˌ", british, count=1)
-
-
-def _is_spelled(word: str, american: str) -> bool:
-    return (
-        len(american) >= len(word) and re.search("[A-Za-z]", word) is not None and stressed(american) == spelled(word)
-    )
-
-
-def _letters(word: str, american: str) -> str:
-    if "z" in word.lower():
-        american = re.sub("(?<=z[ˈˌ])i", "ɛd", american)
-    return in_british_accent(american).replace("ɒ", "ɑː")
+def _syllables(transcription: str) -> int:
+    return len(re.findall(f"[{VOWELS}æOᵻ]+", transcription))
 
 
 def _stems(word: str) -> Iterator[tuple[str, str]]:
@@ -116,65 +90,47 @@ def _stems(word: str) -> Iterator[tuple[str, str]]:
                 yield start[:-1] + "y", suffix
 
 
-def _derived(word: str, american: str, entries: Entries) -> str | None:
-    """A listed word with an ending that leaves its sounds alone."""
+def _phonemes(american: str) -> str:
+    return american.translate(_PHONEMES).translate(_UNSTRESSED)
+
+
+def _with_suffix(word: str, american: str, entries: Entries) -> str | None:
     for stem, suffix in _stems(word):
-        if not entries(stem) or not (ending := _ending(american, suffix)):
+        entry = entries(stem)
+        if not entry or not (cut := re.search(f"(?<=.)(?:{_SUFFIXES[suffix]})$", american.translate(_PHONEMES))):
             continue
-        start = american[: -len(ending)]
-        if suffix == "ly" and stem.endswith("l"):
-            start += "l"
-        listed = american_dictionary().any_case(stem) or ""
-        if " " not in (entries(stem) or "") and listed.translate(_LOOSELY) != start.translate(_LOOSELY):
+        shares_l = suffix == "ly" and stem.endswith("l")
+        start, ending = american[: cut.start() + shares_l], american[cut.start() + shares_l :]
+        listed = american_dictionary().any_case(stem)
+        if " " not in entry and listed and _outline(listed) != _outline(start):
             continue  # "cared" is not from "car"
         british = say(stem, start, entries)
-        if suffix in ("s", "es", "'s", "s'"):
-            return british + ("ɪz" if british[-1] in "szʃʒʧʤ" else "s" if british[-1] in "ptkfθ" else "z")
-        if suffix == "ed":
-            return british + ("ɪd" if british[-1] in "td" else "t" if british[-1] in "pkfθsʃʧ" else "d")
-        ending = in_british_accent(ending, suffix).removeprefix("l" * (suffix == "ly" and british.endswith("l")))
-        return british + "ɹ" * (start.endswith("ɹ") and ending[0] in VOWELS) + ending
+        if suffix.strip("'") in ("s", "es", "ed", "d"):
+            ending = (with_ed if suffix.endswith("d") else with_s)(british[-1])[1:]
+        return _joined(british, start, in_british_accent(ending, suffix))
     return None
 
 
-_ENDING_SOUNDS = {
-    **dict.fromkeys(("'s", "s'", "s", "es"), "(?<=[szʃʒʧʤ])[ᵻɪə]z|[sz]"),
-    **dict.fromkeys(("ed", "'d"), "(?<=[tTd])[ᵻɪə]d|[td]"),
-    "ing": "ɪŋ",
-    "ings": "ɪŋz",
-    "er": "əɹ",
-    "ers": "əɹz",
-    "est": "[ᵻɪə]st",
-    "ly": "li",
-    "ness": "n[əᵻɪ]s",
-    "less": "l[əᵻɪ]s",
-    "ment": "m[əᵊ]nt",
-    "ful": "f[əᵊ]l",
-    "'ll": "[əᵊ]?l",
-    "'ve": "ə?v",
-}
-
-
-def _ending(american: str, suffix: str) -> str | None:
-    match = re.search(f"(?<=.)(?:{_ENDING_SOUNDS[suffix]})$", american)
-    return match and match[0]
+def _outline(american: str) -> str:
+    """Without the weak vowels, on which dictionaries differ."""
+    return re.sub("[əɪ]", "", _phonemes(american))
 
 
 def _hyphenated(word: str, american: str, entries: Entries) -> str | None:
-    """Part by part, where the American transcription is that of its parts."""
-    first, hyphen, rest = word.partition("-")
-    listed = hyphen and rest and len(word) < 100 and american_dictionary().any_case(first)
-    if not listed:
-        return None
-    cut = re.match("".join(f"[ˈˌ]?{symbol}" for symbol in listed.translate(_LOOSELY)), american.translate(_SAME_LENGTH))
+    """Part by part, where the American transcription starts with that of the first part."""
+    first, _, rest = word.partition("-")
+    listed = rest and len(word) < _LONGEST_COMPOUND and american_dictionary().any_case(first)
+    cut = listed and re.match("".join(f"[ˈˌ]?{sound}" for sound in _phonemes(listed)), american.translate(_PHONEMES))
     if not cut or cut.end() == len(american):
         return None
-    parts = ((first, american[: cut.end()]), (rest, american[cut.end() :]))
-    left, right = (
-        say(text, sounds, entries) if "ˈ" in sounds else say(text, sounds, entries).replace("ˈ", "ˌ")
-        for text, sounds in parts
-    )
-    return left + "ɹ" * (parts[0][1].endswith("ɹ") and right.lstrip("ˈˌ")[0] in VOWELS) + right
+
+    def part(text: str, sounds: str) -> str:
+        return say(text, sounds, entries) if "ˈ" in sounds else demoted(say(text, sounds, entries))
+
+    start, end = american[: cut.end()], american[cut.end() :]
+    return _joined(part(first, start), start, part(rest, end))
 
 
-_SAME_LENGTH = str.maketrans("Tᵊᵻ", "təɪ")
+def _joined(british: str, american: str, rest: str) -> str:
+    """The r that ends the American form comes back before a vowel."""
+    return british + "ɹ" * (american.endswith("ɹ") and rest.lstrip("ˈˌ").startswith(tuple(VOWELS))) + rest

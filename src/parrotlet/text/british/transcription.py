@@ -18,3 +18,10 @@ _PHONE = re.compile("([ˈˌ]?)(.ː?)")
 
 def to_phones(transcription: str) -> Phones:
     return tuple(Phone(symbol, _TONES[mark]) for mark, symbol in _PHONE.findall(transcription))
+
+
+def stressed(transcription: str, mark: str = "ˈ") -> str:
+    """The word with this mark on its first full vowel, if it has no stress."""
+    if "ˈ" in transcription or "ˌ" in transcription:
+        return transcription
+    return re.sub(f"(?=[{VOWELS}])(?![əᵊɐ])", mark, transcription, count=1)
