@@ -1,23 +1,27 @@
-"""Compiles the British dictionary from misaki's checked ("gold") British entries.
+"""Compiles the British dictionary from misaki's checked ("gold") British entries, and `additions.tsv`.
 
 A word is left out if the package says it rightly from its American sounds, or from a shorter word that is listed.
 """
 
 import argparse
+import itertools
 import json
 import re
 from collections import defaultdict
 from pathlib import Path
 
 from parrotlet.files import replacing
-from parrotlet.text.british.accent import in_british_accent
-from parrotlet.text.british.dictionary import PATH, STORED, nearest, say
+from parrotlet.text.british import parse
+from parrotlet.text.english.sounds.transcription import from_phones
+from parrotlet.text.british.accent import in_british_accent, without_american_sounds
+from parrotlet.text.british.dictionary import PATH, STORED, distance, say
 from parrotlet.text.british.transcription import SYMBOLS, to_phones
 from parrotlet.text.english.sounds import homographs
 from parrotlet.text.english.sounds.derivation import look_up
 from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.table import Table, pack
 
+ADDITIONS = Path(__file__).with_name("additions.tsv")
 HOMOGRAPHS = dict(Table(homographs.PATH).items())
 
 
@@ -39,33 +43,40 @@ def read_misaki(path: Path) -> dict[str, list[str]]:
 
 
 def american_senses(word: str) -> list[str]:
-    """Each way that the American front end may say a word in lower case. None if it would guess."""
+    """Each way that the American front end may say a word in lower case. Empty if it would guess."""
     if word in HOMOGRAPHS:
         return HOMOGRAPHS[word].split()[1:]
     found = [look_up(dictionary(), form) for form in (word, word.capitalize())]
     return list(dict.fromkeys(filter(None, found)))
 
 
+def paired(word: str, american: list[str], listed: list[str]) -> list[str]:
+    """The British form of each American sense. Where misaki lacks a sense, the rules say it."""
+    plain = [without_american_sounds(sounds, word) for sounds in american]
+
+    def cost(order: tuple[str | None, ...]) -> int:
+        return sum(distance(own, sense) for own, sense in zip(plain, order, strict=True) if sense)
+
+    choices = [*dict.fromkeys(listed)]
+    best = min(itertools.permutations(choices + [None] * (len(plain) - len(choices)), len(plain)), key=cost)
+    return [sense or in_british_accent(sounds, word) for sense, sounds in zip(best, american, strict=True)]
+
+
 def compiled(gold: dict[str, list[str]]) -> dict[str, str]:
     british = defaultdict(list)
-    for word in sorted(gold, reverse=True):
+    for word in sorted(gold, reverse=True):  # the ordinary word before the name
         if not word.isupper():
             british[word.lower()] += gold[word]
+    for line in ADDITIONS.read_text(encoding="utf-8").splitlines()[1:]:
+        word, notation = line.split("\t")
+        british[word] = [from_phones(*parse(notation))]
     entries: dict[str, str] = {}
     for word in sorted(british, key=len):
         listed, american = british[word], american_senses(word)
-        regular = [in_british_accent(sounds, word) for sounds in american]
-        if len(american) > 1:
-            wanted = [nearest(sounds, listed) for sounds in regular]
-            # Where misaki lacks a sense, the rules say it.
-            wanted = [
-                sense if nearest(sense, regular) == own or len(listed) >= len(regular) else own
-                for sense, own in zip(wanted, regular, strict=True)
-            ]
-        else:
-            wanted = listed[:1]
-        if not american or [say(word, sounds, entries.get) for sounds in american] != wanted:
-            entries[word] = " ".join(dict.fromkeys(wanted)).translate(STORED)
+        wanted = paired(word, american, listed) if len(american) > 1 else listed[:1]
+        if [say(word, sounds, entries.get) for sounds in american] != wanted:
+            senses = itertools.chain(*zip(american, wanted, strict=True)) if len(wanted) > 1 else wanted
+            entries[word] = " ".join(senses).translate(STORED)
     return entries
 
 

@@ -10,6 +10,7 @@ from dictionary import american_senses, read_misaki
 
 from parrotlet.text import british, english
 from parrotlet.text.british.accent import in_british_accent
+from parrotlet.text.british.dictionary import say
 from parrotlet.text.english.sounds.transcription import from_phones
 
 
@@ -66,6 +67,14 @@ def main() -> None:
             (word, in_british_accent(american[0], word), senses)
             for word, senses in gold.items()
             if not word.isupper() and len(american := american_senses(word.lower())) == 1
+        ],
+    )
+    report(
+        "Silver words, of which the table has none",
+        [
+            (word, say(word, american[0]), senses)
+            for word, senses in silver.items()
+            if word.lower() not in gold and word not in gold and len(american := american_senses(word.lower())) == 1
         ],
     )
 

@@ -7,8 +7,9 @@ capitals are Wells's lexical sets.
 import re
 from collections.abc import Callable
 
-from parrotlet.text.english.sounds.transcription import VOWELS as _V
+from parrotlet.text.english.sounds.transcription import VOWELS
 
+_V = VOWELS + "ɒ"
 _NUCLEUS = re.compile(f"([ˈˌ]?)([{_V}])((?:[ˈˌ]?[{_V}]|(?<=ə)w(?=[ˈˌ]?[əᵊ]))*)")
 _VOWEL_LETTERS = re.compile("(?:(?<!q)u|[aeio]|y(?![aeiou])|(?<=[^aeiou])y)+")
 _SILENT_LETTERS = (
@@ -24,6 +25,10 @@ _ENDINGS = [
     (re.compile(letters), re.compile(sounds), replacement)
     for letters, sounds, replacement in (
         ("...[ao]r(?:y|ies)$", "(ˈ.*)ˌ[ɛɔ]ɹ(iz?)$", r"\1əɹ\2"),  # military
+        ("ically$", "k[əᵊ]li$", "kli"),
+        (".ments?$", "mənt(s?)$", r"mᵊnt\1"),
+        ("..bury(?:'s)?$", "bˌ?ɛɹi", "bəɹi"),
+        ("..ingham(?:'s)?$", "ŋhˌ?æm", "ŋəm"),
         ("..mon(?:y|ies)$", "mˌOn(iz?)$", r"mən\1"),
         ("i[sz]ation", "[əɪ]zˈAʃ", "IzˈAʃ"),
         ("..[^aeiou]iles?$", "[əᵊ]l(z?)$", r"Il\1"),  # fertile
@@ -41,6 +46,7 @@ _HABITS = _rules(
     ("(?<=[jʧʤʃʒ])[əʊ]w(?=[ˈˌ]?[əᵊɪAæɛ])", "ʊ"),  # usual
     ("(?<=[ˈˌ])i(?=ə)", "ɪ"),  # idea
     (f"(?<![ˈˌ])i(?=[ˈˌ]?[{_V}])", "ɪ"),  # radio
+    ("(?<![ˈˌ])i(?=[nl]əs$)", "ɪ"),  # happiness
     ("(?<![ˈˌ])u(?=[əᵊ])", "ʊ"),
     ("(?<=[ˈˌ])([ɪʊ])ɹ|(?<=ˈ)(I)ɹ", r"\1\2əɹ"),  # serious, during, firing
     (f"(?<=[pbtTdkɡfvszʃʒʧʤθðmn])ə(?=l{_NO_VOWEL})", "ᵊ"),
@@ -117,7 +123,7 @@ def _back_vowel(vowel: str, before: str, after: str, letters: str, onward: str) 
 def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> str:
     has_r = after.startswith("ɹ")
     match vowel:
-        case "ɔ" if letters == "o" and (not has_r or (_r_links(after) and re.match("or(?:r|[aei][^dns])", onward))):
+        case "ɔ" if letters == "o" and (not has_r or (_r_links(after) and re.match("or(?:r|[aei][^adenos])", onward))):
             return "ɒ"  # CLOTH
         case "æ" if _BATH.match(onward):
             return "ɑ"
@@ -126,7 +132,9 @@ def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> st
         case "ɜ" if _r_links(after) and re.match("(?:urr|our|or)(?!ed|ing)", onward):
             return "ʌ"  # hurry
         case "ə" | "ᵊ" if after and not has_r:
-            if letters in ("i", "y") or (letters == "e" and not (before and re.match("[lnm](?![ˈˌ])", after))):
+            if onward.startswith("ess"):  # -ness and -less
+                return vowel
+            if (letters in ("i", "y") and not before.endswith("j")) or (letters == "e" and not (before and re.match("[lnm](?![ˈˌ])", after))):
                 return "ɪ"
             if letters == "u" and before.endswith(("j", "ʧ", "ʤ")):
                 return "ʊ"

@@ -4,6 +4,7 @@ The table holds, in lower case, only the words that the rules of the accent get 
 """
 
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -24,7 +25,7 @@ STORED = str.maketrans("ɒː", "o:")
 _RESTORED = str.maketrans("o:", "ɒː")
 
 Entries = Callable[[str], str | None]
-"""A word's stored transcriptions, one for each sense, with spaces between."""
+"""A word's stored transcription. If it has several senses: the American and the British one of each, with spaces."""
 
 # Endings that leave the stem's sounds alone, and how they may sound in American English.
 _SUFFIXES = {
@@ -53,25 +54,19 @@ def say(word: str, american: str, entries: Entries | None = None) -> str:
     if not (entry := entries(lower)):
         derived = _with_suffix(lower, american, entries) or _hyphenated(lower, american, entries)
         return derived or in_british_accent(american, lower)
-    senses = entry.translate(_RESTORED).split()
-    listed = nearest(in_british_accent(american, lower), senses) if len(senses) > 1 else senses[0]
+    listed, *others = senses = entry.translate(_RESTORED).split()
+    if others:
+        _, listed = min(zip(senses[::2], senses[1::2], strict=True), key=lambda sense: distance(sense[0], american))
     mark = "ˈ" if "ˈ" in american else "ˌ" if "ˌ" in american else ""
     if _syllables(listed) == _syllables(american) == 1:  # the sentence has settled its stress
         listed = listed.translate(_UNSTRESSED)
     return stressed(listed, mark)
 
 
-def nearest(transcription: str, senses: list[str]) -> str:
-    """The sense that is stressed on the same syllable, and then the one that shares most sounds."""
-
-    def parts(sounds: str) -> set[str]:
-        return {*sounds, *(sounds[at : at + 2] for at in range(len(sounds)))}
-
-    def distance(sense: str) -> tuple[bool, int]:
-        moves_stress = _syllables(sense.partition("ˈ")[0]) != _syllables(transcription.partition("ˈ")[0])
-        return moves_stress, len(parts(sense) ^ parts(transcription))
-
-    return min(senses, key=distance)
+def distance(first: str, second: str) -> int:
+    """How many sounds and pairs of sounds two transcriptions do not share. A stress mark counts as a sound."""
+    one, other = ({*sounds, *map("".join, itertools.pairwise(sounds))} for sounds in (first, second))
+    return len(one ^ other)
 
 
 def _syllables(transcription: str) -> int:
@@ -95,25 +90,29 @@ def _phonemes(american: str) -> str:
 
 
 def _with_suffix(word: str, american: str, entries: Entries) -> str | None:
-    for stem, suffix in _stems(word):
-        entry = entries(stem)
-        if not entry or not (cut := re.search(f"(?<=.)(?:{_SUFFIXES[suffix]})$", american.translate(_PHONEMES))):
-            continue
-        shares_l = suffix == "ly" and stem.endswith("l")
-        start, ending = american[: cut.start() + shares_l], american[cut.start() + shares_l :]
+    """A word of the American dictionary with an ending, so that the two agree."""
+    for stem, suffix in sorted(_stems(word), key=lambda cut: not entries(cut[0])):
+        has_senses = " " in (entries(stem) or "")
         listed = american_dictionary().any_case(stem)
-        if " " not in entry and listed and _outline(listed) != _outline(start):
-            continue  # "cared" is not from "car"
-        british = say(stem, start, entries)
-        if suffix.strip("'") in ("s", "es", "ed", "d"):
-            ending = (with_ed if suffix.endswith("d") else with_s)(british[-1])[1:]
-        return _joined(british, start, in_british_accent(ending, suffix))
+        for at in _ending_starts(american, suffix) if has_senses or listed else ():
+            start = american[: at + (suffix == "ly" and stem.endswith("l"))]  # "really" has one l for both
+            if not has_senses and _outline(listed or "") != _outline(start):
+                continue  # "cared" is not from "car"
+            british, ending = say(stem, start, entries), american[len(start) :]
+            if suffix.strip("'") in ("s", "es", "ed", "d"):
+                ending = (with_ed if suffix.endswith("d") else with_s)(british[-1])[1:]
+            return _joined(british, start, in_british_accent(ending, suffix))
     return None
 
 
+def _ending_starts(american: str, suffix: str) -> list[int]:
+    ending, sounds = re.compile(_SUFFIXES[suffix]), american.translate(_PHONEMES)
+    return [at for at in range(max(1, len(sounds) - 4), len(sounds)) if ending.fullmatch(sounds, at)]
+
+
 def _outline(american: str) -> str:
-    """Without the weak vowels, on which dictionaries differ."""
-    return re.sub("[əɪ]", "", _phonemes(american))
+    """Without the weak vowels inside it, on which dictionaries differ."""
+    return re.sub("[əɪ](?!$)", "", _phonemes(american))
 
 
 def _hyphenated(word: str, american: str, entries: Entries) -> str | None:

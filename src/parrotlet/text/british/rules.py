@@ -38,10 +38,10 @@ _BEFORE_A_DATE = word_set("on due until till since dated from by before after st
 _VIEW = 60  # characters of context on each side
 
 _CANDIDATE = re.compile(
-    rf"(?<![\w.,:/£$€@#'’-])(?:(?P<times>{_CLOCK}(?:(?: ?[-–] ?| to | and ){_CLOCK})?)(?![\w%°]|[.,:/]\d)"
+    rf"(?<![\w.,:/£$€@#'’-])(?:(?P<times>{_CLOCK}(?:(?:\s*+[-–]\s*|\s++(?:to|and)\s+){_CLOCK})?)(?![\w%°]|[.,:/]\d)"
     r"|(?P<date>(?:1[3-9]|2\d|3[01])/(?:0?[1-9]|1[0-2]))(?![\w/%]|[.,]\d)"
-    r"|(?P<district>[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]?)\s(?P<unit>\d[ABD-HJLNP-UW-Z]{2})\b"
-    r"|£[\d,.]++[km]?\s?(?P<rate>pw|pcm|pppn|pa|p\.a\.|ph|pp)(?!\w)"
+    r"|(?P<district>[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]?)\s+(?P<unit>\d[ABD-HJLNP-UW-Z]{2})\b"
+    r"|£[\d,.]++[km]?\s*+(?P<rate>pw|pcm|pppn|pa|p\.a\.|ph|pp)(?!\w)"
     rf"|(?P<short>{'|'.join(sorted(_ABBREVIATIONS))})\b(?![-'’@/]|\.\w))"
 )
 _HAS_DIGIT = re.compile(r"\d").search
@@ -64,7 +64,8 @@ def with_british_readings(sentence: str, given: Sequence[Given]) -> Sequence[Giv
 
 def _readings(match: re.Match[str]) -> Iterator[Given]:
     start, end = match.span()
-    left, right = match.string[max(0, start - _VIEW) : start], match.string[end : end + _VIEW]
+    sides = match.string[max(0, start - _VIEW) : start], match.string[end : end + _VIEW]
+    left, right = (re.sub(r"\s+", " ", side) for side in sides)
     before, after = re.findall(r"\w+", left.lower())[-5:] or [""], re.findall(r"\w+", right.lower())[:3]
     if match["times"]:
         if _is_time(match[0], before, after, right):
@@ -101,13 +102,13 @@ def _is_time(times: str, before: list[str], after: list[str], right: str) -> boo
 
 
 def _abbreviated(short: str, left: str, right: str) -> str | None:
-    follows_name = re.search(r"[A-Z][\w'’]*(,?)\s$", left)
+    follows_name = re.search(r"[A-Z][\w'’]*(,?)\s+$", left)
     if short in _COUNTIES:  # as in an address, since "Beds" and "Bucks" are also words
         ends_address = re.match(r"\.?\s*(?:$|[,;)]|[A-Z]{1,2}\d)", right)
         return _COUNTIES[short] if follows_name and follows_name[1] and ends_address else None
     if short in _AFTER_A_NAME:
-        is_named = follows_name and not follows_name[1] and not re.match(r"\.?\s?\d", right)
+        is_named = follows_name and not follows_name[1] and not re.match(r"\.?\s*\d", right)
         return _AFTER_A_NAME[short] if is_named or short.lower() == "plc" else None
-    name = re.match(r"\.?\s([A-Z][a-z'’]\w*)", right)
-    is_ambiguous = short in ("Ch", "Con") and not (name and name[1] in _RANKS) and not re.search(r"Det\.?\s$", left)
+    name = re.match(r"\.?\s+([A-Z][a-z'’]\w*)", right)
+    is_ambiguous = short in ("Ch", "Con") and not (name and name[1] in _RANKS) and not re.search(r"Det\.?\s+$", left)
     return _BEFORE_A_NAME[short] if name and not is_ambiguous else None
