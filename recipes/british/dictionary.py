@@ -12,7 +12,6 @@ from pathlib import Path
 
 from parrotlet.files import replacing
 from parrotlet.text.british import parse
-from parrotlet.text.english.sounds.transcription import from_phones
 from parrotlet.text.british.accent import in_british_accent, without_american_sounds
 from parrotlet.text.british.dictionary import PATH, STORED, distance, say
 from parrotlet.text.british.transcription import SYMBOLS, to_phones
@@ -20,6 +19,7 @@ from parrotlet.text.english.sounds import homographs
 from parrotlet.text.english.sounds.derivation import look_up
 from parrotlet.text.english.sounds.dictionary import dictionary
 from parrotlet.text.english.sounds.table import Table, pack
+from parrotlet.text.english.sounds.transcription import from_phones
 
 ADDITIONS = Path(__file__).with_name("additions.tsv")
 HOMOGRAPHS = dict(Table(homographs.PATH).items())

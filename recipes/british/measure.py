@@ -1,14 +1,13 @@
-"""Prints how closely British reading follows misaki's British dictionaries, and what it costs."""
+"""Prints how closely British reading follows misaki's British dictionaries."""
 
 import argparse
 import re
-import time
 from collections import Counter
 from pathlib import Path
 
 from dictionary import american_senses, read_misaki
 
-from parrotlet.text import british, english
+from parrotlet.text import british
 from parrotlet.text.british.accent import in_british_accent
 from parrotlet.text.british.dictionary import say
 from parrotlet.text.english.sounds.transcription import from_phones
@@ -38,15 +37,7 @@ def main() -> None:
     options = parser.parse_args()
     sentences = re.split(r"(?<=[a-z]{4}[.?!]) ", " ".join(options.text.read_text(encoding="utf-8").split()))
 
-    for name, language in (
-        ("American", english),
-        ("American again", english),
-        ("British", british),
-        ("British again", british),
-    ):
-        start = time.process_time()
-        words = [word for sentence in sentences for word in language.read(sentence)[0]]
-        print(f"{name}: {1e6 * (time.process_time() - start) / len(words):.1f} µs of CPU a word")
+    words = [word for sentence in sentences for word in british.read(sentence)[0]]
 
     gold, silver = (read_misaki(options.misaki / f"gb_{grade}.json") for grade in ("gold", "silver"))
     # misaki's code, not its dictionary, gives the weak forms. It has no linking r.

@@ -2,6 +2,7 @@
 
 import pytest
 
+import parrotlet
 from parrotlet.errors import InputError
 from parrotlet.text.british import notate, parse, read
 from parrotlet.text.british.accent import in_british_accent
@@ -150,6 +151,8 @@ def test_a_declared_order_of_date_stands():
     bath | B AE1 TH | bˈaθ
     Zorbot | Z AO1 R B AA2 T | zˈɔːbˌɒt
     Zorbot | /ˈzɔːbɒt/ | zˈɔːbɒt
+    Derby | /ˈdɑːbi/ | dˈɑːbi
+    Ayr | /ɛə/ | ˈɛː
     Zara | /ˈzɑːrə/ | zˈɑːɹə
     Gdns | gardening | ɡˈɑːdᵊnɪŋ
     """),
@@ -182,3 +185,8 @@ def test_notate_keeps_two_phones_apart():
 def test_a_bad_notation_is_refused(notation, cause):
     with pytest.raises(InputError, match=cause):
         parse(notation)
+
+
+def test_a_text_is_read_in_british_english_by_its_code():
+    words = parrotlet.read("Hot water.", language="en-GB")
+    assert [word.pronunciation for word in words] == ["/hˈɒt/", "/wˈɔːtə/"]

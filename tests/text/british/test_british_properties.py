@@ -17,9 +17,9 @@ from parrotlet.text.english.sounds.transcription import from_phones
 from parrotlet.text.languages import Given, Kind
 
 VISIBLE = """
-    0 1 3 00 007 12 25 105 0800 2005 1,005 7.45 09.30 0.5 03/04 /2021 2-0 1st ½ ２ £ $ p pcm pt pm st % - – / : . , ! ( '
+    0 1 3 00 007 12 25 105 0800 2005 1,005 7.45 09.30 0.5 03/04 /2021 2-0 1st ½ ２ £ $ p pcm pt pm st % - – / : . , !
     SW1A 1AA B33 Det Con Gdns Cl Beds plc at on won of the to a A Z R s 's 'll er ing ly April far water record laugh
-    well- U.S. www com café ß 😀 中 th' shh
+    ( ' well- U.S. www com café ß 😀 中 th' shh
 """
 PIECES = [*VISIBLE.split(), *"\u0301\u00a0\n", *" " * 30]
 TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(PIECES), max_size=12).map("".join))

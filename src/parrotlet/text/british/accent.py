@@ -112,12 +112,11 @@ def _r_links(after: str) -> bool:
 
 
 def _back_vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> str:
-    """LOT, PALM or THOUGHT."""
+    """LOT or PALM."""
     if vowel != "ɑ" or not after or (after[0] == "ɹ" and not (_r_links(after) and letters == "o")):
         return vowel
-    if re.match("a[uw]|ough", onward):
-        return "ɔ"
-    return "ɑ" if "a" in letters and not before.endswith("w") else "ɒ"
+    is_long = re.match("ea?r", onward) or ("a" in letters and not before.endswith("w"))  # clerk, spa
+    return "ɑ" if is_long else "ɒ"
 
 
 def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> str:
@@ -125,6 +124,8 @@ def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> st
     match vowel:
         case "ɔ" if letters == "o" and (not has_r or (_r_links(after) and re.match("or(?:r|[aei][^adenos])", onward))):
             return "ɒ"  # CLOTH
+        case "ɑ" if not has_r and re.match("a[uw]|ough", onward):
+            return "ɔ"  # THOUGHT
         case "æ" if _BATH.match(onward):
             return "ɑ"
         case "ɛ" if _r_links(after) and letters.startswith("a"):
@@ -134,7 +135,9 @@ def _vowel(vowel: str, before: str, after: str, letters: str, onward: str) -> st
         case "ə" | "ᵊ" if after and not has_r:
             if onward.startswith("ess"):  # -ness and -less
                 return vowel
-            if (letters in ("i", "y") and not before.endswith("j")) or (letters == "e" and not (before and re.match("[lnm](?![ˈˌ])", after))):
+            if (letters in ("i", "y") and not before.endswith("j")) or (
+                letters == "e" and not (before and re.match("[lnm](?![ˈˌ])", after))
+            ):
                 return "ɪ"
             if letters == "u" and before.endswith(("j", "ʧ", "ʤ")):
                 return "ʊ"

@@ -12,11 +12,11 @@ from parrotlet.text.english.sounds.ipa import parse_ipa
 from parrotlet.text.english.sounds.transcription import from_phones
 from parrotlet.text.words import Phones
 
-_IPA = table("A eɪ, I aɪ, Q əʊ, W aʊ, Y ɔɪ, a æ, ʧ tʃ, ʤ dʒ, ɹ r")
+_IPA = table("A eɪ, I aɪ, Q əʊ, W aʊ, Y ɔɪ, a æ, ɛː ɛə, ʧ tʃ, ʤ dʒ, ɹ r")
 _SOUNDS = {
     **{symbol: symbol for symbol in SYMBOLS},
     **{ipa: symbol for symbol, ipa in _IPA.items()},
-    **table("e ɛ, eə|ɛə ɛː, əː|ɜ ɜː, ɑ ɑː, ɔ ɔː, ʌɪ I, oʊ Q, g ɡ, l\u0329 ᵊl, m\u0329 ᵊm, n\u0329 ᵊn"),
+    **table("e ɛ, eə ɛː, əː|ɜ ɜː, ɑ ɑː, ɔ ɔː, ʌɪ I, oʊ Q, g ɡ, l\u0329 ᵊl, m\u0329 ᵊm, n\u0329 ᵊn"),
 }
 _STRESS_MARKS = {"ˈ": "ˈ", "'": "ˈ", "ˌ": "ˌ"}
 _IGNORED = "/[]()."
