@@ -7,7 +7,6 @@ This is `parrotlet train` with exact targets: wren's own mels, pitch and token t
 
 import argparse
 import functools
-import importlib
 import multiprocessing
 import sys
 import time
@@ -27,8 +26,7 @@ from parrotlet.training.budget import Budget, Clock
 from parrotlet.training.dataset import Arrays, Dataset, Label
 from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Display
-from parrotlet.training.recipe import Credits, Request
-from parrotlet.training.run import _RECIPES as RECIPES
+from parrotlet.training.recipe import Credits, Request, recipe_named
 from parrotlet.training.run import run_stages
 from parrotlet.training.run_directory import RunDirectory, name_of
 from parrotlet.voices.catalogue import bundled_voice
@@ -80,8 +78,9 @@ def train(options: argparse.Namespace, display: Display) -> None:
         language="en",
         speakers=[],
         nearest_voice=TEACHER,
+        compact=True,
     )
-    recipe = importlib.import_module(RECIPES[options.model]).open_recipe(request)
+    recipe = recipe_named(options.model)(request)
     features = {"texts": list(map(str, options.texts)), "model": options.model}
     identity = {**features, **recipe.identity, "seed": 0, "budget": list(budget)}
     with directory.held():

@@ -13,6 +13,7 @@ import yaml
 
 from parrotlet.models import fastspeech2
 from parrotlet.models.hifigan import HiFiGANGenerator
+from parrotlet.models.paddle.loaders import FASTSPEECH2_NAMES, HIFIGAN_NAMES
 
 FRAMES_PER_PHONE = 7  # as in real speech
 PHONES = Path(__file__).parents[2] / "tests/data/reference/fastspeech2/phone_id_map.txt"
@@ -60,12 +61,11 @@ def main(folder):
     torch.manual_seed(0)
     arguments = FASTSPEECH2 | {"idim": len(PHONES.read_text("utf-8").splitlines())}
     model = steady_fastspeech2(arguments, FRAMES_PER_PHONE)
-    write_archive(folder / "fastspeech2", model, fastspeech2._PADDLE_NAMES, {"model": arguments}, "speech_stats.npy")
+    write_archive(folder / "fastspeech2", model, FASTSPEECH2_NAMES, {"model": arguments}, "speech_stats.npy")
     shutil.copyfile(PHONES, folder / "fastspeech2" / PHONES.name)
     vocoder = HiFiGANGenerator(**HIFIGAN)
     vocoder.remove_weight_norm()
-    names = {r"((?:upsamples|convs\d)\.\d+|output_conv)": r"\1.1"}
-    write_archive(folder / "hifigan", vocoder, names, {"generator_params": HIFIGAN}, "feats_stats.npy")
+    write_archive(folder / "hifigan", vocoder, HIFIGAN_NAMES, {"generator_params": HIFIGAN}, "feats_stats.npy")
 
 
 if __name__ == "__main__":

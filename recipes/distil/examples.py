@@ -62,7 +62,7 @@ class _Part(NamedTuple):
 
 
 def fingerprint(lines: Iterable[Line]) -> str:
-    return hashlib.sha256(repr([line[1:] for line in lines]).encode()).hexdigest()[:8]
+    return hashlib.sha256(repr([line[1:] if line.blend else line.phones for line in lines]).encode()).hexdigest()[:8]
 
 
 def gathered(

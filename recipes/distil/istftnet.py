@@ -1,6 +1,7 @@
 """Kokoro's decoder in PyTorch, with the weights of its ONNX graph, so that it runs wherever training does.
 
-It is StyleTTS 2's (Li et al., 2023): residual blocks under adaptive instance norms, then iSTFTNet with a harmonic source.
+It is StyleTTS 2's (Li et al., 2023): residual blocks under adaptive instance norms, then iSTFTNet with
+a harmonic source.
 """
 
 import math

@@ -42,7 +42,7 @@ _CUTS = [
 
 
 class Files:
-    """The folder that docs/distillation.md says how to fill, and those of its voices that match some patterns, in order."""
+    """The folder that docs/distillation.md says how to fill, and its voices that match some patterns, in order."""
 
     def __init__(self, folder: Path, *patterns: str) -> None:
         self.model, tokenizer = folder / "onnx" / "model.onnx", folder / "tokenizer.json"

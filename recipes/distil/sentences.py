@@ -45,12 +45,13 @@ def lines_for(plan: Plan, paths: Sequence[Path], leave_out: Sequence[Path], seed
     lines = []
     for speaker in itertools.cycle([0, *range(len(languages))]):  # the first is the default, and reads twice as much
         if (line := next(unread[languages[speaker]], None)) is None:
-            return lines
+            break
         blend, peers = [0.0] * len(languages), [at for at, each in enumerate(languages) if each == languages[speaker]]
         share = chance.uniform(0.2, 0.5) if chance.random() < _BLENDED else 0.0
         blend[speaker] = 1 - share
         blend[chance.choice(peers)] += share
         lines.append(line._replace(blend=tuple(blend)))
+    return lines
 
 
 def lines_of(paths: Sequence[Path], leave_out: Sequence[Path], language: str, seed: int) -> list[Line]:

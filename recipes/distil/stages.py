@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import torch
@@ -19,7 +19,7 @@ from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acousti
 from parrotlet.training.fast_voice.stages import log_sample
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import muon_with_adam
-from parrotlet.training.recipe import Stage
+from parrotlet.training.recipe import Stage, weighted_sum
 
 from .examples import TeacherDataset
 from .plan import Plan
@@ -75,6 +75,8 @@ class _StudentStage(Stage):
             log_sample(log, self.voice, sample, pictured=progress == 1)
 
     def _speaking(self, examples: Sequence[Example]) -> AbstractContextManager[None]:
+        if not self.voice.config["speakers"]:
+            return nullcontext()
         return speaking_as(self.voice, torch.stack([example["blend"] for example in examples]).to(self.device))
 
     def _drawn(self, step: int, pools: Sequence[NDArray[np.int64]], count: float) -> list[int]:
@@ -113,11 +115,12 @@ class AcousticStage(_StudentStage):
             encoded = model.encoder(batch.phones, batch.tones, batch.phones == 0)
             pitch_hz, mel = model.pitch(encoded.for_pitch, steps), model.mel(encoded.for_mel, steps, given_hz)
         losses = acoustic_losses(Predicted(encoded.log_durations.float(), pitch_hz, mel), batch)
-        total = torch.stack([weight * losses[name] for name, weight in _ACOUSTIC_WEIGHTS.items()]).sum()
-        return {"loss": total, **losses}
+        return weighted_sum(losses, _ACOUSTIC_WEIGHTS)
 
 
 class VocoderStage(_StudentStage):
+    falling_share = 1 / 1.4
+
     def __init__(
         self,
         voice: FastVoice,
@@ -132,7 +135,7 @@ class VocoderStage(_StudentStage):
         )
         self.name, self.critic = "vocoder and critic" if discriminator else "vocoder", discriminator
         self.max_gradient_norm = 10.0 if discriminator else 5.0
-        self._last_rate = 0.05 if discriminator else 0.4
+        self.last_rate = 0.05 if discriminator else 0.4
         self._crops = self._windows * (3 / 8 if discriminator else 3 / 4)
         # In the end it is the acoustic model's mels, which are smoother than true ones, that must be made to sound.
         self._predicted_share = 0 if plan.any_speaker else 0.75 if discriminator else 0.25
@@ -140,9 +143,6 @@ class VocoderStage(_StudentStage):
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         for_discriminator = self._optimizers(self.critic, 0.8, 0.05) if self.critic else []
         return self._optimizers(self.voice.vocoder, 0.9, 0.02) + for_discriminator
-
-    def rate(self, progress: float) -> float:
-        return self._last_rate + (1 - self._last_rate) * min(1.4 * (1 - progress), 1)
 
     def batch(self, step: int) -> Sequence[int]:
         return self._drawn(step, [self._dataset.heard], self._crops)

@@ -53,8 +53,7 @@ class Student:
             else any_speaker_discriminator()
         )
         if not parent:
-            base.model.vocoder = any_speaker_vocoder()
-            base.model.config |= {f"vocoder_{name}": size for name, size in base.model.vocoder.config.items()}
+            base.model.set_vocoder(any_speaker_vocoder())
         self.voice = resized(base.model, sizes, self.symbols)
         self.origin = f"{parent or 'the bundled weights'} ({base.digest})"
 

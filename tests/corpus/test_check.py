@@ -223,7 +223,7 @@ def test_align_replaces_its_own_files_but_not_corrected_ones(corpus, run, tmp_pa
 
 
 def test_align_refuses_a_place_that_is_no_folder_before_it_aligns(corpus, run, monkeypatch):
-    monkeypatch.delattr(Corpus, "survey")
+    monkeypatch.delattr(Corpus, "validation")
     assert "is a file" in run("align", corpus, "-o", corpus / "metadata.csv" / "times", status=1)
 
 

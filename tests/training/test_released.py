@@ -2,7 +2,6 @@
 every recipe to the names, shapes, order and settings that format 1 was first written with."""
 
 import hashlib
-import importlib
 import json
 from pathlib import Path
 
@@ -12,8 +11,7 @@ from parrotlet.corpus.segmentation import clip_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.training.budget import Budget
 from parrotlet.training.dataset import Dataset, Label
-from parrotlet.training.recipe import Request
-from parrotlet.training.run import _RECIPES
+from parrotlet.training.recipe import Request, recipe_named
 from parrotlet.training.trainer import tensors_of
 
 FROZEN = Path(__file__).parents[1] / "data/checkpoints/recipes.json"
@@ -31,7 +29,7 @@ def clips_in(folder, voice):
 def described(model, preset, voice, clips, folder):
     language, speakers = "zh" if voice == "myna" else "en", [] if model == "fast" else ["ann", "bob"]
     request = Request(model, preset, None, None, None, Budget(1), True, 0, language, speakers, voice)
-    recipe = importlib.import_module(_RECIPES[model]).open_recipe(request)
+    recipe = recipe_named(model)(request)
     dataset = Dataset.write(folder, {}, [(Label("", "ann", 1), recipe.example(clip)) for clip in clips])
     layouts = {}
     for stage in recipe.stages(dataset) if voice == "wren" else ():

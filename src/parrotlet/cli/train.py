@@ -20,7 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--licence", help="to record in the voice")
     add("--restart", action="store_true", help="drop the run's checkpoint, and begin again")
     add = parser.add_argument_group("models and settings").add_argument
-    add("--model", default="fast", metavar="NAME", help="fast (the default), tacotron2, transformer_tts or waveflow")
+    add(
+        "--model",
+        default="fast",
+        metavar="NAME",
+        help="fast (default), tacotron2, transformer_tts, waveflow, or module:Recipe",
+    )
     add("--preset", metavar="NAME", help="small, for a CPU; for a GPU large, or paper with --model")
     add("--config", type=Path, metavar="FILE.toml", help="settings that override the preset's")
     add("--vocoder", metavar="VOICE", help="whose vocoder a tacotron2 or a transformer_tts is to use")

@@ -20,11 +20,10 @@ from parrotlet.errors import InputError, ParrotletError
 from parrotlet.training.checkpoint import Checkpoint
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.run_directory import RunDirectory
-from parrotlet.training.watch import LOST, Watch
 
 Value = TypeVar("Value")
 
-_ENDLESS = timedelta(days=365)  # preparing a corpus may take hours, and it is the watch that notices a loss
+_PREPARATION_TIMEOUT = timedelta(days=1)  # the others wait while the first process prepares the corpus
 
 
 class _Torchrun(TorchElasticEnvironment):
@@ -103,7 +102,7 @@ def is_several() -> bool:
 
 @contextlib.contextmanager
 def process_group() -> Iterator[ProcessGroup]:
-    """When one process fails all end, and one on each machine gives the cause."""
+    """When a process fails, torchrun stops the others on its machine, and the rest lose their connection to it."""
     if not is_several():
         yield ProcessGroup()
         return
@@ -111,8 +110,7 @@ def process_group() -> Iterator[ProcessGroup]:
         dist.init_process_group(
             "cpu:gloo,cuda:nccl" if torch.cuda.is_available() and dist.is_nccl_available() else "gloo"
         )
-        group = ProcessGroup(dist.new_group(backend="gloo", timeout=_ENDLESS))
-        watch = Watch(group.rank, group.size, group.value_of(0, os.urandom(8).hex()))
+        group = ProcessGroup(dist.new_group(backend="gloo", timeout=_PREPARATION_TIMEOUT))
     except RuntimeError as error:
         raise ParrotletError(
             "the processes cannot reach each other: see that the same command runs on every machine, and that "
@@ -121,69 +119,59 @@ def process_group() -> Iterator[ProcessGroup]:
     try:
         yield group
         group.wait()
-    except (Exception, KeyboardInterrupt) as error:
-        watch.stop()
-        lost = isinstance(error, dist.DistError) or (isinstance(error, RuntimeError) and "gloo" in str(error).lower())
-        own = (
-            LOST
-            if lost
-            else watch.signed("was stopped" if isinstance(error, KeyboardInterrupt) else f"failed: {error}")
-        )
-        if (cause := watch.to_tell(own)) is None:
-            raise SystemExit(1) from error
-        if lost or cause != own:
-            raise ParrotletError(cause) from error
-        raise
-    watch.stop()
+    except RuntimeError as error:
+        if not isinstance(error, dist.DistError) and "gloo" not in str(error).lower():
+            raise
+        raise ParrotletError(
+            "lost contact with another process of this run: see its machine for the cause. "
+            "The same command, on any number of machines, goes on from the last checkpoint"
+        ) from error
     dist.destroy_process_group()
 
 
 class SharedDirectory:
-    """Each disk's folder has one keeper, and the first process is one of them. Only keepers write."""
+    """A run directory on one disk, on a disk for each machine, or on any mix. One process writes to each disk."""
 
     def __init__(self, directory: RunDirectory, group: ProcessGroup) -> None:
-        self._directory, self._processes, self._is_keeper = directory, group, False
+        self._directory, self._group, self._is_writer = directory, group, False
 
     @contextlib.contextmanager
     def held(self) -> Iterator[None]:
-        """The lowest process whose folder has no keeper becomes it, and leaves a mark for those that share its disk."""
-        group, kept = self._processes, [False] * self._processes.size
+        """The processes look in turn. The first on each disk finds no mark there, and leaves one."""
+        mark = self._directory.folder / f".parrotlet-{self._group.value_of(0, os.urandom(6).hex())}.part"
         with contextlib.ExitStack() as stack:
-            while not all(kept):
-                keeper = kept.index(False)
-                mark = self._directory.folder / f".parrotlet-{group.value_of(keeper, os.urandom(6).hex())}.part"
-                if group.rank == keeper:
+            for rank in range(self._group.size):
+                if rank == self._group.rank and not mark.exists():
                     stack.enter_context(self._directory.held())
-                    self._is_keeper = True
+                    self._is_writer = True
                     mark.touch()
-                group.wait()
-                kept = group.gathered(kept[group.rank] or mark.exists())
-                if group.rank == keeper:
-                    mark.unlink()
+                self._group.wait()
+            if self._is_writer:
+                mark.unlink()
             yield
 
     def resumed(self, identity: Mapping[str, Any], *, restart: bool) -> Checkpoint | None:
         """The furthest checkpoint on any disk, since torchrun may make another machine the first."""
-        group, directory = self._processes, self._directory
-        own = directory.resumed(identity, restart=restart) if self._is_keeper else None
+        group, directory = self._group, self._directory
+        own = directory.resumed(identity, restart=restart) if self._is_writer else None
         steps = group.gathered(own.position.step if own else -1)
         furthest = steps.index(max(steps))
         resumed = group.value_of(furthest, own)
         if resumed and furthest and group.is_first:
             resumed.save(directory.checkpoint)
         group.wait()
-        if self._is_keeper and not group.is_first:
+        if self._is_writer and not group.is_first:
             directory.checkpoint.unlink(missing_ok=True)
         return resumed
 
     def dataset(self, identity: dict[str, Any], prepare: Callable[[], Dataset]) -> Dataset:
         """Prepared by the first process, and sent to other disks: another processor might cut the clips otherwise."""
-        group, folder = self._processes, self._directory.features
-        own = Dataset.find(folder, identity) if self._is_keeper else None
+        group, folder = self._group, self._directory.features
+        own = Dataset.find(folder, identity) if self._is_writer else None
         if group.is_first:
             own = own or prepare()
         labels = group.value_of(0, own.labels if own else [])
-        lacking = self._is_keeper and (own is None or own.labels != labels)
+        lacking = self._is_writer and (own is None or own.labels != labels)
 
         def sent(index: int) -> Arrays:
             tensors = own[index] if own and group.is_first else {}

@@ -54,13 +54,10 @@ def split_for_muon(
     weights: Iterable[tuple[str, Tensor]], outer: tuple[str, ...] = (), least_side: int = 2
 ) -> tuple[dict[str, Tensor], list[Tensor]]:
     """The hidden matrices, by name; and for Adam the thin ones, and those whose names start with one of `outer`."""
-    hidden, rest = {}, []
-    for name, weight in weights:
-        if min(len(weight), weight[0].numel()) >= least_side and not name.startswith(outer):
-            hidden[name] = weight
-        else:
-            rest.append(weight)
-    return hidden, rest
+    named = dict(weights)
+    thick = (name for name, weight in named.items() if min(len(weight), weight[0].numel()) >= least_side)
+    hidden = {name: named[name] for name in thick if not name.startswith(outer)}
+    return hidden, [weight for name, weight in named.items() if name not in hidden]
 
 
 def muon_with_adam(

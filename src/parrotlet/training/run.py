@@ -2,7 +2,6 @@
 
 import contextlib
 import errno
-import importlib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -20,17 +19,10 @@ from parrotlet.training.checkpoint import Checkpoint, Position
 from parrotlet.training.distributed import ProcessGroup, SharedDirectory, launch_fabric, process_group
 from parrotlet.training.log import Display, Log, NullDisplay, open_log
 from parrotlet.training.preparation import prepared, tell_report
-from parrotlet.training.recipe import Credits, Recipe, Request, Stage
+from parrotlet.training.recipe import Credits, Request, Stage, recipe_named
 from parrotlet.training.run_directory import RunDirectory, name_of
 from parrotlet.training.trainer import Trainer, seed_torch
 
-# Each module has `open_recipe(request)`, and is imported only for a model of its kind.
-_RECIPES = {
-    "fast": "parrotlet.training.fast_voice.recipe",
-    "tacotron2": "parrotlet.training.attention.tacotron2",
-    "transformer_tts": "parrotlet.training.attention.transformer_tts",
-    "waveflow": "parrotlet.training.waveflow",
-}
 _MARGIN = 1.3  # on the time that writing the voice should take
 
 
@@ -61,8 +53,7 @@ def train(options: Options, display: Display, began: float) -> None:
 
 
 def _train(options: Options, display: Display, began: float, group: ProcessGroup) -> None:
-    if options.model not in _RECIPES:
-        raise InputError(f"unknown model {options.model!r}: choose from {', '.join(_RECIPES)}")
+    recipe_kind = recipe_named(options.model)
     if options.minutes and options.steps:
         raise InputError("give --minutes or --steps, not both")
     voices = [name for name in (options.base, options.vocoder) if name and Path(name).is_file()]
@@ -70,34 +61,30 @@ def _train(options: Options, display: Display, began: float, group: ProcessGroup
     threads = thread_count(options.threads)
     if options.threads or "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(threads)
-    fabric, shared_directory, first = (
-        launch_fabric(options.device, options.precision),
-        SharedDirectory(directory, group),
-        group.is_first,
-    )
+    fabric, shared = launch_fabric(options.device, options.precision), SharedDirectory(directory, group)
     margin = _MARGIN * slowness()  # before any thread of the check's can slow it
     corpus = Corpus(options.source)
     display.tell(str(corpus))
-    budget = Budget(options.minutes or (10 if options.model == "fast" else 120), options.steps)
-    recipe = _recipe_for(options, corpus, budget, on_gpu=fabric.device.type == "cuda")
+    budget = Budget(options.minutes or recipe_kind.default_minutes, options.steps)
+    recipe = recipe_kind(_request(options, corpus, budget, on_gpu=fabric.device.type == "cuda"))
     source = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model}
     features = source | {key: recipe.identity[key] for key in recipe.feature_keys}
     identity = {**source, **recipe.identity, "seed": options.seed, "budget": list(budget)}
     group.agree({"device": fabric.device.type, **identity})
 
-    with resource_errors(), shared_directory.held():
-        resumed = shared_directory.resumed(identity, restart=options.restart)
+    with resource_errors(), shared.held():
+        resumed = shared.resumed(identity, restart=options.restart)
         # A resumed run keeps its share of the corpus, whatever its budget is now.
         features["most_minutes"] = identity["most_minutes"] = (
             resumed.identity["most_minutes"] if resumed else recipe.most_minutes
         )
-        dataset = shared_directory.dataset(
+        dataset = shared.dataset(
             features, lambda: prepared(corpus, recipe, directory.features, features, threads, display)
         )
         tell_report(directory.features, display)
         clock = Clock(budget, began, margin * recipe.export_seconds)
         position = run_stages(lambda: recipe.stages(dataset), fabric, clock, directory, identity, resumed, display)
-        if first:
+        if group.is_first:
             display.progress("writing the voice", 1)
             minutes = sum(label.seconds for label in dataset.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
@@ -126,14 +113,14 @@ def run_stages(
     elif first:
         directory.clear_run()
     seed_torch(identity["seed"])
-    loop = Trainer(stages(), fabric, clock, directory.checkpoint, identity, identity["seed"])
+    trainer = Trainer(stages(), fabric, clock, directory.checkpoint, identity, identity["seed"])
     with contextlib.ExitStack() as stack:
         log = stack.enter_context(open_log(directory.logs, step, display.tell)) if first else Log(None, display.tell)
-        return loop.run(resumed, log, display)
+        return trainer.run(resumed, log, display)
 
 
-def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: bool) -> Recipe:
-    request = Request(
+def _request(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: bool) -> Request:
+    return Request(
         model=options.model,
         preset=options.preset,
         config=options.config,
@@ -145,8 +132,8 @@ def _recipe_for(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: boo
         language=corpus.language,
         speakers=corpus.speakers,
         nearest_voice=corpus.nearest_voice,
+        encoding=options.source.encoding,
     )
-    return importlib.import_module(_RECIPES[options.model]).open_recipe(request)
 
 
 @contextlib.contextmanager

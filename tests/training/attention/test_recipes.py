@@ -1,6 +1,5 @@
 """Tiny models, on a few sentences that two bundled voices read."""
 
-import importlib
 import types
 
 import numpy as np
@@ -18,7 +17,7 @@ from parrotlet.training.budget import Budget
 from parrotlet.training.dataset import Dataset, Label
 from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Log
-from parrotlet.training.recipe import Credits, Request
+from parrotlet.training.recipe import Credits, Request, recipe_named
 from parrotlet.training.trainer import StageTrainer
 from tests.reference import ROOT
 
@@ -41,7 +40,7 @@ WAVEFLOW = str(ROOT / "waveflow_two_flows")
 def recipe_for(folder, model, config="", *, preset=None, base=None, vocoder=None, language="en", speakers=()):
     (path := folder / "config.toml").write_text(config)
     request = Request(model, preset, path, base, vocoder, Budget(1), False, 0, language, list(speakers), "wren")
-    return importlib.import_module(f"parrotlet.training.attention.{model}").open_recipe(request)
+    return recipe_named(model)(request)
 
 
 def clips_of(folder, said):

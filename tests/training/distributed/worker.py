@@ -2,7 +2,6 @@
 
 import os
 import sys
-import time
 
 from parrotlet.errors import ParrotletError
 from parrotlet.training.distributed import process_group
@@ -12,8 +11,7 @@ if sys.argv[1] == "fail":
         with process_group() as group:
             if group.rank == 1:
                 raise ParrotletError("the disk is full")
-            while True:  # as a GPU waits for its peer: nothing but the watch can end this
-                time.sleep(1)
+            group.wait()
     except ParrotletError as error:
         sys.exit(f"parrotlet: {error}")
 

@@ -16,7 +16,7 @@ from parrotlet.training.distributed import launch_fabric
 from parrotlet.training.log import Log
 from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.trainer import StageTrainer
-from parrotlet.training.waveflow import open_recipe
+from parrotlet.training.waveflow.recipe import WaveFlowRecipe
 from parrotlet.training.waveflow.settings import upsample_factors
 from tests.reference import ROOT, files
 
@@ -29,7 +29,7 @@ def recipe_for(tmp_path):
     def recipe_for(config=None, preset="small", base=None, vocoder=None):
         path = tmp_path / "config.toml"
         path.write_text(config or "")
-        return open_recipe(Request("waveflow", preset, path, base, vocoder, Budget(1), False, 0, "en", [], "wren"))
+        return WaveFlowRecipe(Request("waveflow", preset, path, base, vocoder, Budget(1), False, 0, "en", [], "wren"))
 
     return recipe_for
 
@@ -42,12 +42,12 @@ def clips(wren):
 @pytest.fixture
 def stage_of(clips, tmp_path):
     def stage_of(recipe):
-        dataset = [
+        examples = [
             (Label(text, None, len(samples) / 24_000), recipe.example(types.SimpleNamespace(samples=samples)))
             for text, samples in clips.items()
         ]
         torch.manual_seed(0)
-        [stage] = recipe.stages(Dataset.write(tmp_path / "features", {}, dataset))
+        [stage] = recipe.stages(Dataset.write(tmp_path / "features", {}, examples))
         return stage
 
     return stage_of
@@ -134,7 +134,7 @@ def test_the_paper_preset_is_the_papers_small_model(recipe_for):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"preset": "large"}, "choose from paper, small"),
+        ({"preset": "large"}, "choose from medium, paper, small"),
         ({"vocoder": "wren"}, "give it as --from"),
         ({"config": "chanels = 8"}, "chanels is not a setting"),
         ({"config": "model.n_group = 12"}, "n_group must be one of"),

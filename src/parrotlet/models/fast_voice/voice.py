@@ -48,6 +48,10 @@ class FastVoice(Model):
         model.config["speakers"] = 0
         return model
 
+    def set_vocoder(self, vocoder: Vocoder) -> None:
+        self.vocoder = vocoder
+        self.config |= {f"vocoder_{name}": size for name, size in vocoder.config.items()}
+
     def set_sharpener(self, sharpener: Sharpener | None) -> None:
         self.acoustic.mel.sharpener, self.config["sharpened"] = sharpener, sharpener is not None
 

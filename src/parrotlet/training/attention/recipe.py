@@ -22,8 +22,8 @@ from parrotlet.training.attention.initialization import continued_arguments, inh
 from parrotlet.training.attention.stage import AttentionStage
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
-from parrotlet.training.recipe import Credits, Request, Stage
-from parrotlet.training.settings import flattened, read_settings
+from parrotlet.training.recipe import Credits, Recipe, Request, Stage
+from parrotlet.training.settings import flattened
 
 _SAMPLED_EXAMPLES = 256
 _LEAST_DEVIATION = 0.1  # a band above the recordings' own range has none
@@ -31,18 +31,17 @@ _STAND_INS = {"!": ".", "?": ".", "…": ",", ";": ",", ":": ",", "—": ",", ",
 _FEWEST_MARKS = 10
 
 
-class AttentionRecipe:
-    least_minutes = 0.25
-    most_minutes: float | None
+class AttentionRecipe(Recipe):
+    stage_kind: type[AttentionStage]
     feature_keys = ("--from", "--vocoder", "tones")
 
-    def __init__(self, request: Request, kind: type[AttentionStage]) -> None:
-        preset = request.preset or ("paper" if request.on_gpu else "small")
-        self._request, self._kind = request, kind
-        settings = self._settings = read_settings(kind.settings_kind, request.model, preset, request.config)
+    def __init__(self, request: Request) -> None:
+        super().__init__(request)
+        kind = self.stage_kind
+        settings = self._settings = request.settings(kind.settings_kind)
         vocoder, base, inputs = self._start = start_of(request, settings, kind.architecture)
         if base:
-            usual = read_settings(kind.settings_kind, request.model, preset, None).model
+            usual = request._replace(config=None).settings(kind.settings_kind).model
             arguments = continued_arguments(
                 base, {key: new for key, new in settings.model.items() if new != usual[key]}
             )
@@ -53,7 +52,7 @@ class AttentionRecipe:
                 "n_tones": len(inputs.alphabet.tones),
             }
         arguments["d_global_condition"] = inputs.embedding_width
-        self._outline = kind.architecture.outline(arguments, f"{request.config or preset}, [model]")
+        self._outline = kind.architecture.outline(arguments, f"{request.config or 'the preset'}, [model]")
         kind.check(self._outline, settings)
         check_model(self._outline, on_gpu=request.on_gpu)
         self.identity = {**flattened(settings), "--from": digest_of(base), "--vocoder": digest_of(vocoder)}
@@ -72,12 +71,12 @@ class AttentionRecipe:
         }
 
     def stages(self, dataset: Dataset) -> Sequence[Stage]:
-        model, base = self._kind.architecture(**self._outline.config), self._start.base
+        model, base = self.stage_kind.architecture(**self._outline.config), self._start.base
         if base:
             inherit(model, base.model)
         statistics = base.statistics if base else _statistics_of(dataset)
-        stage = self._stage = self._kind(model, statistics, self._start, self._settings, dataset, self._request)
-        if not self._request.on_gpu:  # which refuses for itself, where a CPU's process would be killed
+        stage = self._stage = self.stage_kind(model, statistics, self._start, self._settings, dataset, self.request)
+        if not self.request.on_gpu:  # which refuses for itself, where a CPU's process would be killed
             check_batch(stage, stage.largest_batch, max(stage.largest_batch, key=lambda i: dataset.labels[i].seconds))
         return [stage]
 
@@ -103,12 +102,13 @@ class AttentionRecipe:
             licence=credits.licence or " and ".join(dict.fromkeys(licences)),
             provenance=f"{credits.provenance}{began}{through}",
             name=credits.name,
+            compact=self.request.compact,
         )
 
     @torch.no_grad()
     def _lend_marks(self, counts: Counter[str]) -> None:
         """A mark that the corpus lacks would throw attention off course, so it is read as one that the corpus has."""
-        weight = self._stage.model.get_submodule(self._kind.symbols_module).weight
+        weight = self._stage.model.get_submodule(self.stage_kind.symbols_module).weight
         symbols = self._start.inputs.alphabet.symbols
         for mark, stand_in in reversed(_STAND_INS.items()):
             if counts[mark] < _FEWEST_MARKS:

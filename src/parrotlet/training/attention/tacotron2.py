@@ -8,7 +8,6 @@ from parrotlet.models.layers import masked_mean, padding_mask
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from parrotlet.training.attention.recipe import AttentionRecipe
 from parrotlet.training.attention.stage import AttentionStage, Batch, Generated
-from parrotlet.training.recipe import Recipe, Request
 
 
 class Tacotron2Stage(AttentionStage):
@@ -43,5 +42,5 @@ class Tacotron2Stage(AttentionStage):
         )
 
 
-def open_recipe(request: Request) -> Recipe:
-    return AttentionRecipe(request, Tacotron2Stage)
+class Tacotron2Recipe(AttentionRecipe):
+    stage_kind = Tacotron2Stage

@@ -20,7 +20,6 @@ from parrotlet.models.transformer_tts import (
 from parrotlet.training.attention.recipe import AttentionRecipe
 from parrotlet.training.attention.settings import TransformerSettings, scheduled
 from parrotlet.training.attention.stage import AttentionStage, Batch, Generated
-from parrotlet.training.recipe import Recipe, Request
 
 # The stop class is read off the frame, so the end needs frames like no others. Parakeet's are loud. Among normalised
 # frames these are quieter than any silence, and a frame that is part of the way there cannot be heard.
@@ -87,5 +86,5 @@ class TransformerStage(AttentionStage):
         return torch.cat([heads[:, :1] for heads in layers] if self.guide == "durations" else layers, dim=1)
 
 
-def open_recipe(request: Request) -> Recipe:
-    return AttentionRecipe(request, TransformerStage)
+class TransformerRecipe(AttentionRecipe):
+    stage_kind = TransformerStage

@@ -13,6 +13,7 @@ from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.fast_voice.features import magnitude, mel_bank, stft
 from parrotlet.models.fast_voice.vocoder import render
 from parrotlet.training.fast_voice.features import Crops, Sentences
+from parrotlet.training.recipe import weighted_sum
 
 EDGE_FRAMES = 4
 """At either end of a crop, which is not judged: the frames beyond it are missing there."""
@@ -102,7 +103,7 @@ def vocoder_losses(model: Vocoder, discriminator: Discriminators | None, crops: 
     if discriminator:
         losses |= adversarial_losses(discriminator, made, true)
         weights = {"spectral": 1.0, "fine": 0.27, "phase": 0.1, "fooled": 1 / 30, "matched": 1 / 60, "judged": 1 / 2}
-    return {"loss": torch.stack([weight * losses[name] for name, weight in weights.items()]).sum(), **losses}
+    return weighted_sum(losses, weights)
 
 
 def _phase_loss(ours: Tensor, theirs: Tensor, our_level: Tensor, their_level: Tensor) -> Tensor:

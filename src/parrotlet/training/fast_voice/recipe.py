@@ -24,8 +24,8 @@ from parrotlet.training.fast_voice.features import example_of, ids_of
 from parrotlet.training.fast_voice.rehearsal import rehearsal_of
 from parrotlet.training.fast_voice.speaker_transform import finished, match_speaker
 from parrotlet.training.fast_voice.stages import AcousticStage, FineTuningSettings, VocoderStage
-from parrotlet.training.recipe import Credits, Request, Stage
-from parrotlet.training.settings import flattened, read_settings
+from parrotlet.training.recipe import Credits, Recipe, Request, Stage
+from parrotlet.training.settings import flattened
 from parrotlet.voices.catalogue import find_voice
 from parrotlet.voices.file import VoiceFile, write_voice
 
@@ -54,9 +54,8 @@ def open_base(name: str) -> Base:
         return Base(file, Settings(**file.manifest.settings), model_of(file), digest)
 
 
-class FineTuning:
-    least_minutes = 0.5
-    export_seconds = 13.0
+class FineTuning(Recipe):
+    default_minutes, least_minutes, export_seconds = 10, 0.5, 13.0
     feature_keys = ("the base voice",)
 
     def __init__(self, request: Request) -> None:
@@ -65,7 +64,7 @@ class FineTuning:
         if request.speakers:
             names = ", ".join(request.speakers[:5]) + ", …" * bool(request.speakers[5:])
             raise InputError(f"a fast voice has one speaker, and the corpus has {names}: choose one with --speaker")
-        self._request = request
+        super().__init__(request)
         self._base, self._speaking, self._voice, digest = open_base(request.base or request.nearest_voice)
         manifest = self._base.manifest
         if manifest.language != request.language:
@@ -73,10 +72,9 @@ class FineTuning:
                 f"the recordings are in {request.language} and the voice {manifest.name} is for {manifest.language}: "
                 f"leave out --from to start from {request.nearest_voice}"
             )
-        preset = request.preset or ("large" if request.on_gpu else "small")
-        self._settings = read_settings(FineTuningSettings, request.model, preset, request.config)
-        self.identity = {"the base voice": f"{manifest.name} ({digest})", **flattened(self._settings)}
-        del self.identity["half_trust_minutes"]  # only `write` uses it, so a new value needs no new training
+        self._settings = request.settings(FineTuningSettings, gpu_preset="large")
+        identity = self.identity = {"the base voice": f"{manifest.name} ({digest})", **flattened(self._settings)}
+        del identity["half_trust_minutes"]  # only `write` uses it, so a new value needs no new training
         per_minute = _GPU_SPEECH_PER_MINUTE if request.on_gpu else _SPEECH_PER_MINUTE
         self.most_minutes = None if request.budget.steps else max(per_minute * request.budget.minutes, 5)
 
@@ -84,10 +82,9 @@ class FineTuning:
         return example_of(clip, self._speaking.symbols)
 
     def stages(self, dataset: Dataset) -> Sequence[Stage]:
-        voice, settings, seed = self._voice, self._settings, self._request.seed
+        voice, settings, seed = self._voice, self._settings, self.request.seed
         if not voice.config["sharpened"]:  # else it was fine-tuned before, and its vocoder knows real speech
-            voice.vocoder = any_speaker_vocoder()
-            voice.config |= {f"vocoder_{name}": size for name, size in voice.vocoder.config.items()}
+            voice.set_vocoder(any_speaker_vocoder())
         voice.set_sharpener(None)
         match_speaker(voice, dataset)
         self._start = copy.deepcopy(voice)
@@ -133,7 +130,3 @@ def _with_fewer_remedies(settings: Settings, trust: float) -> Settings:
         pause_steps=round(settings.pause_steps * (1 - trust)),
         pause_silence_steps=round(settings.pause_silence_steps * (1 - trust)),
     )
-
-
-def open_recipe(request: Request) -> FineTuning:
-    return FineTuning(request)

@@ -21,7 +21,7 @@ from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import acoustic_losses, predicted, vocoder_losses
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import muon_with_adam
-from parrotlet.training.recipe import Stage
+from parrotlet.training.recipe import Stage, weighted_sum
 
 Seconds = Annotated[float, msgspec.Meta(ge=1, le=10_000)]
 
@@ -95,8 +95,7 @@ class AcousticStage(Stage):
         count = len(self._dataset)
         examples = [self._dataset[item] if item < count else self._rehearsal[item - count] for item in items]
         batch = Sentences.of(examples, self.device)
-        losses = acoustic_losses(predicted(self.voice.acoustic, batch), batch)
-        return {"loss": torch.stack([weight * losses[name] for name, weight in _WEIGHTS.items()]).sum(), **losses}
+        return weighted_sum(acoustic_losses(predicted(self.voice.acoustic, batch), batch), _WEIGHTS)
 
     def validate(self, log: Log, progress: float) -> float:
         means = self._held_out_losses()
@@ -130,6 +129,7 @@ class VocoderStage(Stage):
         seed: int,
     ) -> None:
         super().__init__()
+        # Checkpoints know the discriminator as "critic", in this name and as an attribute.
         self.name = "vocoder and critic" if discriminator else "vocoder"
         self.voice, self.critic, self.pieces = voice, discriminator, settings.pieces
         self.share = settings.share

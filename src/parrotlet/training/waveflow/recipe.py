@@ -1,5 +1,6 @@
 """A WaveFlow from a corpus, new or continued, and the voice that it ends in."""
 
+import functools
 import math
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,19 +15,19 @@ from parrotlet.audio.framing import RATE
 from parrotlet.convert.importing import open_source, vocoder_in
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, digest_of
-from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.convert.pairing.voice import write_pair, write_relay
 from parrotlet.corpus.features import features_of
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
-from parrotlet.training.recipe import Credits, Request, Stage
-from parrotlet.training.settings import flattened, read_settings, read_toml
+from parrotlet.training.recipe import Credits, Recipe, Request, Stage
+from parrotlet.training.settings import flattened, read_toml
 from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
 from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Adversarial, Likelihood
 from parrotlet.voices.catalogue import bundled_voice
-from parrotlet.voices.file import Manifest, VoiceFile, write_voice
+from parrotlet.voices.file import VoiceFile
 
 _OF_A_CROP = ("crop_seconds", "model.n_group", "model.n_layers")  # a short clip is padded to hold one
 _CPU_MINUTES_HEARD = 3  # in each minute of training
@@ -36,14 +37,12 @@ _KNEE_DEVIATIONS = 1.5  # under the mean; the upsampler's leaky ReLUs flatten wh
 _HEARD_LEVEL = 1.4  # what the first flow's network scales the audio to
 
 
-class WaveFlowRecipe:
-    least_minutes = 0.25
-
+class WaveFlowRecipe(Recipe):
     def __init__(self, request: Request) -> None:
         if request.vocoder:
             raise InputError("a WaveFlow is itself a vocoder: to continue one, give it as --from")
-        preset = request.preset or ("paper" if request.on_gpu else "small")
-        self._request, self._settings = request, read_settings(Settings, "waveflow", preset, request.config)
+        super().__init__(request)
+        self._settings = request.settings(Settings)
         self._acoustic: tuple[Component, Inputs] | None = None
         self._base: Component | None = None
         """The WaveFlow to continue."""
@@ -60,12 +59,12 @@ class WaveFlowRecipe:
         check_model(ConditionalWaveFlow.outline(self._arguments(), request.config), on_gpu=request.on_gpu)
 
         audio = flattened({"audio": self._audio._asdict()})
-        self.identity = flattened(settings) | audio | {"the WaveFlow of --from": digest_of(self._base)}
-        del self.identity["model.sigma"]  # only synthesis uses it, so a new value needs no new training
+        identity = self.identity = flattened(settings) | audio | {"the WaveFlow of --from": digest_of(self._base)}
+        del identity["model.sigma"]  # only synthesis uses it, so a new value needs no new training
         self.feature_keys = (*audio, *_OF_A_CROP)
         self.crop_frames = settings.crop_frames(self._audio)
         if settings.adversarial.share:
-            self.feature_keys += ("adversarial.crop_seconds",)
+            self.feature_keys = (*self.feature_keys, "adversarial.crop_seconds")
             self.crop_frames = max(self.crop_frames, settings.for_adversarial().crop_frames(self._audio))
         heard = budget.steps * settings.batch_seconds / 60 if budget.steps else budget.minutes * _CPU_MINUTES_HEARD
         self.most_minutes = None if request.on_gpu else max(heard, 5.0)
@@ -91,8 +90,8 @@ class WaveFlowRecipe:
             )
         share = self._settings.adversarial.share
         kinds = [kind for kind, own in ((Likelihood, 1 - share), (Adversarial, share)) if own]
-        stages = [kind(self._model, self._audio, self._settings, dataset, self._request.seed) for kind in kinds]
-        if not self._request.on_gpu:
+        stages = [kind(self._model, self._audio, self._settings, dataset, self.request.seed) for kind in kinds]
+        if not self.request.on_gpu:
             for stage in stages:
                 check_batch(stage, stage.batch(0), 0)
         return stages
@@ -105,22 +104,10 @@ class WaveFlowRecipe:
         provenance = f"WaveFlow: {credits.provenance}" + (f" It began as {self._base.origin}." if self._base else "")
         if acoustic:
             provenance += f" The acoustic model is that of {acoustic[0].origin}."
-            write_pair(path, *acoustic, vocoder, licence=licence, provenance=provenance, name=credits.name)
-            return
-        reader, audio = self._request.nearest_voice, self._audio
-        parts, own = vocoder.parts("vocoder")
-        manifest = Manifest(
-            name=credits.name,
-            description=f"{reader} through {vocoder.kind}",
-            language=self._request.language,
-            licence=licence,
-            provenance=provenance,
-            rate=audio.sample_rate,
-            speakers=[],
-            engine="relay",
-            settings={"reader": reader, "audio": audio._asdict(), "hop_samples": audio.hop_length, "vocoder": own},
-        )
-        write_voice(path, manifest, parts)
+            write = functools.partial(write_pair, path, *acoustic)
+        else:
+            write = functools.partial(write_relay, path, self.request.nearest_voice, self.request.language)
+        write(vocoder, licence=licence, provenance=provenance, name=credits.name, compact=self.request.compact)
 
     def _start_from(self, base: str) -> None:
         """Takes its audio settings, its acoustic model if it has one, and its vocoder if that is a WaveFlow."""
@@ -129,7 +116,7 @@ class WaveFlowRecipe:
             if isinstance(source, VoiceFile) and source.manifest.engine != "relay":
                 self._acoustic = acoustic_of(source)
         self._audio, settings = vocoder.audio, self._settings
-        asked = read_toml(self._request.config) if self._request.config else {}
+        asked = read_toml(self.request.config, self.request.encoding) if self.request.config else {}
         fixed = {"audio": vocoder.audio._asdict()}
         if isinstance(model := vocoder.model, ConditionalWaveFlow):
             model.sigma = model.config["sigma"] = float(asked.get("model", {}).get("sigma", model.sigma))
@@ -142,7 +129,7 @@ class WaveFlowRecipe:
             for key, value in asked.get(table, {}).items():
                 if value != values[key]:
                     raise InputError(
-                        f"{self._request.config} sets {table}.{key} to {value}, but {base} has {values[key]}: "
+                        f"{self.request.config} sets {table}.{key} to {value}, but {base} has {values[key]}: "
                         "leave out that key, or --from"
                     )
 

@@ -18,7 +18,7 @@ from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.losses import adversarial_losses, spectral_losses
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import Muon, muon_with_adam, split_for_muon
-from parrotlet.training.recipe import Stage
+from parrotlet.training.recipe import Stage, weighted_sum
 from parrotlet.training.waveflow.settings import Settings
 
 MARGIN_FRAMES = 1
@@ -149,5 +149,4 @@ class Adversarial(_CropStage):
         made = self.model.decoder.inverse(self.model.sigma * noise, self._condition(mel))
         true = samples[:, : made.shape[1]]
         losses = spectral_losses(made, true) | adversarial_losses(self.critic, made, true)
-        terms = {name: losses[name] for name in _ADVERSARIAL_WEIGHTS}
-        return {"loss": torch.stack([_ADVERSARIAL_WEIGHTS[name] * x for name, x in terms.items()]).sum(), **terms}
+        return weighted_sum({name: losses[name] for name in _ADVERSARIAL_WEIGHTS}, _ADVERSARIAL_WEIGHTS)
