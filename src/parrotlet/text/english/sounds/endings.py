@@ -28,7 +28,7 @@ def with_clitic(stem: str, clitic: str) -> str | None:
             return with_s(stem)
         case "d" | "ed":
             return with_ed(stem) if clitic == "ed" else joined(stem, "əd" if stem[-1] in "td" else "d")
-        case "ll":
+        case "ll" | "l":
             return joined(stem, "l" if after_vowel else "ᵊl")
         case "ve":
             return joined(stem, "v" if after_vowel else "əv")

@@ -11,6 +11,7 @@ from parrotlet.text.network import Lstm, read_weights
 
 WEIGHTS = DATA / "guesser.npz"
 LETTERS = "abcdefghijklmnopqrstuvwxyz"
+_VOWEL_RUN = re.compile("(?P<may_be_silent>(?:e|(?<=[gq])ue)(?![aeiouy])|(?<=ic)a(?=lly))|[aeiouy]+")
 
 
 def letter_ids(word: str) -> list[int]:
@@ -19,12 +20,10 @@ def letter_ids(word: str) -> list[int]:
     return [offset + LETTERS.index(letter) for letter in reversed(word.lower())]
 
 
-def syllable_letters(word: str) -> list[range]:
-    """The runs of vowel letters that must be heard. After the first, a lone e, the ue of "tongue" and the a of
-    "basically" may be silent."""
-    runs = list(re.finditer("[aeiouy]+", word := word.lower()))
-    silent = {match.start() for match in re.finditer("e(?![aeiouy])|(?<=[gq])ue(?![aeiouy])|(?<=ic)a(?=lly)", word)}
-    return [range(*run.span()) for run in runs if run is runs[0] or run.start() not in silent]
+def syllable_letters(word: str) -> list[tuple[int, int]]:
+    """The runs of vowel letters that must be heard: all but a later lone e, and those of "tongue" and "basically"."""
+    runs = _VOWEL_RUN.finditer(word.lower())
+    return [run.span() for n, run in enumerate(runs) if not (n and run["may_be_silent"])]
 
 
 class Guesser:
@@ -54,12 +53,12 @@ class Guesser:
         step, output = self._decoder.stepper(), np.zeros(self._decoder.recurrent.shape[:2], np.float32)
         label, bias, labels = 0, self._output_bias, [0] * len(word)
         # The letter after the run counts too, as the r of "er" may bear the vowel.
-        heard_in = {run.start: slice(run.start, run.stop + 1) for run in syllable_letters(word)}
+        heard_in = {start: slice(start, end + 1) for start, end in syllable_letters(word)}
         for at, drive in zip(reversed(range(len(word))), np.vecmat(encoded, self._from_letter), strict=True):
             step(drive + self._from_label[label], output, output)
             scores = self._output @ output[0] + bias
             label = labels[at] = int(scores.argmax())
-            if at in heard_in and not any(self._has_vowel[each] for each in labels[heard_in[at]]):
+            if at in heard_in and not any(map(self._has_vowel.__getitem__, labels[heard_in[at]])):
                 label = labels[at] = int(np.where(self._has_vowel, scores, -np.inf).argmax())
             if self._is_primary[label]:
                 bias = self._bias_after_primary

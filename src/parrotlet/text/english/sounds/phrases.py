@@ -16,17 +16,12 @@ def _table() -> Table:
     return Table(PATH)
 
 
-@functools.cache
-def _words() -> frozenset[str]:
-    return _table().words()
-
-
 def _key(word: str) -> str:
     return unaccented(word).lower()
 
 
 def is_in_a_phrase(word: str) -> bool:
-    return (word.lower() if word.isascii() else _key(word)) in _words()
+    return _table().get(word.lower() if word.isascii() else _key(word)) is not None
 
 
 @functools.cache

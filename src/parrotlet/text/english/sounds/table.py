@@ -27,7 +27,7 @@ class Table:
         self._buckets, self._first = _BOUNDS.unpack_from(self._bytes)
 
     def get(self, word: str) -> str | None:
-        key = word.encode(errors="replace")
+        key = word.encode("utf-8", "replace")
         start, end = _BOUNDS.unpack_from(self._bytes, 4 + 4 * (zlib.crc32(key) % self._buckets))
         value = self._bytes[start:end].partition(b"\n%b\t" % key)[2]
         return _decode(value.partition(b"\n")[0]) if value else None

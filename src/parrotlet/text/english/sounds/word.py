@@ -39,7 +39,7 @@ def say(word: str) -> Sounds:
     """A word with no hyphen, said as a word if it can be."""
     if not word.isascii():
         word = unicodedata.normalize("NFC", word)
-    if word.endswith("in") and dictionary().everyday(word + "g") and not dictionary().exact(word):
+    if word[-2:] == "in" and dictionary().everyday(word + "g") and not dictionary().exact(word):
         word += "'"  # "comin" is no name
     if sounds := dictionary().any_case(word) or (word.isalpha() and word.isascii() and derive(dictionary(), word)):
         return Sounds(sounds)
@@ -172,9 +172,10 @@ def _plural_of(word: str) -> str | None:
 def guess(word: str) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
     is_short = word.islower() and (len(word) < 4 or (len(word) < 6 and not re.search("[aeiou]", word)))  # ttyl
-    start = re.split("[aeiouy]", word.lower())[0]
+    lower = word.lower()
+    start = lower[: len(lower) - len(lower.lstrip(_CONSONANTS))]
     is_initials = word.islower() and len(word) < 5 and len(start) > 2 and not can_start_a_word(start)  # lzma
-    if start == word.lower() or is_initials or (is_short and not looks_sayable(word)):
+    if start == lower or is_initials or (is_short and not looks_sayable(word)):
         return spelled(word)
     if len(word) > _LONGEST_GUESS:
         half = len(word) // 2
