@@ -25,9 +25,8 @@ from pypinyin_dict.pinyin_data.kmandarin_8105 import pinyin_dict as standard_cha
 from parrotlet.files import replacing
 from parrotlet.text.mandarin.dictionary import CORPUS_WORDS, OPEN, PATH
 from parrotlet.text.mandarin.pinyin import phones_of
-from parrotlet.text.mandarin.polyphones.context import lines_by_word
 from parrotlet.text.mandarin.polyphones.network import choices, scores
-from parrotlet.text.mandarin.polyphones.surnames import SURNAMES
+from parrotlet.text.mandarin.polyphones.rules import SURNAMES, lines_by_word
 from parrotlet.text.mandarin.rules.pieces import table
 
 LEAST_COUNT = 5  # jieba's rarer entries are mostly chance sequences

@@ -60,7 +60,7 @@ class Book(NamedTuple):
         return read_script((cue for chapter in self.chapters for cue in chapter.script), language, prefer, lexicon)
 
 
-class Entry(NamedTuple):
+class ChapterStart(NamedTuple):
     """A place where a chapter might start."""
 
     cue: int
@@ -83,11 +83,11 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
     epub = read_epub(path, encoding)
     # An author who gave an entry a file of its own meant a chapter, however deep it is in the contents.
     entries = [
-        Entry(cue, level, one_line(title), is_first_on_page or named_level(one_line(title)) is not None)
+        ChapterStart(cue, level, one_line(title), is_first_on_page or named_level(one_line(title)) is not None)
         for level, title, cue, is_first_on_page in epub.contents
     ]
     title = one_line(epub.title or path.stem)
-    chapters = divide(epub.script, entries if len(entries) > 1 else heading_entries(epub.script) or entries, title)
+    chapters = divide(epub.script, entries if len(entries) > 1 else heading_starts(epub.script) or entries, title)
     starts = accumulate((len(source) for _, source in epub.pages), initial=0)
     pages = [(start, name) for start, (name, _) in zip(starts, epub.pages, strict=False)]
     source = "".join(source for _, source in epub.pages)
@@ -97,14 +97,14 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
 def book_of(source: str, markup: str, name: str) -> Book:
     """Divide a text at its headings. Its file's `name` gives it a title if it has none of its own."""
     script = without_contents(list(script_of(source, markup)), source)
-    entries = heading_entries(script)
+    entries = heading_starts(script)
     top = [entry.title for entry in entries if entry.level == 1]
     heads_all = markup != "plain" and len(top) == 1 and entries[0].level == 1 and not entries[0].certain
     title = _stated("title", source, markup) or (top[0] if heads_all else one_line(Path(name).stem))
     return Book(name, title, _stated("author", source, markup), source, divide(script, entries, title))
 
 
-def heading_entries(script: Sequence[Cue]) -> list[Entry]:
+def heading_starts(script: Sequence[Cue]) -> list[ChapterStart]:
     entries = []
     for index, heading in enumerate(script):
         if not isinstance(heading, Heading):
@@ -118,11 +118,11 @@ def heading_entries(script: Sequence[Cue]) -> list[Entry]:
                 first = earlier
                 texts.append(cue.text)
         if title := one_line("".join(reversed(texts))):
-            entries.append(Entry(first, heading.level, title, certain=named_level(title) is not None))
+            entries.append(ChapterStart(first, heading.level, title, certain=named_level(title) is not None))
     return entries
 
 
-def divide(script: Sequence[Cue], entries: Sequence[Entry], title: str) -> list[Chapter]:
+def divide(script: Sequence[Cue], entries: Sequence[ChapterStart], title: str) -> list[Chapter]:
     """Chapters that start at the entries worth a track. What comes before the first takes the book's `title`."""
     characters = [0]
     for cue in script:
@@ -147,8 +147,8 @@ def one_line(text: str) -> str:
 
 
 def _chosen(
-    entries: Sequence[Entry], start: int, end: int, characters: Sequence[int], depth: int = 0
-) -> Iterator[Entry]:
+    entries: Sequence[ChapterStart], start: int, end: int, characters: Sequence[int], depth: int = 0
+) -> Iterator[ChapterStart]:
     """The highest entries of a stretch, and lower ones under an entry that stands alone or would be very long."""
     if not entries:
         return

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from parrotlet.documents import superscripts
-from parrotlet.documents.alphabets import phones_in
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import MathMl, take_formula
 from parrotlet.documents.preformatted import Preformatted
+from parrotlet.documents.ssml_values import phones_in
 from parrotlet.documents.tags import (
     BLOCKS,
     HEADINGS,

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar, get_args
 from xml.parsers import expat
 
-from parrotlet.documents import alphabets, prosody
+from parrotlet.documents import ssml_values
 from parrotlet.documents.cursor import Cursor
 from parrotlet.documents.tags import peek_reference, peek_tag
 from parrotlet.errors import InputError, ParrotletWarning
@@ -190,9 +190,9 @@ class _Document:
             yield Pause(_GAPS[name])
         elif name == "break":
             if "time" in attributes:
-                seconds = self._value("time", attributes["time"], prosody.seconds_of_time)
+                seconds = self._value("time", attributes["time"], ssml_values.seconds_of_time)
             else:
-                seconds = self._value("strength", attributes.get("strength", "medium"), prosody.seconds_of_strength)
+                seconds = self._value("strength", attributes.get("strength", "medium"), ssml_values.seconds_of_strength)
             yield Pause(Gap.WORD, self._allowed(seconds))
         elif name in ("mark", "bookmark"):
             yield Mark(attributes.get("mark") or self._required(name, attributes, "name"), start)
@@ -217,7 +217,7 @@ class _Document:
     def _silence(self, attributes: dict[str, str]) -> Iterator[Cue]:
         """Azure's `mstts:silence`, which is a setting of the element around it."""
         place, _, exact = self._required("silence", attributes, "type").lower().partition("-")
-        seconds = self._value("value", self._required("silence", attributes, "value"), prosody.seconds_of_time)
+        seconds = self._value("value", self._required("silence", attributes, "value"), ssml_values.seconds_of_time)
         outer = self._open[-1]
         if place == "leading":
             yield Pause(Gap.WORD, self._allowed(seconds))
@@ -237,14 +237,14 @@ class _Document:
         style, tag = manner.style, attributes.get("xml:lang") or attributes.get("lang")
         if name == "prosody":
             for key, change in (
-                ("rate", partial(prosody.with_rate, relative=self._percentages_are_changes)),
-                ("pitch", prosody.with_pitch),
-                ("volume", partial(prosody.with_volume, relative=self._percentages_are_changes)),
+                ("rate", partial(ssml_values.with_rate, relative=self._percentages_are_changes)),
+                ("pitch", ssml_values.with_pitch),
+                ("volume", partial(ssml_values.with_volume, relative=self._percentages_are_changes)),
             ):
                 if attributes.get(key):
                     style = self._value(key, attributes[key], partial(change, style))
         elif name == "emphasis":
-            style = self._value("level", attributes.get("level", "moderate"), partial(prosody.with_emphasis, style))
+            style = self._value("level", attributes.get("level", "moderate"), partial(ssml_values.with_emphasis, style))
         elif name == "voice":
             voice = attributes.get("name")
             if voice and re.search(r"(?i)[/\\]|\.voice$", voice):
@@ -292,7 +292,7 @@ class _Document:
 
     def _phones(self, notation: str, alphabet: str) -> Given | None:
         try:
-            phones = alphabets.phones_in(alphabet, notation)
+            phones = ssml_values.phones_in(alphabet, notation)
         except InputError as error:
             raise self._error(str(error)) from error
         if phones is None:

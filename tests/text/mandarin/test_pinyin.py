@@ -6,7 +6,7 @@ from parrotlet.errors import InputError
 from parrotlet.text import mandarin
 from parrotlet.text.mandarin import dictionary
 from parrotlet.text.mandarin.pinyin import phones_of
-from parrotlet.text.mandarin.polyphones.context import lines_by_word
+from parrotlet.text.mandarin.polyphones.rules import lines_by_word
 
 VOICE_SYMBOLS = """
     b p m f d t n l g k h j q x zh ch sh r z c s a ai an ang ao e ei en eng er i ia ian iang iao ie ii iii in ing iong

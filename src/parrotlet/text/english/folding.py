@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from parrotlet.text.english.signs import GREEK, SIGNS
+from parrotlet.text.english.names import GREEK, SIGNS
 from parrotlet.text.words import Span
 
 _PLAIN_FORMS = {

@@ -2,9 +2,9 @@
 
 import re
 
+from parrotlet.text.english.names import GREEK, SIGNS
 from parrotlet.text.english.numbers import digits, in_pairs, plural
 from parrotlet.text.english.rule import Found, Said, spelled, table, word_set
-from parrotlet.text.english.signs import GREEK, SIGNS
 from parrotlet.text.english.sounds import is_listed, is_word
 
 MARKS = SIGNS | table(

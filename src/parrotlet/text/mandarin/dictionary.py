@@ -1,8 +1,7 @@
 """The dictionary of characters and words.
 
 It is a sorted text file that is searched in place, so opening it costs nothing. Its columns are those of `Entry`,
-with empty ones at the end left off. A word's syllable is left empty there if it is just that of its character.
-"""
+with empty ones at the end left off. A word's syllable is left empty there if it is just that of its character."""
 
 import bisect
 import functools
@@ -91,3 +90,24 @@ def lookup(word: str) -> Entry | None:
         return character(word)
     line = words_starting(word[:2]).get(word)
     return _parsed(line) if line else None
+
+
+def segment(text: str) -> list[Entry]:
+    """The words of a text whose characters are all in the dictionary."""
+    costs = [0.0] * (len(text) + 1)  # of the best cut from each position to the end
+    first: dict[int, Entry] = {}
+    for start in reversed(range(len(text))):
+        best = character(text[start])
+        assert best
+        least = best.cost + costs[start + 1]
+        for word in words_starting(text[start : start + 2]) if start + 1 < len(text) else ():
+            if text.startswith(word, start) and (entry := lookup(word)):
+                cost = entry.cost + costs[start + len(word)]
+                if cost < least:
+                    least, best = cost, entry
+        costs[start], first[start] = least, best
+    entries, start = [], 0
+    while start < len(text):
+        entries.append(first[start])
+        start += len(first[start].word)
+    return entries

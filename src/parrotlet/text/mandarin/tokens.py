@@ -7,13 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from parrotlet.text.languages import Given, language_named
 from parrotlet.text.mandarin.characters import Folded, fold
-from parrotlet.text.mandarin.dictionary import Entry
+from parrotlet.text.mandarin.dictionary import Entry, segment
 from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.declared import scan_as
 from parrotlet.text.mandarin.rules.numerals import LEVEL_ONE
 from parrotlet.text.mandarin.rules.pieces import Kind, Piece
 from parrotlet.text.mandarin.rules.quantities import with_digit_groups
-from parrotlet.text.mandarin.segmentation import segment
 from parrotlet.text.words import Phones, Span
 
 

@@ -2,10 +2,9 @@
 
 import importlib
 
+from parrotlet.text.english.names import GREEK, SHORT_UNITS
 from parrotlet.text.english.rule import EnglishRule, words
 from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES, TITLES
-from parrotlet.text.english.signs import GREEK
-from parrotlet.text.english.units import SHORT_UNITS
 from parrotlet.text.normalisation import DIGITS, LETTERS, Rule, RuleSet
 
 __all__ = ["CUE_WORDS", "NOT_PLAIN", "RULES", "TITLES"]
@@ -19,13 +18,13 @@ NOT_PLAIN = CUE_WORDS.union(
 
 # By the first character, from the particular to the general. A file is imported when its list is first needed.
 _FROM_LETTER = words(
-    "web money phones versions dates states years spellings roman units abbreviations maths codes identifiers words"
+    "web money telephone versions dates addresses years spellings roman measures abbreviations maths codes identifiers"
 )
 _FROM_DIGIT = words(
-    "web stars idioms dates phones scripture times versions streets ordinals money maths measures codes years "
-    "identifiers models quantities"
+    "web idioms dates telephone times versions addresses ordinals money maths measures codes years identifiers "
+    "quantities"
 )
-_FROM_MARK = words("web phones money years spellings stars calibers measures quantities ranges maths symbols")
+_FROM_MARK = words("web telephone money years spellings idioms measures quantities ranges maths symbols")
 # No rule starts with these, and so everyday punctuation imports nothing.
 _NEVER_A_START = ',;?")]}—…_`\ufffd'
 

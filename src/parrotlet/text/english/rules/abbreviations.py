@@ -2,10 +2,9 @@
 
 import re
 
-from parrotlet.text.english.calendar import SHORT_MONTHS, SHORT_WEEKDAYS, is_calendar_name
 from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, is_name, is_plural, starts_sentence
+from parrotlet.text.english.names import COMPASS, SHORT_MONTHS, SHORT_WEEKDAYS, is_calendar_name
 from parrotlet.text.english.rule import Found, Reading, rule, spelled, table, word_set
-from parrotlet.text.english.signs import COMPASS
 from parrotlet.text.figures import roman_value
 from parrotlet.text.normalisation import CAPITALS, LETTERS
 

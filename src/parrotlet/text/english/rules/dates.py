@@ -1,7 +1,7 @@
 """Dates. Days are ordinals, and a date in figures has its month first unless that cannot be."""
 
-from parrotlet.text.english.calendar import MONTHS, is_calendar_name, month_named, say_date
 from parrotlet.text.english.grammar import counts_things
+from parrotlet.text.english.names import MONTHS, is_calendar_name, month_named, say_date
 from parrotlet.text.english.numbers import in_pairs, ordinal
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.normalisation import CAPITALS, DIGITS

@@ -1,11 +1,33 @@
-"""Figures with a reading of their own, and pairs with a slash that are no fractions."""
+"""Figures with a reading of their own: star ratings, pairs with a slash that are no fractions, and calibers."""
 
-from parrotlet.text.english.calendar import is_calendar_name
-from parrotlet.text.english.grammar import in_equation, is_plural
-from parrotlet.text.english.numbers import amount, in_pairs
+from parrotlet.text.english.grammar import DETERMINERS, in_equation, is_plural, modifies_noun
+from parrotlet.text.english.names import UNITS, is_calendar_name, unit_named
+from parrotlet.text.english.numbers import NUMBER_WORDS, amount, in_pairs, pair, plural
 from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
-from parrotlet.text.english.units import unit_named
 from parrotlet.text.normalisation import DIGITS
+
+_RATED = ("hotel", "resort", "review", "rating", "restaurant", "service")
+
+
+@rule(
+    rf"(\d\d?(?:\.\d\d?)?)(?:/(5|10))?(?:[ -]?★|\*(?= (?:{'|'.join(_RATED)})))", starts=DIGITS, cue=r"[\d./]+[ -]?[★*]"
+)
+def star_last(found: Found) -> Reading:
+    is_singular = found[1] == "1" or modifies_noun(found) or found.following.startswith(_RATED)
+    return f"{amount(found[1])}{found[2] and ' out of ' + amount(found[2])} star" + "s" * (not is_singular)
+
+
+@rule(r"★ ?(\d\.\d)(?!\d)", starts="★")
+def star_first(found: Found) -> Reading:
+    return f"{amount(found[1])} stars"
+
+
+@rule(r"(★++)( 1⁄2)?☆*+", starts="★")
+def row_of_stars(found: Found) -> Reading:
+    is_ornament = len(found[1]) > 10 or (found[0] in found.left + found.right and "☆" not in found[0])
+    is_singular = found[0].rstrip("☆") == "★" or modifies_noun(found)
+    return "" if is_ornament else f"{amount(f'{len(found[1])}{found[2]}')} star" + "s" * (not is_singular)
+
 
 _IDIOMS = table(
     """24/7|24-7|24x7 twenty four seven, 24/7/365 twenty four seven three sixty five, 9/11 nine eleven
@@ -63,3 +85,31 @@ def slashed_pair(found: Found) -> Reading:
     if is_out_of_ten or is_marked or (first > 10 and (second in (20, 100) or is_plural(found.following))):
         return f"{amount(found[1])} out of {amount(found[2])}"
     return unlinked if is_odd and second not in (12, 16, 32, 64) else None
+
+
+_GUNS = word_set(
+    """caliber calibre cal revolver revolvers pistol pistols rifle rifles gun handgun shotgun carbine automatic magnum
+    special colt winchester remington acp bullet bullets slug slugs cartridge cartridges round rounds shell shells ammo
+    ammunition fired loaded holster holstered"""
+)
+_STATISTICS = word_set("p p-value correlation coefficient probability error significance alpha")
+_CALIBERS = word_set("22 25 32 38 44 45 223 243 270 303 308 357 380 410")
+_BATTING = word_set(
+    """bat bats batted batting batter hit hits hitting hitter slugged slugging slashed average averaged obp ops season
+    career percentage record team league rookie games lifetime mark"""
+)
+
+
+@rule(r"(?<![\w.)])\.(\d{2,3})(?:-(\d\d))?(?![\d%]|\.\d)(s\b)?", starts=".", cue=r"\.\d\d")
+def without_point(found: Found) -> Reading:
+    number, noun, near = found[1], found.following, {*found.before(8), *found.after(5)}
+    has_unit = noun != "in" and (unit_named(noun) or noun.removesuffix("s") in UNITS or noun in ("inches", "percent"))
+    is_decimal = has_unit or found.left_is("[=<>] ?") or not near.isdisjoint(_STATISTICS)
+    is_owned = number in _CALIBERS and found.comes_after(DETERMINERS | NUMBER_WORDS, within=2)
+    is_caliber = (is_owned and not found.comes_after({"of", "is", "was"})) or not near.isdisjoint(_GUNS)
+    is_average = len(number) == 3 and not found[2] and not near.isdisjoint(_BATTING)
+    if not found.right_is("[- ]?cal(?!or)") and (is_decimal or not (is_caliber or is_average)):
+        return None
+    spoken = f"oh {pair(number[1:])}" if len(number) == 3 and number[0] == "0" else in_pairs(number)
+    spoken += found[2] and (" aught six" if found[2] == "06" else f" {in_pairs(found[2])}")
+    return plural(spoken) if found[3] else spoken

@@ -3,9 +3,9 @@
 import re
 
 from parrotlet.text.english.grammar import FUNCTION_WORDS, in_equation
+from parrotlet.text.english.names import several, unit_named
 from parrotlet.text.english.numbers import DECIMAL, amount, in_pairs, ordinal
 from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, table, word_set
-from parrotlet.text.english.units import several, unit_named
 from parrotlet.text.normalisation import DIGITS
 
 _RELATIONS = table(

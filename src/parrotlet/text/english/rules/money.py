@@ -3,9 +3,9 @@
 import re
 
 from parrotlet.text.english.grammar import modifies_noun
+from parrotlet.text.english.names import SIGNS
 from parrotlet.text.english.numbers import AMOUNT, DECIMAL, SCALES, amount, cardinal
 from parrotlet.text.english.rule import Found, Reading, rule, table, word_set
-from parrotlet.text.english.signs import SIGNS
 from parrotlet.text.normalisation import CAPITALS, DIGITS
 
 _SIGNS = "$£€¥₹₩₽₿₺₪₫₱฿₦₴¢"

@@ -1,7 +1,7 @@
 """Numbers with an ending: 1st, 1,000th, 3/4ths, the 49ers."""
 
-from parrotlet.text.english.calendar import is_calendar_name, month_named
 from parrotlet.text.english.grammar import FUNCTION_WORDS, PARTS
+from parrotlet.text.english.names import is_calendar_name, month_named
 from parrotlet.text.english.numbers import WHOLE, amount, cardinal, ordinal
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.normalisation import DIGITS

@@ -72,4 +72,4 @@ def card(found: Found) -> Reading:
 
 @rule(r"x ?(\d{1,5})\b", starts="x")
 def extension(found: Found) -> Reading:
-    return f"extension {digits(found[1])}" if found.follows_rule("phones") else None
+    return f"extension {digits(found[1])}" if found.follows_rule("telephone") else None

@@ -2,8 +2,8 @@
 
 import re
 
-from parrotlet.text.english.calendar import is_calendar_name
 from parrotlet.text.english.grammar import in_equation
+from parrotlet.text.english.names import is_calendar_name
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 
 _MEASURED = ("dates", "times", "measures", "money", "years", "ordinals", "roman")

@@ -2,11 +2,10 @@
 
 import re
 
-from parrotlet.text.english.calendar import MONTHS, month_named, say_date
 from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, counts_things, starts_sentence
+from parrotlet.text.english.names import MONTHS, month_named, say_date, unit_named
 from parrotlet.text.english.numbers import cardinal, in_pairs, pair, plural
 from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, word_set
-from parrotlet.text.english.units import unit_named
 from parrotlet.text.normalisation import DIGITS
 
 _BEFORE_A_YEAR = word_set(

@@ -6,9 +6,12 @@ that learned from Wikipedia knows names and formal prose.
 
 from parrotlet.text.mandarin.dictionary import OPEN, character
 from parrotlet.text.mandarin.polyphones import network
-from parrotlet.text.mandarin.polyphones.context import lines_by_word, reading_in_context
-from parrotlet.text.mandarin.polyphones.measure_words import set_measure_words
-from parrotlet.text.mandarin.polyphones.surnames import surname_reading
+from parrotlet.text.mandarin.polyphones.rules import (
+    lines_by_word,
+    reading_in_context,
+    set_measure_words,
+    surname_reading,
+)
 from parrotlet.text.mandarin.utterance import Utterance
 
 _LEANING = 6.0  # in logits

@@ -4,13 +4,13 @@ import itertools
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.dictionary import character
-from parrotlet.text.mandarin.rules import addresses, arithmetic, codes, dates, latin, quantities, symbols, times
+from parrotlet.text.mandarin.rules import arithmetic, codes, dates, latin, quantities, symbols, times
 from parrotlet.text.mandarin.rules.pieces import Answer, Kind, Piece
 from parrotlet.text.normalisation import Match, Rule, RuleSet
 
 # The first rule to accept wins, so the more particular come first. The last accepts anything.
 _RULES: tuple[Rule[Match, Answer], ...] = (
-    *addresses.RULES,
+    *latin.ADDRESS_RULES,
     *times.RULES,
     *dates.RULES,
     *codes.RULES,

@@ -1,6 +1,26 @@
-"""Units of measure, by their abbreviations."""
+"""The spoken names of signs, Greek letters, units, months and days, by every way of writing them."""
 
-from parrotlet.text.english.rule import table, word_set
+from parrotlet.text.english.numbers import in_pairs, ordinal, pair
+from parrotlet.text.english.rule import table, word_set, words
+
+GREEK = table(
+    """α|Α alpha, β|Β beta, γ|Γ gamma, δ|Δ delta, ε|Ε epsilon, ζ|Ζ zeta, η|Η eta, θ|Θ theta, ι|Ι iota, κ|Κ kappa
+    λ|Λ lambda, μ|Μ mu, ν|Ν nu, ξ|Ξ xi, ο|Ο omicron, π|Π pi, ρ|Ρ rho, σ|ς|Σ sigma, τ|Τ tau, υ|Υ upsilon, φ|Φ phi
+    χ|Χ chi, ψ|Ψ psi, ω|Ω omega"""
+)
+SIGNS = table(
+    """& and, + plus, = equals, @ at, % percent, ‰ per mille, ° degrees, × times, ÷ divided by, − minus
+    ± plus or minus, ∓ minus or plus, ≠ is not equal to, ≈|≅|≃ is approximately, ≡ is equivalent to
+    ≤|⩽ is less than or equal to, ≥|⩾ is greater than or equal to, ≪ is much less than, ≫ is much greater than
+    ∝ is proportional to, √ the square root of, ∛ the cube root of, ∞ infinity, ∑ the sum of, ∏ the product of
+    ∫ the integral of, ∂ partial, ∇ del, ∈ in, ∉ not in, ⊂|⊆ is a subset of, ∪ union, ∩ intersection, ∅ the empty set
+    ∀ for all, ∃ there exists, ¬ not, ∧ and, ∨ or, ∴ therefore, ∠ angle, ⊥ is perpendicular to, →|⟶|➔ to, ⇒ implies
+    ⇔ if and only if, ← left arrow, ↑ up, ↓ down, § section, ¶ paragraph, © copyright, ♯ sharp, ♭ flat, ♮ natural
+    ⌘ command, ⌥ option, ⇧ shift, $ dollar, ¢ cent, £ pound, € euro, ¥ yen, ₹ rupee, ₩ won, ₽ ruble, ₿ bitcoin
+    ₺ lira, ₪ shekel, ₫ dong, ₱ peso, ฿ baht, ₦ naira, ₴ hryvnia"""
+)
+COMPASS = table("N north, S south, E east, W west, NE northeast, NW northwest, SE southeast, SW southwest")
+
 
 # Case matters here: mW is not MW.
 _BY_CASE = table(
@@ -68,3 +88,31 @@ def several(unit: str) -> str:
     if head >= 0 and not names[head].endswith("hertz"):
         names[head] = _PLURALS.get(names[head], names[head] + "s")
     return " ".join(names)
+
+
+MONTHS = words("january february march april may june july august september october november december")
+WEEKDAYS = words("monday tuesday wednesday thursday friday saturday sunday")
+SHORT_MONTHS = {month[:3]: month for month in MONTHS if month != "may"} | {"sept": "september"}
+SHORT_WEEKDAYS = {day[:3]: day for day in WEEKDAYS} | table("tues tuesday, weds wednesday, thur|thurs thursday")
+
+
+def month_named(word: str) -> str | None:
+    name = word.lower().removesuffix(".")
+    return name if name in MONTHS else SHORT_MONTHS.get(name)
+
+
+def is_calendar_name(word: str) -> bool:
+    name = word.lower().rstrip(".,")
+    return word[:1].isupper() and (name in WEEKDAYS or name in SHORT_WEEKDAYS or month_named(name) is not None)
+
+
+def say_date(month: str, day: str = "", year: str = "", *, day_first: bool = False) -> str | None:
+    """None if there is no such month or day. The month is a number or a name."""
+    is_number = month.isdecimal() and len(month) <= 2 and 1 <= int(month) <= 12
+    name = MONTHS[int(month) - 1] if is_number else month_named(month)
+    if not name or not 1 <= int(day or 1) <= 31:
+        return None
+    name = name.title()  # or August could be taken for the adjective
+    date = name if not day else f"the {ordinal(day)} of {name}" if day_first else f"{name} {ordinal(day)}"
+    year = "2000" if year == "00" else year
+    return f"{date} {pair(year) if len(year) == 2 else in_pairs(year)}" if year else date
