@@ -17,7 +17,7 @@ from parrotlet.text import mandarin
 from parrotlet.text.mandarin.pinyin import syllables_of
 from parrotlet.text.mandarin.polyphones import choose_readings
 from parrotlet.text.mandarin.polyphones.network import choices
-from parrotlet.text.mandarin.tokens import tokenize
+from parrotlet.text.mandarin.tokenizer import tokenize
 from parrotlet.text.mandarin.utterance import Utterance
 
 NORMALISATION_SETS = {"NeMo": "tn_zh_nemo.tsv", "WeTextProcessing": "tn_zh_wetext.tsv"}

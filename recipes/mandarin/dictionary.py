@@ -27,7 +27,7 @@ from parrotlet.text.mandarin.dictionary import CORPUS_WORDS, OPEN, PATH
 from parrotlet.text.mandarin.pinyin import phones_of
 from parrotlet.text.mandarin.polyphones.network import choices, scores
 from parrotlet.text.mandarin.polyphones.rules import SURNAMES, lines_by_word
-from parrotlet.text.mandarin.rules.pieces import table
+from parrotlet.text.mandarin.rule import table
 
 LEAST_COUNT = 5  # jieba's rarer entries are mostly chance sequences
 UNSEEN_COUNT = 5  # for a dictionary word that jieba lacks

@@ -7,10 +7,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from parrotlet.text.code_switching import read_mixed
 from parrotlet.text.han import has_han
-from parrotlet.text.identification import NAMES, LanguageChooser
+from parrotlet.text.language_id import NAMES, LanguageChooser
 from parrotlet.text.languages import Given
-from parrotlet.text.mixing import read_mixed
 from parrotlet.text.script import Cue, Manner, Passage, Pause
 from parrotlet.text.sentences import ORNAMENTS, sentence_end
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Span, Word

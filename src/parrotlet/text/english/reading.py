@@ -5,8 +5,8 @@ import itertools
 from collections.abc import Sequence
 
 from parrotlet.text.english.folding import fold
+from parrotlet.text.english.normalisation import scan
 from parrotlet.text.english.rule import Said
-from parrotlet.text.english.scanning import scan
 from parrotlet.text.english.sounds import Pronounced, Token, pronounce
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Phones, Skipped, Word
@@ -17,7 +17,7 @@ _LONGEST_WORD = 12  # spoken words; a longer address or number is several Words,
 def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[Skipped]]:
     folded = fold(sentence)
     if given:
-        from parrotlet.text.english.settling import settle  # which few texts need
+        from parrotlet.text.english.overrides import settle  # which few texts need
 
         settled, unspeakable = settle(folded, given)
     else:

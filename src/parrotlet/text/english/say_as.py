@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from parrotlet.text.english.names import GREEK, UNITS, say_date, several
 from parrotlet.text.english.numbers import DECIMAL, WHOLE, amount, counted, digits, in_pairs, ordinal
-from parrotlet.text.english.pieces import MARKS
 from parrotlet.text.english.rule import LETTER, spelled
+from parrotlet.text.english.splitting import MARKS
 from parrotlet.text.figures import date_fields, roman_value
 from parrotlet.text.languages import Kind
 

@@ -1,6 +1,6 @@
 """The dictionary of characters and words.
 
-It is a sorted text file that is searched in place, so opening it costs nothing. Its columns are those of `Entry`,
+It is a sorted text file that is searched in place, so opening it costs nothing. Its columns are those of `Headword`,
 with empty ones at the end left off. A word's syllable is left empty there if it is just that of its character."""
 
 import bisect
@@ -21,7 +21,7 @@ OPEN = "-"
 """In place of a syllable that depends on the context."""
 
 
-class Entry(NamedTuple):
+class Headword(NamedTuple):
     word: str
     cost: float
     """The negative logarithm of its frequency. The file has the count."""
@@ -54,10 +54,10 @@ def _syllable_of(written: str) -> str:
     return entry.syllables[0]
 
 
-def _parsed(line: str) -> Entry:
+def _parsed(line: str) -> Headword:
     word, count, tag, pinyin, usual, simplified = (line.split("\t") + [""] * 5)[:6]
     syllables = [own or _syllable_of(written) for written, own in zip_longest(word, pinyin.split(" "))]
-    return Entry(word, math.log(CORPUS_WORDS / int(count or 1)), tag, tuple(syllables), usual, simplified)
+    return Headword(word, math.log(CORPUS_WORDS / int(count or 1)), tag, tuple(syllables), usual, simplified)
 
 
 def _lines(beginning: str) -> list[str]:
@@ -72,7 +72,7 @@ def _lines(beginning: str) -> list[str]:
 
 
 @functools.lru_cache(maxsize=1 << 14)
-def character(written: str) -> Entry | None:
+def character(written: str) -> Headword | None:
     """The entry of one Chinese character, or None for any other."""
     lines = [] if written.isascii() else _lines(written + "\t")
     return _parsed(lines[0]) if lines else None
@@ -85,17 +85,17 @@ def words_starting(pair: str) -> Mapping[str, str]:
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def lookup(word: str) -> Entry | None:
+def lookup(word: str) -> Headword | None:
     if len(word) == 1:
         return character(word)
     line = words_starting(word[:2]).get(word)
     return _parsed(line) if line else None
 
 
-def segment(text: str) -> list[Entry]:
+def segment(text: str) -> list[Headword]:
     """The words of a text whose characters are all in the dictionary."""
     costs = [0.0] * (len(text) + 1)  # of the best cut from each position to the end
-    first: dict[int, Entry] = {}
+    first: dict[int, Headword] = {}
     for start in reversed(range(len(text))):
         best = character(text[start])
         assert best

@@ -8,7 +8,7 @@ from parrotlet.text.languages import Given
 from parrotlet.text.mandarin.pinyin import is_mandarin, phones_of
 from parrotlet.text.mandarin.polyphones import choose_readings
 from parrotlet.text.mandarin.sandhi import apply_sandhi
-from parrotlet.text.mandarin.tokens import Token, tokenize
+from parrotlet.text.mandarin.tokenizer import TextToken, tokenize
 from parrotlet.text.mandarin.utterance import Utterance
 from parrotlet.text.words import Phones, Skipped, Word
 
@@ -47,16 +47,16 @@ def _phones(*syllables: str) -> tuple[Phones, ...]:
     return (tuple(itertools.chain.from_iterable(map(phones_of, syllables))),)
 
 
-def _language(token: Token) -> str:
+def _language(token: TextToken) -> str:
     return "zh" if token.entry or any(map(is_mandarin, token.phones)) else "en"
 
 
-def _takes_erhua(host: Token, suffix: Token) -> bool:
+def _takes_erhua(host: TextToken, suffix: TextToken) -> bool:
     """A stretch that the user settled stays a word of its own."""
     return host.entry is not None and (host.span == suffix.span or not (host.given or suffix.given))
 
 
-def _extend(word: Word, token: Token, sentence: str, *, erhua: bool) -> None:
+def _extend(word: Word, token: TextToken, sentence: str, *, erhua: bool) -> None:
     """Erhua joins the syllable before it. Any other token is one more spoken word for the same written one."""
     word.span = start, end = word.span[0], token.span[1]
     word.written = sentence[start:end]
@@ -67,7 +67,7 @@ def _extend(word: Word, token: Token, sentence: str, *, erhua: bool) -> None:
     word.punctuation = ""
 
 
-def _skipped(tokens: Sequence[Token], sentence: str) -> list[Skipped]:
+def _skipped(tokens: Sequence[TextToken], sentence: str) -> list[Skipped]:
     """A run of unspeakable characters is reported once."""
     spans: list[tuple[int, int]] = []
     continues = False

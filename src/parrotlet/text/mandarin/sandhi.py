@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from parrotlet.text.mandarin.dictionary import character, lookup
-from parrotlet.text.mandarin.rules.pieces import listed
+from parrotlet.text.mandarin.rule import listed
 from parrotlet.text.mandarin.utterance import Utterance
 from parrotlet.text.normalisation import compiled
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from parrotlet.text.mandarin.dictionary import OPEN, character
 from parrotlet.text.mandarin.pinyin import is_mandarin, syllables_of
-from parrotlet.text.mandarin.tokens import Token
+from parrotlet.text.mandarin.tokenizer import TextToken
 
 _UNKNOWN = "□"
 ENGLISH = "它"
@@ -14,7 +14,7 @@ ENGLISH = "它"
 class Utterance:
     """The lists have an item for each character of `text`, which has a blank at both ends to spare bounds checks."""
 
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    def __init__(self, tokens: Sequence[TextToken]) -> None:
         texts, syllables, tags, words, places, settled = [" "], [""], [""], [range(1)], [], set[int]()
         for token in tokens:
             text, own, tag = _contents(token)
@@ -50,7 +50,7 @@ class Utterance:
         return self.tags[position + step]
 
 
-def _contents(token: Token) -> tuple[str, Sequence[str], str]:
+def _contents(token: TextToken) -> tuple[str, Sequence[str], str]:
     if entry := token.entry:
         is_traditional = token.spoken != token.text
         return token.text, _as_written(token, entry.syllables) if is_traditional else entry.syllables, entry.tag or "x"
@@ -60,7 +60,7 @@ def _contents(token: Token) -> tuple[str, Sequence[str], str]:
     return (ENGLISH, [""], "en") if token.phones else (token.text, [""] * len(token.text), "")
 
 
-def _as_written(token: Token, syllables: Sequence[str]) -> Sequence[str]:
+def _as_written(token: TextToken, syllables: Sequence[str]) -> Sequence[str]:
     """Where simplification merged two characters, as 髮 and 發, the traditional one tells the reading."""
     written = map(character, token.spoken)
     return [entry.syllables[0] if entry and s == OPEN else s for s, entry in zip(syllables, written, strict=True)]

@@ -4,8 +4,8 @@ import re
 
 from parrotlet.text.english.grammar import PARTS, counts_things
 from parrotlet.text.english.numbers import cardinal, in_pairs
-from parrotlet.text.english.pieces import say_code
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.english.splitting import say_code
 from parrotlet.text.normalisation import DIGITS, LETTERS
 
 _CODES = word_set(

@@ -2,9 +2,9 @@
 
 from parrotlet.text.english.names import SHORT_UNITS, is_calendar_name
 from parrotlet.text.english.numbers import NUMBER_WORDS
-from parrotlet.text.english.pieces import by_character, say_pieces
 from parrotlet.text.english.rule import LETTER, Found, Reading, Said, rule, spelled, table
 from parrotlet.text.english.sounds import is_listed
+from parrotlet.text.english.splitting import by_character, say_parts
 from parrotlet.text.normalisation import CAPITALS, DIGITS, LETTERS
 
 _CHAT = table("gr8 great, l8r later, l8 late, w8 wait, 2day today, 2morrow tomorrow, 2nite tonight")
@@ -24,7 +24,7 @@ def with_ampersand(found: Found) -> Reading:
 @rule(rf"{LETTER}++(?=\d++\.\d)", starts=LETTERS, needs=DIGITS)
 def before_version(found: Found) -> Reading:
     """python3.11, whose number is read whole."""
-    return say_pieces(found, with_marks=False)
+    return say_parts(found, with_marks=False)
 
 
 @rule(r"[^\W_Α-ω]++(?:_++[^\W_Α-ω]++)*+", starts=LETTERS + DIGITS)
@@ -36,7 +36,7 @@ def identifier(found: Found) -> Reading:
     is_surname = written.startswith("Mc") and written[2:].istitle()
     if written.isdecimal() or (written.isalpha() and (is_plain or is_surname or is_listed(written))):
         return None
-    return say_pieces(found, with_marks=False)
+    return say_parts(found, with_marks=False)
 
 
 _WORD = rf"{LETTER}{{1,40}}+(?:'{LETTER}{{1,20}}+){{0,3}}+(?:(?<=in)'(?!\w)|'(?=-))?"

@@ -2,8 +2,8 @@
 
 from parrotlet.text.english.grammar import LABELS, counts_things, is_name
 from parrotlet.text.english.numbers import AMOUNT, WHOLE, amount, cardinal, in_pairs
-from parrotlet.text.english.pieces import say_code
 from parrotlet.text.english.rule import Found, Reading, Said, rule, word_set
+from parrotlet.text.english.splitting import say_code
 from parrotlet.text.normalisation import DIGITS
 
 _COUNTED = word_set("chapter page psalm volume episode number day level sonnet article top")

@@ -5,9 +5,9 @@ import re
 from parrotlet.text.english.grammar import FUNCTION_WORDS
 from parrotlet.text.english.names import GREEK, SIGNS, unit_named
 from parrotlet.text.english.numbers import cardinal
-from parrotlet.text.english.pieces import MARKS, by_character
 from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, table, word_set
 from parrotlet.text.english.sounds import is_word
+from parrotlet.text.english.splitting import MARKS, by_character
 
 _PERIODS = word_set(
     "second minute hour day night week month year person head user seat share gallon liter pound mile unit item serving"

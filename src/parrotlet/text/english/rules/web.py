@@ -1,8 +1,8 @@
 """E-mail addresses, URLs, domains, file names and paths, whose marks are all spoken."""
 
 from parrotlet.text.english.grammar import starts_sentence
-from parrotlet.text.english.pieces import say_pieces
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
+from parrotlet.text.english.splitting import say_parts
 from parrotlet.text.normalisation import DIGITS, LETTERS
 
 _TAIL = r"""(?:[^ <>"()\[\]`|—…]*[^\W_]|/)?/?"""  # stops short of the sentence's own punctuation
@@ -12,12 +12,12 @@ _ABBREVIATIONS = word_set("p.m a.m sq cu fl mr mrs ms dr st mt")
 
 @rule(r"[\w.%+&-]++@[\w-]++(?:\.[\w-]*[^\W_])++", starts=LETTERS + DIGITS, needs="@")
 def email(found: Found) -> Reading:
-    return say_pieces(found, with_marks=True)
+    return say_parts(found, with_marks=True)
 
 
 @rule(rf"(?:[A-Za-z+]++://|mailto:|[A-Za-z]:[\\/]){_TAIL}", starts=LETTERS, needs=":")
 def url(found: Found) -> Reading:
-    return say_pieces(found, with_marks=True)
+    return say_parts(found, with_marks=True)
 
 
 @rule(
@@ -34,7 +34,7 @@ def dotted_name(found: Found) -> Reading:
     lacks_a_space = (
         ending.istitle() and "." not in name and (len(name) < 2 or name.islower() or starts_sentence(ending))
     )
-    return None if lacks_a_space or name.lower() in _ABBREVIATIONS else say_pieces(found, with_marks=True)
+    return None if lacks_a_space or name.lower() in _ABBREVIATIONS else say_parts(found, with_marks=True)
 
 
 @rule(
@@ -46,7 +46,7 @@ def rooted_path(found: Found) -> Reading:
     """/usr/bin, ~/notes, ./run, *.txt, .gitignore."""
     is_ellipsis = found[0].startswith("..") and found[0][2] not in "/\\"
     is_rate = found.follows_rule("money", "measures") and found[0].startswith("/")
-    return None if is_ellipsis or is_rate else say_pieces(found, with_marks=True)
+    return None if is_ellipsis or is_rate else say_parts(found, with_marks=True)
 
 
 @rule(
@@ -56,4 +56,4 @@ def rooted_path(found: Found) -> Reading:
 )
 def relative_path(found: Found) -> Reading:
     """src/main.py, docs/, localhost:8080."""
-    return None if found[0].lower() == "w/" else say_pieces(found, with_marks=True)
+    return None if found[0].lower() == "w/" else say_parts(found, with_marks=True)

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.rule import listed, table
 from parrotlet.text.mandarin.rules.measures import COMMON_WORD_COST
-from parrotlet.text.mandarin.rules.pieces import listed, table
 from parrotlet.text.mandarin.utterance import ENGLISH, Utterance
 from parrotlet.text.normalisation import compiled
 

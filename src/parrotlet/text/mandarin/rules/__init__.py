@@ -4,8 +4,8 @@ import itertools
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.dictionary import character
+from parrotlet.text.mandarin.rule import Answer, Kind, Stretch
 from parrotlet.text.mandarin.rules import arithmetic, codes, dates, latin, quantities, symbols, times
-from parrotlet.text.mandarin.rules.pieces import Answer, Kind, Piece
 from parrotlet.text.normalisation import Match, Rule, RuleSet
 
 # The first rule to accept wins, so the more particular come first. The last accepts anything.
@@ -25,26 +25,26 @@ _RULES: tuple[Rule[Match, Answer], ...] = (
 _RULE_SET = RuleSet(lambda character: _RULES)
 
 
-def scan(text: str, start: int, end: int) -> list[Piece]:
-    """The pieces of a stretch of folded text. The rules may look outside it, but take nothing from there."""
-    pieces: list[Piece] = []
+def scan(text: str, start: int, end: int) -> list[Stretch]:
+    """The stretches of a stretch of folded text. The rules may look outside it, but take nothing from there."""
+    stretches: list[Stretch] = []
     while start < end:
         stop = start
         while stop < end and character(text[stop]):
             stop += 1
         if stop > start:
-            pieces.append(Piece(start, stop, Kind.CHARACTERS))
+            stretches.append(Stretch(start, stop, Kind.CHARACTERS))
         elif text[start] in symbols.MARKS:
-            pieces.append(Piece(start, start + 1, Kind.PAUSE, symbols.MARKS[text[start]]))
+            stretches.append(Stretch(start, start + 1, Kind.PAUSE, symbols.MARKS[text[start]]))
         elif text[start] != " ":
-            pieces += _first_accepted(text, start, end)
+            stretches += _first_accepted(text, start, end)
         elif _parts_phrases(text, start):
-            pieces.append(Piece(start, start + 1, Kind.PAUSE, ","))
+            stretches.append(Stretch(start, start + 1, Kind.PAUSE, ","))
         else:
             start += 1
             continue
-        start = pieces[-1].end
-    return pieces
+        start = stretches[-1].end
+    return stretches
 
 
 def _parts_phrases(text: str, space: int) -> bool:
@@ -53,10 +53,10 @@ def _parts_phrases(text: str, space: int) -> bool:
     return len(around) == 4 and all(map(is_han, around))
 
 
-def _first_accepted(text: str, start: int, end: int) -> list[Piece]:
+def _first_accepted(text: str, start: int, end: int) -> list[Stretch]:
     # A rule's `needs` must come before the next Chinese character.
     chunk = text[start] + "".join(itertools.takewhile("\u2e80".__gt__, text[start + 1 : start + 80]))
     accepted = _RULE_SET.apply(text, start, end, chunk, lambda match: match)
     assert accepted  # the last rule accepts anything
     _, match, answer = accepted
-    return [Piece(*match.span(), Kind.EXPRESSION, answer)] if isinstance(answer, str) else answer
+    return [Stretch(*match.span(), Kind.EXPRESSION, answer)] if isinstance(answer, str) else answer

@@ -2,8 +2,8 @@
 
 import unicodedata
 
+from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, near, precedes
 from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, digits, number, value_of
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, after, before, follows, near, precedes
 from parrotlet.text.normalisation import DIGITS, Match, Rule, compiled
 
 _RATIO_CUES = """
@@ -40,13 +40,13 @@ def _score(match: Match) -> str | None:
     return f"{cardinal(first)} 比 {cardinal(second)}" if is_ratio(match) or first >= second else None
 
 
-def _fraction(match: Match) -> str | list[Piece]:
+def _fraction(match: Match) -> str | list[Stretch]:
     top, bottom = match["top"], match["bottom"]
     if near(match, "血压 mmHg 高压 尺码 规格 型号") or not value_of(bottom):
         return [
-            Piece(*match.span("top"), Kind.EXPRESSION, number(top)),
-            Piece(match.end("top"), match.start("bottom"), Kind.PAUSE, ","),
-            Piece(*match.span("bottom"), Kind.EXPRESSION, number(bottom)),
+            Stretch(*match.span("top"), Kind.EXPRESSION, number(top)),
+            Stretch(match.end("top"), match.start("bottom"), Kind.PAUSE, ","),
+            Stretch(*match.span("bottom"), Kind.EXPRESSION, number(bottom)),
         ]
     if "." in match[0] and near(match, "评分 得分 打分"):
         return f"{number(top)} 满分 {number(bottom)}"
@@ -74,12 +74,12 @@ def _power(match: Match) -> str | None:
     return f"的 {name}"
 
 
-def _power_by_letter(match: Match) -> list[Piece]:
+def _power_by_letter(match: Match) -> list[Stretch]:
     start, end = match.span()
     return [
-        Piece(start, end - 1, Kind.EXPRESSION, "的 负" if "-" in match[0] else "的"),
-        Piece(end - 1, end, Kind.LETTERS, match[0][-1]),
-        Piece(end - 1, end, Kind.EXPRESSION, "次方"),
+        Stretch(start, end - 1, Kind.EXPRESSION, "的 负" if "-" in match[0] else "的"),
+        Stretch(end - 1, end, Kind.LETTERS, match[0][-1]),
+        Stretch(end - 1, end, Kind.EXPRESSION, "次方"),
     ]
 
 

@@ -1,8 +1,8 @@
 """Dates and years."""
 
+from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, mentions, precedes
 from parrotlet.text.mandarin.rules.measures import is_amount
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, after, before, follows, mentions, precedes
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
 from parrotlet.text.normalisation import Match, Rule, compiled
 
@@ -104,10 +104,13 @@ def _generation(match: Match) -> str | None:
     return digits(match[0]) if int(match[0]) >= 50 or int(match[0]) <= 10 else None
 
 
-def _period(match: Match) -> list[Piece]:
+def _period(match: Match) -> list[Stretch]:
     """2023Q4 and 24H1: a quarter or a half of a year. 2025E is an estimate for one."""
-    pieces = [Piece(*match.span(1), Kind.EXPRESSION, digits(match[1])), Piece(*match.span(2), Kind.LETTERS, match[2])]
-    return [*pieces, Piece(*match.span(3), Kind.EXPRESSION, digits(match[3]))] if match[3] else pieces
+    stretches = [
+        Stretch(*match.span(1), Kind.EXPRESSION, digits(match[1])),
+        Stretch(*match.span(2), Kind.LETTERS, match[2]),
+    ]
+    return [*stretches, Stretch(*match.span(3), Kind.EXPRESSION, digits(match[3]))] if match[3] else stretches
 
 
 def _era(match: Match) -> str:

@@ -1,8 +1,8 @@
 """Text in Latin letters, whose words English reads. In addresses and paths, the marks and digits are Chinese."""
 
 from parrotlet.text.figures import roman_value
+from parrotlet.text.mandarin.rule import LETTER, Kind, Stretch, follows, listed, precedes
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits
-from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece, follows, listed, precedes
 from parrotlet.text.mandarin.rules.symbols import NAMES
 from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule, compiled
 
@@ -11,18 +11,18 @@ _PART = r"[A-Za-z\d][-A-Za-z\d_]{0,62}+"
 _REST = r"(?:[-A-Za-z\d_/.~%#?&=+:@]{0,500}[A-Za-z\d/])?"
 
 
-def _address(match: Match) -> list[Piece]:
-    pieces = []
+def _address(match: Match) -> list[Stretch]:
+    stretches = []
     for part in compiled(r"[A-Za-z]+|\d+|.").finditer(match.string, *match.span()):
         written = part[0]
         if written.isalpha():
             spelled = len(written) == 1 or written.lower() in _SPELLED
-            pieces.append(Piece(*part.span(), Kind.LETTERS if spelled else Kind.ENGLISH, written))
+            stretches.append(Stretch(*part.span(), Kind.LETTERS if spelled else Kind.ENGLISH, written))
         elif written == "@":
-            pieces.append(Piece(*part.span(), Kind.ENGLISH, "at"))
+            stretches.append(Stretch(*part.span(), Kind.ENGLISH, "at"))
         else:
-            pieces.append(Piece(*part.span(), Kind.EXPRESSION, NAMES.get(written) or digits(written)))
-    return pieces
+            stretches.append(Stretch(*part.span(), Kind.EXPRESSION, NAMES.get(written) or digits(written)))
+    return stretches
 
 
 ADDRESS_RULES = (
@@ -47,8 +47,8 @@ ADDRESS_RULES = (
 _WORD = rf"{LETTER}(?:{LETTER}|[\u0300-\u036f])*+"
 
 
-def _english(match: Match) -> list[Piece]:
-    return [Piece(*match.span(), Kind.ENGLISH, match[0])]
+def _english(match: Match) -> list[Stretch]:
+    return [Stretch(*match.span(), Kind.ENGLISH, match[0])]
 
 
 def _roman(match: Match) -> str | None:
@@ -57,11 +57,11 @@ def _roman(match: Match) -> str | None:
     return cardinal(value) if value and (is_numeral or follows(match, "第")) else None
 
 
-def _to(match: Match) -> list[Piece]:
+def _to(match: Match) -> list[Stretch]:
     """B2B and P2P, where the 2 is a pun."""
     start = match.start()
     parts = ((Kind.LETTERS, match[0][0]), (Kind.ENGLISH, "to"), (Kind.LETTERS, match[0][2]))
-    return [Piece(start + index, start + index + 1, *part) for index, part in enumerate(parts)]
+    return [Stretch(start + index, start + index + 1, *part) for index, part in enumerate(parts)]
 
 
 MIXED_RULES = (

@@ -1,7 +1,7 @@
 """What the words around a number tell about it."""
 
 from parrotlet.text.mandarin.dictionary import lookup
-from parrotlet.text.mandarin.rules.pieces import after, before, follows, is_latin, precedes
+from parrotlet.text.mandarin.rule import after, before, follows, is_latin, precedes
 from parrotlet.text.normalisation import Match
 
 _MEASURES = """

@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from parrotlet.text.mandarin.characters import is_han
+from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, is_latin, near, precedes
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_amount, is_counting, is_ordinal
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number, value_of
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, after, before, follows, is_latin, near, precedes
 from parrotlet.text.mandarin.rules.symbols import joins_range
 from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, TEMPERATURES, UNITS, unit_name
 from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule, compiled
@@ -123,11 +123,11 @@ def _is_minus(head: Match) -> bool:
     return not is_han(lead) or is_measured or lead in _BEFORE_A_MINUS
 
 
-def _quantity(head: Match) -> list[Piece] | None:
+def _quantity(head: Match) -> list[Stretch] | None:
     if head["sign"] == "-" and not _is_minus(head):
         return None
     if head["sign"] and compiled(r"/\d").match(head.string, head.end()):
-        return [Piece(*head.span("sign"), Kind.EXPRESSION, _SIGNS[head["sign"]])]  # the fraction has its own rule
+        return [Stretch(*head.span("sign"), Kind.EXPRESSION, _SIGNS[head["sign"]])]  # the fraction has its own rule
     if not (first := _amount(head)):
         return None
     last = _range_end(first) or first
@@ -143,7 +143,7 @@ def _quantity(head: Match) -> list[Piece] | None:
         if first.unit and (first.unit != last.unit or first.symbol in SHARES or first.symbol in TEMPERATURES):
             start = _with_name(first, start, whole)
         spoken = f"{start} 到 {_with_name(last, _spoken(last, whole, last), whole)}"
-    return [Piece(head.start(), last.end, Kind.EXPRESSION, spoken)]
+    return [Stretch(head.start(), last.end, Kind.EXPRESSION, spoken)]
 
 
 def _range_end(first: _Amount) -> _Amount | None:

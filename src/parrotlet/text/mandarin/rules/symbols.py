@@ -3,9 +3,9 @@
 import unicodedata
 
 from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, is_latin, near, precedes, table
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.numerals import cardinal
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, after, before, follows, is_latin, near, precedes, table
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
 from parrotlet.text.normalisation import LETTERS, Match, Rule, compiled
 
@@ -45,8 +45,8 @@ def joins_range(match: Match) -> bool:
     return opens and bool(compiled(_RANGE_START).search(before(match, 8)))
 
 
-def _pause(match: Match, mark: str = "") -> list[Piece]:
-    return [Piece(*match.span(), Kind.PAUSE, mark)]
+def _pause(match: Match, mark: str = "") -> list[Stretch]:
+    return [Stretch(*match.span(), Kind.PAUSE, mark)]
 
 
 def _neighbours(match: Match) -> tuple[str, str]:
@@ -57,7 +57,7 @@ def _is_operand(character: str) -> bool:
     return (character.isascii() and character.isalnum()) or character in tuple("()²³%π")
 
 
-def _dash(match: Match) -> str | list[Piece]:
+def _dash(match: Match) -> str | list[Stretch]:
     left, right = _neighbours(match)
     if match[0] in ("-", "–") and _is_operand(left) and _is_operand(right) and in_equation(match):
         return "减"
@@ -79,7 +79,7 @@ def _dash(match: Match) -> str | list[Piece]:
     return _pause(match, "" if is_hyphen and (_is_operand(left) or _is_operand(right)) else "—")
 
 
-def _slash(match: Match) -> str | list[Piece]:
+def _slash(match: Match) -> str | list[Stretch]:
     left, right = _neighbours(match)
     is_rate = any(c.isdigit() for c in before(match, 6)) or follows(match, "元 米 公里 克 吨")
     if is_rate and precedes(match, _PER_UNITS):
@@ -111,7 +111,7 @@ def _plus(match: Match) -> str:
     return "多" if is_open_ended else "加"
 
 
-def _times(match: Match) -> str | list[Piece]:
+def _times(match: Match) -> str | list[Stretch]:
     left, right = _neighbours(match)
     if match[0] == "*" and precedes(match, "键 号键"):
         return "星" if precedes(match, "号") else "星号"
@@ -140,7 +140,7 @@ def _cross(match: Match) -> str:
     return "乘" if left and right and is_product else "某"
 
 
-def _comparison(match: Match) -> str | list[Piece]:
+def _comparison(match: Match) -> str | list[Stretch]:
     left, right = _neighbours(match)
     compares = (
         right.isdigit()
@@ -152,7 +152,7 @@ def _comparison(match: Match) -> str | list[Piece]:
     )
 
 
-def _hash(match: Match) -> str | list[Piece]:
+def _hash(match: Match) -> str | list[Stretch]:
     if precedes(match, "键 号") or follows(match, "按"):
         return "井" if precedes(match, "号") else "井号"
     return "号" if before(match).isdigit() else _pause(match)
@@ -167,22 +167,22 @@ def _named(match: Match) -> str | None:
     return _ALWAYS.get(match[0]) or UNITS.get(match[0]) or CURRENCIES.get(match[0])
 
 
-def _other(match: Match) -> list[Piece]:
+def _other(match: Match) -> list[Stretch]:
     written, category = match[0], unicodedata.category(match[0])
     value = unicodedata.numeric(written, 0.5)
     if category in ("No", "Nl") and value.is_integer():
-        piece = Piece(*match.span(), Kind.EXPRESSION, cardinal(int(value)))
+        stretch = Stretch(*match.span(), Kind.EXPRESSION, cardinal(int(value)))
         is_label = category == "No" and "SCRIPT" not in unicodedata.name(written, "") and not follows(match, "第")
-        return [piece, Piece(match.end(), match.end(), Kind.PAUSE, ",")] if is_label else [piece]
+        return [stretch, Stretch(match.end(), match.end(), Kind.PAUSE, ",")] if is_label else [stretch]
     if written in "′″" and before(match).isdigit():
-        return [Piece(*match.span(), Kind.EXPRESSION, "分" if written == "′" else "秒")]
+        return [Stretch(*match.span(), Kind.EXPRESSION, "分" if written == "′" else "秒")]
     if written in ".:":
         return _pause(match, "" if written == "." and is_latin(after(match)) and is_latin(before(match)) else written)
     if category in ("Ps", "Pe") or written in "|│→←⇒•●○■□◆◇▲△▪▶►":
         return _pause(match, ",")
     if category[0] == "P" or written in "`^´¨™®":
         return _pause(match)
-    return [Piece(*match.span(), Kind.SKIPPED)]
+    return [Stretch(*match.span(), Kind.SKIPPED)]
 
 
 UNIT_RULES = (Rule(r"([A-Za-z]{1,4}+)(?:/([a-z]{1,3}+))?(?![A-Za-z])", _unit_after_figure, LETTERS),)
@@ -198,8 +198,8 @@ RULES = (
     Rule("/", _slash, starts="/"),
     Rule(r"[*×]", _times, starts="*×"),
     Rule("#", _hash, starts="#"),
-    Rule("@", lambda match: [Piece(*match.span(), Kind.ENGLISH, "at")], starts="@"),
-    Rule(r"(?<!\d)\$(?=[A-Za-z{(#@*?])", lambda match: [Piece(*match.span(), Kind.ENGLISH, "dollar")], starts="$"),
+    Rule("@", lambda match: [Stretch(*match.span(), Kind.ENGLISH, "at")], starts="@"),
+    Rule(r"(?<!\d)\$(?=[A-Za-z{(#@*?])", lambda match: [Stretch(*match.span(), Kind.ENGLISH, "dollar")], starts="$"),
     Rule(r"[<>=]=|\+\+|&&|[^<>+]", _named, starts=""),
     Rule(r"\+", _plus, starts="+"),
     Rule("[<>]", _comparison, starts="<>"),

@@ -1,9 +1,9 @@
 """Times of day and lengths of time."""
 
+from parrotlet.text.mandarin.rule import Kind, Stretch, around, before, follows, is_latin, mentions, precedes
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
 from parrotlet.text.mandarin.rules.measures import is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
-from parrotlet.text.mandarin.rules.pieces import Kind, Piece, around, before, follows, is_latin, mentions, precedes
 from parrotlet.text.normalisation import Match, Rule, compiled
 
 _HALF = r" ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z])"
@@ -50,7 +50,7 @@ def duration(values: list[str], *, from_hours: bool = False) -> str:
     return " ".join(parts) or "零秒"
 
 
-def _time(match: Match) -> str | list[Piece] | None:
+def _time(match: Match) -> str | list[Stretch] | None:
     sure = match["s"] or match["half"] or match["h"].startswith("0") or follows(match, _PARTS_OF_DAY)
     if not sure and not match["m"].startswith("0") and is_ratio(match):
         return None
@@ -61,16 +61,16 @@ def _time(match: Match) -> str | list[Piece] | None:
     return _without_repeat(match, clock(match))
 
 
-def _without_repeat(match: Match, spoken: str) -> str | list[Piece]:
+def _without_repeat(match: Match, spoken: str) -> str | list[Stretch]:
     """The 点 or 分 that is written after 17:00 or 17:30 is said once."""
     if precedes(match, "分别 分开 分发 分享 点名 点击 点火 点燃 点餐 秒杀"):
         return spoken
     if spoken.endswith("分") and precedes(match, "点") and match.end() < match.endpos:
-        return [Piece(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)]
+        return [Stretch(match.start(), match.end() + 1, Kind.EXPRESSION, spoken)]
     return spoken[:-1] if precedes(match, spoken[-1]) else spoken
 
 
-def _time_without_colon(match: Match) -> str | list[Piece] | None:
+def _time_without_colon(match: Match) -> str | list[Stretch] | None:
     """2.30 and 0830-1700, which are decimals, codes or years unless something shows them to be times."""
     times = [divmod(int(part.replace(".", "")), 100) for part in match.group("first", "last") if part]
     if precedes(match, _MAGNITUDES) or not (match["half"] or _is_clock(match, times)):

@@ -1,6 +1,6 @@
 """The names of units and currencies."""
 
-from parrotlet.text.mandarin.rules.pieces import around, before, follows, is_latin, mentions, near, precedes, table
+from parrotlet.text.mandarin.rule import around, before, follows, is_latin, mentions, near, precedes, table
 from parrotlet.text.normalisation import Match
 
 CURRENCIES = table("""

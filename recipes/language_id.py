@@ -1,6 +1,6 @@
 """Trains the model that tells a word's language: a linear classifier over hashed runs of letters, as in fastText.
 
-    python recipes/identification.py TEXTS DJANGO
+    python recipes/language_id.py TEXTS DJANGO
 
 TEXTS has a folder for each language, named by its code, of .txt or .xhtml files. The shipped model had:
 
@@ -24,7 +24,7 @@ import torch
 
 from parrotlet.text.english.sounds.dictionary import EVERYDAY, PATH
 from parrotlet.text.english.sounds.table import Table
-from parrotlet.text.identification import MODEL, NAMES, features_of, words_of
+from parrotlet.text.language_id import MODEL, NAMES, features_of, words_of
 
 BUCKETS, WIDTH = 1 << 15, 20
 STEPS, BATCH = 4000, 2048

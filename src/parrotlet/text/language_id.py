@@ -2,7 +2,7 @@
 
 What the user asks for comes first, then the script, and within a script the voice's language. Before text in Latin
 letters is read as English, a model checks that it is.
-`recipes/identification.py` trains the model, which gives the likelihood of one word in each language.
+`recipes/language_id.py` trains the model, which gives the likelihood of one word in each language.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from parrotlet.text.script import Manner
     from parrotlet.text.words import Span
 
-MODEL = os.path.join(os.path.dirname(__file__), "identification.npz")  # noqa: PTH118, PTH120 (pathlib is slow to import)
+MODEL = os.path.join(os.path.dirname(__file__), "language_id.npz")  # noqa: PTH118, PTH120 (pathlib is slow to import)
 NAMES = dict(
     pair.split(":")
     for pair in (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from parrotlet.text.han import has_han
-from parrotlet.text.identification import mandarin_spans
+from parrotlet.text.language_id import mandarin_spans
 from parrotlet.text.languages import HAN, Given, Language, language_named
 from parrotlet.text.words import Skipped, Span, Word
 

@@ -6,7 +6,7 @@ import pytest
 import parrotlet
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletWarning
-from parrotlet.text.identification import Identifier
+from parrotlet.text.language_id import Identifier
 
 ENGLISH = "It was late when they came home. She had lost the key.\n\n"
 
@@ -144,7 +144,7 @@ def test_japanese_is_not_read_as_mandarin(text):
 
 def test_english_does_not_load_the_model():
     code = (
-        "import parrotlet; from parrotlet.text import identification as i\n"
+        "import parrotlet; from parrotlet.text import language_id as i\n"
         "parrotlet.read('Hello world. Dr. Lee caught trains. It costs $4.50.'); assert not i._model.cache_info().misses"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

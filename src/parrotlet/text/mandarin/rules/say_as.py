@@ -3,11 +3,11 @@
 from parrotlet.text import languages
 from parrotlet.text.figures import date_fields
 from parrotlet.text.mandarin.characters import is_han
+from parrotlet.text.mandarin.rule import LETTER, Kind, Stretch
 from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.codes import telephone
 from parrotlet.text.mandarin.rules.dates import date
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number
-from parrotlet.text.mandarin.rules.pieces import LETTER, Kind, Piece
 from parrotlet.text.mandarin.rules.symbols import NAMES
 from parrotlet.text.mandarin.rules.times import TIME, clock, duration
 from parrotlet.text.normalisation import compiled
@@ -21,22 +21,22 @@ _PATTERNS = {
 }
 
 
-def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: bool) -> list[Piece]:
-    """The pieces of a text of this kind. What does not fit the kind is read as usual.
+def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: bool) -> list[Stretch]:
+    """The stretches of a text of this kind. What does not fit the kind is read as usual.
 
     `order` is that of the parts of a date or a duration. `after_di` tells that 第 is already written before an ordinal.
     """
     if kind == "characters":
-        return [piece for index in range(len(text)) for piece in _character(text, index)]
+        return [stretch for index in range(len(text)) for stretch in _character(text, index)]
     if kind == "unit":
         return scan(text, 0, len(text))
     if kind == "date":
         fields = date_fields(text, order or "")
         if fields and "".join(fields.values()).isdecimal():
-            return [Piece(0, len(text), Kind.EXPRESSION, date(*map(fields.get, "ymd")))]
+            return [Stretch(0, len(text), Kind.EXPRESSION, date(*map(fields.get, "ymd")))]
         return scan(text, 0, len(text))
     pattern = _PATTERNS.get(kind, rf"(-?)({NUMBER})")
-    pieces, position = [], 0
+    stretches, position = [], 0
     for match in compiled(rf"(?<!\d){pattern}").finditer(text):
         if kind == "digits":
             spoken = " 点 ".join(map(digits, match[0].split(".")))
@@ -52,15 +52,15 @@ def scan_as(text: str, kind: languages.Kind, order: str | None, *, after_di: boo
             spoken = "第" * (not after_di and not text.endswith("第", 0, match.start())) + number(match[2], liang=False)
         else:
             spoken = "负" * bool(match[1]) + number(match[2])
-        pieces += [*scan(text, position, match.start()), Piece(*match.span(), Kind.EXPRESSION, spoken)]
+        stretches += [*scan(text, position, match.start()), Stretch(*match.span(), Kind.EXPRESSION, spoken)]
         position = match.end()
-    return pieces + scan(text, position, len(text))
+    return stretches + scan(text, position, len(text))
 
 
-def _character(text: str, index: int) -> list[Piece]:
+def _character(text: str, index: int) -> list[Stretch]:
     written, span = text[index], (index, index + 1)
     if written.isdecimal() or written in NAMES:
-        return [Piece(*span, Kind.EXPRESSION, NAMES.get(written) or digits(written))]
+        return [Stretch(*span, Kind.EXPRESSION, NAMES.get(written) or digits(written))]
     if compiled(LETTER).match(written):
-        return [Piece(*span, Kind.LETTERS, written)]
-    return [Piece(*span, Kind.CHARACTERS)] if is_han(written) else scan(text, *span)
+        return [Stretch(*span, Kind.LETTERS, written)]
+    return [Stretch(*span, Kind.CHARACTERS)] if is_han(written) else scan(text, *span)

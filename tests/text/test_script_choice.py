@@ -1,6 +1,6 @@
 import pytest
 
-from parrotlet.text.identification import english_or_mandarin
+from parrotlet.text.language_id import english_or_mandarin
 
 
 @pytest.mark.parametrize(

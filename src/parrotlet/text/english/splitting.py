@@ -16,7 +16,7 @@ _PIECE = r"(?<![a-z])\d+s$|\d+|[A-Z]{2,}s(?![a-z])|[A-Z]+(?![^\dA-Z])|[A-Z]?[^\d
 _GROUP = 4  # characters of a long code that go together, so that a sentence can be cut inside it
 
 
-def say_pieces(found: Found, *, with_marks: bool) -> list[Said]:
+def say_parts(found: Found, *, with_marks: bool) -> list[Said]:
     """The match, piece by piece. The marks between the pieces are named in an address, and silent in a name."""
     parts = []
     for run in re.finditer(r"[^\W_Α-ω]+|__+|.", found[0]):

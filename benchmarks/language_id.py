@@ -1,6 +1,6 @@
 """How often text in another language is noticed, and how often English is taken for one.
 
-    python benchmarks/identification.py LANGUAGES [NOVEL ...]
+    python benchmarks/language_id.py LANGUAGES [NOVEL ...]
 
 LANGUAGES has a folder for each language, named by its code, with a test.txt of a sentence to a line. Each sentence is
 read alone, and again after a paragraph of English. A NOVEL is a text file, or a folder of a book's .xhtml pages, in
@@ -11,7 +11,7 @@ import argparse
 from pathlib import Path
 
 from parrotlet.documents import read_sentences
-from parrotlet.text.identification import NAMES
+from parrotlet.text.language_id import NAMES
 from parrotlet.text.words import Sentence, Skipped
 
 LEAST_WORDS = 8

@@ -23,15 +23,15 @@ class Kind(enum.Enum):
     SKIPPED = enum.auto()
 
 
-class Piece(NamedTuple):
+class Stretch(NamedTuple):
     start: int
     end: int
     kind: Kind
     text: str = ""
 
 
-Answer = str | list[Piece]
-"""What a rule gives: an expression for the whole match, or its pieces."""
+Answer = str | list[Stretch]
+"""What a rule gives: an expression for the whole match, or its stretches."""
 
 
 @functools.cache
