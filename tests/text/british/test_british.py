@@ -2,12 +2,11 @@
 
 import pytest
 
-import parrotlet
 from parrotlet.errors import InputError
 from parrotlet.text.british import notate, parse, read
 from parrotlet.text.british.accent import in_british_accent
 from parrotlet.text.english.sounds.transcription import from_phones
-from parrotlet.text.languages import Given
+from parrotlet.text.languages import Given, language_named
 from parrotlet.text.lexicon import Lexicon
 
 
@@ -187,6 +186,6 @@ def test_a_bad_notation_is_refused(notation, cause):
         parse(notation)
 
 
-def test_a_text_is_read_in_british_english_by_its_code():
-    words = parrotlet.read("Hot water.", language="en-GB")
+def test_the_language_is_registered():
+    words = language_named("en-GB").read("Hot water.")[0]
     assert [word.pronunciation for word in words] == ["/hˈɒt/", "/wˈɔːtə/"]
