@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 
 from parrotlet.text.english.grammar import counts_things
+from parrotlet.text.english.names import unit_named
 from parrotlet.text.english.rule import table, word_set
-from parrotlet.text.english.units import unit_named
 from parrotlet.text.languages import Given
 
 _COUNTIES = table(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from parrotlet.text.english.calendar import MONTHS, month_named
+from parrotlet.text.english.names import MONTHS, month_named
 from parrotlet.text.english.numbers import ONES, SCALES, TENS, WHOLE, cardinal, ordinal
 from parrotlet.text.english.rule import word_set
 
