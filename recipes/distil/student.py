@@ -11,10 +11,10 @@ from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
 from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.synthesis.fast import Settings
+from parrotlet.text.languages import language_named
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.training.fast_voice.recipe import open_base
 from parrotlet.training.run_directory import name_of
-from parrotlet.voices.catalogue import DEFAULT_VOICES
 from parrotlet.voices.file import Manifest, write_voice
 
 from .plan import Plan
@@ -37,7 +37,8 @@ class Student:
         self._plan, self.from_scratch = plan, parent == SCRATCH
         if self.from_scratch and plan.any_speaker:
             raise InputError("the any-speaker vocoder needs an acoustic model to go with it: start --from a voice")
-        base = self._base = open_base(parent if parent and not self.from_scratch else DEFAULT_VOICES[plan.language])
+        bundled = str(language_named(plan.language).default_voice)
+        base = self._base = open_base(parent if parent and not self.from_scratch else bundled)
         known = base.settings.symbols
         self.symbols = known + sorted({phone.symbol for line in lines for phone in line.phones}.difference(known))
         sizes = {**plan.model, "symbols": len(self.symbols), "speakers": len(plan.speakers)}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from parrotlet.corpus import warping
+from parrotlet.corpus.alignment import dtw
 from parrotlet.corpus.alignment.dtw import warp
 
 FEES = (0.3, 0, 0.3, 1)
@@ -28,8 +28,8 @@ def test_it_finds_the_path(seed):
 
 
 def test_windows_find_the_same_path(monkeypatch):
-    monkeypatch.setattr(warping, "_WINDOW_FRAMES", 90)
-    monkeypatch.setattr(warping, "_KEPT_FRAMES", 60)
+    monkeypatch.setattr(dtw, "_WINDOW_FRAMES", 90)
+    monkeypatch.setattr(dtw, "_KEPT_FRAMES", 60)
     costs, path, is_pause = played(0, 601)
     assert warp(costs, len(path), is_pause, FEES).states.tolist() == path.tolist()
 

@@ -1,6 +1,10 @@
 """All of the distillation that needs no Kokoro. Where speech is wanted, wren stands in for it."""
 
+import copy
+import hashlib
 import itertools
+import json
+import types
 
 import msgspec
 import numpy as np
@@ -13,18 +17,21 @@ from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.discriminators import Discriminators
+from parrotlet.models.fast_voice.speakers import speaking_as
 from parrotlet.text.tokens import parse_tokens
 from parrotlet.text.words import Phone
 from parrotlet.training.distributed import ProcessGroup, launch_fabric
-from parrotlet.training.fast_voice.features import ids_of, sound_of
+from parrotlet.training.fast_voice.features import Sentences, ids_of, sound_of
+from parrotlet.training.fast_voice.losses import predicted
 from parrotlet.training.log import NullDisplay
 from parrotlet.training.trainer import StageTrainer
 from parrotlet.voices.catalogue import bundled_voice
-from recipes.distil import dataset as examples_module
+from recipes.distil import examples as examples_module
 from recipes.distil.augmentation import roughened
 from recipes.distil.examples import gathered
 from recipes.distil.kokoro import Files
 from recipes.distil.plan import presets, read_plan
+from recipes.distil.resizing import resized
 from recipes.distil.sentences import MAX_TOKENS, lines_of
 from recipes.distil.spelling import spelled
 from recipes.distil.stages import stages_of, steps_of
@@ -144,17 +151,17 @@ def test_a_folder_without_kokoro_is_refused(tmp_path):
 
 
 class Wren:
-    """A teacher that stops for good after `most` lessons."""
+    """A teacher that stops for good after `most` examples. Like the first release's, they have no blend."""
 
     def __init__(self, most=None):
         self.model, self.most, self.count = model_of(bundled_voice("wren")), most, 0
 
     @torch.no_grad()
-    def example(self, phones, chance, *, aloud, fast):
+    def example(self, line, kind, chance):
         if self.count == self.most:
             raise InterruptedError
         self.count += 1
-        ids, tones = ids_of(phones, SYMBOLS)
+        ids, tones = ids_of(line.phones, SYMBOLS)
         audio, steps = self.model(ids, tones)
         hz = np.full(2 * int(steps.sum()), 200, np.float32)
         example = {
@@ -164,7 +171,7 @@ class Wren:
             "pitch_hz": hz,
             "voiced": hz > 0,
         }
-        return example | (sound_of(audio.numpy(), hz) if aloud else {})
+        return example | (sound_of(audio.numpy(), hz) if kind != "unheard" else {})
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +182,7 @@ def lines(tmp_path_factory):
 
 
 def gather(lines, teacher, folder, seed=0):
-    return gathered(lines, PLAN, lambda: teacher, folder, {"seed": seed}, ProcessGroup(), 1, NullDisplay())
+    return gathered(lines, PLAN, lambda kind: teacher, folder, {"seed": seed}, ProcessGroup(), 1, NullDisplay())
 
 
 @pytest.fixture(scope="module")
@@ -216,3 +223,50 @@ def test_each_stage_lowers_its_loss_on_one_batch_and_changes_only_its_own_model(
     name = "spectral" if number else "loss"
     assert all(after[name] < before[name] for before, after in itertools.pairwise(losses))
     assert all(map(torch.equal, untouched, other.parameters()))
+
+
+def test_what_the_first_release_cached_is_not_read_again(lines, tmp_path):
+    gather(lines, Wren(), tmp_path)
+    index = tmp_path / "heard-0/index.json"
+    released = hashlib.sha256(repr([line.phones for line in lines[:3]]).encode()).hexdigest()[:8]
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"identity": {"seed": 0, "lines": released}}))
+    dataset = gather(lines, Wren(most=0), tmp_path)
+    assert "blend" not in dataset[0]
+
+
+def spoken_by(model):
+    torch.manual_seed(0)
+    with torch.no_grad():
+        return model.eval()(*ids_of(parse_tokens("^ h ɛ/2 l O/1 . $"), SYMBOLS))[0]
+
+
+def test_a_folded_speaker_equals_the_model_speaking_as_them():
+    torch.manual_seed(0)
+    model, blend = FastVoice(len(SYMBOLS), 32, 64, 32, 32, 64, speakers=3), torch.tensor([0.3, 0, 0.7])
+    for name, weight in model.named_parameters():
+        if name.endswith("speaker_offsets"):
+            weight.data.normal_(0, 0.02)
+
+    def mel_and_controls(model):
+        batch = Sentences.of([example], torch.device("cpu"))
+        made = predicted(model.eval().acoustic, batch)
+        return [*made, model.vocoder.controller(made.mel, made.pitch_hz)]
+
+    line = types.SimpleNamespace(phones=parse_tokens("^ h ɛ/2 l O/1 . $"))
+    example = {name: torch.tensor(array) for name, array in Wren().example(line, "heard", None).items()}
+    with speaking_as(model, blend[None]):
+        expected = mel_and_controls(model)
+    folded = model.speaker(blend)
+    torch.testing.assert_close(mel_and_controls(folded), expected, atol=1e-4, rtol=1e-4)
+    assert not torch.allclose(mel_and_controls(model)[2], expected[2], atol=1e-2)
+    assert FastVoice.from_bytes(folded.to_bytes()).state_dict().keys() == folded.state_dict().keys()
+
+
+def test_a_resize_to_the_same_sizes_changes_nothing_and_a_smaller_one_speaks():
+    parent = model_of(bundled_voice("wren"))
+    same = resized(copy.deepcopy(parent), {}, SYMBOLS)
+    assert same.config == parent.config
+    torch.testing.assert_close(same.state_dict(), parent.state_dict(), atol=0, rtol=0)
+    smaller = resized(parent, read_plan("quick", None, None).model, SYMBOLS)
+    assert sum(map(torch.numel, smaller.parameters())) < 0.6 * sum(map(torch.numel, same.parameters()))
+    assert spoken_by(smaller).isfinite().all()

@@ -13,7 +13,7 @@ def add_corpus_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--threads", type=int, metavar="N", help="default: one for each core, up to 8")
     add_layout_options(group := parser.add_argument_group("reading the corpus"))
     add = group.add_argument
-    add("--language", type=str.lower, metavar="en|zh", help="by default, told from the transcripts' letters")
+    add("--language", metavar="CODE", help="such as en or zh; by default, told from the transcripts' letters")
     add("--lexicon", type=Path, metavar="FILE", help="the speaker's own pronunciations")
     add("--speaker", metavar="NAME", help="take only this speaker's recordings")
 

@@ -37,7 +37,8 @@ def files_of(aligned: Aligned) -> dict[str, str]:
     for word, (first, stop) in zip(heard.words, heard.tokens.words, strict=True):
         words.append(Interval(edges[first], edges[stop], word.written))
         sounds = [index for index in range(first, stop) if is_sound(heard.tokens.phones[index])]
-        phones.append([Interval(edges[at], edges[at + 1], phone_name(heard.tokens.phones[at])) for at in sounds])
+        names = {at: phone_name(heard.tokens.phones[at], word.language) for at in sounds}
+        phones.append([Interval(edges[at], edges[at + 1], name) for at, name in names.items()])
     grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
     described: dict[str, Any] = {
         "format": FORMAT_VERSION,

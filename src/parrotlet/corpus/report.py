@@ -72,7 +72,7 @@ def rare_phones(validation: Validation) -> list[str]:
     symbols = {phone.symbol for word in words if word.language == language for group in word.phones for phone in group}
     counts: dict[str, int] = {}
     for symbol in symbols:
-        name = phone_name(Phone(symbol)).rstrip("0")
+        name = phone_name(Phone(symbol), validation.aligner.language).rstrip("0")
         counts[name] = counts.get(name, 0) + validation.phones[symbol]
     return sorted(name for name, count in counts.items() if count < _RARE_COUNT)
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner, nearest_voice
 from parrotlet.corpus.entries import Entry, Problem, index_of_speaker, legible
 from parrotlet.corpus.metadata import list_corpus
-from parrotlet.corpus.transcript import LANGUAGE_NAMES, language_of
+from parrotlet.corpus.transcript import language_of
 from parrotlet.corpus.validation import Validation
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
@@ -38,8 +38,8 @@ class Corpus:
         self.problems: list[Problem] = metadata.problems
         # In an order that depends only on their names, and of which any beginning is a fair sample.
         self.entries = sorted(_of_speaker(metadata.entries, source.speaker and legible(source.speaker)), key=_scrambled)
-        self.language = source.language or language_of(entry.text for entry in self.entries)
-        language_named(self.language)
+        language = language_named(source.language or language_of(entry.text for entry in self.entries))
+        self.language, self._language_name = language.code, language.name
         speakers = {entry.speaker or "" for entry in self.entries}
         self.speakers = sorted(speakers) if len(speakers) > 1 else []
         self._lexicon = None if source.lexicon is None else Lexicon.of(source.lexicon, source.encoding)
@@ -47,7 +47,7 @@ class Corpus:
     def __str__(self) -> str:
         speakers = f" of {len(self.speakers)} speakers" if self.speakers else ""
         plural = "s" * (len(self.entries) != 1)
-        return f"{len(self.entries)} recording{plural}{speakers} in {LANGUAGE_NAMES[self.language]}, from {self.layout}"
+        return f"{len(self.entries)} recording{plural}{speakers} in {self._language_name}, from {self.layout}"
 
     @functools.cached_property
     def nearest_voice(self) -> str:

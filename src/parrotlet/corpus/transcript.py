@@ -13,8 +13,6 @@ from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.words import Phone, Word
 
-LANGUAGE_NAMES = {"en": "English", "zh": "Mandarin"}
-
 _GIVEN = re.compile(rf"([{HAN}]|(?<![^\W{HAN}])[^\W{HAN}]+(?:['’][a-z]+)?)\{{([^{{}}\"]+)\}}")
 _NOISE = re.compile(r"\[[A-Za-z_-]{2,20}\]|<[A-Za-z_-]{2,20}>")
 
@@ -44,11 +42,11 @@ def ended(words: list[Word], mark: str) -> list[Word]:
     return words[:-1] + [dataclasses.replace(last, punctuation=last.punctuation or mark) for last in words[-1:]]
 
 
-def phone_name(phone: Phone) -> str:
-    """ARPAbet for English; for Mandarin an initial, or a final with its tone."""
+def phone_name(phone: Phone, language: str) -> str:
+    """In the language's notation; for Mandarin an initial, or a final with its tone."""
     if phone.symbol.startswith("zh:"):
         return phone.symbol.removeprefix("zh:") + (str(phone.tone - 2) if phone.tone else "")
-    return language_named("en").notate([(phone,)])
+    return language_named("en" if language == "zh" else language).notate([(phone,)])
 
 
 def language_of(texts: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.alignment.reference import Indices
 from parrotlet.corpus.entries import Entry, Problem
 from parrotlet.corpus.segmentation import Segment, segments_of
+from parrotlet.text.languages import language_named
 from parrotlet.threads import in_order
 
 _WRONG_TEXT, _WRONG_WORDS = 0.65, 1.2  # mean misfits: over a segment, and over a word or two
@@ -75,7 +76,7 @@ def _is_native(aligned: Aligned, segment: Segment, frames: Indices) -> NDArray[n
 def _words_near(aligned: Aligned, frame: int) -> str:
     first = max(int(np.searchsorted(aligned.word_frames()[:, 1], frame)) - _QUOTED_WORDS // 2, 0)
     words = aligned.heard.words[first : first + _QUOTED_WORDS]
-    return repr(("" if words[0].language == "zh" else " ").join(word.written for word in words))
+    return repr(language_named(words[0].language).word_separator.join(word.written for word in words))
 
 
 class AudioQuality(NamedTuple):

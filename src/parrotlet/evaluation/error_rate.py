@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from parrotlet.synthesis.frontend import sentences_of
+from parrotlet.text.languages import language_named
 from parrotlet.text.words import Span
 
 
@@ -36,7 +37,7 @@ def compare(sentence: str, transcript: str, language: str) -> Recognition:
     if _names(said) != _names(_units(sentence, language)):
         heard = units_said(transcript, language)
     count = len(said)
-    if language == "en":
+    if language_named(language).base == "en":
         said = _nearest_reading(sentence, said, _names(heard))
     edits = Levenshtein.editops(_names(said), _names(heard))
     misheard = {said[edit.src_pos].span for edit in edits if edit.tag != "insert"}
@@ -77,7 +78,7 @@ def units_said(text: str, language: str) -> list[Unit]:
 
 
 def _units(text: str, language: str) -> list[Unit]:
-    return _syllables(text) if language == "zh" else _words(text)
+    return _syllables(text) if language_named(language).error_unit == "syllable" else _words(text)
 
 
 def _words(text: str) -> list[Unit]:

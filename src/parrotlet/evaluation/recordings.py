@@ -23,6 +23,7 @@ from parrotlet.evaluation.sentences import fault_of
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.subtitles import TimedWord
 from parrotlet.synthesis.voice import Voice
+from parrotlet.text.languages import language_named
 from parrotlet.text.words import Word
 
 _FULL_WIDTH = str.maketrans(",.!?;:", "，。！？；：")
@@ -99,7 +100,7 @@ def _speech(samples: Samples, rate: int, words: Sequence[Word], seconds: NDArray
     """The text is made from the words, since a transcript may be longer, or hold pronunciations in braces."""
     text, timed = "", []
     for word, (start, end) in zip(words, seconds.tolist(), strict=True):
-        text += " " * (bool(text) and word.language != "zh")
+        text += language_named(word.language).word_separator * bool(text)
         span, mark = (len(text), len(text) + len(word.written)), word.punctuation
         timed.append(TimedWord(word.written, span, start, end, word.spoken, mark))
         text += word.written + (mark.translate(_FULL_WIDTH) if word.language == "zh" else mark) * (

@@ -18,6 +18,7 @@ from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError, ParrotletError
 from parrotlet.evaluation.downloads import HubModel, folders_of
 from parrotlet.evaluation.scores import SCORING_RATE, Recogniser, Scorers
+from parrotlet.text.languages import language_named
 
 _SETTINGS = ("config.json", "preprocessor_config.json", "special_tokens_map.json", "tokenizer_config.json")
 _WAV2VEC2_FILES = (*_SETTINGS, "vocab.json", "model.safetensors")
@@ -33,7 +34,7 @@ RECOGNISERS = {
         "openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d", _WHISPER_FILES, 969, "Apache-2.0"
     ),
 }
-DEFAULT_RECOGNISERS = {"en": ("wav2vec2", "whisper-base"), "zh": ("whisper-small",)}
+
 
 _HOP_SAMPLES, _REACH_FRAMES = 320, 6  # its convolutions see under 4 frames to either side
 
@@ -42,8 +43,8 @@ _WINDOW_SAMPLES = 30 * SCORING_RATE  # all that Whisper takes
 
 def load_scorers(language: str, names: Sequence[str] | None, announce: Callable[[str], object]) -> Scorers:
     """With the language's own recognisers, unless some are named."""
-    names = DEFAULT_RECOGNISERS[language] if names is None else list(dict.fromkeys(names))
-    if "wav2vec2" in names and language != "en":
+    names = language_named(language).recognisers if names is None else list(dict.fromkeys(names))
+    if "wav2vec2" in names and language_named(language).base != "en":
         raise InputError("wav2vec2 hears only English: choose whisper-small or whisper-base")
     quality, recognisers = distill_mos(), {}
     for name, folder in zip(names, folders_of([RECOGNISERS[name] for name in names], announce), strict=True):

@@ -1,26 +1,24 @@
 """The sentences that a voice is tested on."""
 
 import unicodedata
-from pathlib import Path
 
-from parrotlet.corpus.transcript import LANGUAGE_NAMES
 from parrotlet.errors import InputError
 from parrotlet.evaluation.error_rate import units_said
 from parrotlet.files import PathLike, read_text
 from parrotlet.synthesis.frontend import sentences_of
+from parrotlet.text.languages import language_named
 
 MAX_SENTENCES = 1000
 MAX_UNITS = 80  # about the half minute that Whisper hears at once
 
 _MAX_CHARACTERS = 20 * MAX_UNITS
-_UNITS = {"en": "word", "zh": "syllable"}
 
 
 def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
     """A file's lines that are not blank; by default, parrotlet's own."""
-    if language not in _UNITS:
-        raise InputError(f"cannot evaluate a voice whose language is {language!r}: only en and zh have scorers")
-    path = Path(__file__).with_name("texts") / f"{language}.txt" if path is None else path
+    record = language_named(language)
+    if (path := path or record.test_sentences) is None:
+        raise InputError(f"parrotlet has no test sentences in {record.name}: give a file of your own")
     text = unicodedata.normalize("NFC", read_text(path))
     lines = [(number, " ".join(line.split())) for number, line in enumerate(text.splitlines(), 1)]
     lines = [(number, line) for number, line in lines if line]
@@ -34,7 +32,7 @@ def sentences_for(language: str, path: PathLike | None = None) -> list[str]:
 
 def fault_of(text: str, language: str) -> str | None:
     """Why a text cannot be scored, if it cannot."""
-    name = LANGUAGE_NAMES[language]
+    name = language_named(language).name
     if len(text) > _MAX_CHARACTERS or (count := len(units_said(text, language))) > MAX_UNITS:
         return f"is longer than {MAX_UNITS} {unit_name(language)}s: split it"
     # A bundled voice would stand in for another language, and be scored in this one's place.
@@ -45,4 +43,4 @@ def fault_of(text: str, language: str) -> str | None:
 
 
 def unit_name(language: str) -> str:
-    return _UNITS[language]
+    return language_named(language).error_unit

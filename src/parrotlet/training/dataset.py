@@ -37,6 +37,14 @@ class _Index(msgspec.Struct):
 
 
 class Dataset:
+    """`dataset[index]` is what `Recipe.example` made of a clip, as tensors.
+
+    Attributes:
+        training: The indices to learn from.
+        held_out: The indices to validate on.
+        labels: The text, speaker and seconds of each example.
+    """
+
     def __init__(self, folder: Path, labels: Sequence[Label]) -> None:
         self._folder, self.labels = folder, labels
         held_out = set(held_out_texts(label.text for label in labels))

@@ -34,7 +34,10 @@ class NullDisplay:
 
 
 class Log:
-    """It writes in the caller's thread. A SummaryWriter's own would die of a full disk, and leave the run hanging."""
+    """Numbers, audio and pictures for TensorBoard; `tell(line)` prints for the user.
+
+    It writes in the caller's thread. A SummaryWriter's own would die of a full disk, and leave the run hanging.
+    """
 
     def __init__(self, writer: EventsWriter | None, tell: Callable[[str], None], step: int = 0) -> None:
         self._writer, self.tell = writer, tell

@@ -79,6 +79,21 @@ def test_how_a_batch_is_shared_out_changes_nothing(recipe_for, stage_of):
     assert whole == pytest.approx(np.mean(each), abs=1e-5)
 
 
+def test_the_adversarial_stage_moves_both_networks_and_resumes_exactly(recipe_for, stage_of):
+    config = TINY + "adversarial = {share = 1.0, batch_seconds = 0.1, crop_seconds = 0.1}\n"
+    unbroken, resumed = (trainer_of(stage_of(recipe_for(config))) for _ in range(2))
+    first = stage_of(recipe_for(config))
+    assert unbroken.train_step(0, 0).keys() >= {"loss", "fooled", "judged"}
+    for name in ("model", "critic"):
+        before, after = (stage.get_submodule(name).parameters() for stage in (first, unbroken.stage))
+        assert not all(map(torch.equal, before, after))
+    resumed.stage.load_state_dict(unbroken.stage.state_dict())
+    resumed.restore(unbroken.state())
+    assert resumed.train_step(1, 0.5) == unbroken.train_step(1, 0.5)
+    torch.testing.assert_close(resumed.stage.state_dict(), unbroken.stage.state_dict(), atol=0, rtol=0)
+    torch.testing.assert_close(resumed.state(), unbroken.state(), atol=0, rtol=0)
+
+
 @pytest.mark.parametrize("hop", [24, 200, 256, 275, 300, 307])
 def test_any_hop_can_be_upsampled(hop):
     model = ConditionalWaveFlow(upsample_factors(hop), 2, 1, 8, 2, 3, 3)

@@ -13,6 +13,7 @@ from parrotlet.corpus.recording import read_recording, seconds_of_largest
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.synthesis.fast import frame_power
+from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.threads import in_order
 from parrotlet.voices.catalogue import bundled_names, bundled_voice
@@ -21,17 +22,19 @@ _FITTING_SECONDS = 240
 _SECONDS_AT_ONCE = 3600  # among all threads, since each holds its whole recording in memory
 _PITCH_CLIPS, _PITCH_SECONDS = 9, 10
 _MOST_CHARACTERS_A_SECOND = 100  # five times what anyone says, and refused before it is read
-_PROBES = {"en": "We will arrive in an hour or more.", "zh": "我们一个多小时以后到。"}
 
 
 def nearest_voice(entries: Sequence[Entry], language: str) -> str:
-    """The bundled voice of this language whose pitch is nearest."""
-    names = [name for name in bundled_names() if bundled_voice(name).manifest.language == language]
+    """The bundled fast voice of this language whose pitch is nearest."""
+    record, manifests = language_named(language), {name: bundled_voice(name).manifest for name in bundled_names()}
+    names = [name for name, each in manifests.items() if each.language == language and each.engine == "fast"]
+    if not names:
+        raise InputError(f"recordings in {record.name} cannot be aligned, since no bundled voice speaks it")
     # Not on the main thread, where the decoder's calls back into Python would swallow a Ctrl-C.
     found = filter(None, in_order(_median_pitch, entries[: 10 * _PITCH_CLIPS], 1))
     if len(names) == 1 or not (pitches := list(itertools.islice(found, _PITCH_CLIPS))):
         return names[-1]
-    probe = read_transcript(_PROBES[language], language, None).words
+    probe = read_transcript(record.pitch_sentence or record.calibration_sentence, language, None).words
     own = {name: np.median(ReferenceVoice(bundled_voice(name)).read(probe).pitch_hz) for name in names}
     return min(names, key=lambda name: abs(np.log(own[name] / np.median(pitches))))
 

@@ -12,9 +12,10 @@ from parrotlet.convert.pairing.components import Component, Inputs, any_speaker_
 from parrotlet.errors import InputError
 from parrotlet.models.storage import Model
 from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
+from parrotlet.text.languages import language_named
 from parrotlet.training.attention.settings import Settings
 from parrotlet.training.recipe import Request
-from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_voice
+from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import VoiceFile
 
 
@@ -27,7 +28,7 @@ class Start(NamedTuple):
 
 def start_of(request: Request, settings: Settings, architecture: type[Model]) -> Start:
     """Refuses whatever does not fit together."""
-    if settings.tones == "mandarin" and request.language != "zh":
+    if settings.tones == "mandarin" and not language_named(request.language).has_tones:
         raise InputError(
             f'tones is "mandarin", but the corpus is in {request.language}, which has none: set it to "auto"'
         )
@@ -49,7 +50,9 @@ def start_of(request: Request, settings: Settings, architecture: type[Model]) ->
         if settings.tones != "auto" and (settings.tones == "none") == bool(inputs.alphabet.tones):
             raise InputError(f'tones is "{settings.tones}", but {request.base} was built otherwise: set it to "auto"')
     else:
-        symbols = bundled_voice(DEFAULT_VOICES[request.language]).manifest.settings["symbols"]
+        symbols = bundled_voice(
+            language_named(request.language).default_voice or request.nearest_voice
+        ).manifest.settings["symbols"]
         alphabet = Alphabet(OWN_SPELLING, [request.language], symbols, () if settings.tones == "none" else OWN_TONES)
         base, inputs = None, Inputs(alphabet, max_tokens=0)
     names = [] if settings.speakers == "one" else request.speakers
