@@ -48,5 +48,5 @@ def test_prompts_are_plain_sentences_of_known_words(language):
 
 
 def test_other_languages_are_refused():
-    with pytest.raises(parrotlet.InputError, match="choose from en, zh"):
+    with pytest.raises(parrotlet.InputError, match="choose from en, en-GB, zh"):
         prompts("fr")

@@ -78,6 +78,11 @@ def two_stages(model):
     return [Sine("first", model), Sine("second", model)]
 
 
+def test_stages_of_one_name_are_refused_since_a_checkpoint_would_lose_one(tmp_path):
+    with pytest.raises(InputError, match="same `name`"):
+        train(tmp_path / "checkpoint", [Sine("one", network()), Sine("one", network())])
+
+
 def assert_equal(one, other, **tolerance):
     torch.testing.assert_close(one.state_dict(), other.state_dict(), **({"atol": 0, "rtol": 0} | tolerance))
 

@@ -30,20 +30,20 @@ class Interval(NamedTuple):
 
 def files_of(aligned: Aligned) -> dict[str, str]:
     """The text of each, by its suffix."""
-    heard, seconds = aligned.heard, aligned.heard.recording.seconds
+    utterance, seconds = aligned.utterance, aligned.utterance.recording.seconds
     edges = (aligned.alignment.heard_starts * FRAME_SECONDS).clip(0, seconds).round(4).tolist()
     words: list[Interval] = []
     phones: list[list[Interval]] = []
-    for word, (first, stop) in zip(heard.words, heard.tokens.words, strict=True):
+    for word, (first, stop) in zip(utterance.words, utterance.tokens.words, strict=True):
         words.append(Interval(edges[first], edges[stop], word.written))
-        sounds = [index for index in range(first, stop) if is_sound(heard.tokens.phones[index])]
-        names = {at: phone_name(heard.tokens.phones[at], word.language) for at in sounds}
+        sounds = [index for index in range(first, stop) if is_sound(utterance.tokens.phones[index])]
+        names = {at: phone_name(utterance.tokens.phones[at], word.language) for at in sounds}
         phones.append([Interval(edges[at], edges[at + 1], name) for at, name in names.items()])
     grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
     described: dict[str, Any] = {
         "format": FORMAT_VERSION,
-        "name": legible(heard.entry.name),
-        "text": heard.entry.text,
+        "name": legible(utterance.entry.name),
+        "text": utterance.entry.text,
         "seconds": seconds,
         "textgrid_crc32": zlib.crc32(grid.encode()),
         "words": [
@@ -54,7 +54,7 @@ def files_of(aligned: Aligned) -> dict[str, str]:
                 "end": interval.end,
                 "phones": [{"phone": label, "start": start, "end": end} for start, end, label in own],
             }
-            for word, interval, own in zip(heard.words, words, phones, strict=True)
+            for word, interval, own in zip(utterance.words, words, phones, strict=True)
         ],
     }
     return {".json": json.dumps(described, ensure_ascii=False, indent=1) + "\n", ".TextGrid": grid}
@@ -83,13 +83,13 @@ class AlignmentFolder:
         def write(aligned: Aligned) -> None:
             files = files_of(model.refined(aligned) if model else aligned)
             # If it stopped between the two, an old TextGrid beside a new checksum would seem to have been edited.
-            self._path(aligned.heard.entry, ".TextGrid").unlink(missing_ok=True)
+            self._path(aligned.utterance.entry, ".TextGrid").unlink(missing_ok=True)
             for suffix, text in files.items():
-                path = self._path(aligned.heard.entry, suffix)
+                path = self._path(aligned.utterance.entry, suffix)
                 path.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(path) as file:
                     file.write(text.encode())
-            self._unwritten.discard(aligned.heard.entry)
+            self._unwritten.discard(aligned.utterance.entry)
 
         return write
 

@@ -48,10 +48,10 @@ class Segment(NamedTuple):
 
 def segments_of(aligned: Aligned) -> Iterator[Segment]:
     """Every word is in one."""
-    frames, tokens = aligned.word_frames(), np.array(aligned.heard.tokens.words)
+    frames, tokens = aligned.word_frames(), np.array(aligned.utterance.tokens.words)
     pauses, audible = frames[1:, 0] - frames[:-1, 1], aligned.alignment.audible
     # A full stop is a better place to cut than a comma, and that than a breath.
-    marks = np.array([(word.punctuation in tuple(".!?")) + bool(word.punctuation) for word in aligned.heard.words])
+    marks = np.array([(word.punctuation in tuple(".!?")) + bool(word.punctuation) for word in aligned.utterance.words])
     pending = [(0, len(frames))]
     while pending:
         first, stop = pending.pop()
@@ -72,9 +72,9 @@ def segments_of(aligned: Aligned) -> Iterator[Segment]:
 
 
 def clip_of(aligned: Aligned, segment: Segment) -> Clip:
-    heard, frames = aligned.heard, aligned.word_frames(segment.words)
+    utterance, frames = aligned.utterance, aligned.word_frames(segment.words)
     paused = [*(frames[1:, 0] - frames[:-1, 1] >= _SHORTEST_PAUSE_FRAMES), True]
-    words = ended(heard.words[segment.words], ",")
+    words = ended(utterance.words[segment.words], ",")
     words = [
         dataclasses.replace(word, punctuation=",") if pause and not word.punctuation else word
         for word, pause in zip(words, paused, strict=True)
@@ -85,7 +85,7 @@ def clip_of(aligned: Aligned, segment: Segment) -> Clip:
     last = first + steps * FRAMES_PER_STEP
 
     starts, heard_starts = np.full((2, len(tokens.phones) + 1), last)
-    for (low, high), (old_low, old_high) in zip(tokens.words, heard.tokens.words[segment.words], strict=True):
+    for (low, high), (old_low, old_high) in zip(tokens.words, utterance.tokens.words[segment.words], strict=True):
         starts[low : high + 1] = aligned.alignment.starts[old_low : old_high + 1]
         heard_starts[low : high + 1] = aligned.alignment.heard_starts[old_low : old_high + 1]
     for (_, mark), (following, _), pause in zip(tokens.words, tokens.words[1:], paused, strict=False):
@@ -97,8 +97,8 @@ def clip_of(aligned: Aligned, segment: Segment) -> Clip:
         edges[[0, 1, -3, -2]] = first, segment.frames.start, segment.frames.stop, last - FRAMES_PER_STEP
 
     return Clip(
-        entry=heard.entry,
-        samples=levelled(_excerpt(heard.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES)),
+        entry=utterance.entry,
+        samples=levelled(_excerpt(utterance.recording.samples, first * HOP_SAMPLES, last * HOP_SAMPLES)),
         words=words,
         tokens=tokens,
         steps=_whole_steps((starts - first) / FRAMES_PER_STEP),

@@ -30,31 +30,31 @@ _QUIET_FRAMES = 6
 
 
 class Verdict(NamedTuple):
-    sound: list[Segment]
+    usable: list[Segment]
     suspects: list[tuple[float, Problem]]
     """Each with its mean misfit."""
 
 
 def verdict_of(aligned: Aligned) -> Verdict:
-    entry, segments = aligned.heard.entry, list(segments_of(aligned))
-    misfit, sound, suspects = aligned.alignment.misfit, [], []
+    entry, segments = aligned.utterance.entry, list(segments_of(aligned))
+    misfit, usable, suspects = aligned.alignment.misfit, [], []
     for segment in segments:
         if fault := next(_faults(aligned, segment), None):
             start, end = (frame * FRAME_SECONDS for frame in (segment.frames.start, segment.frames.stop))
             where = f" from {start:.1f} to {end:.1f} s" if len(segments) > 1 else ""
             suspects.append((mean_misfit(misfit[segment.frames]), Problem(entry.place, f"{entry.name}{where} {fault}")))
         else:
-            sound.append(segment)
-    if len(suspects) > len(sound) and len(segments) > 1:
+            usable.append(segment)
+    if len(suspects) > len(usable) and len(segments) > 1:
         return Verdict([], [(mean_misfit(misfit), Problem(entry.place, f"{entry.name} does not match its text"))])
-    return Verdict(sound, suspects)
+    return Verdict(usable, suspects)
 
 
 def _faults(aligned: Aligned, segment: Segment) -> Iterator[str]:
-    misfit, power, frames = aligned.alignment.misfit, aligned.heard.power, segment.frames
+    misfit, power, frames = aligned.alignment.misfit, aligned.utterance.power, segment.frames
     spoken = frames.start + np.flatnonzero(np.isfinite(misfit[frames]))
     if not len(spoken) or misfit[spoken].mean() > _WRONG_TEXT:
-        phones = sum(len(group) for word in aligned.heard.words[segment.words] for group in word.phones)
+        phones = sum(len(group) for word in aligned.utterance.words[segment.words] for group in word.phones)
         yield f"does not match its text ({phones / max(len(spoken), 1) / FRAME_SECONDS:.0f} phones a second)"
     native = misfit[spoken] * _is_native(aligned, segment, spoken)
     local = np.convolve(native, np.ones(_WORDS_FRAMES) / _WORDS_FRAMES, "same")
@@ -68,14 +68,14 @@ def _faults(aligned: Aligned, segment: Segment) -> Iterator[str]:
 
 def _is_native(aligned: Aligned, segment: Segment, frames: Indices) -> NDArray[np.bool_]:
     """False in an English word amid Mandarin, which each speaker says in their own way."""
-    is_chinese = np.array([word.language == "zh" for word in aligned.heard.words[segment.words]])
+    is_chinese = np.array([word.language == "zh" for word in aligned.utterance.words[segment.words]])
     word = np.searchsorted(aligned.word_frames(segment.words)[:-1, 1], frames, side="right")
     return is_chinese[word] == is_chinese.any()
 
 
 def _words_near(aligned: Aligned, frame: int) -> str:
     first = max(int(np.searchsorted(aligned.word_frames()[:, 1], frame)) - _QUOTED_WORDS // 2, 0)
-    words = aligned.heard.words[first : first + _QUOTED_WORDS]
+    words = aligned.utterance.words[first : first + _QUOTED_WORDS]
     return repr(language_named(words[0].language).word_separator.join(word.written for word in words))
 
 
@@ -110,7 +110,7 @@ class Validation:
             if isinstance(aligned, Problem):
                 return aligned
             verdict = verdict_of(aligned)
-            return aligned, verdict, [make(aligned, verdict.sound)] if verdict.sound else []
+            return aligned, verdict, [make(aligned, verdict.usable)] if verdict.usable else []
 
         for result in in_order(work, self.aligner.entries, self.aligner.threads):
             self.examined += 1
@@ -121,18 +121,20 @@ class Validation:
                 yield from result[2]
 
     def _note(self, aligned: Aligned, verdict: Verdict) -> None:
-        heard, recording = aligned.heard, aligned.heard.recording
-        seconds = sum(each.frames.stop - each.frames.start for each in verdict.sound) * FRAME_SECONDS
+        utterance, recording = aligned.utterance, aligned.utterance.recording
+        seconds = sum(each.frames.stop - each.frames.start for each in verdict.usable) * FRAME_SECONDS
         self.suspects += verdict.suspects
-        if not verdict.sound:
+        if not verdict.usable:
             return
-        self.clips, self.seconds = self.clips + len(verdict.sound), self.seconds + seconds
+        self.clips, self.seconds = self.clips + len(verdict.usable), self.seconds + seconds
         faults = recording.clipped_share, recording.channels_cancel
-        self.sounds.append(AudioQuality(heard.entry, recording.source_rate, _noise_db(aligned), *faults))
-        if heard.skipped:
-            message = f"the text of {heard.entry.name} has {' '.join(heard.skipped)[:40]!r}, which is not spoken"
-            self.problems.append(Problem(heard.entry.place, message, left_out=False))
-        for word in itertools.chain.from_iterable(heard.words[segment.words] for segment in verdict.sound):
+        self.sounds.append(AudioQuality(utterance.entry, recording.source_rate, _noise_db(aligned), *faults))
+        if utterance.skipped:
+            message = (
+                f"the text of {utterance.entry.name} has {' '.join(utterance.skipped)[:40]!r}, which is not spoken"
+            )
+            self.problems.append(Problem(utterance.entry.place, message, left_out=False))
+        for word in itertools.chain.from_iterable(utterance.words[segment.words] for segment in verdict.usable):
             self.phones.update(phone.symbol for group in word.phones for phone in group)
             if word.guessed and len(self.guessed) < _MOST_WORDS:
                 self.guessed.setdefault(word.written, word.pronunciation)
@@ -141,7 +143,7 @@ class Validation:
 
 
 def _noise_db(aligned: Aligned) -> float | None:
-    power, paused = aligned.heard.power, np.isnan(aligned.alignment.misfit)
+    power, paused = aligned.utterance.power, np.isnan(aligned.alignment.misfit)
     if paused.sum() < _QUIET_FRAMES:
         return None
     return float(10 * np.log10(power[~paused].mean() / np.quantile(power[paused], 0.25)))

@@ -77,12 +77,12 @@ def _clips(aligner: CorpusAligner, entries: Iterable[Entry], told: set[Problem])
         verdict = verdict_of(aligned)
         for _, problem in verdict.suspects:
             _leave_out(problem, told)
-        clips = [clip_of(aligned, segment) for segment in verdict.sound]
+        clips = [clip_of(aligned, segment) for segment in verdict.usable]
         texts = texts_of(clips)
         if entry.text in texts and not verdict.suspects:
             with streamed(entry.audio) as stream:
                 samples, seconds = np.concatenate(list(stream.pieces)), aligned.word_frames() * FRAME_SECONDS
-            speeches = [_speech(samples, stream.rate, aligned.heard.words, seconds)]
+            speeches = [_speech(samples, stream.rate, aligned.utterance.words, seconds)]
         else:
             speeches = [_speech(c.samples, RATE, c.words, c.heard_seconds[np.array(c.tokens.words)]) for c in clips]
         for text, speech in zip(texts, speeches, strict=False):

@@ -31,7 +31,7 @@ def prepared(
     """`identity` holds `most_minutes`: no more of the corpus than that is examined."""
 
     def examples_of(aligned: Aligned, segments: list[Segment]) -> list[tuple[Label, Arrays]]:
-        entry, clips = aligned.heard.entry, [clip_of(aligned, segment) for segment in segments]
+        entry, clips = aligned.utterance.entry, [clip_of(aligned, segment) for segment in segments]
         return [
             (Label(text, entry.speaker, len(clip.samples) / RATE), recipe.example(clip))
             for clip, text in zip(clips, texts_of(clips), strict=True)

@@ -192,6 +192,8 @@ class Trainer:
         self._stages, self._fabric, self._clock = stages, fabric, clock
         self._path, self._identity, self._seed = path, identity, seed
         self._modules = nn.ModuleDict({stage.name: stage for stage in stages})
+        if len(self._modules) < len(stages):
+            raise InputError("two stages of the recipe have the same `name`: give each its own")
         self._position, self._next_save_seconds = Position(), 0.0
 
     def run(self, resumed: Checkpoint | None, log: Log, display: Display) -> Position:

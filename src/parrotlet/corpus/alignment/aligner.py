@@ -169,9 +169,9 @@ class Utterance(NamedTuple):
 
 
 class Aligned(NamedTuple):
-    heard: Utterance
+    utterance: Utterance
     alignment: Alignment
 
     def word_frames(self, words: slice = slice(None)) -> Indices:
         """(words, 2): where each starts to be heard, and stops."""
-        return self.alignment.heard_starts[np.array(self.heard.tokens.words[words])]
+        return self.alignment.heard_starts[np.array(self.utterance.tokens.words[words])]

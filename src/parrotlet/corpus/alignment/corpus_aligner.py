@@ -50,12 +50,12 @@ class CorpusAligner:
         pairs, seconds = [], 0.0
         # What is read ahead is dropped, so long recordings are taken one by one.
         groups = [[entry] for entry in entries] if longest > _FITTING_SECONDS else [entries]
-        results = (heard for group in groups for heard in in_order(self._loaded, group, self.threads))
-        for entry, heard in zip(entries, results, strict=True):
-            self._first[entry] = heard
-            if isinstance(heard, Utterance):
-                pairs.append(heard.pair)
-                if (seconds := seconds + len(heard.power) * FRAME_SECONDS) > _FITTING_SECONDS:
+        results = (utterance for group in groups for utterance in in_order(self._loaded, group, self.threads))
+        for entry, utterance in zip(entries, results, strict=True):
+            self._first[entry] = utterance
+            if isinstance(utterance, Utterance):
+                pairs.append(utterance.pair)
+                if (seconds := seconds + len(utterance.power) * FRAME_SECONDS) > _FITTING_SECONDS:
                     break
         self._aligner = fitted_aligner(pairs) if pairs else None
 
@@ -68,12 +68,16 @@ class CorpusAligner:
         results = map(self._aligned, self._first.values())
         return [each for each in results if isinstance(each, Aligned)]
 
-    def _aligned(self, heard: Utterance | Problem) -> Aligned | Problem:
-        if isinstance(heard, Problem):
-            return heard
+    def _aligned(self, utterance: Utterance | Problem) -> Aligned | Problem:
+        if isinstance(utterance, Problem):
+            return utterance
         assert self._aligner
-        alignment = self._aligner.align(heard.pair)
-        return Aligned(heard, alignment) if alignment.complete else _too_much_text(heard.entry, len(heard.power))
+        alignment = self._aligner.align(utterance.pair)
+        return (
+            Aligned(utterance, alignment)
+            if alignment.complete
+            else _too_much_text(utterance.entry, len(utterance.power))
+        )
 
     def _loaded(self, entry: Entry) -> Utterance | Problem:
         try:

@@ -44,7 +44,7 @@ class PhoneModel(NamedTuple):
         return aligned._replace(alignment=aligned.alignment._replace(heard_starts=heard_starts))
 
     def path(self, aligned: Aligned, row: _Row) -> Indices:
-        heard = aligned.heard.pair.heard
+        heard = aligned.utterance.pair.heard
         # A phone that the model has not met is expected as the warping found it.
         found = heard[((row.frames[:-1] + row.frames[1:]) // 2).clip(0, len(heard) - 1)]
         expected = np.stack([self.means.get(key, frame) for key, frame in zip(row.keys, found, strict=True)])
@@ -60,7 +60,7 @@ class PhoneModel(NamedTuple):
 
 def fitted_phone_model(recordings: Sequence[Aligned]) -> PhoneModel:
     rows = [_row_of(aligned) for aligned in recordings]
-    heard = np.concatenate([aligned.heard.pair.heard for aligned in recordings])
+    heard = np.concatenate([aligned.utterance.pair.heard for aligned in recordings])
     paths = [np.arange(len(row.keys)).repeat(np.diff(row.frames)) for row in rows]
     for _ in range(_ROUNDS):
         model = _estimated(heard, [row.keys[state] for row, path in zip(rows, paths, strict=True) for state in path])
@@ -82,7 +82,7 @@ def _estimated(heard: Floats, keys: Sequence[Key]) -> PhoneModel:
 
 
 def _row_of(aligned: Aligned) -> _Row:
-    phones, starts = aligned.heard.tokens.phones, aligned.alignment.heard_starts
+    phones, starts = aligned.utterance.tokens.phones, aligned.alignment.heard_starts
     keys: list[Key] = []
     firsts, frames = [], []
     for index, phone in enumerate(phones):
