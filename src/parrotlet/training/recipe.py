@@ -33,7 +33,7 @@ class Stage(nn.Module, abc.ABC):
     makes a resumed run equal an unbroken one. PyTorch's own generator is seeded afresh for each call.
     """
 
-    name: str = "training"
+    name: str = "main"
     """In logs and checkpoints. No two stages of a recipe may have the same."""
     share: float = 1.0
     """Its part of the budget, relative to the other stages."""
