@@ -112,7 +112,7 @@ def transformer_tts(device, options):
 
 def waveflow(device, options):
     frames, plain = 4 if options.tiny else 862, ConditionalWaveFlow(**WAVEFLOW | {"channels": 64}).eval()
-    flow = BatchedFlow(device, copy.deepcopy(plain), plain.sigma)
+    flow = BatchedFlow(device, copy.deepcopy(plain), None, {"sigma": plain.sigma})
     mel, random = np.random.default_rng(0).normal(-5, 2, (frames, 80)).astype(np.float32), np.random.default_rng(0)
     plain.to(device.where)
     ours, theirs = timed(lambda: next(flow(mel, random)), options), timed(lambda: plain.predict(mel.T), options)

@@ -48,7 +48,7 @@ def example_of(line: Line, *, vocoded: bool) -> tuple[Label, Arrays]:
     mel, pitch_hz, edges = engine.acoustic.frames(Tokens(phones, words), [Style()] * len(words))
     label = Label(line.text, None, len(mel) * HOP_SAMPLES / RATE)
     if vocoded:
-        return label, {"mel": mel, "samples": np.concatenate(list(engine.vocode(mel, pitch_hz, seed=len(mel))))}
+        return label, {"mel": mel, "samples": np.concatenate(list(engine.vocoder(mel, len(mel), pitch_hz)))}
     return label, {
         "ids": np.array([engine.settings.symbols.index(phone.symbol) for phone in phones]),
         "tones": np.array([phone.tone for phone in phones]),

@@ -40,15 +40,24 @@ _HOMES = {"Lexicon": "text.lexicon", "Speech": "synthesis.speech", "Voice": "syn
 
 
 def load(voice: PathLike | None = None, *, threads: int | None = None, device: str = "cpu") -> Voice:
-    """A bundled voice by name, or a voice file. By default it is `wren`, on as many as eight cores.
+    """Open a voice. Nothing is downloaded, and no code in a voice file is run.
 
-    `device` may be "cuda", or "cuda:1" for the second GPU.
+    Args:
+        voice: The name of a bundled voice, or the path of a voice file. By default it is `wren`.
+        threads: How many threads it may use. By default, one for each core, up to eight.
+        device: `"cpu"`, `"cuda"`, or `"cuda:1"` for the second GPU. A GPU needs the `train` extra.
+
+    Returns:
+        The voice.
+
+    Raises:
+        InputError: The voice is unknown or damaged, or the device cannot be used.
     """
     from parrotlet.gpu import backend_for
     from parrotlet.synthesis.voice import Voice
-    from parrotlet.voices.catalogue import DEFAULT_VOICES, find_voice
+    from parrotlet.voices.catalogue import default_voice, find_voice
 
-    return Voice(find_voice(DEFAULT_VOICES["en"] if voice is None else voice), threads, backend_for(device))
+    return Voice(default_voice() if voice is None else find_voice(voice), threads, backend_for(device))
 
 
 def read(
@@ -57,11 +66,27 @@ def read(
     markup: str = "plain",
     lexicon: LexiconSource | None = None,
 ) -> list[Word]:
-    """How a text would be spoken. With no `language`, each sentence's letters choose between "en" and "zh"."""
+    """Show how a text would be spoken, without making audio.
+
+    Args:
+        text: A string, or an iterable of fragments that are cut anywhere.
+        language: A code, such as `"en"` or `"zh"`. By default, each sentence's letters choose.
+        markup: `"plain"`, `"markdown"`, `"html"` or `"ssml"`.
+        lexicon: Your own pronunciations, as in `Voice.say`.
+
+    Returns:
+        The words in order, each with its span in the text, its spoken form and its pronunciation.
+
+    Raises:
+        InputError: The language or the markup is unknown, or the markup or the lexicon is not valid.
+
+    Warns:
+        ParrotletWarning: Part of the text cannot be spoken, and was skipped.
+    """
     from parrotlet.synthesis.frontend import sentences_of
     from parrotlet.text.skipped import reporting_skipped
 
-    sentences = sentences_of(text, language=language, prefer="en", markup=markup, lexicon=lexicon)
+    sentences = sentences_of(text, language=language, prefer=None, markup=markup, lexicon=lexicon)
     sentences = reporting_skipped(sentences, need_words=False, source=text if isinstance(text, str) else "")
     return [word for sentence in sentences for word in sentence.words]
 

@@ -84,12 +84,12 @@ def test_transformer_tts(device, assert_alike, name):
 def vocoder_and_plain(device, name):
     if name.startswith("waveflow"):
         model = ConditionalWaveFlow.from_pretrained(*files(name))
-        flow = vocoders.BatchedFlow(device, copy.deepcopy(model), 1.0)
+        flow = vocoders.BatchedFlow(device, copy.deepcopy(model), None, {"sigma": 1.0})
         length = model.encoder.trimmed_length
         return model, flow.render, lambda mel, noise: model.infer(mel.T[None], noise[None, : length(len(mel))])[0]
     model = (HiFiGANGenerator if name == "hifigan" else PWGGenerator).from_pretrained(*files(name))
     statistics = ZScore(torch.randn(7), torch.rand(7) + 1)
-    generator = vocoders.BatchedConvolutional(device, copy.deepcopy(model), copy.deepcopy(statistics))
+    generator = vocoders.BatchedConvolutional(device, copy.deepcopy(model), copy.deepcopy(statistics), {})
 
     def plain(mel, noise):
         return model.inference(*(statistics(mel), noise[None, None])[: 1 if name == "hifigan" else 2])[:, 0]

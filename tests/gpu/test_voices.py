@@ -120,7 +120,7 @@ def test_the_fast_vocoder_gives_the_samples_of_its_graphs(device, assert_alike, 
         Voice(files["lent"], 1).router.primary.engine.vocoder,
         TorchBackend(device).open_engine(files["lent"])._engine.vocoder,
     )
-    expected, found = (np.concatenate(list(vocoder.render(mel, pitch_hz, 5))) for vocoder in vocoders)
+    expected, found = (np.concatenate(list(vocoder(mel, 5, pitch_hz))) for vocoder in vocoders)
     assert_alike(found, expected, 0.02)
 
 
@@ -183,7 +183,9 @@ def test_the_server_batches_requests_and_each_gets_its_own_audio(device, assert_
             audio.extend(encoded.audio)
 
         audio = bytearray()
-        await scheduler.speak("http", parse_request({"seed": 1}, scheduler.registry), scheduler.whole_text(text), deliver)
+        await scheduler.speak(
+            "http", parse_request({"seed": 1}, scheduler.registry), scheduler.whole_text(text), deliver
+        )
         return np.frombuffer(audio, "<i2") / 32767
 
     async def crowd():

@@ -18,7 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     source = Source(arguments)
-    sentences = reporting_skipped(source.sentences("en"), need_words=True, source=source.places)
+    sentences = reporting_skipped(source.sentences(None), need_words=True, source=source.places)
     if arguments.json:
         _print_json(sentences)
         return

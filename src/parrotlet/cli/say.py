@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from parrotlet.voices.catalogue import DEFAULT_VOICES
+    from parrotlet.voices.catalogue import default_voice
 
     output: str | None = arguments.output
     if output == "":
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError("--format is for a book (-o FOLDER/): a single file's format comes from its name")
     source = Source(arguments)
     _share_heaps()
-    name = DEFAULT_VOICES.get(source.language or "") if arguments.voice is None else arguments.voice
+    name = default_voice(source.language).path if source.language and arguments.voice is None else arguments.voice
     voice = parrotlet.load(name, threads=arguments.threads, device=arguments.device)
     delivery = Delivery(arguments.speed, arguments.pitch, arguments.volume, arguments.seed, arguments.speaker)
     delivery.check(voice.speakers)

@@ -27,7 +27,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="the text; without it, standard input is read")
     parser.add_argument("-f", "--file", help="read a .txt, .md, .html, .ssml or .epub file, or - for standard input")
     parser.add_argument("--markup", type=str.lower, choices=MARKUPS, help="by default, from the file's name, or plain")
-    parser.add_argument("--language", type=str.lower, metavar="en|zh", help="by default, chosen for each sentence")
+    parser.add_argument("--language", metavar="CODE", help="such as en, en-GB or zh (default: by each sentence)")
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
     parser.add_argument(
         "--encoding", metavar="NAME", help="of the text and the lexicon, if not UTF-8: cp1252 or gbk, say"
@@ -82,7 +82,7 @@ class Source:
             return open_book(self.path, encoding=self._encoding)
         return book_of(self.text, self._markup, "speech" if self.path is None else Path(self.path).name)
 
-    def sentences(self, prefer: str, *, live: bool = False) -> Iterator[Sentence]:
+    def sentences(self, prefer: str | None, *, live: bool = False) -> Iterator[Sentence]:
         """With `live`, standard input is read as it arrives."""
         if self.is_epub:
             return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)

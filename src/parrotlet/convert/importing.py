@@ -14,7 +14,7 @@ from parrotlet.errors import InputError
 from parrotlet.files import PathLike, require_place_for
 from parrotlet.models.paddle.sources import read_array
 from parrotlet.models.pretrained import is_voice
-from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, find_voice
+from parrotlet.voices.catalogue import bundled_names, default_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
 
@@ -62,7 +62,7 @@ def import_voice(
     inputs = _with_embedding(inputs, speaker_embedding, acoustic.kind)
     if speaker is not None:
         inputs = inputs._replace(default_speaker=index_of_speaker(speaker, inputs.names, f"this {acoustic.kind}"))
-    licence = licence or " and ".join(dict.fromkeys(half.licence for half in (acoustic, vocoder)))
+    licence = licence or " and ".join(dict.fromkeys(component.licence for component in (acoustic, vocoder)))
     provenance = f"Imported from {acoustic.origin} and {vocoder.origin}"
     return write_pair(output, acoustic, inputs, vocoder, licence=licence, provenance=provenance)
 
@@ -75,7 +75,8 @@ def import_vocoder(vocoder_path: PathLike, output: PathLike, *, licence: str | N
     if vocoder.audio.has_pitch:
         raise InputError(f"the vocoder of {vocoder_path} takes a fast voice's mel: give one as the acoustic model")
     licence, provenance = licence or vocoder.licence, f"Imported from {vocoder.origin}"
-    return write_relay(output, DEFAULT_VOICES["en"], "en", vocoder, licence=licence, provenance=provenance)
+    reader = default_voice().manifest
+    return write_relay(output, reader.name, reader.language, vocoder, licence=licence, provenance=provenance)
 
 
 def require_place_for_voice(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:

@@ -4,7 +4,7 @@ Input scales are fixed by calibration, not found for each call, so a frame's res
 other frames it is computed with, and pieces of a sentence join exactly.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import torch
@@ -12,16 +12,8 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import MEL_BANDS, MEL_SCALE
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
+from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, FeedForward, Stack
 from parrotlet.models.fast_voice.vocoder import PRIOR_MEAN, Controller
-from collections.abc import Iterator
-
-import torch
-from torch import Tensor, nn
-
-from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.blocks import FeedForward
-
 
 # Without VNNI, x86 adds the products of two neighbouring inputs in 16 bits. So that this cannot saturate, the limit
 # holds for the sum of their weights as well as for each.

@@ -1,17 +1,15 @@
 """Copy synthesis: a recording through a voice's vocoder, which shows what the vocoder alone can do."""
 
-import functools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from parrotlet.audio.resample import resampled
-from parrotlet.audio.samples import Floats, Samples
+from parrotlet.audio.samples import Samples
 from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.errors import InputError
-from parrotlet.synthesis.engine import open_engine
-from parrotlet.synthesis.fast import FastEngine
-from parrotlet.synthesis.two_stage import Vocoder, at_level, open_vocoder
+from parrotlet.synthesis.engine import open_vocoder
+from parrotlet.synthesis.two_stage import at_level
 from parrotlet.threads import in_order
 from parrotlet.voices.file import VoiceFile
 
@@ -25,20 +23,9 @@ class CopySynthesizer:
 
     def __init__(self, file: VoiceFile, threads: int = 1) -> None:
         self._file, self.rate = file, file.manifest.rate
-        settings = file.manifest.settings
-        self._vocoder: Vocoder
-        with file.blamed():
-            self._audio = settings.get("audio", FAST_AUDIO)
-            # The source-filter vocoder is too light to share out, and much of its time goes in finding the pitch.
-            is_light = "vocoder" not in settings or settings["vocoder"]["kind"] == "source_filter"
-        self._stretches_at_once, inner = (threads, 1) if is_light else (1, threads)
-        if "vocoder" in settings:
-            with file.blamed():
-                self._vocoder = open_vocoder(settings, file.read, inner)
-        elif isinstance(engine := open_engine(file, inner), FastEngine):
-            self._vocoder = functools.partial(_through_fast_voice, engine)
-        else:
-            raise InputError(f"{file.path} has no vocoder that can run alone")
+        self._audio = file.manifest.settings.get("audio", FAST_AUDIO)
+        self._vocoder = open_vocoder(file, threads)
+        self._stretches_at_once = threads if self._vocoder.is_light else 1
 
     def __call__(self, pieces: Iterable[Samples], rate: int, seed: int = 0) -> Iterator[Samples]:
         """Mono samples, rebuilt at the voice's rate and at their own level and length.
@@ -67,13 +54,6 @@ class CopySynthesizer:
             _, mel, pitch = features_of(heard, self.rate, self._audio)
             made = np.concatenate(list(self._vocoder(mel, random, pitch.hz if pitch else None)))
         return at_level(made[: len(samples)], samples)
-
-
-def _through_fast_voice(
-    engine: FastEngine, mel: Floats, random: np.random.Generator, pitch_hz: Floats | None = None
-) -> Iterator[Samples]:
-    assert pitch_hz is not None
-    return engine.vocode(mel, pitch_hz, int(random.integers(1 << 32)))
 
 
 def _stretches(pieces: Iterable[Samples], most: int, context: int) -> Iterator[Samples]:

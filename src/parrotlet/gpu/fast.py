@@ -11,18 +11,19 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, TRAINED_FFT_SAMPLES
 from parrotlet.audio.samples import Floats, Samples
 from parrotlet.gpu.batches import Batched, InRows, InStrips, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.layouts import Arrays, Rows, Strip
-from parrotlet.models.fast_voice import Acoustic, Vocoder
+from parrotlet.models.fast_voice import Acoustic, FastVoice, Vocoder
 from parrotlet.models.fast_voice.acoustic import Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack
 from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render, running_phase
-from parrotlet.synthesis.fast import fixed_noise, noise_runs
+from parrotlet.synthesis.fast import SourceFilter, fixed_noise, noise_runs
 from parrotlet.synthesis.graphs import Network
+from parrotlet.synthesis.two_stage import FastVoiceRunner
 
 _MARGIN = 3  # as far as a convolution reaches, or a frame's filter rings
 _TOKENS, _STEPS, _FRAMES = InRows(1 << 14), InStrips(1 << 16, _MARGIN), InStrips(1 << 15, _MARGIN)
@@ -67,7 +68,15 @@ def _spread(layout: Strip, features: Sequence[Tensor], token: Arrays, *place: Ar
     return torch.cat([*features])[None], steps
 
 
-class BatchedVocoder:
+def fast_voice_runner(device: Device, model: FastVoice, statistics: None, settings: dict[str, Any]) -> FastVoiceRunner:
+    return FastVoiceRunner(acoustic_networks(device, model.acoustic), **settings)
+
+
+def source_filter_runner(device: Device, model: Vocoder, statistics: None, settings: dict[str, Any]) -> SourceFilter:
+    return BatchedSourceFilter(device, model, TRAINED_FFT_SAMPLES)
+
+
+class BatchedSourceFilter(SourceFilter):
     def __init__(self, device: Device, model: Vocoder, fft_samples: int) -> None:
         controller, shaper = model.controller, FilterShaper(fft_samples)
         noise = nn.Embedding.from_pretrained(torch.from_numpy(fixed_noise())[:, None])
@@ -89,7 +98,7 @@ class BatchedVocoder:
 
         self._network = Batched(device, vocode, _FRAMES)
 
-    def __call__(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, *, low_latency: bool) -> Iterator[Samples]:
+    def render(self, mel: Floats, pitch_hz: Floats, seed: int, gain: float, low_latency: bool) -> Iterator[Samples]:
         [audio] = self._network(mel[None], pitch_hz[None], noise_runs(seed, len(mel))[None], gain)
         yield audio[0]
 

@@ -1,6 +1,6 @@
 """FastSpeech2's networks, in batches."""
 
-from collections.abc import Callable
+from typing import Any
 
 from torch import nn
 
@@ -9,13 +9,14 @@ from parrotlet.gpu.device import Device
 from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
-from parrotlet.synthesis.graphs import Network
+from parrotlet.synthesis.two_stage import ParallelRunner
 
 _MOST_TOKENS, _MOST_FRAMES = 1 << 13, 1 << 14
 
 
-def fastspeech2_networks(device: Device, model: FastSpeech2, statistics: ZScore) -> Callable[[str], Network]:
-    """By the names of the graphs that they stand for."""
+def fastspeech2_runner(
+    device: Device, model: FastSpeech2, statistics: ZScore, settings: dict[str, Any]
+) -> ParallelRunner:
     device.place(nn.ModuleList([model, statistics]))
 
     def encode(layout: Rows, ids: Arrays, speakers: Arrays) -> list[Arrays]:
@@ -26,9 +27,5 @@ def fastspeech2_networks(device: Device, model: FastSpeech2, statistics: ZScore)
     def decode(layout: Rows, frames: Arrays) -> list[Arrays]:
         return [layout.fetched(statistics.inverse(model.decode(layout.padded(frames), layout.padding)[1]))]
 
-    return {
-        "encoder": Batched(
-            device, encode, InRows(_MOST_TOKENS), inputs=("ids", "speaker"), outputs=("hidden", "frames")
-        ),
-        "decoder": Batched(device, decode, InRows(_MOST_FRAMES)),
-    }.__getitem__
+    encoder = Batched(device, encode, InRows(_MOST_TOKENS), inputs=("ids", "speaker"), outputs=("hidden", "frames"))
+    return ParallelRunner({"encoder": encoder, "decoder": Batched(device, decode, InRows(_MOST_FRAMES))}.__getitem__)

@@ -1,18 +1,16 @@
-"""The vocoders of imported and trained voices, in batches and in half precision. A sentence is one piece."""
+"""The vocoders of two-stage voices, in batches and in half precision. A sentence is one piece."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
-from parrotlet.audio.samples import Floats, Samples
+from parrotlet.audio.samples import Samples
 from parrotlet.gpu.batches import Batched, InRows
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.fast import BatchedVocoder
 from parrotlet.gpu.layouts import Arrays, Rows
-from parrotlet.models.fast_voice import Vocoder
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.layers import channels_last, padding_mask
@@ -20,7 +18,6 @@ from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.waveflow import ConditionalWaveFlow
 from parrotlet.models.weight_norm import fold_weight_norm
 from parrotlet.synthesis.two_stage import BaseConvolutional, BaseFlow, Mel
-from parrotlet.synthesis.two_stage.vocoders import BaseSourceFilter
 
 _MOST_SAMPLES = 1 << 20
 
@@ -48,7 +45,9 @@ def _for_speed(model: nn.Module) -> None:
 
 
 class BatchedConvolutional(BaseConvolutional):
-    def __init__(self, device: Device, model: HiFiGANGenerator | PWGGenerator, statistics: ZScore) -> None:
+    def __init__(
+        self, device: Device, model: HiFiGANGenerator | PWGGenerator, statistics: ZScore, settings: dict[str, Any]
+    ) -> None:
         self.hop_samples = model.hop_samples
         _for_speed(model)
         ends, generate = _Ends(model), device.in_half(model.__call__, model)
@@ -69,22 +68,14 @@ class BatchedConvolutional(BaseConvolutional):
         yield self._network(mel[None], noise.reshape(1, len(mel), -1))[0][0]
 
 
-class SourceFilter(BaseSourceFilter):
-    def __init__(self, device: Device, model: Vocoder) -> None:
-        self._vocoder = BatchedVocoder(device, model, TRAINED_FFT_SAMPLES)
-
-    def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
-        return self._vocoder(mel, pitch_hz, seed, 1.0, low_latency=False)
-
-
 class BatchedFlow(BaseFlow):
     """All the rows of all the flows are one replay: they are thousands of short kernels."""
 
     _columns: Tensor
     """Of each sentence of the batch in hand."""
 
-    def __init__(self, device: Device, model: ConditionalWaveFlow, sigma: float) -> None:
-        self.hop_samples, self.n_group, self.sigma = model.hop_samples, model.decoder.n_group, sigma
+    def __init__(self, device: Device, model: ConditionalWaveFlow, statistics: None, settings: dict[str, Any]) -> None:
+        self.hop_samples, self.n_group, self.sigma = model.hop_samples, model.decoder.n_group, settings["sigma"]
         _for_speed(model)
         if device.can_fuse():
             from parrotlet.gpu.fused.waveflow import fuse

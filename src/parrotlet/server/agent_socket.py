@@ -9,7 +9,16 @@ from starlette.types import Message
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from parrotlet.server.errors import RequestError
-from parrotlet.server.request import Fields, IncomingText, SpeechRequest, choice, fields_of, optional, parse_request, required
+from parrotlet.server.request import (
+    Fields,
+    IncomingText,
+    SpeechRequest,
+    choice,
+    fields_of,
+    optional,
+    parse_request,
+    required,
+)
 from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.settings import RATE
 from parrotlet.server.utterance import EncodedChunk

@@ -48,7 +48,9 @@ def build_app(scheduler: Scheduler, *, on_loopback: bool) -> ASGIApp:
     async def unrouted(_: Request, error: Exception) -> Response:
         assert isinstance(error, HTTPException)
         message = f"{error.detail}: speech is at POST /v1/audio/speech"
-        response = error_response(scheduler.refusal("http", RequestError(message, "unknown_url", None, error.status_code)))
+        response = error_response(
+            scheduler.refusal("http", RequestError(message, "unknown_url", None, error.status_code))
+        )
         response.headers.update(error.headers or {})
         return response
 

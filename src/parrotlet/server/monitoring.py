@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
-from parrotlet.errors import ParrotletWarning
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from parrotlet.errors import ParrotletWarning
 
 log = logging.getLogger("parrotlet.server")
 request_id = ContextVar("request_id", default="")

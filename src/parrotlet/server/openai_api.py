@@ -38,9 +38,9 @@ def error_response(refusal: RequestError) -> Response:
 def voice_listing(registry: VoiceRegistry) -> list[Fields]:
     """Each speaker is listed as a voice too, for clients that know nothing of speakers."""
     return [
-        {"id": name, "name": name, "language": voice.manifest.language, "description": voice.manifest.description}
+        {"id": name, "name": name, "language": voice.language, "description": voice.file.manifest.description}
         for voice in registry.voices.values()
-        for name in (voice.name, *(f"{voice.name}:{speaker}" for speaker in voice.manifest.speakers))
+        for name in (voice.name, *(f"{voice.name}:{speaker}" for speaker in voice.speakers))
     ]
 
 

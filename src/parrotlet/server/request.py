@@ -5,18 +5,17 @@ A null counts as absent, and unknown fields are left alone.
 
 import json
 import queue
-import re
 import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from parrotlet.documents import MARKUPS
 from parrotlet.server.errors import RequestError, blaming
-from parrotlet.server.voices import VoiceRegistry, ServedVoice
+from parrotlet.server.voices import VoiceRegistry
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.text.languages import Given
+from parrotlet.synthesis.voice import Voice
+from parrotlet.text.languages import Given, all_languages, find_language
 from parrotlet.text.lexicon import Lexicon
-from parrotlet.voices.catalogue import DEFAULT_VOICES
 
 Fields = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -61,7 +60,7 @@ MAX_PRONUNCIATION_CHARACTERS = 200
 
 
 class SpeechRequest(NamedTuple):
-    voice: ServedVoice
+    voice: Voice
     delivery: Delivery
     markup: str
     language: str | None
@@ -91,7 +90,7 @@ def parse_request(fields: Fields, registry: VoiceRegistry) -> SpeechRequest:
         if (value := optional(fields, param, kind)) not in (None, ""):
             chosen[param] = value
             with blaming(param):
-                Delivery(**chosen).check(served.manifest.speakers)
+                Delivery(**chosen).check(served.speakers)
 
     # Chat programs send Markdown without saying so, and plain prose reads the same either way.
     markup = choice(fields, "markup", sorted(MARKUPS, key=lambda each: each != "markdown"))
@@ -100,9 +99,13 @@ def parse_request(fields: Fields, registry: VoiceRegistry) -> SpeechRequest:
 
 def language_of(fields: Fields) -> str | None:
     """Clients add a region, as in `en-US` or `zh_CN`."""
-    code = re.split("[-_]", optional(fields, "language", str) or "", maxsplit=1)[0]
-    language = choice({"language": code}, "language", ["auto", *DEFAULT_VOICES])
-    return None if language == "auto" else language
+    tag = (optional(fields, "language", str) or "auto").replace("_", "-")
+    if tag.lower() == "auto":
+        return None
+    if language := find_language(tag):
+        return language.code
+    codes = ", ".join(each.code for each in all_languages())
+    raise RequestError(f"language cannot be {reprlib.repr(tag)}: choose from auto, {codes}", param="language")
 
 
 def _entries(fields: Fields) -> dict[str, str]:

@@ -46,7 +46,7 @@ class Scheduler:
         for kind in FORMATS:
             Encoder(kind, RATE).close()
         for voice in self.registry.voices.values():
-            if voice.is_fast:
+            if voice.is_light:
                 request = parse_request({"voice": voice.name}, self.registry)
                 utterance = Utterance(request, self.whole_text(_WARM_UP), None, Backlog)
                 while not utterance.step(0).is_last:
@@ -82,7 +82,7 @@ class Scheduler:
         deliver: Callable[[EncodedChunk], Awaitable[None]],
         omissions: Omissions | None = None,
     ) -> None:
-        """Makes a piece only once the last is delivered. Raises ConnectionError if the client stops reading."""
+        """Makes a chunk only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
         workers = self._slow_workers if self.registry.may_be_slow(request.voice, str(text)) else self._fast_workers
         utterance = Utterance(request, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
@@ -121,8 +121,8 @@ class Scheduler:
                 self.metrics.requests.labels(protocol, outcome).inc()
                 log.info(
                     f"{protocol} {outcome} voice={request.voice.name} format={request.kind} "
- f"characters={text.characters} skipped={skipped} audio={utterance.seconds:.1f}s "
- f"first={1000 * (first_audio or 0):.0f}ms"
+                    f"characters={text.characters} skipped={skipped} audio={utterance.seconds:.1f}s "
+                    f"first={1000 * (first_audio or 0):.0f}ms"
                 )
 
     def refusal(self, protocol: str, error: Exception) -> RequestError:

@@ -15,14 +15,15 @@ from parrotlet.errors import NothingToSayError
 from parrotlet.server.request import IncomingText, SpeechRequest
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
-from parrotlet.synthesis.fast import FastEngine
-from parrotlet.synthesis.pipeline import Segment, Timeline
+from parrotlet.synthesis.engine import Countable, SegmentAudio
+from parrotlet.synthesis.pipeline import Job, finished_job, render
+from parrotlet.synthesis.routing import Segment
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.subtitles import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.skipped import Omissions
 from parrotlet.text.words import Gap, Sentence, Skipped, Span, Word
-from parrotlet.threads import Result, in_order
+from parrotlet.threads import in_order
 
 _LOW_LATENCY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
 _SHORT_WORDS = 12
@@ -31,6 +32,9 @@ _MOST_SAMPLES, _RATION_SAMPLES = 10 * RATE, RATE // 2  # to encode in a step
 _COSTLY_FORMATS = ("mp3", "opus")
 _COUNTED_SAMPLES = 5 * RATE  # in a step
 _MOST_HELD_SECONDS = 600  # bounds the memory that a request may take
+_LEAST_CLAUSE_WORDS = 4
+_READ_FIRST_CHARACTERS = 200  # so that a header can tell all that is skipped; more would delay the first audio
+_WORDLESS_SECONDS = 0.2
 
 
 class EncodedChunk(NamedTuple):
@@ -42,6 +46,38 @@ class EncodedChunk(NamedTuple):
     marks: list[TimedMark]
     skipped: list[Skipped]
     is_last: bool
+
+
+class _Schedule:
+    """Renders each segment in the step that needs it. Once speech has begun, any spare threads work ahead."""
+
+    segments: Iterator[Segment]
+    """They may be gone through, and put back, before the first job is taken."""
+
+    def __init__(self, share: Callable[[], int]) -> None:
+        self._share, self.low_latency = share, False
+
+    def __call__(self, segments: Iterator[Segment], rate: int) -> Iterator[Job]:
+        self.segments = segments
+        return self._jobs(rate)
+
+    def _jobs(self, rate: int) -> Iterator[Job]:
+        has_begun = False
+        for segment in self.segments:
+            if has_begun and (threads := self._share()) > 1:
+                ahead = self._while_spare(segment, threads)
+                yield from in_order(functools.partial(finished_job, rate=rate), ahead, threads)
+            else:
+                yield segment, functools.partial(self._render, segment, rate)
+            has_begun = has_begun or bool(segment.words)
+
+    def _while_spare(self, first: Segment, threads: int) -> Iterator[Segment]:
+        yield first
+        while self._share() >= threads and (segment := next(self.segments, None)):
+            yield segment
+
+    def _render(self, segment: Segment, rate: int) -> SegmentAudio:
+        return render(segment, rate, low_latency=self.low_latency)
 
 
 class Utterance:
@@ -58,32 +94,24 @@ class Utterance:
         self.seconds = 0.0
         self.omissions = omissions or Omissions()
         self._request, self._text, self._backlog = request, text, backlog
-        self._timeline = Timeline(RATE)
-        self._segments = parts_of(request, text, lexicon, backlog, self.omissions)
         self._segment: Segment | None = None
-        self._made: Iterator[Speech] | None = None
-        """The chunks of that part, if other threads have made them."""
-        self._has_ended = self._is_low_latency = False
+        self._unbegun: Iterator[Speech] | None = None
+        """The speech of that segment."""
+        self._has_ended = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
         self._unencoded = np.zeros(0, np.float32)
+        self._is_held = not request.is_streamed
+        sentences = _sentences_of(request, text, lexicon, backlog, self.omissions)
+        self._schedule = _Schedule(lambda: backlog().share if text.ended else 1)  # only text at hand can be read ahead
+        self._coming = request.voice.segments(sentences, request.delivery, self._schedule, RATE)
         # libsndfile cannot read a FLAC of unknown length, valid though it is. So that is counted first, or waited for.
-        needs_length = request.kind == "flac"
-        self._is_held = not request.is_streamed or (needs_length and not request.voice.is_countable)
-        self._counting = self._count() if needs_length and not self._is_held else iter(())
+        self._counting = self._count() if request.kind == "flac" and request.is_streamed else iter(())
 
     @functools.cached_property
     def _encoder(self) -> Encoder:
         """Opened by a worker, since that would hold up the event loop."""
         return Encoder(self._request.kind, RATE)
-
-    @functools.cached_property
-    def _coming(self) -> Iterator[tuple[Segment, Iterator[Speech] | None]]:
-        """The timeline gives chunks their times only as they are taken, so they may be made in any order."""
-        text, backlog = self._text, self._backlog
-        make = functools.partial(self._timeline.synthesize, low_latency=False)
-        # Text that is yet to arrive cannot be read ahead.
-        return made_ahead(self._segments, make, lambda: backlog().share if text.ended else 1)
 
     @property
     def must_wait(self) -> bool:
@@ -91,12 +119,12 @@ class Utterance:
         return not (self._text.ended or self._segment or self._chunks or len(self._unencoded))
 
     def read(self) -> None:
-        """Reads the next part. While `must_wait`, this blocks, and is no job for a worker."""
-        self._segment, self._made = next(self._coming, (None, None))
+        """Reads the next segment. While `must_wait`, this blocks, and is no job for a worker."""
+        self._segment, self._unbegun = next(self._coming, (None, None))
         self._has_ended = self._segment is None
 
     def step(self, seconds_in_hand: float) -> EncodedChunk:
-        """The next piece, for a listener who has that much left to play."""
+        """The next chunk, for a listener who has that much left to play."""
         if empty := next(self._counting, None):
             return empty
         low_latency = seconds_in_hand < _LOW_LATENCY_SECONDS and not self._is_held
@@ -116,28 +144,35 @@ class Utterance:
         if is_last := self._has_ended and not len(self._unencoded):
             self._encoder.close()
         is_given = is_last or not self._is_held or self.seconds > _MOST_HELD_SECONDS
-        return EncodedChunk(self._encoder.take() if is_given else b"", len(samples) / RATE, words, marks, skipped, is_last)
+        return EncodedChunk(
+            self._encoder.take() if is_given else b"", len(samples) / RATE, words, marks, skipped, is_last
+        )
 
     def _count(self) -> Iterator[EncodedChunk]:
-        """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty piece ends a step."""
+        """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty chunk ends a step."""
         segments: list[Segment] = []
         count = counted_before = 0
-        for segment in self._segments:
-            if not isinstance(segment.engine, FastEngine):  # SSML has named another voice
-                self._segments, self._is_held = itertools.chain(segments, [segment], self._segments), True
+        for segment in self._schedule.segments:
+            if not isinstance(engine := segment.voice.engine, Countable):
+                self._schedule.segments, self._is_held = (
+                    itertools.chain(segments, [segment], self._schedule.segments),
+                    True,
+                )
                 return
-            count += round(segment.silence_seconds * RATE) + (segment.engine.sample_count(segment.words) if segment.words else 0)
+            count += round(segment.silence_seconds * RATE) + (
+                engine.sample_count(segment.words) if segment.words else 0
+            )
             segments.append(segment)
             if count - counted_before > _COUNTED_SAMPLES:
                 counted_before = count
                 yield EncodedChunk(b"", 0, [], [], [], is_last=False)
-        self._segments, self._encoder.sample_count = iter(segments), count
+        self._schedule.segments, self._encoder.sample_count = iter(segments), count
 
     def _enough(self, *, low_latency: bool) -> Iterator[Speech]:
         while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(low_latency)):
             yield chunk
-        # What is left of a part, or the end, is not worth a step.
-        if self._request.voice.is_fast and self._chunks and (self.seconds or not self._is_low_latency):
+        # What is left of a segment, or the end, is not worth a step.
+        if self._request.voice.is_light and self._chunks and (self.seconds or not self._schedule.low_latency):
             yield from self._chunks
             self._chunks = None
             if self._text.ended:
@@ -151,31 +186,27 @@ class Utterance:
             if self._segment is None:
                 return None
             self._readings = {word.span: word for word in self._segment.words}
-            # In a steady queue, making a short part in two steps costs everyone more than it saves its listener.
+            # In a steady queue, making a short segment in two steps costs everyone more than it saves its listener.
             is_queued = len(self._segment.words) <= _SHORT_WORDS and self._backlog().is_steady
-            self._is_low_latency = low_latency and not is_queued
-            self._chunks, self._segment = (
-                self._made or self._timeline.synthesize(self._segment, low_latency=self._is_low_latency),
-                None,
-            )
+            self._schedule.low_latency = low_latency and not is_queued
+            self._chunks, self._segment = self._unbegun, None
         return chunk
 
 
-_LEAST_CLAUSE_WORDS = 4
-_READ_FIRST_CHARACTERS = 200  # so that a header can tell all that is skipped; more would delay the first audio
-_WORDLESS_SECONDS = 0.2
-
-
-def parts_of(
-    request: SpeechRequest, text: IncomingText, lexicon: Lexicon | None, backlog: Callable[[], Backlog], omissions: Omissions
-) -> Iterator[Segment]:
-    """What is wrong with a text that is all here comes out before the first part, while a reply can still say so."""
+def _sentences_of(
+    request: SpeechRequest,
+    text: IncomingText,
+    lexicon: Lexicon | None,
+    backlog: Callable[[], Backlog],
+    omissions: Omissions,
+) -> Iterator[Sentence]:
+    """What is wrong with a text that is all here comes out first, while a reply can still say so."""
     if text.ended and is_ssml(str(text), request.markup):
         collections.deque(script_of(str(text), request.markup), maxlen=0)
     sentences = read_sentences(
         text,
         language=request.language,
-        prefer=request.voice.manifest.language,
+        prefer=request.voice.language,
         markup=request.markup,
         lexicon=request.lexicon(lexicon),
     )
@@ -185,32 +216,13 @@ def parts_of(
     if request.delivery.seed is None and backlog().is_crowd:  # a seed promises the same audio under any load
         sentences = _first_clause_apart(sentences)
     has_audio = False
-    for segment in request.voice.cast.segments(sentences, request.delivery):
-        has_audio = has_audio or bool(segment.words or segment.silence_seconds)
-        yield segment
+    for sentence in sentences:
+        has_audio = has_audio or bool(sentence.words or sentence.silence_seconds)
+        yield sentence
     if not text.characters:
         raise NothingToSayError("nothing to say: the text is empty")
     if not has_audio:  # clients that send a sentence at a time drop the rest of a reply at an error, or at no audio
-        yield request.voice.cast.silence(_WORDLESS_SECONDS)
-
-
-def made_ahead(
-    segments: Iterator[Segment], make: Callable[[Segment], Result], share: Callable[[], int]
-) -> Iterator[tuple[Segment, Result | None]]:
-    """While a request's `share` is several threads, they make its parts, once it has begun to speak."""
-
-    def while_spare(first: Segment, threads: int) -> Iterator[Segment]:
-        yield first
-        while share() >= threads and (segment := next(segments, None)):
-            yield segment
-
-    has_begun = False
-    for segment in segments:
-        if has_begun and (threads := share()) > 1:
-            yield from in_order(lambda each: (each, make(each)), while_spare(segment, threads), threads)
-        else:
-            yield segment, None
-        has_begun = has_begun or bool(segment.words)
+        yield Sentence([], request.voice.language, Gap.WORD, silence_seconds=_WORDLESS_SECONDS)
 
 
 def _first_clause_apart(sentences: Iterator[Sentence]) -> Iterator[Sentence]:

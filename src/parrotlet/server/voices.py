@@ -3,26 +3,18 @@
 import re
 import reprlib
 from pathlib import Path
-from typing import NamedTuple
 
 from parrotlet.errors import InputError
 from parrotlet.server.errors import RequestError
 from parrotlet.synthesis.engine import Backend
-from parrotlet.synthesis.routing import LoadedEngine, VoiceRouter
-from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice, find_voice
-from parrotlet.voices.file import Manifest, VoiceFile
+from parrotlet.synthesis.families import engine_kind
+from parrotlet.synthesis.routing import LoadedEngine
+from parrotlet.synthesis.voice import Voice
+from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice, find_voice
+from parrotlet.voices.file import VoiceFile
 
 _OPENAI_VOICES = frozenset("alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split())
 _NAMES_IN_A_MESSAGE = 20
-
-
-class ServedVoice(NamedTuple):
-    name: str
-    manifest: Manifest
-    cast: VoiceRouter
-    is_fast: bool
-    is_countable: bool
-    """Whether the length of its speech can be found ahead. On a GPU that may vary with the rest of the batch."""
 
 
 class VoiceRegistry:
@@ -30,21 +22,21 @@ class VoiceRegistry:
         files = {name: bundled_voice(name) for name in bundled_names()}
         for path in [] if folder is None else _voice_paths(Path(folder)):
             _add(files, VoiceFile(path))
-        default = default or DEFAULT_VOICES["en"]
+        default = default or default_voice().path.stem
         default = default.lower() if default.lower() in files else _add(files, find_voice(default))
 
         fallbacks: dict[str, LoadedEngine] = {}
-        self.voices: dict[str, ServedVoice] = {}
+        self.voices: dict[str, Voice] = {}
         """By name, the default first."""
         for name in sorted(files, key=lambda name: name != default):
-            # Fast voices spread requests over the cores. The others may be slow enough to need them all.
-            is_fast = files[name].manifest.engine == "fast"
-            cast = VoiceRouter(files[name], 1 if is_fast else threads, fallbacks, backend)
-            self.voices[name] = ServedVoice(name, files[name].manifest, cast, is_fast, is_fast and backend is None)
-        fallbacks.update({name: voice.cast.primary for name, voice in self.voices.items()})
+            # Light voices spread requests over the cores. The others may be slow enough to need them all.
+            own_threads = 1 if engine_kind(files[name]).is_light else threads
+            self.voices[name] = Voice(files[name], own_threads, backend, fallbacks)
+            self.voices[name].name = name
+        fallbacks.update({name: voice.router.primary for name, voice in self.voices.items()})
         self.default = self.voices[default]
 
-    def named(self, name: str) -> ServedVoice:
+    def named(self, name: str) -> Voice:
         key = name.strip().lower()
         if key in self.voices:
             return self.voices[key]
@@ -53,15 +45,18 @@ class VoiceRegistry:
         names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
         raise RequestError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
 
-    def may_be_slow(self, voice: ServedVoice, text: str) -> bool:
+    def may_be_slow(self, voice: Voice, text: str) -> bool:
         """Whether the voice is slow, or the text seems to name a slow one in SSML."""
         tags = "".join(re.findall("<voice[^<>]*", text.lower()))
-        return not voice.is_fast or (
-            bool(tags) and any(name in tags for name, each in self.voices.items() if not each.is_fast)
+        return not voice.is_light or (
+            bool(tags) and any(name in tags for name, each in self.voices.items() if not each.is_light)
         )
 
-    def speaking(self, language: str) -> ServedVoice:
-        return self.default if self.default.manifest.language == language else self.voices[DEFAULT_VOICES[language]]
+    def speaking(self, language: str) -> Voice:
+        """The default voice if the language is its own in any accent, or else the language's default."""
+        if language.partition("-")[0] == self.default.language.partition("-")[0]:
+            return self.default
+        return self.named(default_voice(language).path.stem)
 
 
 def _voice_paths(folder: Path) -> list[Path]:

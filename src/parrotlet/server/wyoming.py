@@ -48,7 +48,9 @@ class Wyoming:
 
 
 class _Connection:
-    def __init__(self, scheduler: Scheduler, info: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    def __init__(
+        self, scheduler: Scheduler, info: bytes, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         self._scheduler, self._info, self._reader, self._writer = scheduler, info, reader, writer
         self._stream: tuple[IncomingText, asyncio.Task[None]] | None = None
         self._has_failed = False
@@ -164,9 +166,9 @@ def _info(registry: VoiceRegistry) -> Fields:
         common
         | {
             "name": name,
-            "description": f"{name} ({voice.manifest.description})" if voice.manifest.description else name,
-            "languages": [voice.manifest.language],
-            "speakers": [{"name": speaker} for speaker in voice.manifest.speakers] or None,
+            "description": f"{name} ({voice.file.manifest.description})" if voice.file.manifest.description else name,
+            "languages": [voice.language],
+            "speakers": [{"name": speaker} for speaker in voice.speakers] or None,
         }
         for name, voice in registry.voices.items()
     ]

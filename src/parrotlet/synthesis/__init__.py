@@ -1,1 +1,1 @@
-"""Sentences to timed audio, as a stream."""
+"""Sentences to timed audio, as a stream. Start at `pipeline.synthesize`."""

@@ -1,4 +1,4 @@
-"""The text and options that a caller passes, as sentences."""
+"""The way into the text front end: the text and options that a caller passes, as sentences of pronounced words."""
 
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -12,7 +12,7 @@ LexiconSource = PathLike | Mapping[str, str] | Lexicon
 
 
 def sentences_of(
-    text: str | Iterable[str], *, language: str | None, prefer: str, markup: str, lexicon: LexiconSource | None
+    text: str | Iterable[str], *, language: str | None, prefer: str | None, markup: str, lexicon: LexiconSource | None
 ) -> Iterator[Sentence]:
     return read_sentences(
         text if isinstance(text, str) else fragments_of(text),

@@ -1,4 +1,4 @@
-"""Deciding which voice says each stretch of a text, and after how long a pause."""
+"""Cutting sentences into segments: which voice says each stretch of a text, and after how long a pause."""
 
 import dataclasses
 import functools
@@ -8,34 +8,58 @@ import os
 import re
 import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from parrotlet.errors import ParrotletWarning
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend, Engine, open_engine
-from parrotlet.synthesis.pipeline import Segment
-from parrotlet.text.words import Gap, Sentence, Style, Word
-from parrotlet.voices.catalogue import DEFAULT_VOICES, bundled_names, bundled_voice
+from parrotlet.synthesis.families import engine_kind
+from parrotlet.text.languages import language_named
+from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Style, Word
+from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
 # On top of the eighth of a second that the voices leave around a sentence.
 PAUSE_SECONDS = {Gap.WORD: 0.0, Gap.CLAUSE: 0.12, Gap.SENTENCE: 0.3, Gap.PARAGRAPH: 0.7, Gap.SECTION: 1.3}
 _SILENCE_PIECE_SECONDS = 2
+# A reader with no comma to go by breathes before one of these.
+_OPENERS = frozenset(
+    {"and", "but", "or", "because", "which", "that", "who", "when", "where", "while", "if", "although", "so", "until"}
+)
 
 
 class LoadedEngine(NamedTuple):
     engine: Engine
     rate: int
+    is_light: bool
+
+
+class Segment(NamedTuple):
+    """A silence, and then what one engine says in one call, which may be nothing."""
+
+    silence_seconds: float
+    words: Sequence[Word]
+    voice: LoadedEngine
+    speaker: str | None
+    seed: int
+    marks: Sequence[Mark] = ()
+    skipped: Sequence[Skipped] = ()
+    unfinished: bool = False
+    """Whether the last word goes on in the next segment."""
 
 
 class VoiceRouter:
-    """A voice, and the bundled ones that stand in where the text names them or is in a language that it lacks."""
+    """A primary voice, and its fallbacks for a text that names another voice or is in a language that it lacks."""
 
     def __init__(
-        self, file: VoiceFile, threads: int, fallbacks: dict[str, LoadedEngine] | None = None, backend: Backend | None = None
+        self,
+        file: VoiceFile,
+        threads: int,
+        fallbacks: dict[str, LoadedEngine] | None = None,
+        backend: Backend | None = None,
     ) -> None:
-        """Casts that are given the same `fallbacks` open each bundled voice only once."""
+        """Routers that are given the same `fallbacks` open each bundled voice only once."""
         self._threads, self._backend = threads, backend
         self.primary = self._opened(file)
         self._fallbacks = {} if fallbacks is None else fallbacks
@@ -54,7 +78,7 @@ class VoiceRouter:
                 silence = PAUSE_SECONDS[sentence.gap] / delivery.speed if begun else 0.0
             begun = begun or bool(sentence.words)
             for _ in range(math.ceil(silence / _SILENCE_PIECE_SECONDS) - 1):  # a long one would take much memory
-                yield self.silence(_SILENCE_PIECE_SECONDS)
+                yield Segment(_SILENCE_PIECE_SECONDS, [], self.primary, None, 0)
                 silence -= _SILENCE_PIECE_SECONDS
             marks, skipped = sentence.marks, sentence.skipped
             stretches = list(self._stretches(sentence, delivery, chosen)) or [(self.primary, [])]
@@ -62,12 +86,9 @@ class VoiceRouter:
                 own = [mark for mark in marks if not following or mark.position <= words[-1].span[0]]
                 speaker = primary_speaker if loaded is self.primary else None
                 unfinished = bool(following) and following[0].span is words[-1].span
-                yield Segment(silence, words, loaded.engine, loaded.rate, speaker, next(seeds), own, skipped, unfinished)
+                yield Segment(silence, words, loaded, speaker, next(seeds), own, skipped, unfinished)
                 marks, skipped = marks[len(own) :], []
                 silence = PAUSE_SECONDS[Gap.CLAUSE] / delivery.speed if words and words[-1].punctuation else 0.0
-
-    def silence(self, seconds: float) -> Segment:
-        return Segment(seconds, [], self.primary.engine, self.primary.rate, None, 0)
 
     def _stretches(
         self, sentence: Sentence, delivery: Delivery, chosen: Callable[..., LoadedEngine]
@@ -83,39 +104,40 @@ class VoiceRouter:
                 yield loaded, clause
 
     def _chosen(self, name: str | None, gender: str | None, language: str) -> LoadedEngine:
-        """The voice of that name, or else one of that gender, or else the lead."""
+        """The voice of that name, or else one of that gender, or else the primary."""
         if name:
             if name.lower() in self._fallbacks or name.lower() in bundled_names():
-                return self._fallback(name)
+                return self._fallback(name, lambda: bundled_voice(name))
             if name.lower() in (self._file.manifest.name.lower(), self._file.path.stem.lower()):
                 return self.primary
             known = ", ".join(sorted({*bundled_names(), *self._fallbacks})[:20])
             _warn(f"SSML names an unknown voice, so another speaks: {name[:60]!r} is not one of {known}")
         if not gender or _gender_of(self._file.manifest) == gender:
             return self.primary
-        for each in bundled_names():
-            manifest = bundled_voice(each).manifest
-            if (manifest.language, _gender_of(manifest)) == (language, gender):
-                return self._fallback(each)
+        files = [file for file in map(bundled_voice, bundled_names()) if _gender_of(file.manifest) == gender]
+        if able := [file for file in files if file.manifest.language == language]:
+            return self._fallback(able[0].path.stem, lambda: able[0])
         _warn(f"SSML asks for a {gender} voice, and none speaks {language}")
         return self.primary
 
     def _able(self, loaded: LoadedEngine, language: str) -> LoadedEngine:
         if language in loaded.engine.languages:
             return loaded
-        return self.primary if language in self.primary.engine.languages else self._fallback(DEFAULT_VOICES[language])
+        if language in self.primary.engine.languages:
+            return self.primary
+        return self._fallback(language_named(language).default_voice or "", lambda: default_voice(language))
 
-    def _fallback(self, name: str) -> LoadedEngine:
+    def _fallback(self, name: str, find: Callable[[], VoiceFile]) -> LoadedEngine:
         name = name.lower()
         with self._lock:
             if name not in self._fallbacks:
-                file = bundled_voice(name)
+                file = find()
                 self._fallbacks[name] = self.primary if file.path == self._file.path else self._opened(file)
             return self._fallbacks[name]
 
     def _opened(self, file: VoiceFile) -> LoadedEngine:
         engine = self._backend.open_engine(file) if self._backend else open_engine(file, self._threads)
-        return LoadedEngine(engine, file.manifest.rate)
+        return LoadedEngine(engine, file.manifest.rate, engine_kind(file).is_light)
 
 
 def _gender_of(manifest: Manifest) -> str | None:
@@ -127,14 +149,8 @@ def _warn(message: str) -> None:
     warnings.warn_explicit(message, ParrotletWarning, "parrotlet", 0)
 
 
-# A reader with no comma to go by breathes before one of these.
-_OPENERS = frozenset(
-    {"and", "but", "or", "because", "which", "that", "who", "when", "where", "while", "if", "although", "so", "until"}
-)
-
-
 def clauses_of(words: list[Word], max_tokens: int) -> Iterator[list[Word]]:
-    """A word that is too long by itself comes back as several words with one span."""
+    """Stretches that an engine can say in one call. A word that is too long comes back as several with one span."""
     ends = list(itertools.accumulate(map(_tokens, words)))
     if ends[-1] <= max_tokens:
         yield words

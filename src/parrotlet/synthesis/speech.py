@@ -18,19 +18,35 @@ _MOST_RESERVED_SECONDS = 1800
 
 @dataclass(slots=True, eq=False)
 class Speech:
-    """All of a text, or one chunk of a stream, whose times and spans count from the start of that stream."""
+    """Audio with its timed words: all of a text from `Voice.say`, or one chunk from `Voice.stream`.
+
+    Times are in seconds. In a chunk, times and spans count from the start of the stream.
+
+    Attributes:
+        samples: Mono float32 audio, of shape (samples,). Full scale is -1 to 1.
+        rate: The sample rate, in Hz.
+        words: The words in order, or in a chunk those that start in it. Each has `written`, `spoken`, `start`, `end`,
+            `span` (its start and end in the text) and `punctuation` (the pause mark after it, if any).
+        marks: SSML's marks, each with its `name` and `time`.
+        skipped: The stretches of the text that could not be spoken.
+        source: The text that the spans point into. A chunk has none.
+    """
 
     samples: Samples
     rate: int
     words: list[TimedWord] = field(default_factory=list)
-    """In a chunk, the words that start in it."""
     marks: list[TimedMark] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
     source: str = field(default="", repr=False)
-    """The text that the spans point into. A chunk has none."""
 
     @classmethod
     def joined(cls, chunks: Iterable["Speech"], source: str = "") -> "Speech":
+        """Join the chunks of one stream.
+
+        Args:
+            chunks: In order, from the first.
+            source: The stream's text, from which subtitles take their punctuation.
+        """
         whole, filled = cls(np.zeros(0, np.float32), 0, source=source), 0
         for chunk in chunks:
             if not whole.rate:
@@ -49,10 +65,20 @@ class Speech:
 
     @property
     def seconds(self) -> float:
+        """The length of the audio."""
         return len(self.samples) / self.rate
 
     def save(self, path: PathLike) -> None:
-        """The audio as .wav, .flac, .mp3 or .opus, or the words and their times as .srt, .vtt or .json."""
+        """Write a file, in the format that its name asks for. An old file is replaced only once the new one is whole.
+
+        Args:
+            path: Ends in `.wav`, `.flac`, `.mp3` or `.opus` for the audio, or in `.srt`, `.vtt` or `.json` for the
+                words and their times.
+
+        Raises:
+            InputError: The name ends in none of these.
+            OutputError: The file cannot be written.
+        """
         if Path(path).suffix[1:].lower() in SUBTITLE_FORMATS:
             save_subtitles(path, self.words, self.marks, self.source)
         else:
@@ -62,6 +88,11 @@ class Speech:
                 save_audio(path, (self.samples[start : start + starts.step] for start in starts), self.rate)
 
     def play(self) -> None:
+        """Play the audio on the default sound device, and return when it ends.
+
+        Raises:
+            OutputError: There is no sound device, or it stops.
+        """
         from parrotlet.audio.speaker import play
 
         play([self.samples], self.rate)

@@ -1,13 +1,14 @@
 """A loaded voice."""
 
+import functools
 import math
 from collections.abc import Iterable, Iterator
 
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.frontend import LexiconSource, fragments_of, sentences_of
-from parrotlet.synthesis.pipeline import synthesize
-from parrotlet.synthesis.routing import VoiceRouter
+from parrotlet.synthesis.pipeline import Schedule, read_ahead_schedule, synthesize
+from parrotlet.synthesis.routing import LoadedEngine, Segment, VoiceRouter
 from parrotlet.synthesis.speech import Speech
 from parrotlet.text.skipped import Source, reporting_skipped
 from parrotlet.text.words import Sentence
@@ -16,15 +17,30 @@ from parrotlet.voices.file import VoiceFile
 
 
 class Voice:
-    """Made by `parrotlet.load`. Threads may share one."""
+    """A voice that is ready to speak. Get one from `parrotlet.load`. Threads may share it.
 
-    def __init__(self, file: VoiceFile, threads: int | None = None, backend: Backend | None = None) -> None:
+    Attributes:
+        name (str): Its name.
+        language (str): The code of its own language, such as `"en"`. A bundled voice says any text in a language
+            that it lacks.
+        rate (int): The sample rate of its speech, in Hz.
+        speakers (list[str]): The names that `speaker` takes. Empty for a voice of one speaker.
+        threads (int): How many threads it may use.
+    """
+
+    def __init__(
+        self,
+        file: VoiceFile,
+        threads: int | None = None,
+        backend: Backend | None = None,
+        fallbacks: dict[str, LoadedEngine] | None = None,
+    ) -> None:
         self.file, self.threads = file, thread_count(threads)
         manifest = file.manifest
         self.name, self.language, self.rate = manifest.name, manifest.language, manifest.rate
         self.speakers = manifest.speakers
-        self.router, self._backend = VoiceRouter(file, self.threads, backend=backend), backend
-        self.is_light = self.router.primary.engine.is_light
+        self.router, self._backend = VoiceRouter(file, self.threads, fallbacks, backend), backend
+        self.is_light = self.router.primary.is_light
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
@@ -42,9 +58,30 @@ class Voice:
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
     ) -> Speech:
-        """All of the text at once: the chunks of `stream`, joined.
+        """Speak a whole text. The result equals the chunks of `stream`, joined.
 
-        `speed` and `volume` are factors, and `pitch` is in semitones. Equal seeds give equal samples.
+        Args:
+            text: A string, or strings that are joined with nothing between them.
+            speed: A factor, from 0.25 to 4.
+            pitch: A shift in semitones, from -12 to 12.
+            volume: A factor, from 0 to 4. A limiter keeps loud speech from clipping.
+            seed: Equal seeds give equal samples. By default, each call draws a new one.
+            markup: `"plain"`, `"markdown"`, `"html"` or `"ssml"`.
+            language: A code, such as `"en"` or `"zh"`. By default each sentence's letters choose, and the voice's
+                own language wins among those of its script.
+            lexicon: Your own pronunciations: a `Lexicon`, the path of a lexicon file, or a mapping from words to
+                pronunciations.
+            speaker: One of `speakers`, by name or by number from 0.
+
+        Returns:
+            The audio, with the time of each word.
+
+        Raises:
+            NothingToSayError: The text has no word that can be spoken.
+            InputError: An option is out of range, or the markup or the lexicon is not valid.
+
+        Warns:
+            ParrotletWarning: Part of the text was skipped, or was not spoken as asked.
         """
         source = "".join(fragments_of(text))
         sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
@@ -64,7 +101,18 @@ class Voice:
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
     ) -> Iterator[Speech]:
-        """Chunks of speech as they are made. The text may be an iterable of fragments, cut anywhere."""
+        """Speak a text in chunks, of which the first comes as soon as it can. The options are those of `say`.
+
+        Args:
+            text: A string, or an iterable of fragments that are cut anywhere and may still be arriving, as from a
+                language model.
+
+        Yields:
+            Chunks of speech. Their words' times and spans count from the start of the stream.
+
+        Raises:
+            InputError: As in `say`. A fault in the text is raised when the stream reaches it.
+        """
         at_hand = isinstance(text, str | list | tuple)
         sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
         delivery, source = Delivery(speed, pitch, volume, seed, speaker), text if isinstance(text, str) else ""
@@ -84,9 +132,14 @@ class Voice:
 
         Reading ahead is faster, but would stall on text yet to arrive. The `source` places what is skipped.
         """
+        threads, backend = (math.ceil(share * self.threads), self._backend) if read_ahead else (1, None)
+        schedule = functools.partial(read_ahead_schedule, threads=threads, low_latency=low_latency, backend=backend)
+        segments = self.segments(reporting_skipped(sentences, need_words=True, source=source), delivery, schedule)
+        return (chunk for _, chunks in segments for chunk in chunks)
+
+    def segments(
+        self, sentences: Iterable[Sentence], delivery: Delivery, schedule: Schedule, rate: int | None = None
+    ) -> Iterator[tuple[Segment, Iterator[Speech]]]:
+        """`pipeline.synthesize` with this voice, for a caller that has its own schedule, such as the server."""
         delivery.check(self.speakers)
-        segments = self.router.segments(reporting_skipped(sentences, need_words=True, source=source), delivery)
-        threads = math.ceil(share * self.threads) if read_ahead else 1
-        return synthesize(
-            segments, self.rate, threads=threads, low_latency=low_latency, backend=self._backend if read_ahead else None
-        )
+        return synthesize(sentences, self.router, delivery, schedule, rate or self.rate)

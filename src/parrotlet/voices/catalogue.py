@@ -4,6 +4,7 @@ from pathlib import Path
 
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
+from parrotlet.text.languages import language_named
 from parrotlet.voices.file import VoiceFile
 
 BUNDLED = Path(__file__).with_name("bundled")
@@ -32,3 +33,11 @@ def find_voice(voice: PathLike) -> VoiceFile:
         if voice.lower() in bundled_names() or (bare and not Path(voice).is_file()):
             return bundled_voice(voice)
     return VoiceFile(voice)
+
+
+def default_voice(language: str = "en") -> VoiceFile:
+    """The voice that the language's record names."""
+    record = language_named(language)
+    if record.default_voice is None:
+        raise InputError(f"no bundled voice speaks {record.name}: choose a voice that does")
+    return find_voice(record.default_voice)

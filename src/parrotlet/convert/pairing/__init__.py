@@ -1,1 +1,1 @@
-"""Voices of two halves: any acoustic model, with any vocoder whose audio settings agree."""
+"""Two-stage voices: any acoustic model, with any vocoder whose audio settings agree."""

@@ -1,4 +1,4 @@
-"""The two halves of a voice, and taking either from a voice file."""
+"""The two components of a voice, and taking either from a voice file."""
 
 import hashlib
 import io
@@ -14,32 +14,14 @@ from parrotlet.convert.fast_voice import model_of
 from parrotlet.convert.pairing import graphs
 from parrotlet.convert.pairing.audio_settings import AudioSettings
 from parrotlet.errors import InputError
-from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_vocoder
-from parrotlet.models.fast_voice.vocoder import Vocoder
-from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
-from parrotlet.models.hifigan import HiFiGANGenerator
-from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.pretrained import STATISTICS_PART, Pretrained, architecture_of, array_in, context_of
 from parrotlet.models.storage import Model
-from parrotlet.models.tacotron2 import Tacotron2
-from parrotlet.models.transformer_tts import TransformerTTS
-from parrotlet.models.waveflow import ConditionalWaveFlow
+from parrotlet.synthesis.families import FAMILIES, family_of, resolve
 from parrotlet.synthesis.two_stage import MAX_TOKENS, MODEL_PART, SPEAKERS_PART
 from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
 from parrotlet.voices.file import VoiceFile
-
-_ARCHITECTURES = (
-    Tacotron2,
-    TransformerTTS,
-    FastSpeech2,
-    ConditionalWaveFlow,
-    HiFiGANGenerator,
-    PWGGenerator,
-    Vocoder,
-    FastVoice,
-)
 
 
 class Component(NamedTuple):
@@ -57,14 +39,14 @@ class Component(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return "source-filter vocoder" if isinstance(self.model, Vocoder) else type(self.model).__name__
+        return family_of(self.model).label or type(self.model).__name__
 
     def parts(self, role: str, *, compact: bool = False) -> tuple[dict[str, bytes], dict[str, object]]:
         """What a voice file holds for it as its "acoustic" or "vocoder": the parts, and `settings[role]`.
 
         For `compact`, see `export_compact`. A fast voice's acoustic model stays as it is.
         """
-        if compact and not isinstance(self.model, FastVoice):
+        if compact and family_of(self.model).export:
             exported = graphs.export_compact(self.model, self.statistics)
         else:
             exported = self.exported or graphs.export(self.model, self.statistics)
@@ -95,24 +77,24 @@ def any_speaker_component() -> Component:
 
 
 def vocoder_of(file: VoiceFile) -> Component:
-    if file.manifest.engine == "fast":
-        return _half(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
-    return _stored_half(file, "vocoder")
+    if _is_one_model(file):
+        return _component(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
+    return _stored_component(file, "vocoder")
 
 
 def acoustic_of(file: VoiceFile) -> tuple[Component, Inputs]:
     settings = file.manifest.settings
     with file.blamed():
-        if file.manifest.engine == "fast":
+        if _is_one_model(file):
             stored = {name: file.read(f"{name}.onnx") for name in ("encoder", "pitch", "mel")}
             exported = graphs.Exported(stored, {"kind": "fast", **settings}, file.read(WEIGHTS_PART))
-            half = _half(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
+            component = _component(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
             alphabet = Alphabet(OWN_SPELLING, settings["languages"], settings["symbols"], OWN_TONES)
-            return half, Inputs(alphabet, max_tokens=settings["max_tokens"])
-        half, embeddings = _stored_half(file, "acoustic"), array_in(file, SPEAKERS_PART)
+            return component, Inputs(alphabet, max_tokens=settings["max_tokens"])
+        component, embeddings = _stored_component(file, "acoustic"), array_in(file, SPEAKERS_PART)
         alphabet = Alphabet(*(settings[name] for name in Alphabet._fields))
         speakers = embeddings.shape[1], file.manifest.speakers, embeddings, settings["default_speaker"]
-        return half, Inputs(alphabet, *speakers, settings.get("max_tokens", MAX_TOKENS))
+        return component, Inputs(alphabet, *speakers, settings.get("max_tokens", MAX_TOKENS))
 
 
 def check_pair(acoustic: Component, vocoder: Component) -> None:
@@ -129,33 +111,37 @@ def npy(array: NDArray[np.float32]) -> bytes:
     return file.getvalue()
 
 
-def _half(file: VoiceFile, model: Model, audio: AudioSettings) -> Component:
+def _is_one_model(file: VoiceFile) -> bool:
+    """A fast voice is. The others store their components apart."""
+    return "vocoder" not in file.manifest.settings
+
+
+def _component(file: VoiceFile, model: Model, audio: AudioSettings) -> Component:
     return Component(
         model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
     )
 
 
-def _stored_half(file: VoiceFile, role: str) -> Component:
+def _stored_component(file: VoiceFile, role: str) -> Component:
     settings = file.manifest.settings
     if role not in settings:
         raise InputError(f"{file.path} holds no {role} model of its own")
     with file.blamed(), zipfile.ZipFile(file.path) as archive:
         names = [name.removeprefix(f"{role}/") for name in archive.namelist() if name.startswith(f"{role}/")]
         weights = file.read(f"{role}/{MODEL_PART}")
-        kinds: dict[str, type[Model]] = {kind.__name__: kind for kind in _ARCHITECTURES}
-        model = kinds[architecture_of(weights)].from_bytes(weights, file.path)
+        model = resolve(FAMILIES[architecture_of(weights)].model).from_bytes(weights, file.path)
         stored = {name.removesuffix(".onnx"): file.read(f"{role}/{name}") for name in names if name.endswith(".onnx")}
-        half = _half(file, model, AudioSettings(**settings["audio"]))
+        component = _component(file, model, AudioSettings(**settings["audio"]))
         if isinstance(model, Pretrained):
-            half = half._replace(statistics=model.with_context(context_of(file, role)).statistics)
-        return half._replace(exported=graphs.Exported(stored, settings[role], weights))
+            component = component._replace(statistics=model.with_context(context_of(file, role)).statistics)
+        return component._replace(exported=graphs.Exported(stored, settings[role], weights))
 
 
-def digest_of(half: Component | None) -> str | None:
+def digest_of(component: Component | None) -> str | None:
     """Tells one model from another, for a run that must go on with the same."""
-    if half is None:
+    if component is None:
         return None
-    digest = hashlib.sha256(repr(half.audio).encode())
-    for tensor in half.model.state_dict().values():
+    digest = hashlib.sha256(repr(component.audio).encode())
+    for tensor in component.model.state_dict().values():
         digest.update(tensor.numpy().tobytes())
-    return f"a {half.kind} ({half.digest or digest.hexdigest()[:12]})"
+    return f"a {component.kind} ({component.digest or digest.hexdigest()[:12]})"

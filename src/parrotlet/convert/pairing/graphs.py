@@ -27,6 +27,7 @@ from parrotlet.models.parallel_wavegan import PWGGenerator
 from parrotlet.models.storage import Model
 from parrotlet.models.waveflow import ConditionalWaveFlow, ResidualBlock
 from parrotlet.models.weight_norm import fold_weight_norm
+from parrotlet.synthesis.families import family_of, resolve
 
 # The lengths of the examples. Each differs from the other and from 1, so that the exporter ties none to another.
 _TOKENS, _FRAMES = 11, 13
@@ -43,29 +44,30 @@ class Exported(NamedTuple):
 
 
 def export(model: Model, statistics: ZScore | None) -> Exported:
-    match model, statistics:
-        case tacotron2.Tacotron2(), _:
-            return export_tacotron2(model, statistics)
-        case transformer_tts.TransformerTTS(), _:
-            return export_transformer_tts(model, statistics)
-        case FastSpeech2(), ZScore():
-            return export_fastspeech2(model, statistics)
-        case HiFiGANGenerator() | PWGGenerator(), ZScore():
-            return export_generator(model, statistics)
-        case ConditionalWaveFlow(), None:
-            return export_waveflow(model)
-        case Vocoder(), None:
-            return export_source_filter(model)
-    raise TypeError(f"no graphs for a {type(model).__name__} with {statistics}")
+    if not family_of(model).shares_weights:
+        return _export(model, statistics)
+    weights = model.to_bytes(half=True)
+    plain = _export(type(model).from_bytes(weights), statistics)
+    graphs = {name: onnx.load_from_string(graph) for name, graph in plain.graphs.items()}
+    for graph in graphs.values():
+        share_weights(graph.graph, weights, WEIGHTS_PART)
+    return Exported({name: graph.SerializeToString() for name, graph in graphs.items()}, plain.settings, weights)
 
 
 def export_compact(model: Model, statistics: ZScore | None) -> Exported:
     """With the matrices rounded to int8, and held only in `weights`. The graphs still compute in float32."""
     weights = model.to_bytes(int8=True)
     model, stored = type(model).from_bytes(weights), StoredRows(weights, WEIGHTS_PART)
-    plain = _export_controller(model) if isinstance(model, Vocoder) else export(model, statistics)
+    plain = _export(model, statistics)
     graphs = {name: stored.shared(graph) for name, graph in plain.graphs.items()}
     return Exported(graphs, plain.settings | {"compact": True}, weights)
+
+
+def _export(model: Model, statistics: ZScore | None) -> Exported:
+    family = family_of(model)
+    if not family.export or (family.needs_statistics and not statistics):
+        raise TypeError(f"no graphs for a {type(model).__name__} with {statistics}")
+    return resolve(family.export)(model, statistics)
 
 
 def _graph(
@@ -215,22 +217,14 @@ def export_generator(model: HiFiGANGenerator | PWGGenerator, statistics: ZScore)
     return Exported({"generator": graph}, {"kind": "convolutional", "context_frames": model.context_frames})
 
 
-def export_source_filter(model: Vocoder) -> Exported:
-    weights = model.to_bytes(half=True)
-    plain = _export_controller(Vocoder.from_bytes(weights))
-    controls = onnx.load_from_string(plain.graphs["controls"])
-    share_weights(controls.graph, weights, WEIGHTS_PART)
-    return Exported({"controls": controls.SerializeToString()}, plain.settings, weights)
-
-
-def _export_controller(model: Vocoder) -> Exported:
+def export_source_filter(model: Vocoder, statistics: None = None) -> Exported:
     frames = {"mel": torch.zeros(1, _FRAMES, MEL_BANDS), "pitch_hz": torch.ones(1, _FRAMES)}
     controls = export_graph(model.controller, frames, ["controls"], dict.fromkeys(frames, (1,)))
     settings = {"kind": "source_filter", "context_frames": model.controller.stack.reach}
     return Exported({"controls": controls.SerializeToString()}, settings)
 
 
-def export_waveflow(model: ConditionalWaveFlow) -> Exported:
+def export_waveflow(model: ConditionalWaveFlow, statistics: None = None) -> Exported:
     model = _folded(model)
     n_mels, channels, flows = model.config["n_mels"], model.config["channels"], model.decoder.flows
     rows_above = [cast(ResidualBlock, block).rows_above for block in flows[0].resnet]

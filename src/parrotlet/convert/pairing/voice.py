@@ -15,7 +15,6 @@ from parrotlet.text.languages import language_named
 from parrotlet.voices.file import Manifest, write_voice
 
 TARGET_RMS = 0.07  # the bundled voices' level
-_CALIBRATION = {"en": "The old bridge is much too narrow for a bus.", "zh": "中华门外，那座桥太窄，货车开不过去。"}
 
 
 def write_pair(
@@ -42,8 +41,8 @@ def write_pair(
         "gains": [1.0] * len(embeddings),
     }
     parts = {SPEAKERS_PART: npy(embeddings)}
-    for role, half in (("acoustic", acoustic), ("vocoder", vocoder)):
-        own, settings[role] = half.parts(role, compact=compact)
+    for role, component in (("acoustic", acoustic), ("vocoder", vocoder)):
+        own, settings[role] = component.parts(role, compact=compact)
         parts |= own
     manifest = Manifest(
         name=name or Path(path).stem,
@@ -95,7 +94,8 @@ def _gains(manifest: Manifest, parts: Mapping[str, bytes], log_base: float) -> l
     Only the default speaker goes through the vocoder. The others, who may be hundreds, are compared by their mels.
     """
     engine = engine_from_parts(manifest, parts.__getitem__, threads=min(os.cpu_count() or 1, 4))
-    words, _ = language_named(manifest.language).read(_CALIBRATION[manifest.language])
+    language = language_named(manifest.language)
+    words, _ = language.read(language.calibration_sentence)
     with warnings.catch_warnings(action="ignore", category=ParrotletWarning):  # of a sentence that nobody asked for
         samples = np.concatenate(list(engine.speak(words, seed=0, speaker=None, low_latency=False).pieces))
         tokens = engine.tokens(words)

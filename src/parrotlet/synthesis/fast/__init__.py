@@ -6,5 +6,20 @@ from parrotlet.synthesis.fast.loudness import TARGET_DB, frame_power
 from parrotlet.synthesis.fast.render import fixed_noise, noise_runs
 from parrotlet.synthesis.fast.retiming import between
 from parrotlet.synthesis.fast.settings import Settings
+from parrotlet.synthesis.fast.vocoder import SourceFilter, SourceFilterVocoder
 
-__all__ = ['FastAcousticModel', 'FastEngine', 'Settings', 'TARGET_DB', 'between', 'fixed_noise', 'frame_power', 'graphs_of', 'noise_runs', 'open_engine', 'settings_of']
+__all__ = [
+    "TARGET_DB",
+    "FastAcousticModel",
+    "FastEngine",
+    "Settings",
+    "SourceFilter",
+    "SourceFilterVocoder",
+    "between",
+    "fixed_noise",
+    "frame_power",
+    "graphs_of",
+    "noise_runs",
+    "open_engine",
+    "settings_of",
+]

@@ -1,6 +1,6 @@
 """Tokens to a mel and its pitch, at the speed and pitch that each word asks for."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +9,13 @@ from numpy.typing import NDArray
 from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.audio.samples import Floats
 from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.durations import natural_steps, rounded, steps_at
-from parrotlet.synthesis.fast.retiming import Frames, places_for
+from parrotlet.synthesis.fast.remedies import lead_in_for, lead_in_steps, natural_steps, silences
+from parrotlet.synthesis.fast.retiming import Frames, places_for, rounded, steps_at
 from parrotlet.synthesis.fast.settings import Settings
 from parrotlet.synthesis.graphs import Network
-from parrotlet.text.tokens import Tokens, parse_tokens
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Phone, Style
 
-_PAUSE_RADIUS_FRAMES = 8
-_REPEAT_RADIUS_FRAMES = 1
 _LEAD_IN_CONTEXT_STEPS = 26  # as far back as the pitch and the mel can see
 _LEAD_IN_HEARD_STEPS = 2  # the end of its pause, in which the first sound may begin
 
@@ -39,7 +37,6 @@ class FastAcousticModel:
         self._encoder, self._pitch, self._mel = map(graph, ("encoder", "pitch", "mel"))
         self._settings = settings
         self._ids = {symbol: index for index, symbol in enumerate(settings.symbols)}
-        self._lead_in = parse_tokens(settings.lead_in)
 
     def frames(self, tokens: Tokens, styles: Sequence[Style]) -> Frames:
         """`styles` has one for each word."""
@@ -54,7 +51,7 @@ class FastAcousticModel:
                 own = mel[edges[run.start] : edges[run.stop]]
                 places.append(edges[run.start] + places_for(_frames_of(run, speed, natural, encoded), own))
             frames = frames.sampled(np.concatenate(places))
-        for following, radius, count in self._silences(tokens, runs):
+        for following, radius, count in silences(tokens, runs, self._settings):
             frames = frames.with_silence(frames.edges[following] - 0.5, radius, count)
         return frames
 
@@ -63,14 +60,13 @@ class FastAcousticModel:
         encoded, runs = self._encode(tokens.phones), tokens.runs([style.speed for style in styles])
         natural = self._natural_steps(encoded, tokens)
         spoken = sum(_frames_of(run, speed, natural, encoded) for run, speed in runs)
-        return spoken + sum(count for _, _, count in self._silences(tokens, runs))
+        return spoken + sum(count for _, _, count in silences(tokens, runs, self._settings))
 
     def _natural_steps(self, encoded: _Encoded, tokens: Tokens) -> NDArray[np.float64]:
         return natural_steps(encoded.predicted, tokens, self._settings, led_in=len(encoded.unheard_steps) > 0)
 
     def _encode(self, phones: list[Phone]) -> _Encoded:
-        settings = self._settings
-        lead_in = self._lead_in if len(phones) <= (settings.lead_in_max_tokens or len(phones)) else []
+        lead_in = lead_in_for(phones, self._settings)
         read = [phones[0], *lead_in, *phones[1:]]
         try:
             ids = np.array([[self._ids[phone.symbol] for phone in read], [phone.tone for phone in read]], np.int64)
@@ -78,12 +74,11 @@ class FastAcousticModel:
             raise InputError(f"the voice is damaged: it has no symbol {error}") from error
         log_steps, for_pitch, for_mel = self._encoder(ids[:1], ids[1:])
         predicted = np.expm1(log_steps[0])
-        if lead_in and settings.lead_in_pause_steps:  # the space after it takes the place of `^`
-            unheard = rounded(np.maximum(predicted[: len(lead_in)], 1, dtype=np.float64))
-            unheard[-1] += settings.lead_in_pause_steps
+        unheard = lead_in_steps(predicted[: len(lead_in)], self._settings)
+        if len(unheard):  # the space after it takes the place of `^`
             return _Encoded(predicted[len(lead_in) :], for_pitch, for_mel, unheard)
         kept = [0, *range(len(lead_in) + 1, len(read))] if lead_in else slice(None)
-        return _Encoded(predicted[kept], for_pitch, for_mel, np.zeros(0, np.int64), len(lead_in))
+        return _Encoded(predicted[kept], for_pitch, for_mel, unheard, len(lead_in))
 
     def _decode(
         self, encoded: _Encoded, steps: NDArray[np.int64], semitones: Sequence[tuple[slice, float]]
@@ -105,17 +100,6 @@ class FastAcousticModel:
         (mel,) = self._mel(encoded.for_mel, token, place, pitch_hz)
         cut = max(unheard - first - _LEAD_IN_HEARD_STEPS, 0) * FRAMES_PER_STEP
         return mel[0, cut:], pitch_hz[0, cut:], np.maximum(edges - cut, 0)
-
-    def _silences(self, tokens: Tokens, runs: Sequence[tuple[slice, float]]) -> Iterator[tuple[int, int, int]]:
-        """The token that each goes before, how far from there it may go, and its frames."""
-        settings, wanted = self._settings, []
-        if settings.pause_silence_steps:
-            wanted += [(mark + 1, _PAUSE_RADIUS_FRAMES, settings.pause_silence_steps) for mark in tokens.inner_marks]
-        if settings.repeat_silence_steps:
-            wanted += [(vowel, _REPEAT_RADIUS_FRAMES, settings.repeat_silence_steps) for vowel in tokens.repeats]
-        for following, radius, steps in wanted:
-            speed = next(speed for run, speed in runs if following < run.stop)
-            yield following, radius, round(steps * FRAMES_PER_STEP / speed)
 
 
 def _frames_of(run: slice, speed: float, natural: NDArray[np.float64], encoded: _Encoded) -> int:

@@ -1,17 +1,16 @@
 """Speaking with a fast voice: a sentence's mel is made whole, and then vocoded piece by piece."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from parrotlet.audio.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
-from parrotlet.audio.samples import Floats, Samples
 from parrotlet.synthesis.engine import SegmentAudio
 from parrotlet.synthesis.fast.acoustic import FastAcousticModel
 from parrotlet.synthesis.fast.loudness import Silences, frame_power, gain_for
 from parrotlet.synthesis.fast.retiming import Frames
 from parrotlet.synthesis.fast.settings import Settings
-from parrotlet.synthesis.fast.vocoder import Cores, PiecewiseVocoder, Vocoder
+from parrotlet.synthesis.fast.vocoder import Cores, SourceFilter, SourceFilterVocoder
 from parrotlet.synthesis.graphs import Graph, Network
 from parrotlet.text.tokens import SPACE, Tokens, tokens_of
 from parrotlet.text.words import Word
@@ -22,13 +21,12 @@ _LARGE_BLOCK_BYTES = 16 << 20
 
 
 class FastEngine:
-    is_light = True
-
-    def __init__(self, settings: Settings, graph: Callable[[str], Network], vocoder: Vocoder, cores: Cores) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: Settings, graph: Callable[[str], Network], vocoder: SourceFilter, cores: Cores | None = None
+    ) -> None:
+        self.settings, self.max_tokens = settings, settings.max_tokens
         self.languages: Sequence[str] = settings.languages
-        self.max_tokens = settings.max_tokens
-        self.acoustic, self._vocoder, self._cores = FastAcousticModel(graph, settings), vocoder, cores
+        self.acoustic, self.vocoder, self._cores = FastAcousticModel(graph, settings), vocoder, cores or Cores(1)
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         with self._cores.working():
@@ -38,16 +36,12 @@ class FastEngine:
             gain = gain_for(power)
             silences = Silences(power * gain**2, self.settings.silence_db)
             mel, pitch_hz = frames.mel[silences.sounding], frames.pitch_hz[silences.sounding]
-            pieces = self._vocoder(mel, pitch_hz, seed, gain, low_latency=low_latency)
+            pieces = self.vocoder(mel, seed, pitch_hz, low_latency=low_latency, gain=gain)
             return SegmentAudio(_word_seconds(frames, tokens), silences.restored(pieces))
 
     def sample_count(self, words: Sequence[Word]) -> int:
         """How many `speak` gives."""
         return self.acoustic.frame_count(tokens_of(words), [word.style for word in words]) * HOP_SAMPLES
-
-    def vocode(self, mel: Floats, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
-        """The vocoder alone, on the mel and pitch of a recording."""
-        return self._vocoder(mel, pitch_hz, seed, 1.0, low_latency=False)
 
 
 def settings_of(file: VoiceFile) -> Settings:
@@ -80,5 +74,10 @@ def _word_seconds(frames: Frames, tokens: Tokens) -> list[tuple[float, float]]:
 
 
 def open_engine(file: VoiceFile, threads: int) -> FastEngine:
-    settings, graph, cores = settings_of(file), graphs_of(file), Cores(threads)
-    return FastEngine(settings, graph, PiecewiseVocoder(graph, settings, cores), cores)
+    settings, graph = settings_of(file), graphs_of(file)
+    vocoder = SourceFilterVocoder(graph("controls"), settings.vocoder_reach_frames, settings.fft_samples, threads)
+    return FastEngine(settings, graph, vocoder, vocoder.cores)
+
+
+def open_vocoder(file: VoiceFile, threads: int) -> SourceFilter:
+    return open_engine(file, 1).vocoder

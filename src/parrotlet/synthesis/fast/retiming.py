@@ -1,6 +1,7 @@
-"""Editing a sentence's frames in time, between the acoustic model and the vocoder."""
+"""Speed and pauses: the steps that each token gets, and then editing the frames in time before the vocoder."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,9 +9,15 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.framing import MEL_FLOOR, MEL_MEAN, MEL_SCALE
 from parrotlet.audio.samples import Floats
+from parrotlet.text.tokens import END, MARKS, START
+from parrotlet.text.words import Phone
 
 Places = NDArray[np.float64]
 
+_SLOWEST = 0.6
+# The model makes this power of a higher speed. More sounds smoother, but swallows the phones that fall to one step.
+_SHARE_OF_HASTE = 0.45
+_PAUSE_CLAIM = 0.3
 _SILENCE = (math.log(MEL_FLOOR) - MEL_MEAN) / MEL_SCALE
 _FADE_DEPTH, _FADE_FRAMES = 1.5, 4
 _SYLLABLE_FRAMES = 24
@@ -75,3 +82,26 @@ def places_for(count: int, mel: Floats) -> Places:
         low, high = (factor, high) if kept.sum() < count else (low, factor)
     places = np.searchsorted(kept.cumsum(), middles).clip(0, len(mel) - 1)
     return np.convolve(np.pad(places, 1, "edge"), [0.2, 0.6, 0.2], "valid")
+
+
+def rounded(steps: NDArray[np.float64]) -> NDArray[np.int64]:
+    return (steps + 0.5).astype(np.int64)
+
+
+def steps_at(speed: float, natural: NDArray[np.float64], phones: Sequence[Phone]) -> NDArray[np.int64]:
+    """The part of a change of speed that the model makes well. The rest is made in its mel."""
+    steps = rounded(natural)
+    if speed < 1:
+        slowed = rounded(natural / max(speed, _SLOWEST))
+        if phones[0] == START:
+            slowed[:2] = steps[:2]  # or they would fill with a stray vowel
+        return slowed
+    if speed == 1:
+        return steps
+    # Steps are dealt out by priority, like seats in an election: each token keeps one, and pauses give way first.
+    claims = natural * [_PAUSE_CLAIM if phone.symbol in MARKS or phone in (START, END) else 1 for phone in phones]
+    owners = np.repeat(np.arange(len(steps)), steps)
+    rank = np.arange(len(owners)) - np.repeat(steps.cumsum() - steps, steps)
+    priority = np.where(rank == 0, np.inf, claims[owners] / (rank + 0.5))
+    count = max(round(len(owners) / speed**_SHARE_OF_HASTE), len(steps))
+    return np.bincount(owners[np.argsort(-priority, kind="stable")[:count]])

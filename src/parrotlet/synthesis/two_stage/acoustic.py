@@ -165,10 +165,3 @@ class AutoregressiveRunner(AttentionRunner):
         stops = self.stop_rule(text["ids"].shape[1] - 1, wait_for_peak=wait_for_peak)
         steps, _, [reached_limit] = decode(advance, run(self.encoder, text), stops, range(max_steps))
         return self.finished(steps, self.postnet, bool(reached_limit))
-
-
-ACOUSTIC_KINDS: dict[str, Callable[..., AcousticModel]] = {
-    "fast": FastVoiceRunner,
-    "parallel": ParallelRunner,
-    "autoregressive": AutoregressiveRunner,
-}

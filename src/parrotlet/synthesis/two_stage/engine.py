@@ -1,35 +1,38 @@
-"""Speaks an imported voice: words to the model's own tokens, to a log-mel, to samples."""
+"""Speaks a two-stage voice: words to the model's own tokens, to a log-mel, to samples."""
 
 import io
 import itertools
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.audio.mel import split_pitch
 from parrotlet.audio.samples import Samples
 from parrotlet.decoding.alignment import faults
 from parrotlet.errors import InputError, ParrotletWarning
-from parrotlet.synthesis.engine import SegmentAudio
-from parrotlet.synthesis.two_stage.acoustic import ACOUSTIC_KINDS, AcousticModel, Prediction
-from parrotlet.synthesis.two_stage.parts import open_half
+from parrotlet.synthesis.engine import SegmentAudio, Vocoder
+from parrotlet.synthesis.families import FAMILIES, resolve
+from parrotlet.synthesis.graphs import Graph
+from parrotlet.synthesis.two_stage.acoustic import AcousticModel, Prediction
 from parrotlet.synthesis.two_stage.prosody import Numbers, formants_lowered, played_faster
-from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
 from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet.spellings import Token
 from parrotlet.text.words import Word
 from parrotlet.voices.file import Manifest, VoiceFile
 
+MODEL_PART = "model.safetensors"
 SPEAKERS_PART = "speakers.npy"
 """An embedding for each speaker, if the acoustic model takes one."""
 MAX_TOKENS = 130
 """Parakeet's corpora have clips of up to ten seconds, and attention is apt to fail on longer texts than it has seen."""
+# A smaller acoustic graph is done before a second thread would be of use. Threads then take a sentence each.
+_LARGE_GRAPH_BYTES = 16 << 20
 
 
 class TwoStageEngine:
-    is_light = False
-
     def __init__(
         self, manifest: Manifest, read: Callable[[str], bytes], acoustic: AcousticModel, vocoder: Vocoder
     ) -> None:
@@ -56,11 +59,10 @@ class TwoStageEngine:
         frames = np.arange(len(prediction.mel) + 1)
         frame_ratios = ratios[np.searchsorted(prediction.ends, frames[:-1] + 0.5)]
         mel, pitch_hz = split_pitch(prediction.mel, len(self.band_hz))
-        if (frame_ratios == 1).all():
-            pieces = self.vocoder(mel, random, pitch_hz)
-        else:
-            mel = formants_lowered(mel, frame_ratios, self.band_hz)
-            pieces = played_faster(self.vocoder(mel, random, pitch_hz), frame_ratios, self.hop_samples)
+        is_shifted = (frame_ratios != 1).any()
+        mel = formants_lowered(mel, frame_ratios, self.band_hz) if is_shifted else mel
+        pieces = self.vocoder(mel, random, pitch_hz, low_latency=low_latency)
+        pieces = played_faster(pieces, frame_ratios, self.hop_samples) if is_shifted else pieces
         frame_seconds = np.r_[0, np.cumsum(1 / frame_ratios)] * self.hop_samples / self.rate
         edges = np.interp(np.r_[0, prediction.ends], frames, frame_seconds).tolist()
         return SegmentAudio(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
@@ -82,8 +84,29 @@ def open_engine(file: VoiceFile, threads: int) -> TwoStageEngine:
 
 
 def engine_from_parts(manifest: Manifest, read: Callable[[str], bytes], threads: int) -> TwoStageEngine:
-    acoustic = open_half("acoustic", ACOUSTIC_KINDS, manifest.settings, read, threads)
-    return TwoStageEngine(manifest, read, acoustic, open_vocoder(manifest.settings, read, threads))
+    acoustic, vocoder = (_open_component(role, manifest, read, threads) for role in ("acoustic", "vocoder"))
+    return TwoStageEngine(manifest, read, acoustic, vocoder)
+
+
+def open_vocoder(file: VoiceFile, threads: int) -> Vocoder:
+    return _open_component("vocoder", file.manifest, file.read, threads)
+
+
+def _open_component(role: str, manifest: Manifest, read: Callable[[str], bytes], threads: int) -> Any:
+    """Its parts lie in the folder of its role, and its settings stand under that name."""
+    options = dict(manifest.settings[role])
+    kind, is_compact = options.pop("kind"), options.pop("compact", False)
+    family = {each.kind: each for each in FAMILIES.values() if each.role == role}[kind]
+    weights = read(f"{role}/{MODEL_PART}") if is_compact or family.shares_weights else b""
+
+    def graph(name: str) -> Graph:
+        model = read(f"{role}/{name}.onnx")
+        size = len(model) + 4 * len(weights)  # a compact graph's weights open as float32
+        is_small = family.shares_weights or (role == "acoustic" and size < _LARGE_GRAPH_BYTES)
+        return Graph(model, threads=1 if is_small else threads, files={WEIGHTS_PART: weights} if weights else None)
+
+    arguments = [manifest.settings["hop_samples"]] if role == "vocoder" else []
+    return resolve(family.runner)(graph, *arguments, **options)
 
 
 def sounds_by_word(tokens: Sequence[Token]) -> list[list[int]]:

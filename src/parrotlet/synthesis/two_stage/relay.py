@@ -10,30 +10,27 @@ from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 from parrotlet.synthesis import fast
-from parrotlet.synthesis.engine import Engine, SegmentAudio
-from parrotlet.synthesis.two_stage.vocoders import Vocoder, open_vocoder
+from parrotlet.synthesis.engine import Engine, SegmentAudio, Vocoder, open_vocoder
 from parrotlet.text.words import Word
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import VoiceFile
 
 
 class RelayEngine:
-    is_light = False
-
     def __init__(self, file: VoiceFile, reader: Engine, vocoder: Vocoder) -> None:
         self._reader, self._vocoder = reader, vocoder
         self._file, self._audio = file, file.manifest.settings["audio"]
         self.languages, self.max_tokens = self._reader.languages, self._reader.max_tokens
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
-        take = self._reader.speak(words, seed=seed, speaker=None, low_latency=False)
-        return take._replace(pieces=self._rebuilt(take.pieces, seed))
+        audio = self._reader.speak(words, seed=seed, speaker=None, low_latency=False)
+        return audio._replace(pieces=self._rebuilt(audio.pieces, seed))
 
     def _rebuilt(self, pieces: Iterator[Samples], seed: int) -> Iterator[Samples]:
         said = np.concatenate(list(resampled(pieces, RATE, self._file.manifest.rate)))
         with self._file.blamed():
             mel = log_mel(at_full_level(said) if self._audio["logarithm"] == "ln" else said, self._audio)
-            made = np.concatenate(list(self._vocoder(mel, np.random.default_rng(seed))))[: len(said)]
+            made = np.concatenate(list(self._vocoder(mel, seed)))[: len(said)]
         yield at_level(made, said)
 
 
@@ -42,8 +39,7 @@ def reader_of(file: VoiceFile) -> VoiceFile:
 
 
 def open_engine(file: VoiceFile, threads: int) -> RelayEngine:
-    vocoder = open_vocoder(file.manifest.settings, file.read, threads)
-    return RelayEngine(file, fast.open_engine(reader_of(file), threads), vocoder)
+    return RelayEngine(file, fast.open_engine(reader_of(file), threads), open_vocoder(file, threads))
 
 
 def at_level(made: Samples, original: Samples) -> Samples:

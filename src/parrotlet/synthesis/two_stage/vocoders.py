@@ -3,19 +3,18 @@
 import abc
 import functools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from parrotlet.audio.framing import TRAINED_FFT_SAMPLES
 from parrotlet.audio.samples import Floats, Samples
 from parrotlet.decoding.waveflow import fold, invert
-from parrotlet.errors import InputError
-from parrotlet.synthesis.fast.render import Renderer
+from parrotlet.synthesis.engine import Seed, Vocoder
+from parrotlet.synthesis.fast import SourceFilterVocoder
 from parrotlet.synthesis.graphs import Graph
 from parrotlet.synthesis.two_stage.acoustic import run
-from parrotlet.synthesis.two_stage.parts import open_half
 from parrotlet.synthesis.two_stage.prosody import Mel
 
 # A short first piece is heard soon. Later ones are longer, since each pays for its context.
@@ -24,46 +23,35 @@ _FIRST_FRAMES, _MAX_FRAMES = 48, 192
 _UPSAMPLER_CONTEXT_FRAMES = 4  # two that it sees, and two that it trims
 
 
-class Vocoder(Protocol):
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        """Pieces of whole frames. Only the source-filter vocoder needs a pitch for each frame."""
-
-
 class BaseConvolutional(abc.ABC):
     """HiFiGAN and Parallel WaveGAN."""
 
+    is_light = False
     hop_samples: int
 
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        return self.render(mel, random.standard_normal(len(mel) * self.hop_samples, np.float32))
+    def __call__(
+        self, mel: Mel, seed: Seed, pitch_hz: Floats | None = None, *, low_latency: bool = False
+    ) -> Iterator[Samples]:
+        return self.render(mel, np.random.default_rng(seed).standard_normal(len(mel) * self.hop_samples, np.float32))
 
     @abc.abstractmethod
     def render(self, mel: Mel, noise: Samples) -> Iterator[Samples]: ...
 
 
-class BaseSourceFilter(abc.ABC):
-    """The fast voices' vocoder, and the one for any speaker."""
-
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
-        if pitch_hz is None:
-            raise InputError("the voice is damaged: its vocoder needs a pitch, and its acoustic model gives none")
-        return self.render(mel, pitch_hz, int(random.integers(1 << 32)))
-
-    @abc.abstractmethod
-    def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]: ...
-
-
 class BaseFlow(abc.ABC):
     """WaveFlow. Each row widens what a sample depends on, to far more than a sentence, so there is one piece."""
 
+    is_light = False
     hop_samples: int
     n_group: int
     sigma: float
 
-    def __call__(self, mel: Mel, random: np.random.Generator, pitch_hz: Floats | None = None) -> Iterator[Samples]:
+    def __call__(
+        self, mel: Mel, seed: Seed, pitch_hz: Floats | None = None, *, low_latency: bool = False
+    ) -> Iterator[Samples]:
         # The upsampler trims up to two frames, and folding up to a column.
         padded = np.pad(mel, ((0, 2 + math.ceil(self.n_group / self.hop_samples)), (0, 0)), "edge")
-        noise = self.sigma * random.standard_normal(len(padded) * self.hop_samples, np.float32)
+        noise = self.sigma * np.random.default_rng(seed).standard_normal(len(padded) * self.hop_samples, np.float32)
         yield self.render(padded, noise)[: len(mel) * self.hop_samples]
 
     @abc.abstractmethod
@@ -95,16 +83,8 @@ class ConvolutionalVocoder(BaseConvolutional):
             yield made["audio"][wanted.start * hop : wanted.stop * hop, 0]
 
 
-class SourceFilter(BaseSourceFilter):
-    def __init__(self, graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> None:
-        self.controls, self.context_frames = graph("controls"), context_frames
-
-    def render(self, mel: Mel, pitch_hz: Floats, seed: int) -> Iterator[Samples]:
-        renderer = Renderer(pitch_hz, TRAINED_FFT_SAMPLES, seed)
-        for seen, wanted in _pieces(len(mel), self.context_frames):
-            [controls] = self.controls(mel[None, seen], pitch_hz[None, seen])
-            renderer.add(renderer.sounds(seen.start + wanted.start, controls[0, wanted]))
-            yield renderer.take()
+def source_filter_runner(graph: Callable[[str], Graph], hop_samples: int, *, context_frames: int) -> Vocoder:
+    return SourceFilterVocoder(graph("controls"), context_frames, TRAINED_FFT_SAMPLES)
 
 
 class FlowVocoder(BaseFlow):
@@ -141,15 +121,3 @@ class FlowVocoder(BaseFlow):
             history = [np.zeros((1, self.channels, rows, row.shape[-1]), np.float32) for rows in self.rows_above]
         log_scale, shift, *history = flow(row, condition, *history)
         return log_scale, shift, history
-
-
-_KINDS: dict[str, Callable[..., Vocoder]] = {
-    "convolutional": ConvolutionalVocoder,
-    "flow": FlowVocoder,
-    "source_filter": SourceFilter,
-}
-
-
-def open_vocoder(settings: Mapping[str, Any], read: Callable[[str], bytes], threads: int) -> Vocoder:
-    """From a voice's settings and parts."""
-    return open_half("vocoder", _KINDS, settings, read, threads, settings["hop_samples"])
