@@ -6,7 +6,7 @@ import pytest
 import parrotlet
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletWarning
-from parrotlet.text.language_id import Identifier
+from parrotlet.text.language_id import Identifier, english_or_mandarin
 
 ENGLISH = "It was late when they came home. She had lost the key.\n\n"
 
@@ -148,3 +148,17 @@ def test_english_does_not_load_the_model():
         "parrotlet.read('Hello world. Dr. Lee caught trains. It costs $4.50.'); assert not i._model.cache_info().misses"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "language"),
+    [
+        ("4、Amazon Web Services Lambda", "zh"),
+        ("1.2 Docker Compose", None),
+        ("（1）Git", None),
+        ("1, Git", None),
+        ("1. Open it.", "en"),
+    ],
+)
+def test_a_numbered_name_is_no_sign_of_english(line, language):
+    assert english_or_mandarin(line) == language
