@@ -85,9 +85,9 @@ def test_its_abbreviations_end_no_sentence(toy):
     assert [len(languages_of(text, prefer=each.code)) for each in (toy, plain)] == [1, 2]
 
 
-def test_its_own_voice_speaks_it_unasked(toy, wren):
+def test_its_own_voice_speaks_it_unasked(toy):
     speech = parrotlet.load(toy.default_voice, threads=1).say("mi jo e kili 2.", seed=1)
-    assert [word.text for word in speech.words] == ["mi", "jo", "e", "kili", "2"]
+    assert [word.written for word in speech.words] == ["mi", "jo", "e", "kili", "2"]
     assert np.abs(speech.samples).max() > 0.05
 
 
