@@ -12,7 +12,7 @@ from parrotlet.documents import superscripts
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import MathMl, take_formula
 from parrotlet.documents.preformatted import Preformatted
-from parrotlet.documents.ssml_values import phones_in
+from parrotlet.documents.ssml_values import pronunciation_in
 from parrotlet.documents.tags import (
     BLOCKS,
     HEADINGS,
@@ -26,7 +26,6 @@ from parrotlet.documents.tags import (
 )
 from parrotlet.documents.visibility import ELEMENTS, NO_EFFECTS, Kind, Styles, kind_of
 from parrotlet.errors import InputError
-from parrotlet.text.languages import Given
 from parrotlet.text.script import Cue, Heading, Manner, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
@@ -514,15 +513,15 @@ class Page:
         if not inked or not written.text.strip():
             return cues
         try:
-            phones = phones_in(self._inherited[-1].alphabet, html.unescape(written.text))
+            given = pronunciation_in(self._inherited[-1].alphabet, html.unescape(written.text))
         except InputError:
-            phones = None
-        if not phones:
+            given = None
+        if not given or not given.phones:
             return [Skipped(written.text, (written.start, written.end), "an unknown pronunciation"), *cues]
         first, last = inked[0], inked[-1]
         start = first.start + len(first.text) - len(first.text.lstrip())
         end = last.end - len(last.text) + len(last.text.rstrip())
-        said = Passage(text.strip(), start, end, first.manner, Given((0, 0), phones=phones))
+        said = Passage(text.strip(), start, end, first.manner, given)
         before, after = [Passage(" ", start, start)] * text[0].isspace(), [Passage(" ", end, end)] * text[-1].isspace()
         return [
             *(cue for cue in cues[: cues.index(first)] if not isinstance(cue, Passage)),

@@ -292,12 +292,12 @@ class _Document:
 
     def _phones(self, notation: str, alphabet: str) -> Given | None:
         try:
-            phones = ssml_values.phones_in(alphabet, notation)
+            given = ssml_values.pronunciation_in(alphabet, notation)
         except InputError as error:
             raise self._error(str(error)) from error
-        if phones is None:
+        if given is None:
             self._warn(f"alphabet={alphabet[:60]!r} is unknown, so the word is read as it is written: use ipa")
-        return Given((0, 0), phones=phones) if phones else None
+        return given if given and given.phones else None
 
     def _allowed(self, seconds: float) -> float:
         """A break's length, once it is counted against the limits."""

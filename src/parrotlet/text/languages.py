@@ -26,6 +26,8 @@ class Given(NamedTuple):
     """What the written characters are, as SSML's `say-as` tells it."""
     format: str | None = None
     """The order of a date's parts, such as "mdy", or of a duration's, such as "hm"."""
+    ipa: str | None = None
+    """The IPA, between slashes, that `phones` were parsed from as American English. Other accents parse it anew."""
 
 
 class Read(Protocol):

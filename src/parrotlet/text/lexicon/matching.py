@@ -12,7 +12,6 @@ from parrotlet.files import PathLike
 from parrotlet.text.han import HAN
 from parrotlet.text.languages import Given
 from parrotlet.text.lexicon.notations import meaning_of
-from parrotlet.text.words import Phones
 
 LONGEST_ENTRY = 500
 """Characters. It bounds the work at each place in a sentence, so that matching is linear."""
@@ -21,15 +20,13 @@ LONGEST_ENTRY = 500
 _LETTERS = rf"(?:(?![{HAN}])[^\W\d_]|[\u0300-\u036f])"
 _UNIT = rf"\d+(?:[.,:]\d+)*{_LETTERS}*|{_LETTERS}+(?:['’]{_LETTERS}+)*|\s+|."
 
-Meaning = tuple[Phones, ...] | str
-
 
 class _Node:
     __slots__ = ("following", "meanings")
 
     def __init__(self) -> None:
         self.following: dict[str, _Node] = {}
-        self.meanings: dict[str, Meaning] = {}
+        self.meanings: dict[str, Given] = {}
         """By the entry's own spelling, since "Polish" and "polish" end at the same node."""
 
 
@@ -43,14 +40,44 @@ def _key(unit: str) -> str:
 
 
 class Lexicon:
-    """The user's own pronunciations. It does not change once made, so threads may share it."""
+    """Your own pronunciations, which overrule the dictionary and the rules.
+
+    Make one with `Lexicon.of`. Every `lexicon` argument also takes a path or a mapping, but then parses it at each
+    call. A lexicon does not change once it is made, so threads may share it.
+
+    An entry is a word or a phrase, and matches whole words only, with their plurals and possessives. Its capitals
+    matter only where they set it apart from an everyday word, as in "Polish" and "US". Its pronunciation is one of:
+
+    - ARPAbet: `T AH0 M AA1 T OW2`
+    - IPA: `/təˈmɑːtoʊ/`
+    - pinyin with tones: `xi1 hong2 shi4`
+    - other words to read in its place: `sequel`
+
+    Examples:
+        >>> lexicon = Lexicon.of({"SQL": "sequel"})
+        >>> parrotlet.read("SQL", lexicon=lexicon)[0].spoken
+        'sequel'
+    """
 
     def __init__(self) -> None:
         self._root = _Node()
 
     @classmethod
     def of(cls, source: PathLike | Mapping[str, str] | Lexicon, encoding: str | None = None) -> Lexicon:
-        """A lexicon from a file or from a mapping of words to pronunciations."""
+        """Make a lexicon.
+
+        Args:
+            source: The path of a lexicon file, a mapping of words to pronunciations, or a lexicon, which is returned
+                as it is. Each line of a file has a word, a tab or `=`, and a pronunciation. CSV is read too.
+            encoding: That of a file which is not in UTF-8, such as "gbk".
+
+        Returns:
+            The lexicon. Of two entries for one word, the later wins.
+
+        Raises:
+            InputError: The file cannot be read, or an entry is faulty or longer than 500 characters. The message
+                names the line or the entry.
+        """
         if isinstance(source, Lexicon):
             return source
         lexicon = cls()
@@ -87,7 +114,14 @@ class Lexicon:
         node.meanings[_plain(written)] = meaning_of(notation.strip(), written)
 
     def find(self, sentence: str) -> list[Given]:
-        """The entries in a sentence, from left to right, the longest at each place."""
+        """Find the entries in a sentence, from left to right, taking the longest at each place.
+
+        Args:
+            sentence: Text on one line.
+
+        Returns:
+            A `Given` for each match, with its `span` in the sentence and either its `phones` or its `respelling`.
+        """
         units = [(_key(unit[0]), *unit.span()) for unit in re.finditer(_UNIT, sentence)]
         found, at = [], 0
         while at < len(units):
@@ -116,9 +150,7 @@ def _given(node: _Node | None, sentence: str, start: int, end: int) -> Given | N
     written = _plain(sentence[start:end])
     fitting = (node.meanings[entry] for entry in reversed(node.meanings) if _fits(entry, written))
     meaning = node.meanings.get(written) or node.meanings.get(written.lower()) or next(fitting, None)
-    if meaning is None:
-        return None
-    return Given((start, end), respelling=meaning) if isinstance(meaning, str) else Given((start, end), phones=meaning)
+    return meaning and meaning._replace(span=(start, end))
 
 
 def _fits(entry: str, written: str) -> bool:

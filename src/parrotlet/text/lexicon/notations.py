@@ -7,7 +7,7 @@ import unicodedata
 
 from parrotlet.errors import InputError
 from parrotlet.text.han import has_han
-from parrotlet.text.languages import language_named
+from parrotlet.text.languages import Given, language_named
 from parrotlet.text.words import Phones
 
 _ALPHABETS = ("ipa", "arpabet", "pinyin")
@@ -38,6 +38,13 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
     if alphabet:
         raise InputError(f"unknown alphabet {alphabet!r}: choose from {', '.join(_ALPHABETS)}")
     raise InputError(f"{notation!r} is not ARPAbet, pinyin with tones, or IPA between slashes")
+
+
+def given_from(notation: str, alphabet: str | None = None) -> Given:
+    """As `phones_from`, as a reading that has no span yet."""
+    is_ipa = (alphabet or alphabet_of(notation.strip())) == "ipa"
+    ipa = f"/{notation.strip().strip('/[]')}/" if is_ipa else None
+    return Given((0, 0), phones=phones_from(notation, alphabet), ipa=ipa)
 
 
 @functools.lru_cache(4096)
@@ -74,26 +81,27 @@ def alphabet_of(notation: str) -> str | None:
     return None
 
 
-def meaning_of(notation: str, written: str) -> tuple[Phones, ...] | str:
+def meaning_of(notation: str, written: str) -> Given:
     """What a lexicon entry asks for: phones, or words to read instead."""
     alphabet = alphabet_of(notation)
     is_chinese = has_han(written)
     if alphabet == "pinyin" and not is_chinese and len(notation.split()) == 1 and not _is_pinyin(notation):
-        return notation  # mp3
+        return Given((0, 0), notation)  # mp3
     if alphabet is None and is_chinese and not has_han(notation):
         syllables = notation.split()
         has_tones = not notation.isascii() or any(map(_is_numbered, syllables))
         if has_tones or (notation.islower() and len(syllables) == len(written) and all(map(_is_pinyin, syllables))):
             alphabet = "pinyin"
     if alphabet:
-        return phones_from(notation, alphabet)
+        return given_from(notation, alphabet)
     if not (re.search("[0-9A-Za-zÀ-ɏ]", notation) or has_han(notation)):
         raise InputError(f"{notation!r} has nothing to say in English or Chinese")
     if "-" in notation:
         from parrotlet.text.english.sounds.syllables import parse_syllables
 
-        return parse_syllables(notation) or notation
-    return notation
+        if phones := parse_syllables(notation):
+            return Given((0, 0), phones=phones)
+    return Given((0, 0), notation)
 
 
 def _is_pinyin(notation: str) -> bool:
