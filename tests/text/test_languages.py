@@ -171,3 +171,12 @@ def test_a_language_costs_nothing_until_it_is_used():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "parrotlet.text.mandarin" in loaded
     assert not [name for name in loaded if re.match(r"parrotlet\.text\.\w+\.|numpy", name)]
+
+
+@pytest.mark.parametrize("written", ["beer", "hero", "Mary", "father", "bother", "water", "tourist", "fairy"])
+def test_a_british_pronunciation_pasted_in_a_lexicon_or_in_ssml_is_kept(written):
+    (word,) = parrotlet.read(written, language="en-GB")
+    listed = parrotlet.read("zorp zorp's", language="en-GB", lexicon={"zorp": word.pronunciation})
+    script = f'<speak><phoneme alphabet="ipa" ph="{word.pronunciation.strip("/")}">zorp</phoneme></speak>'
+    assert listed[0].phones == parrotlet.read(script, language="en-GB")[0].phones == word.phones
+    assert listed[1].phones[0][:-1] == word.phones[0]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from parrotlet.text import english
 from parrotlet.text.british.dictionary import say
-from parrotlet.text.british.notation import as_british
+from parrotlet.text.british.notation import as_british, parse
 from parrotlet.text.british.rules import with_british_readings
 from parrotlet.text.british.transcription import VOWELS, to_phones
 from parrotlet.text.english.sounds import Token, pronounce
@@ -26,6 +26,7 @@ _NEARBY = 4
 
 
 def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[Skipped]]:
+    given = [each._replace(phones=parse(each.ipa)) if each.ipa else each for each in given]
     words, skipped = english.read(sentence, with_british_readings(sentence, given))
     settled = {each.span[0]: each for each in given}
     if _HAS_DIGIT(sentence):

@@ -179,5 +179,6 @@ def _with_ending(node: _Node, key: str, sentence: str, start: int, end: int) -> 
     if not given.phones:
         return Given((start, end), respelling=f"{given.respelling}'s")
     *others, last = given.phones
-    sound = last[-1].symbol[-1]
-    return Given((start, end), phones=(*others, last + to_phones(with_s(sound)[1:])))
+    sounds = with_s(last[-1].symbol[-1])[1:]
+    ipa = given.ipa and f"{given.ipa.removesuffix('/')}{sounds.replace('ᵻ', 'ɪ')}/"
+    return Given((start, end), phones=(*others, last + to_phones(sounds)), ipa=ipa)
