@@ -13,7 +13,8 @@ CAPITALS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 LETTERS = CAPITALS + CAPITALS.lower()
 
 Match = re.Match[str]
-_Seen, _Answer = TypeVar("_Seen"), TypeVar("_Answer")
+_Seen = TypeVar("_Seen")
+_Answer = TypeVar("_Answer")
 
 compiled: Callable[[str], re.Pattern[str]] = functools.cache(re.compile)
 

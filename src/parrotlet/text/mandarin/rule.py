@@ -1,9 +1,10 @@
-"""What a rule gives, and how it looks at the text around its match."""
+"""What a rule is, what it gives, and how it looks at the text around its match."""
 
 import enum
 import functools
 from typing import NamedTuple
 
+from parrotlet.text import normalisation
 from parrotlet.text.normalisation import Match
 
 LETTER = "[A-Za-zÀ-ÖØ-öø-ɏḀ-ỿﬀ-ﬆ]"
@@ -30,8 +31,8 @@ class Stretch(NamedTuple):
     text: str = ""
 
 
-Answer = str | list[Stretch]
-"""What a rule gives: an expression for the whole match, or its stretches."""
+Rule = normalisation.Rule[Match, str | list[Stretch]]
+"""A rule gives an expression for the whole match, or its stretches."""
 
 
 @functools.cache

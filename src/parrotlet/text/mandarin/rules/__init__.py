@@ -4,12 +4,12 @@ import itertools
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.dictionary import character
-from parrotlet.text.mandarin.rule import Answer, Kind, Stretch
+from parrotlet.text.mandarin.rule import Kind, Stretch
 from parrotlet.text.mandarin.rules import arithmetic, codes, dates, latin, quantities, symbols, times
-from parrotlet.text.normalisation import Match, Rule, RuleSet
+from parrotlet.text.normalisation import RuleSet
 
 # The first rule to accept wins, so the more particular come first. The last accepts anything.
-_RULES: tuple[Rule[Match, Answer], ...] = (
+_RULES = (
     *latin.ADDRESS_RULES,
     *times.RULES,
     *dates.RULES,

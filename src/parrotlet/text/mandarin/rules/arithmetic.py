@@ -2,9 +2,9 @@
 
 import unicodedata
 
-from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, near, precedes
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch, after, before, follows, near, precedes
 from parrotlet.text.mandarin.rules.numerals import NUMBER, cardinal, digits, number, value_of
-from parrotlet.text.normalisation import DIGITS, Match, Rule, compiled
+from parrotlet.text.normalisation import DIGITS, Match, compiled
 
 _RATIO_CUES = """
     比分 比例 比值 比率 之比 配比 比为 比是 大胜 小胜 险胜 完胜 战胜 获胜 取胜 胜出 力克 击败 打败 不敌 负于 惜败 惨败

@@ -1,10 +1,10 @@
 """Numbers that name something and are said digit by digit: telephones, rooms, trains, models, versions."""
 
-from parrotlet.text.mandarin.rule import after, before, follows, is_latin, listed, mentions, near, precedes
+from parrotlet.text.mandarin.rule import Rule, after, before, follows, is_latin, listed, mentions, near, precedes
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_amount, is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits, number
-from parrotlet.text.normalisation import Match, Rule, compiled
+from parrotlet.text.normalisation import Match, compiled
 
 _CALL_CUES = "电话 拨 致电 热线 打给 呼叫 分机 客服 传真 报警 急救 火警 手机号 座机 Tel TEL tel"
 _CODE_CUES = """

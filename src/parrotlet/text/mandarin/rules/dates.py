@@ -1,10 +1,10 @@
 """Dates and years."""
 
-from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, mentions, precedes
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch, after, before, follows, mentions, precedes
 from parrotlet.text.mandarin.rules.measures import is_amount
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
-from parrotlet.text.normalisation import Match, Rule, compiled
+from parrotlet.text.normalisation import Match, compiled
 
 _YEAR, _MONTH, _DAY = r"(?P<y>[12]\d{3})", r"(?P<m>1[0-2]|0?[1-9])", r"(?P<d>3[01]|[12]\d|0?[1-9])"
 _JOINTS = "-/.·"

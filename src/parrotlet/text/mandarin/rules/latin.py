@@ -1,10 +1,10 @@
 """Text in Latin letters, whose words English reads. In addresses and paths, the marks and digits are Chinese."""
 
 from parrotlet.text.figures import roman_value
-from parrotlet.text.mandarin.rule import LETTER, Kind, Stretch, follows, listed, precedes
+from parrotlet.text.mandarin.rule import LETTER, Kind, Rule, Stretch, follows, listed, precedes
 from parrotlet.text.mandarin.rules.numerals import cardinal, digits
 from parrotlet.text.mandarin.rules.symbols import NAMES
-from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule, compiled
+from parrotlet.text.normalisation import DIGITS, LETTERS, Match, compiled
 
 _SPELLED = listed("www http https ftp cn hk tw uk us io ai edu qq cc tv py js md sh")
 _PART = r"[A-Za-z\d][-A-Za-z\d_]{0,62}+"

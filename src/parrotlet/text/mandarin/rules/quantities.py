@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from parrotlet.text.mandarin.characters import is_han
-from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, is_latin, near, precedes
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch, after, before, follows, is_latin, near, precedes
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.measures import is_amount, is_counting, is_ordinal
 from parrotlet.text.mandarin.rules.numerals import NUMBER, digits, number, value_of
 from parrotlet.text.mandarin.rules.symbols import joins_range
 from parrotlet.text.mandarin.rules.units import CURRENCIES, SHARES, TEMPERATURES, UNITS, unit_name
-from parrotlet.text.normalisation import DIGITS, LETTERS, Match, Rule, compiled
+from parrotlet.text.normalisation import DIGITS, LETTERS, Match, compiled
 
 _SIGNS = {"-": "负", "±": "正负"}
 _BEFORE_A_MINUS = "是为到至达于得了有在从约温度算和与或比值率幅跌长数的上去以成低高小大如即取球"

@@ -3,11 +3,11 @@
 import unicodedata
 
 from parrotlet.text.mandarin.dictionary import lookup
-from parrotlet.text.mandarin.rule import Kind, Stretch, after, before, follows, is_latin, near, precedes, table
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch, after, before, follows, is_latin, near, precedes, table
 from parrotlet.text.mandarin.rules.arithmetic import in_equation
 from parrotlet.text.mandarin.rules.numerals import cardinal
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
-from parrotlet.text.normalisation import LETTERS, Match, Rule, compiled
+from parrotlet.text.normalisation import LETTERS, Match, compiled
 
 MARKS = (
     {"，": ",", "、": ",", "。": "."} | {mark: mark for mark in ",!?;…"} | dict.fromkeys("“”‘’\"'「」『』《》〈〉", "")

@@ -1,10 +1,10 @@
 """Times of day and lengths of time."""
 
-from parrotlet.text.mandarin.rule import Kind, Stretch, around, before, follows, is_latin, mentions, precedes
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch, around, before, follows, is_latin, mentions, precedes
 from parrotlet.text.mandarin.rules.arithmetic import is_ratio
 from parrotlet.text.mandarin.rules.measures import is_counting
 from parrotlet.text.mandarin.rules.numerals import cardinal, number
-from parrotlet.text.normalisation import Match, Rule, compiled
+from parrotlet.text.normalisation import Match, compiled
 
 _HALF = r" ?(?P<half>[AaPp])(?:\.[Mm]\.?|[Mm])(?![A-Za-z])"
 TIME = rf"(?P<h>\d\d?):(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d))?(?![\d:])(?:{_HALF})?"
