@@ -23,7 +23,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
         ("en", "你好。", "has no English word"),
         ("zh", "Good morning to you.", "has no Mandarin word"),
         ("en", "word " * 81, "longer than 80 words"),
-        ("fr", "Bonjour.", "only en and zh"),
+        ("fr", "Bonjour.", "unknown language 'fr'"),
     ],
     ids=range(7),
 )

@@ -196,7 +196,7 @@ def test_a_batch_that_cannot_fit_is_refused_with_a_number_of_pieces_that_can(cli
     [
         ("tacotron2", "lerning_rate = 1", {}, "did you mean learning_rate"),
         ("tacotron2", "[model]\nn_heads = 2", {}, r"model\.n_heads is not a setting"),
-        ("tacotron2", "", {"preset": "huge"}, "choose from paper, small"),
+        ("tacotron2", "", {"preset": "huge"}, "choose from medium, paper, small"),
         ("tacotron2", "model.d_encoder = 33", {}, "d_encoder must be even"),
         ("tacotron2", "model.d_prenet = 'wide'", {}, "d_prenet cannot be 'wide'"),
         ("tacotron2", "model = 3", {}, "model"),
