@@ -18,7 +18,7 @@ from parrotlet.corpus.features import mel_of
 from parrotlet.errors import InputError
 from parrotlet.gpu import backend
 from parrotlet.gpu.backend import TorchBackend
-from parrotlet.gpu.layouts import Layout
+from parrotlet.gpu.batches import Layout
 from parrotlet.models.tacotron2 import Encoder
 from parrotlet.server.request import parse_request
 from parrotlet.server.scheduler import Scheduler

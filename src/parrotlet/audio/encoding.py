@@ -6,8 +6,9 @@ from typing import ClassVar, Protocol
 
 from parrotlet.audio.samples import Samples
 
-FORMATS = ("mp3", "opus", "flac", "wav", "pcm")
-"""Each is a module here, with a class named `Codec`."""
+_MODULES = {"mp3": "mp3", "opus": "sndfile", "flac": "sndfile", "wav": "wav", "pcm": "wav"}
+FORMATS = tuple(_MODULES)
+"""Each has a class of its name in its module of `formats`."""
 
 
 class Codec(Protocol):
@@ -27,7 +28,7 @@ class Codec(Protocol):
 
 
 def codec_of(kind: str) -> type[Codec]:
-    return importlib.import_module(f"parrotlet.audio.formats.{kind}").Codec
+    return getattr(importlib.import_module(f"parrotlet.audio.formats.{_MODULES[kind]}"), kind.title())
 
 
 class Encoder:

@@ -24,7 +24,7 @@ def export_graph(
     An example must be longer than 1 on each free axis, or the exporter takes that length for fixed.
     """
     shapes = tuple(dict.fromkeys(free_axes.get(name, ()), torch.export.Dim.DYNAMIC) for name in inputs)
-    with torch.no_grad(), _hushed(), _uncollected(), _lstm_of_any_length():
+    with torch.no_grad(), _exporting(), _lstm_of_any_length():
         program = torch.onnx.export(
             module.eval(),
             tuple(inputs.values()),
@@ -54,22 +54,13 @@ def _lstm_of_any_length() -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def _uncollected() -> Iterator[None]:
-    """The collector would spend a sixth of the export walking PyTorch's own objects."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-
-
-@contextlib.contextmanager
-def _hushed() -> Iterator[None]:
-    """The exporter reports on its own internals, which a user can do nothing about."""
+def _exporting() -> Iterator[None]:
     before = logging.root.manager.disable
-    logging.disable(logging.WARNING)
+    logging.disable(logging.WARNING)  # the exporter reports on its own internals, which a user can do nothing about
+    gc.freeze()  # or a sixth of the export would go in walking PyTorch's own objects
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        gc.unfreeze()
         logging.disable(before)

@@ -15,9 +15,8 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.decoding.autoregressive import Step, decode
-from parrotlet.gpu.batches import Batched, InRows, rounded_up
+from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows, rounded_up
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.gpu.replay import overwrite
 from parrotlet.models.features import ZScore
 from parrotlet.models.optimized.kv_cache import preallocate

@@ -13,9 +13,8 @@ from torch.nn import functional as F
 
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, TRAINED_FFT_SAMPLES
 from parrotlet.audio.samples import Floats, Samples
-from parrotlet.gpu.batches import Batched, InRows, InStrips, rounded_up
+from parrotlet.gpu.batches import Arrays, Batched, InRows, InStrips, Rows, Strip, rounded_up
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.layouts import Arrays, Rows, Strip
 from parrotlet.models.fast_voice import Acoustic, FastVoice, Vocoder
 from parrotlet.models.fast_voice.acoustic import Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack

@@ -4,9 +4,8 @@ from typing import Any
 
 from torch import nn
 
-from parrotlet.gpu.batches import Batched, InRows
+from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.synthesis.two_stage import ParallelRunner

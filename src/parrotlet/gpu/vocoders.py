@@ -8,9 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.audio.samples import Samples
-from parrotlet.gpu.batches import Batched, InRows
+from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows
 from parrotlet.gpu.device import Device
-from parrotlet.gpu.layouts import Arrays, Rows
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.layers import channels_last, padding_mask

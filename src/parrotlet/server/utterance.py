@@ -52,7 +52,7 @@ class _Schedule:
     """Renders each segment in the step that needs it. Once speech has begun, any spare threads work ahead."""
 
     segments: Iterator[Segment]
-    """They may be gone through, and put back, before the first job is taken."""
+    """May be replaced by a copy until the first job is taken."""
 
     def __init__(self, share: Callable[[], int]) -> None:
         self._share, self.low_latency = share, False
@@ -144,29 +144,23 @@ class Utterance:
         if is_last := self._has_ended and not len(self._unencoded):
             self._encoder.close()
         is_given = is_last or not self._is_held or self.seconds > _MOST_HELD_SECONDS
-        return EncodedChunk(
-            self._encoder.take() if is_given else b"", len(samples) / RATE, words, marks, skipped, is_last
-        )
+        audio = self._encoder.take() if is_given else b""
+        return EncodedChunk(audio, len(samples) / RATE, words, marks, skipped, is_last)
 
     def _count(self) -> Iterator[EncodedChunk]:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty chunk ends a step."""
-        segments: list[Segment] = []
+        self._schedule.segments, segments = itertools.tee(self._schedule.segments)
         count = counted_before = 0
-        for segment in self._schedule.segments:
+        for segment in segments:
             if not isinstance(engine := segment.voice.engine, Countable):
-                self._schedule.segments, self._is_held = (
-                    itertools.chain(segments, [segment], self._schedule.segments),
-                    True,
-                )
+                self._is_held = True
                 return
-            count += round(segment.silence_seconds * RATE) + (
-                engine.sample_count(segment.words) if segment.words else 0
-            )
-            segments.append(segment)
+            count += round(segment.silence_seconds * RATE)
+            count += engine.sample_count(segment.words) if segment.words else 0
             if count - counted_before > _COUNTED_SAMPLES:
                 counted_before = count
                 yield EncodedChunk(b"", 0, [], [], [], is_last=False)
-        self._schedule.segments, self._encoder.sample_count = iter(segments), count
+        self._encoder.sample_count = count
 
     def _enough(self, *, low_latency: bool) -> Iterator[Speech]:
         while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(low_latency)):

@@ -8,7 +8,6 @@ from parrotlet.text.languages import language_named
 from parrotlet.voices.file import VoiceFile
 
 BUNDLED = Path(__file__).with_name("bundled")
-DEFAULT_VOICES = {"en": "wren", "zh": "myna"}
 
 
 def bundled_names() -> list[str]:

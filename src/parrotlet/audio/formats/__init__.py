@@ -1,1 +1,1 @@
-"""A `Codec` for each format. Each is imported only when it is asked for."""
+"""A `Codec` for each format. A module is imported only when it is asked for."""

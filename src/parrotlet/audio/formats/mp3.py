@@ -14,7 +14,7 @@ _DELAY_SAMPLES = 576
 _ID3_IDS = {"title": b"TIT2", "album": b"TALB", "artist": b"TPE1", "tracknumber": b"TRCK"}
 
 
-class Codec:
+class Mp3:
     rates = tuple(_KILOBITS)
 
     def __init__(self, rate: int, tags: Mapping[str, str]) -> None:

@@ -36,7 +36,7 @@ _VOCODERS: dict[type[Model], tuple[str, ...]] = {
 _CONFIG_NAMES = ("config.yaml", "default.yaml", "*.yaml", "*.yml")
 
 
-def _half(archive: Archive, model: Model, audio: AudioSettings, statistics: ZScore | None = None) -> Component:
+def _component(archive: Archive, model: Model, audio: AudioSettings, statistics: ZScore | None = None) -> Component:
     origin = f"{Path(archive.path).absolute().name} ({archive.checkpoint.name})"
     return Component(model, audio, origin, statistics, "that of the imported checkpoints")
 
@@ -70,13 +70,13 @@ def load_vocoder(archive: Archive) -> Component:
     if kind is ConditionalWaveFlow:
         config = Config.of(archive.find(*_CONFIG_NAMES))
         model = ConditionalWaveFlow.from_pretrained(config, checkpoint)
-        half = _half(archive, model, AudioSettings.of_parakeet(config))
+        component = _component(archive, model, AudioSettings.of_parakeet(config))
     elif checkpoint.size("conv_pre.bias"):  # HiFi-GAN in its authors' layout, which takes the log-mel as it is
         config = Config.of(archive.need("config.json", "config*.json"))
         config.need("upsample_rates", list[int])
         model = HiFiGANGenerator.from_pretrained(config, checkpoint)
         audio = AudioSettings(**model.audio or {}).checked(config)
-        half = _half(archive, model, audio, ZScore(torch.zeros(audio.n_mels), torch.ones(audio.n_mels)))
+        component = _component(archive, model, audio, ZScore(torch.zeros(audio.n_mels), torch.ones(audio.n_mels)))
     else:
         config = Config.of(archive.need(*_CONFIG_NAMES[1:]))
         audio = AudioSettings.of_paddlespeech(config)
@@ -85,12 +85,12 @@ def load_vocoder(archive: Archive) -> Component:
         if bands != audio.n_mels or model.config["out_channels"] != 1:
             raise InputError(f"{config.source}: the generator does not turn {audio.n_mels} mel bands into mono audio")
         statistics = _statistics(archive, audio, "feats_stats.npy", "*stats.npy")
-        half = _half(archive, model, audio, statistics)
-    if model.hop_samples != half.audio.hop_length:
+        component = _component(archive, model, audio, statistics)
+    if model.hop_samples != component.audio.hop_length:
         raise InputError(
-            f"{config.source}: the hop is {half.audio.hop_length}, but upsampling gives {model.hop_samples}"
+            f"{config.source}: the hop is {component.audio.hop_length}, but upsampling gives {model.hop_samples}"
         )
-    return half
+    return component
 
 
 def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: int | None) -> tuple[Component, Inputs]:
@@ -105,11 +105,11 @@ def load_acoustic(archive: Archive, vocoder: AudioSettings, reduction_factor: in
     if kind is Tacotron2:
         tacotron = Tacotron2.from_pretrained(config, checkpoint)
         alphabet = _parakeet_alphabet(archive, tacotron.config["vocab_size"], tacotron.config["n_tones"])
-        half = _half(archive, tacotron, audio._replace(n_mels=tacotron.d_mels))
-        return half, Inputs(alphabet, tacotron.d_global_condition)
+        component = _component(archive, tacotron, audio._replace(n_mels=tacotron.d_mels))
+        return component, Inputs(alphabet, tacotron.d_global_condition)
     model = TransformerTTS.from_pretrained(None, config, checkpoint, reduction_factor=reduction_factor)
     alphabet = _parakeet_alphabet(archive, model.config["frontend"], model.config["n_tones"])
-    return _half(archive, model, audio), Inputs(alphabet)
+    return _component(archive, model, audio), Inputs(alphabet)
 
 
 def _parakeet_alphabet(archive: Archive, symbols: int, tones: int | None) -> Alphabet:
@@ -148,4 +148,4 @@ def _fastspeech2(archive: Archive, checkpoint: Checkpoint) -> tuple[Component, I
     if model.spk_embedding_table is not None:
         embeddings = model.spk_embedding_table.weight.detach().numpy()
         inputs = inputs._replace(names=table("speaker_id_map.txt", len(embeddings)), embeddings=embeddings)
-    return _half(archive, model, audio, statistics), inputs
+    return _component(archive, model, audio, statistics), inputs

@@ -13,9 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.audio.framing import MEL_BANDS, WEIGHTS_PART
-from parrotlet.convert.compact import StoredRows
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.shared_weights import share_weights
+from parrotlet.convert.shared_weights import StoredRows, share_weights
 from parrotlet.decoding.autoregressive import Step
 from parrotlet.models import tacotron2, transformer_tts
 from parrotlet.models.fast_voice.vocoder import Vocoder

@@ -1,7 +1,6 @@
 """The engine of voices that pair any acoustic model with any vocoder. Other packages import only these names."""
 
 from parrotlet.synthesis.two_stage.acoustic import (
-    AcousticModel,
     AttentionRunner,
     AutoregressiveRunner,
     Decoding,
@@ -18,18 +17,12 @@ from parrotlet.synthesis.two_stage.engine import (
 )
 from parrotlet.synthesis.two_stage.prosody import Mel
 from parrotlet.synthesis.two_stage.relay import RelayEngine, at_level, reader_of
-from parrotlet.synthesis.two_stage.vocoders import (
-    BaseConvolutional,
-    BaseFlow,
-    ConvolutionalVocoder,
-    FlowVocoder,
-)
+from parrotlet.synthesis.two_stage.vocoders import BaseConvolutional, BaseFlow, ConvolutionalVocoder, FlowVocoder
 
 __all__ = [
     "MAX_TOKENS",
     "MODEL_PART",
     "SPEAKERS_PART",
-    "AcousticModel",
     "AttentionRunner",
     "AutoregressiveRunner",
     "BaseConvolutional",
