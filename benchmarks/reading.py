@@ -2,7 +2,7 @@
 
     python benchmarks/reading.py FOLDER [--misses]
 
-FOLDER holds the public test sets: tn_en_nemo.tsv, tn_en_wetext.tsv and harvard.txt, and those that reading_sounds.py
+FOLDER holds the public test sets: tn_en_nemo.tsv, tn_en_wetext.tsv and harvard.txt, and those that reading_g2p.py
 and reading_mandarin.py name. With --misses, it lists the English normalisation misses and prints no figures.
 """
 
@@ -14,8 +14,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import reading_g2p
 import reading_mandarin
-import reading_sounds
 
 from parrotlet.documents import read_sentences
 from parrotlet.text import english
@@ -99,7 +99,7 @@ def main() -> None:
                 if verdict != "same":
                     print(file, verdict, *row, sep="\t")
         return
-    for part in (figures, reading_sounds.figures, reading_mandarin.figures):
+    for part in (figures, reading_g2p.figures, reading_mandarin.figures):
         for label, figure in part(arguments.data):
             print(f"{label}: {figure}", flush=True)
 

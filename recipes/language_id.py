@@ -22,8 +22,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from parrotlet.text.english.sounds.dictionary import EVERYDAY, PATH
-from parrotlet.text.english.sounds.table import Table
+from parrotlet.text.english.g2p.dictionary import EVERYDAY, PATH
+from parrotlet.text.english.g2p.table import Table
 from parrotlet.text.language_id import MODEL, NAMES, features_of, words_of
 
 BUCKETS, WIDTH = 1 << 15, 20

@@ -15,11 +15,11 @@ from parrotlet.text.british import parse
 from parrotlet.text.british.accent import in_british_accent, without_american_sounds
 from parrotlet.text.british.dictionary import PATH, STORED, distance, say
 from parrotlet.text.british.transcription import SYMBOLS, to_phones
-from parrotlet.text.english.sounds import homographs
-from parrotlet.text.english.sounds.derivation import look_up
-from parrotlet.text.english.sounds.dictionary import dictionary
-from parrotlet.text.english.sounds.table import Table, pack
-from parrotlet.text.english.sounds.transcription import from_phones
+from parrotlet.text.english.g2p import homographs
+from parrotlet.text.english.g2p.derivation import look_up
+from parrotlet.text.english.g2p.dictionary import dictionary
+from parrotlet.text.english.g2p.table import Table, pack
+from parrotlet.text.english.g2p.transcription import from_phones
 
 ADDITIONS = Path(__file__).with_name("additions.tsv")
 HOMOGRAPHS = dict(Table(homographs.PATH).items())

@@ -10,7 +10,7 @@ from dictionary import american_senses, read_misaki
 from parrotlet.text import british
 from parrotlet.text.british.accent import in_british_accent
 from parrotlet.text.british.dictionary import say
-from parrotlet.text.english.sounds.transcription import from_phones
+from parrotlet.text.english.g2p.transcription import from_phones
 
 
 def phonemes(transcription: str) -> str:

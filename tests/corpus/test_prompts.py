@@ -5,7 +5,7 @@ import pytest
 
 import parrotlet
 from parrotlet.corpus.prompts import prompts
-from parrotlet.text.english.sounds.transcription import CONSONANTS, VOWELS
+from parrotlet.text.english.g2p.transcription import CONSONANTS, VOWELS
 from parrotlet.text.mandarin.pinyin import _symbols_by_spelling
 from parrotlet.text.tokens import MARKS, tokens_of
 from parrotlet.text.words import Phone

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from parrotlet.text.english.sounds.dictionary import Dictionary
+    from parrotlet.text.english.g2p.dictionary import Dictionary
     from parrotlet.text.script import Manner
     from parrotlet.text.words import Span
 
@@ -254,7 +254,7 @@ def _is_everyday(word: str) -> bool:
 
 
 def _dictionary() -> Dictionary:
-    from parrotlet.text.english.sounds.dictionary import dictionary
+    from parrotlet.text.english.g2p.dictionary import dictionary
 
     return dictionary()
 

@@ -39,7 +39,7 @@ def unwrap(text: str) -> tuple[str, list[int]]:
 
 def _is_one_word(left: str, right: str) -> bool:
     """Whether a hyphen between these is the typesetter's ("exam-ple") and not the writer's ("well-known")."""
-    from parrotlet.text.english.sounds import is_word
+    from parrotlet.text.english.g2p import is_word
 
     if not left or not right or (right[0].isupper() and not left.isupper()):
         return False

@@ -5,7 +5,7 @@ import pytest
 from parrotlet.errors import InputError
 from parrotlet.text.british import notate, parse, read
 from parrotlet.text.british.accent import in_british_accent
-from parrotlet.text.english.sounds.transcription import from_phones
+from parrotlet.text.english.g2p.transcription import from_phones
 from parrotlet.text.languages import Given, language_named
 from parrotlet.text.lexicon import Lexicon
 

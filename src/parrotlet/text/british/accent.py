@@ -7,7 +7,7 @@ capitals are Wells's lexical sets.
 import re
 from collections.abc import Callable
 
-from parrotlet.text.english.sounds.transcription import VOWELS
+from parrotlet.text.english.g2p.transcription import VOWELS
 
 _V = VOWELS + "ɒ"
 _NUCLEUS = re.compile(f"([ˈˌ]?)([{_V}])((?:[ˈˌ]?[{_V}]|(?<=ə)w(?=[ˈˌ]?[əᵊ]))*)")

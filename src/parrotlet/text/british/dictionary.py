@@ -11,13 +11,13 @@ from pathlib import Path
 
 from parrotlet.text.british.accent import in_british_accent, without_american_sounds
 from parrotlet.text.british.transcription import VOWELS, stressed
+from parrotlet.text.english.g2p.accents import unaccented
+from parrotlet.text.english.g2p.dictionary import dictionary as american_dictionary
+from parrotlet.text.english.g2p.endings import with_ed, with_s
+from parrotlet.text.english.g2p.letters import spelled
+from parrotlet.text.english.g2p.table import Table
+from parrotlet.text.english.g2p.transcription import demoted
 from parrotlet.text.english.rule import table
-from parrotlet.text.english.sounds.accents import unaccented
-from parrotlet.text.english.sounds.dictionary import dictionary as american_dictionary
-from parrotlet.text.english.sounds.endings import with_ed, with_s
-from parrotlet.text.english.sounds.letters import spelled
-from parrotlet.text.english.sounds.table import Table
-from parrotlet.text.english.sounds.transcription import demoted
 
 PATH = Path(__file__).with_name("data") / "dictionary.table"
 STORED = str.maketrans("ɒː", "o:")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from parrotlet.text import english
 from parrotlet.text.british.accent import without_american_sounds
 from parrotlet.text.british.transcription import SYMBOLS, VOWELS, stressed, to_phones
+from parrotlet.text.english.g2p.ipa import parse_ipa
+from parrotlet.text.english.g2p.transcription import from_phones
 from parrotlet.text.english.rule import table
-from parrotlet.text.english.sounds.ipa import parse_ipa
-from parrotlet.text.english.sounds.transcription import from_phones
 from parrotlet.text.words import Phones
 
 _IPA = table("A eɪ, I aɪ, Q əʊ, W aʊ, Y ɔɪ, a æ, ɛː ɛə, ʧ tʃ, ʤ dʒ, ɹ r")

@@ -9,9 +9,9 @@ from parrotlet.text.british.dictionary import say
 from parrotlet.text.british.notation import as_british, parse
 from parrotlet.text.british.rules import with_british_readings
 from parrotlet.text.british.transcription import VOWELS, to_phones
-from parrotlet.text.english.sounds import Token, pronounce
-from parrotlet.text.english.sounds.letters import spelled
-from parrotlet.text.english.sounds.transcription import from_phones
+from parrotlet.text.english.g2p import SpokenWord, pronounce
+from parrotlet.text.english.g2p.letters import spelled
+from parrotlet.text.english.g2p.transcription import from_phones
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Phone, Phones, Skipped, Word
 
@@ -109,4 +109,4 @@ def _reword(words: list[Word], at: int, given: Given | None) -> None:
 @functools.cache
 def _american(word: str) -> Phones:
     """Of a word that the wording adds. August has its capital, or it could be taken for the adjective."""
-    return pronounce([Token(word.title() if word == "august" else word), Token("day")])[0].phones
+    return pronounce([SpokenWord(word.title() if word == "august" else word), SpokenWord("day")])[0].phones

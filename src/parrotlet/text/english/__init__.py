@@ -3,8 +3,8 @@
 from parrotlet.text.languages import Language, deferred, register
 
 read = deferred("parrotlet.text.english.reading", "read")
-notate = deferred("parrotlet.text.english.sounds.arpabet", "notate")
-parse = deferred("parrotlet.text.english.sounds.arpabet", "parse")
+notate = deferred("parrotlet.text.english.g2p.arpabet", "notate")
+parse = deferred("parrotlet.text.english.g2p.arpabet", "parse")
 
 ENGLISH = register(
     Language(

@@ -4,11 +4,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 
 from parrotlet.text.english.folding import Folded, fold
+from parrotlet.text.english.g2p.endings import with_clitic
+from parrotlet.text.english.g2p.transcription import to_phones
 from parrotlet.text.english.normalisation import scan, take_ending
 from parrotlet.text.english.rule import Said
 from parrotlet.text.english.rules import CUE_WORDS
-from parrotlet.text.english.sounds.endings import with_clitic
-from parrotlet.text.english.sounds.transcription import to_phones
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Phones, Span
 

@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Sequence
 
 from parrotlet.text.english.folding import fold
+from parrotlet.text.english.g2p import Pronounced, SpokenWord, pronounce
 from parrotlet.text.english.normalisation import scan
 from parrotlet.text.english.rule import Said
-from parrotlet.text.english.sounds import Pronounced, Token, pronounce
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Phones, Skipped, Word
 
@@ -47,19 +47,19 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
 
 
 @functools.lru_cache(8192)
-def _tokens(words: str, pause: str, settled: Phones | None) -> Sequence[Token]:
+def _tokens(words: str, pause: str, settled: Phones | None) -> Sequence[SpokenWord]:
     if words.isalpha():
-        return (Token(words, pause, False, settled),)
+        return (SpokenWord(words, pause, False, settled),)
     spoken = words.split()
     pauses = [""] * (len(spoken) - 1) + [pause]
     return [
-        Token(word.removesuffix("."), pause, word.endswith("."), settled)
+        SpokenWord(word.removesuffix("."), pause, word.endswith("."), settled)
         for word, pause in zip(spoken, pauses, strict=True)
     ]
 
 
 def _as_ruled(
-    part: Said, text: str, tokens: Sequence[Token], sounds: Sequence[Pronounced]
+    part: Said, text: str, tokens: Sequence[SpokenWord], sounds: Sequence[Pronounced]
 ) -> tuple[str, tuple[Phones, ...], bool]:
     """The spoken words of what a rule or the user has read, their phones, and whether any is a guess."""
     spoken = " ".join(map(_spoken, tokens))
@@ -67,7 +67,7 @@ def _as_ruled(
     return spoken if part.words == text[part.start : part.end] else spoken.lower(), part.phones or phones, any(guessed)
 
 
-def _spoken(token: Token) -> str:
+def _spoken(token: SpokenWord) -> str:
     if not token.spell:
         return token.text.lstrip("'")
     letters, apostrophe, ending = token.text.lower().partition("'")

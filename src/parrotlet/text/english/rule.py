@@ -1,7 +1,7 @@
 """What a rule is, and what it can see.
 
 A rule answers with spoken words, parted by spaces. A word that ends in a full stop is spelled ("p m" is `pm.`), and a
-comma after the last word is a pause. Other words keep their case, from which `sounds` tells a name from an acronym.
+comma after the last word is a pause. Other words keep their case, from which g2p tells a name from an acronym.
 """
 
 import re

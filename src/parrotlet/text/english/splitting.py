@@ -2,10 +2,10 @@
 
 import re
 
+from parrotlet.text.english.g2p import is_listed, is_word
 from parrotlet.text.english.names import GREEK, SIGNS
 from parrotlet.text.english.numbers import digits, in_pairs, plural
 from parrotlet.text.english.rule import Found, Said, spelled, table, word_set
-from parrotlet.text.english.sounds import is_listed, is_word
 
 MARKS = SIGNS | table(
     r". dot, / slash, \ backslash, - dash, _ underscore, : colon, ~ tilde, # hash, ? question mark, * star"

@@ -155,7 +155,7 @@ def _given(node: _Node | None, sentence: str, start: int, end: int) -> Given | N
 
 def _fits(entry: str, written: str) -> bool:
     """An entry's capitals matter only where they set it apart from everyday words, as in "Polish" and "US"."""
-    from parrotlet.text.english.sounds.dictionary import dictionary
+    from parrotlet.text.english.g2p.dictionary import dictionary
 
     lost_capital = any(mine.isupper() and theirs.islower() for mine, theirs in zip(entry, written, strict=False))
     return not lost_capital or not all(dictionary().everyday(word) for word in written.lower().split())
@@ -170,9 +170,9 @@ def _with_ending(node: _Node, key: str, sentence: str, start: int, end: int) -> 
     given = _given(node.following.get(key.removesuffix(ending)), sentence, start, end - len(ending))
     if not given:
         return None
-    from parrotlet.text.english.sounds.derivation import is_plural
-    from parrotlet.text.english.sounds.endings import with_s
-    from parrotlet.text.english.sounds.transcription import to_phones
+    from parrotlet.text.english.g2p.derivation import is_plural
+    from parrotlet.text.english.g2p.endings import with_s
+    from parrotlet.text.english.g2p.transcription import to_phones
 
     if ending != "'s" and not (sentence[end - 1] == "s" and is_plural(key, key.removesuffix(ending))):
         return None

@@ -22,7 +22,7 @@ def phones_from(notation: str, alphabet: str | None = None) -> tuple[Phones, ...
     notation = notation.strip()
     match (alphabet or alphabet_of(notation) or "").lower():
         case "ipa":
-            from parrotlet.text.english.sounds.ipa import parse_ipa
+            from parrotlet.text.english.g2p.ipa import parse_ipa
 
             return parse_ipa(notation)
         case "pinyin":
@@ -97,7 +97,7 @@ def meaning_of(notation: str, written: str) -> Given:
     if not (re.search("[0-9A-Za-zÀ-ɏ]", notation) or has_han(notation)):
         raise InputError(f"{notation!r} has nothing to say in English or Chinese")
     if "-" in notation:
-        from parrotlet.text.english.sounds.syllables import parse_syllables
+        from parrotlet.text.english.g2p.syllables import parse_syllables
 
         if phones := parse_syllables(notation):
             return Given((0, 0), phones=phones)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from parrotlet.text.english.sounds.accents import UNDIVIDED
+from parrotlet.text.english.g2p.accents import UNDIVIDED
 from parrotlet.text.languages import language_named
 from parrotlet.text.words import Phones, Word
 

@@ -1,9 +1,9 @@
 """Words that are run together or mixed with digits (camelCase, MP3, R&D), and any word that no other rule wants."""
 
+from parrotlet.text.english.g2p import is_listed
 from parrotlet.text.english.names import SHORT_UNITS, is_calendar_name
 from parrotlet.text.english.numbers import NUMBER_WORDS
 from parrotlet.text.english.rule import LETTER, Found, Reading, Said, rule, spelled, table
-from parrotlet.text.english.sounds import is_listed
 from parrotlet.text.english.splitting import by_character, say_parts
 from parrotlet.text.normalisation import CAPITALS, DIGITS, LETTERS
 

@@ -2,9 +2,9 @@
 
 import re
 
+from parrotlet.text.english.g2p import is_listed, is_word
 from parrotlet.text.english.grammar import FUNCTION_WORDS
 from parrotlet.text.english.rule import Found, Reading, Said, rule, word_set
-from parrotlet.text.english.sounds import is_listed, is_word
 from parrotlet.text.normalisation import LETTERS
 
 _NAMED_BY_LETTER = word_set("t-test t-tests t-table b-boy b-boys b-ball d-day f-factor p-period e-edition")

@@ -2,11 +2,11 @@
 
 import re
 
+from parrotlet.text.english.g2p import is_word
 from parrotlet.text.english.grammar import FUNCTION_WORDS
 from parrotlet.text.english.names import GREEK, SIGNS, unit_named
 from parrotlet.text.english.numbers import cardinal
 from parrotlet.text.english.rule import Found, Reading, Said, rule, spelled, table, word_set
-from parrotlet.text.english.sounds import is_word
 from parrotlet.text.english.splitting import MARKS, by_character
 
 _PERIODS = word_set(
