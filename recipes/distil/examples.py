@@ -11,7 +11,7 @@ import numpy as np
 from torch import Tensor
 
 from parrotlet.audio.framing import HOP_SAMPLES, RATE
-from parrotlet.corpus.held_out import MOST_HELD_OUT
+from parrotlet.corpus.segmentation import MOST_HELD_OUT
 from parrotlet.errors import InputError
 from parrotlet.threads import in_order
 from parrotlet.training.dataset import Arrays, Dataset, Label

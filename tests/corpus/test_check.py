@@ -13,9 +13,8 @@ import parrotlet
 from parrotlet.cli import main
 from parrotlet.corpus import alignment_files
 from parrotlet.corpus.alignment import corpus_aligner
-from parrotlet.corpus.held_out import held_out_texts
 from parrotlet.corpus.prompts import prompts
-from parrotlet.corpus.segmentation import clip_of
+from parrotlet.corpus.segmentation import clip_of, held_out_texts
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.transcript import read_transcript
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from praatio.textgrid import openTextgrid
 
-from parrotlet.corpus.textgrid import textgrid
+from parrotlet.corpus.alignment_files import textgrid
 
 
 @pytest.fixture(scope="module")

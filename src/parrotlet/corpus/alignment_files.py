@@ -1,18 +1,17 @@
-"""An alignment as files: Praat's TextGrid, and JSON."""
+"""An alignment as files: JSON, and Praat's TextGrid in the full text format of its manual."""
 
 import itertools
 import json
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from parrotlet.corpus.alignment.aligner import FRAME_SECONDS, Aligned
 from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.alignment.phones import fitted_phone_model
 from parrotlet.corpus.entries import Entry, legible
-from parrotlet.corpus.textgrid import textgrid
 from parrotlet.corpus.transcript import phone_name
 from parrotlet.corpus.validation import verdict_of
 from parrotlet.errors import OutputError
@@ -21,11 +20,10 @@ from parrotlet.text.tokens import is_sound
 
 FORMAT_VERSION = 1
 
+Interval = tuple[float, float, str]
+"""Start and end in seconds, and a label."""
 
-class Interval(NamedTuple):
-    start: float
-    end: float
-    label: str
+_DECIMALS = 6  # finer than a sample, and coarse enough that a rounding error leaves no sliver between neighbours
 
 
 def files_of(aligned: Aligned) -> dict[str, str]:
@@ -35,10 +33,10 @@ def files_of(aligned: Aligned) -> dict[str, str]:
     words: list[Interval] = []
     phones: list[list[Interval]] = []
     for word, (first, stop) in zip(utterance.words, utterance.tokens.words, strict=True):
-        words.append(Interval(edges[first], edges[stop], word.written))
+        words.append((edges[first], edges[stop], word.written))
         sounds = [index for index in range(first, stop) if is_sound(utterance.tokens.phones[index])]
         names = {at: phone_name(utterance.tokens.phones[at], word.language) for at in sounds}
-        phones.append([Interval(edges[at], edges[at + 1], name) for at, name in names.items()])
+        phones.append([(edges[at], edges[at + 1], name) for at, name in names.items()])
     grid = textgrid({"words": words, "phones": list(itertools.chain(*phones))}, seconds)
     described: dict[str, Any] = {
         "format": FORMAT_VERSION,
@@ -50,11 +48,11 @@ def files_of(aligned: Aligned) -> dict[str, str]:
             {
                 "written": word.written,
                 "spoken": word.spoken,
-                "start": interval.start,
-                "end": interval.end,
-                "phones": [{"phone": label, "start": start, "end": end} for start, end, label in own],
+                "start": start,
+                "end": end,
+                "phones": [{"phone": label, "start": first, "end": last} for first, last, label in own],
             }
-            for word, interval, own in zip(utterance.words, words, phones, strict=True)
+            for word, (start, end, _), own in zip(utterance.words, words, phones, strict=True)
         ],
     }
     return {".json": json.dumps(described, ensure_ascii=False, indent=1) + "\n", ".TextGrid": grid}
@@ -108,3 +106,55 @@ def _is_untouched(grid: Path, described: Path) -> bool:
         return not grid.exists() or zlib.crc32(grid.read_bytes()) == checksum
     except (OSError, ValueError, LookupError, TypeError):
         return False
+
+
+def textgrid(tiers: Mapping[str, Sequence[Interval]], seconds: float) -> str:
+    """Interval tiers from 0 to `seconds`, to be saved as UTF-8. Each tier's intervals come in order of time.
+
+    Praat wants intervals that touch and have a length. So gaps are filled with empty ones, each is cut to what its
+    predecessor and `seconds` leave, and the label of one with no length joins its neighbour's.
+    """
+    seconds = round(seconds, _DECIMALS)
+    if not seconds > 0:
+        raise ValueError(f"a TextGrid cannot last {seconds} seconds")
+    whole = ["xmin = 0", f"xmax = {_number(seconds)}"]
+    lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', "", *whole]
+    lines += ["tiers? <exists>", f"size = {len(tiers)}", "item []:"]
+    for tier_number, (name, given) in enumerate(tiers.items(), 1):
+        intervals = _touching(given, seconds)
+        tier = ['class = "IntervalTier"', f"name = {_string(name)}", *whole, f"intervals: size = {len(intervals)}"]
+        for number, (start, end, label) in enumerate(intervals, 1):
+            fields = [f"xmin = {_number(start)}", f"xmax = {_number(end)}", f"text = {_string(label)}"]
+            tier += [f"intervals [{number}]:", *_indented(fields)]
+        lines += _indented([f"item [{tier_number}]:", *_indented(tier)])
+    return "\n".join(lines) + "\n"
+
+
+def _touching(given: Sequence[Interval], seconds: float) -> list[Interval]:
+    spans: list[tuple[float, float, list[str]]] = []
+    waiting: list[str] = []
+    reached = 0.0
+    for start, end, label in given:
+        start, end = max(round(start, _DECIMALS), reached), min(round(end, _DECIMALS), seconds)
+        waiting.append(label)
+        if start < end:
+            if reached < start:
+                spans.append((reached, start, []))
+            spans.append((start, end, waiting))
+            reached, waiting = end, []
+    if reached < seconds:
+        spans.append((reached, seconds, []))
+    next((labels for *_, labels in reversed(spans) if labels), spans[-1][2]).extend(waiting)
+    return [(start, end, " ".join(filter(None, labels))) for start, end, labels in spans]
+
+
+def _number(seconds: float) -> str:
+    return f"{seconds:.{_DECIMALS}f}".rstrip("0").removesuffix(".")  # some readers know no exponent
+
+
+def _string(text: str) -> str:
+    return '"' + " ".join(text.splitlines()).replace('"', '""') + '"'  # most readers go line by line
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [f"    {line}" for line in lines]

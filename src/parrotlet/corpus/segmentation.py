@@ -1,7 +1,9 @@
-"""Cutting an aligned recording into clips: at pauses, with even margins, and with a mark for each pause."""
+"""Cutting an aligned recording into clips, at pauses and with even margins; and which clips are held out."""
 
+import collections
 import dataclasses
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +25,11 @@ _SHORTEST_PAUSE_FRAMES = 12  # a stop's closure is shorter
 _LEAD_FRAMES, _TAIL_FRAMES = 4, 6  # as the bundled voices have
 _OVERHANG_FRAMES = 12
 _FADE_SAMPLES = 2 * HOP_SAMPLES
+
+MOST_HELD_OUT = 32
+
+_SHARE, _AT_MOST_ONE_IN = 0.05, 3
+_MOST_CLIPS_OF_A_TEXT = 2
 
 
 class Clip(NamedTuple):
@@ -122,3 +129,23 @@ def _whole_steps(edges: Indices) -> Indices:
     settled = (np.maximum.accumulate(spare) + least_from_here(spare)) / 2
     settled[[0, -1]] = spare[[0, -1]]
     return np.diff(np.round(settled.clip(0, spare[-1]))).astype(np.int64) + 1
+
+
+def held_out_texts(texts: Iterable[str]) -> list[str]:
+    """By text, since another take of a held-out sentence would give it away. Of a few, none can be spared."""
+    takes = collections.Counter(texts)
+    most_takes = takes.total() // _AT_MOST_ONE_IN
+    ranked = sorted((text for text, count in takes.items() if count <= most_takes), key=rank_of)
+    return ranked[: min(max(round(len(takes) * _SHARE), 2), MOST_HELD_OUT, len(takes) // _AT_MOST_ONE_IN)]
+
+
+def rank_of(text: str) -> tuple[int, str]:
+    """The lowest are held out, so the first few are safe even if training takes only part of the corpus."""
+    return zlib.crc32(text.encode()), text
+
+
+def texts_of(clips: Sequence[Clip]) -> list[str]:
+    """What the clips of one recording are held out by: its transcript, or in a long one their own words."""
+    if len(clips) <= _MOST_CLIPS_OF_A_TEXT:
+        return [clip.entry.text for clip in clips]
+    return [" ".join(word.written for word in clip.words) for clip in clips]

@@ -13,9 +13,8 @@ from parrotlet.audio.samples import Samples
 from parrotlet.corpus.alignment.aligner import FRAME_SECONDS
 from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner
 from parrotlet.corpus.entries import Entry, Problem
-from parrotlet.corpus.held_out import held_out_texts, rank_of, texts_of
 from parrotlet.corpus.recording import streamed
-from parrotlet.corpus.segmentation import clip_of
+from parrotlet.corpus.segmentation import clip_of, held_out_texts, rank_of, texts_of
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.corpus.validation import verdict_of
 from parrotlet.errors import InputError, ParrotletWarning

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from parrotlet.corpus.held_out import MOST_HELD_OUT, held_out_texts
+from parrotlet.corpus.segmentation import MOST_HELD_OUT, held_out_texts
 from parrotlet.errors import InputError, OutputError
 from parrotlet.files import replacing
 

@@ -10,9 +10,8 @@ import torch
 from parrotlet.audio.framing import RATE
 from parrotlet.corpus.alignment.aligner import Aligned
 from parrotlet.corpus.entries import legible
-from parrotlet.corpus.held_out import texts_of
 from parrotlet.corpus.report import problem_lines, problems_of, remarks, require_usable, summary
-from parrotlet.corpus.segmentation import Segment, clip_of
+from parrotlet.corpus.segmentation import Segment, clip_of, texts_of
 from parrotlet.corpus.source import Corpus
 from parrotlet.corpus.validation import Validation
 from parrotlet.errors import InputError

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from parrotlet.corpus.entries import Metadata, Problem
-from parrotlet.corpus.metadata.claims import Claim, settle
+from parrotlet.corpus.metadata.claims import Claim, pair_sidecars, read_sidecars, settle
 from parrotlet.corpus.metadata.columns import Columns, chosen_columns
 from parrotlet.corpus.metadata.names import Finder
 from parrotlet.corpus.metadata.rows import one_record_a_line, separator_of
-from parrotlet.corpus.metadata.sidecars import pair_sidecars, read_sidecars
 from parrotlet.corpus.metadata.table import Table, read_table
 from parrotlet.corpus.metadata.tree import AUDIO, Tree, base, folder_of, read_lines, suffix, walk
 from parrotlet.errors import InputError
