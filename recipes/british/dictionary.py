@@ -14,7 +14,7 @@ from parrotlet.files import replacing
 from parrotlet.text.british import parse
 from parrotlet.text.british.accent import in_british_accent, without_american_sounds
 from parrotlet.text.british.dictionary import PATH, STORED, distance, say
-from parrotlet.text.british.transcription import SYMBOLS, to_phones
+from parrotlet.text.british.notation import SYMBOLS, to_phones
 from parrotlet.text.english.g2p import homographs
 from parrotlet.text.english.g2p.derivation import look_up
 from parrotlet.text.english.g2p.dictionary import dictionary

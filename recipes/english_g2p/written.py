@@ -2,8 +2,7 @@
 
 import re
 
-from parrotlet.text.english.g2p.context import extend
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
+from parrotlet.text.english.g2p.context import SpokenWord, extend
 
 _PART = re.compile(
     r"(?P<ordinal>\d+(?:st|nd|rd|th)\b)|(?P<number>\d+(?:[.,:]\d+)*(?:s\b)?)|(?P<initial>\b(?:[A-Z]|Mrs?|Dr|St)\.)"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from parrotlet.text import english
 from parrotlet.text.british import notate, parse, read
 from parrotlet.text.british.dictionary import PATH, say
-from parrotlet.text.british.transcription import SYMBOLS, VOWELS, stressed, to_phones
+from parrotlet.text.british.notation import SYMBOLS, VOWELS, stressed, to_phones
 from parrotlet.text.english.g2p.table import Table
 from parrotlet.text.english.g2p.transcription import from_phones
 from parrotlet.text.languages import Given, Kind

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from parrotlet.text.british.accent import in_british_accent, without_american_sounds
-from parrotlet.text.british.transcription import VOWELS, stressed
+from parrotlet.text.british.notation import VOWELS, stressed
 from parrotlet.text.english.g2p.accents import unaccented
 from parrotlet.text.english.g2p.dictionary import dictionary as american_dictionary
 from parrotlet.text.english.g2p.endings import with_ed, with_s

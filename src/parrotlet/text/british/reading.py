@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from parrotlet.text import english
 from parrotlet.text.british.dictionary import say
-from parrotlet.text.british.notation import as_british, parse
+from parrotlet.text.british.notation import VOWELS, as_british, parse, to_phones
 from parrotlet.text.british.rules import with_british_readings
-from parrotlet.text.british.transcription import VOWELS, to_phones
 from parrotlet.text.english.g2p import SpokenWord, pronounce
 from parrotlet.text.english.g2p.letters import spelled
 from parrotlet.text.english.g2p.transcription import from_phones

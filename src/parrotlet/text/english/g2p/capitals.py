@@ -4,11 +4,11 @@ import functools
 import re
 from collections.abc import Sequence
 
+from parrotlet.text.english.g2p.context import SpokenWord
 from parrotlet.text.english.g2p.derivation import derive
 from parrotlet.text.english.g2p.dictionary import dictionary, rare_words
 from parrotlet.text.english.g2p.endings import with_s
 from parrotlet.text.english.g2p.letters import can_start_a_word, looks_sayable, noise, spelled
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
 from parrotlet.text.english.g2p.word import Sounds, around_apostrophe, say
 from parrotlet.text.english.rule import word_set
 

@@ -1,10 +1,30 @@
-"""A sentence as the homograph model sees it: words, hyphens, possessive endings and pause marks, each on its own."""
+"""A sentence as g2p takes it, and as the homograph model sees it: words, hyphens, endings and pauses, each alone."""
 
 import functools
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
 from parrotlet.text.english.rule import word_set
+from parrotlet.text.words import Phones
+
+
+class SpokenWord(NamedTuple):
+    """One spoken word."""
+
+    text: str
+    """Latin letters as written, with inner hyphens and inner or final apostrophes."""
+    punctuation: str = ""
+    """The pause mark after it."""
+    spell: bool = False
+    """Whether it must be said as letter names."""
+    phones: Phones | None = None
+    """A settled pronunciation, so that the word serves only as context."""
+
+
+class Pronounced(NamedTuple):
+    phones: Phones
+    guessed: bool
+
 
 NUMBER = "0"
 """Stands for a whole run of number words."""
@@ -16,25 +36,25 @@ _NUMBER_WORDS = word_set(
 _INSIDE_NUMBERS = frozenset(("one", "oh", "point", "-"))
 
 
-def extend(pieces: list[str], token: SpokenWord) -> None:
-    for piece in _divided(token.text):
-        if not (pieces and pieces[-1] == NUMBER and (piece == NUMBER or piece in _INSIDE_NUMBERS)):
-            pieces.append(piece)
+def extend(units: list[str], token: SpokenWord) -> None:
+    for unit in _divided(token.text):
+        if not (units and units[-1] == NUMBER and (unit == NUMBER or unit in _INSIDE_NUMBERS)):
+            units.append(unit)
     if token.punctuation:
-        pieces.append(token.punctuation)
+        units.append(token.punctuation)
 
 
 @functools.lru_cache(4096)
 def _divided(word: str) -> list[str]:
-    pieces = []
+    units = []
     for at, part in enumerate(word.split("-")):
         stem = part.removesuffix("'s").removesuffix("'")
-        pieces += ["-" * bool(at), NUMBER if stem.lower() in _NUMBER_WORDS else stem, "'s" * (stem != part)]
-    return [piece for piece in pieces if piece]
+        units += ["-" * bool(at), NUMBER if stem.lower() in _NUMBER_WORDS else stem, "'s" * (stem != part)]
+    return [unit for unit in units if unit]
 
 
-def pieces_of(tokens: Iterable[SpokenWord]) -> list[str]:
-    pieces: list[str] = []
+def units_of(tokens: Iterable[SpokenWord]) -> list[str]:
+    units: list[str] = []
     for token in tokens:
-        extend(pieces, token)
-    return pieces
+        extend(units, token)
+    return units

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from parrotlet.text.english.g2p.capitals import DETERMINERS
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
+from parrotlet.text.english.g2p.context import SpokenWord
 from parrotlet.text.english.g2p.transcription import SECONDARY, stressed
 from parrotlet.text.english.rule import word_set
 

@@ -19,7 +19,7 @@ from parrotlet.text.network import Array, Lstm, read_weights
 WEIGHTS = DATA / "homographs.npz"
 EDGE, GAP = "<edge>", "<gap>"
 REACH = 10
-"""How many pieces the LSTMs read on each side."""
+"""How many units the LSTMs read on each side."""
 SHAPES = 3
 TOPIC = 24
 """The last so many numbers of a word's vector tell what it is about."""
@@ -30,44 +30,44 @@ _GOVERNORS = {
 }
 
 
-def shape_of(piece: str) -> int:
+def shape_of(unit: str) -> int:
     """0 for lower case, 1 for a capital, 2 for all capitals."""
-    return piece[0].isupper() + (len(piece) > 1 and piece.isupper())
+    return unit[0].isupper() + (len(unit) > 1 and unit.isupper())
 
 
-def stand_ins(piece: str) -> tuple[str, str, str]:
-    """What may represent a piece, the best first: itself, its ending, or anything."""
-    lower = piece.lower()
+def stand_ins(unit: str) -> tuple[str, str, str]:
+    """What may represent a unit, the best first: itself, its ending, or anything."""
+    lower = unit.lower()
     return lower, "-" + lower[-3:], GAP
 
 
-def window(pieces: Sequence[str], at: int) -> list[str]:
-    """The pieces within reach, with the homograph in the middle and edges where the sentence runs out."""
-    left, right = pieces[max(0, at - REACH) : at], pieces[at + 1 : at + 1 + REACH]
-    return [*[EDGE] * (REACH - len(left)), *left, pieces[at], *right, *[EDGE] * (REACH - len(right))]
+def window(units: Sequence[str], at: int) -> list[str]:
+    """The units within reach, with the homograph in the middle and edges where the sentence runs out."""
+    left, right = units[max(0, at - REACH) : at], units[at + 1 : at + 1 + REACH]
+    return [*[EDGE] * (REACH - len(left)), *left, units[at], *right, *[EDGE] * (REACH - len(right))]
 
 
-def clues(pieces: Sequence[str], at: int) -> list[str]:
+def clues(units: Sequence[str], at: int) -> list[str]:
     """The facts about its context for which a sense may have a weight: patterns, then the other words."""
-    around = window(pieces, at)[REACH - 2 : REACH + 3]
-    far_left, left, _, right, far_right = (piece.lower() for piece in around)
-    before, own, after = (shape_of(piece) if at else "first" for piece in around[1:4])
+    around = window(units, at)[REACH - 2 : REACH + 3]
+    far_left, left, _, right, far_right = (unit.lower() for unit in around)
+    before, own, after = (shape_of(unit) if at else "first" for unit in around[1:4])
     # Several words may part a verb from what settles its form: "had the three of them read".
-    lower = (piece.lower().rpartition("'")[2] for piece in reversed(pieces[max(0, at - 7) : at]))
-    governor = next((_GOVERNORS[piece] for piece in lower if piece in _GOVERNORS), "nothing")
+    lower = (unit.lower().rpartition("'")[2] for unit in reversed(units[max(0, at - 7) : at]))
+    governor = next((_GOVERNORS[unit] for unit in lower if unit in _GOVERNORS), "nothing")
     return [
         f"governed by {governor}",
         *(f"{left} _", f"_ {right}", f"{far_left} {left} _", f"_ {right} {far_right}", f"{far_left} * _"),
         *(f"shape {own}", f"shapes {before}{own}{after}", f"spelled {around[2].lower()}"),
-        *dict.fromkeys(piece.lower() for near, piece in enumerate(pieces) if near != at),
+        *dict.fromkeys(unit.lower() for near, unit in enumerate(units) if near != at),
     ]
 
 
-def closeness(pieces: Sequence[str], at: int) -> list[float]:
-    """How much each piece counts towards the topic."""
-    scale = (len(pieces) + 3) ** -0.5
+def closeness(units: Sequence[str], at: int) -> list[float]:
+    """How much each unit counts towards the topic."""
+    scale = (len(units) + 3) ** -0.5
     return [
-        scale * (1 + 2 / abs(near - at)) if near != at and len(piece) > 2 else 0.0 for near, piece in enumerate(pieces)
+        scale * (1 + 2 / abs(near - at)) if near != at and len(unit) > 2 else 0.0 for near, unit in enumerate(units)
     ]
 
 
@@ -88,16 +88,16 @@ class HomographModel:
         self._readers = Lstm.of(weights, "from_left.{}_l0", "from_right.{}_l0")
         self._row = functools.lru_cache(8192)(self._find_row)
 
-    def _find_row(self, piece: str) -> int:
-        rows, is_known = _find(self._weights["word_keys"], [fingerprint(name) for name in stand_ins(piece)])
+    def _find_row(self, unit: str) -> int:
+        rows, is_known = _find(self._weights["word_keys"], [fingerprint(name) for name in stand_ins(unit)])
         return int(rows[is_known.argmax()])
 
-    def scores(self, senses: range, pieces: Sequence[str], at: int) -> Array:
-        """How well each of these senses fits the piece at `at`."""
+    def scores(self, senses: range, units: Sequence[str], at: int) -> Array:
+        """How well each of these senses fits the unit at `at`."""
         weights = self._weights
-        around = window(pieces, at)
-        vectors = weights["words"].take([*map(self._row, (*around, GAP, *pieces))], axis=0) * weights["word_scale"]
-        inputs = vectors[: len(around) + 1] + weights["shapes.weight"][[*map(shape_of, around), shape_of(pieces[at])]]
+        around = window(units, at)
+        vectors = weights["words"].take([*map(self._row, (*around, GAP, *units))], axis=0) * weights["word_scale"]
+        inputs = vectors[: len(around) + 1] + weights["shapes.weight"][[*map(shape_of, around), shape_of(units[at])]]
         read = self._readers.run(np.stack([inputs[:REACH], inputs[-2:REACH:-1]], axis=1))[-1]
         context = np.concatenate([read.ravel(), inputs[REACH - 1], inputs[REACH + 1]])
 
@@ -107,12 +107,12 @@ class HomographModel:
         hidden = np.maximum(hidden @ weights["hidden.weight"].T + weights["hidden.bias"], 0)
         tags = hidden @ weights["tags.weight"].T + weights["tags.bias"]
         odds = np.exp(tags - tags.max(1, keepdims=True))
-        topic = np.array(closeness(pieces, at), np.float32) @ vectors[-len(pieces) :, -TOPIC:]
+        topic = np.array(closeness(units, at), np.float32) @ vectors[-len(units) :, -TOPIC:]
 
         own = slice(senses.start, senses.stop)
         scores = np.log(weights["sense_tags"][own] @ odds.T) @ weights["trust"] + weights["sense_bias"][own]
         scores += weights["sense_features"][own] @ np.concatenate([hidden.ravel(), topic])
-        facts = [fact.encode(errors="replace") for fact in clues(pieces, at)]
+        facts = [fact.encode(errors="replace") for fact in clues(units, at)]
         # A clue's key is the fingerprint of "sense fact". A CRC can go on from that of its start.
         starts = [fingerprint(f"{sense} ") for sense in senses]
         places, is_known = _find(

@@ -3,8 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from parrotlet.text.english.g2p.context import extend, pieces_of
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
+from parrotlet.text.english.g2p.context import SpokenWord, extend, units_of
 from parrotlet.text.english.g2p.table import DATA, Table
 from parrotlet.text.english.g2p.word import Sounds, around_apostrophe
 
@@ -38,16 +37,16 @@ def say_homograph(tokens: Sequence[SpokenWord], at: int) -> Sounds:
     entry = _table().get(word) or ""
     first, *senses = entry.removeprefix(HAS_NAME).split()
 
-    pieces = pieces_of(tokens[max(0, at - NEARBY) : at])
-    place = len(pieces)
+    units = units_of(tokens[max(0, at - NEARBY) : at])
+    place = len(units)
     for following in tokens[at : at + 1 + NEARBY]:
-        extend(pieces, following)
+        extend(units, following)
     # In a shout or a heading, capitals do not mark names.
-    if token.text.isupper() or (len(pieces) > 2 and not any(len(piece) > 3 and piece.islower() for piece in pieces)):
-        pieces = [piece.lower() if n else piece.capitalize() for n, piece in enumerate(pieces)]
+    if token.text.isupper() or (len(units) > 2 and not any(len(unit) > 3 and unit.islower() for unit in units)):
+        units = [unit.lower() if n else unit.capitalize() for n, unit in enumerate(units)]
         if entry.startswith(HAS_NAME):
-            pieces[place] = token.text[: len(word)].capitalize() if token.text[0].isupper() else word
+            units[place] = token.text[: len(word)].capitalize() if token.text[0].isupper() else word
 
-    scores = homograph_model().scores(range(int(first), int(first) + len(senses)), pieces, place)
+    scores = homograph_model().scores(range(int(first), int(first) + len(senses)), units, place)
     sounds = Sounds(senses[int(scores.argmax())])
     return sounds if len(word) == len(token.text) else around_apostrophe(token.text, lambda _: sounds)

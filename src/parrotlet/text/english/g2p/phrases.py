@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from parrotlet.text.english.g2p.accents import unaccented
-from parrotlet.text.english.g2p.spoken_word import SpokenWord
+from parrotlet.text.english.g2p.context import SpokenWord
 from parrotlet.text.english.g2p.table import DATA, Table
 
 PATH = DATA / "phrases.table"

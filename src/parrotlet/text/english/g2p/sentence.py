@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 
 from parrotlet.text.english.g2p.accents import unaccented
 from parrotlet.text.english.g2p.capitals import is_in_capitals, say_capitals
+from parrotlet.text.english.g2p.context import Pronounced, SpokenWord
 from parrotlet.text.english.g2p.derivation import LONGEST_WORD, PREFIXES
 from parrotlet.text.english.g2p.dictionary import dictionary
 from parrotlet.text.english.g2p.function_words import FUNCTION_WORDS, form_of
 from parrotlet.text.english.g2p.homographs import NEARBY, is_homograph, say_homograph
 from parrotlet.text.english.g2p.letters import spelled
 from parrotlet.text.english.g2p.phrases import is_in_a_phrase, say_in_phrase
-from parrotlet.text.english.g2p.spoken_word import Pronounced, SpokenWord
 from parrotlet.text.english.g2p.transcription import (
     PRIMARY,
     SECONDARY,
