@@ -19,6 +19,7 @@ from parrotlet.text.script import Cue, Heading, Passage, Pause
 from parrotlet.text.words import Gap, Sentence
 
 if TYPE_CHECKING:
+    from parrotlet.documents.epub import Cover
     from parrotlet.text.lexicon import Lexicon
 
 _LONG_CHAPTER_CHARACTERS = 60_000  # about an hour
@@ -41,6 +42,7 @@ class Book(NamedTuple):
     chapters: Sequence[Chapter]
     pages: Sequence[tuple[int, str]] = ()
     """Where each page of an EPUB starts in the source, and its name."""
+    cover: Cover | None = None
 
     def place(self, position: int) -> str:
         """A position in the source as a person would look for it: "OPS/three.xhtml, line 12"."""
@@ -91,7 +93,7 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
     starts = accumulate((len(source) for _, source in epub.pages), initial=0)
     pages = [(start, name) for start, (name, _) in zip(starts, epub.pages, strict=False)]
     source = "".join(source for _, source in epub.pages)
-    return Book(path.name, title, ", ".join(map(one_line, epub.authors)), source, chapters, pages)
+    return Book(path.name, title, ", ".join(map(one_line, epub.authors)), source, chapters, pages, epub.cover)
 
 
 def book_of(source: str, markup: str, name: str) -> Book:

@@ -23,10 +23,12 @@ from parrotlet.text.script import Cue, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
 MOST_UNPACKED_BYTES = 100_000_000
-"""For all the parts that are read, together. Images, fonts and audio are never unpacked."""
+"""For all the parts that are read, together. Fonts, audio and pictures other than the cover are never unpacked."""
+MOST_COVER_BYTES = 20_000_000
 DEEPEST_CONTENTS = 50
 
 _MOST_FALLBACKS = 10
+_PICTURES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PN": "image/png"}
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
 _EPUB_TYPE = "{http://www.idpf.org/2007/ops}type"
@@ -42,6 +44,12 @@ class Link(NamedTuple):
     is_first_on_page: bool = False
 
 
+class Cover(NamedTuple):
+    data: bytes
+    media_type: str
+    """Either "image/jpeg" or "image/png", which is what players show."""
+
+
 class Epub(NamedTuple):
     title: str
     authors: list[str]
@@ -49,6 +57,7 @@ class Epub(NamedTuple):
     """The name and source of each. Spans count through them, one after another."""
     script: list[Cue]
     contents: list[Link]
+    cover: Cover | None = None
 
 
 class _Damage(InputError):
@@ -94,7 +103,7 @@ class _Container:
         part = posixpath.normpath(posixpath.join(posixpath.dirname(base), name)) if name else base
         return self.find(part.lstrip("/")), unquote(anchor)
 
-    def text(self, name: str) -> str:
+    def data(self, name: str) -> bytes:
         info = self.parts.get(self.find(name))
         if not info:
             raise self.damage(name, "is missing")
@@ -108,9 +117,12 @@ class _Container:
             raise InputError(f"{self.path} is too large: at {name}, its text unpacks to more than {limit}")
         try:
             with self._archive.open(info) as file:
-                data = file.read(info.file_size + 1)
+                return file.read(info.file_size + 1)
         except (zipfile.BadZipFile, zlib.error, EOFError, OSError) as error:
             raise self.damage(name, "cannot be unpacked") from error
+
+    def text(self, name: str) -> str:
+        data = self.data(name)
         try:  # in XML only the declaration counts, and a `meta` that is left from a web page is often wrong
             return decode(
                 data, name, self._encoding or (None if re.match(rb"\s*<\?xml[^>]*encoding", data) else "utf-8")
@@ -174,7 +186,24 @@ class _Package:
         for name in dict.fromkeys([*listed, *others]):
             if name not in seen and ":" not in name:
                 self._report_page(name)
-        return self._book
+        return self._book._replace(cover=self._cover())
+
+    def _cover(self) -> Cover | None:
+        """As EPUB 3 marks it, or as EPUB 2 does, or else the picture that is named as one."""
+        items = self._items.values()
+        marked = [item for item in items if "cover-image" in item.get("properties", "").split()]
+        ids = (meta.get("content") for meta in self._root.iterfind("{*}metadata//{*}meta[@name='cover']"))
+        named = (item for item in items if self._is_cover(self._part(item)) and "back" not in self._part(item).lower())
+        for item in [*marked, *(self._items[each] for each in ids if each in self._items), *named]:
+            info = self._container.parts.get(self._part(item))
+            if info and not _is_text(item) and info.file_size <= MOST_COVER_BYTES:
+                try:
+                    data = self._container.data(self._part(item))
+                except InputError:  # a book can be read without it
+                    return None
+                if media_type := _PICTURES.get(data[:3]):
+                    return Cover(data, media_type)
+        return None
 
     def _metadata(self, field: str) -> list[str]:
         values = ((each.text or "").strip() for each in self._root.iterfind(f"{{*}}metadata//{{*}}{field}"))

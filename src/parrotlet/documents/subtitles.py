@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from parrotlet.documents.cursor import LINE_END, Cursor
 from parrotlet.documents.tags import unescaped
 from parrotlet.text.script import Cue, Passage, Pause
-from parrotlet.text.words import Gap
+from parrotlet.text.words import Gap, Span
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,:]\d{1,3})?"
 TIMING = re.compile(rf"\s*({_TIME})\s*-{{1,2}}>\s*({_TIME})")
@@ -22,7 +23,54 @@ _TAG = re.compile(
 _NEW_SPEAKER = re.compile(r"(?:<[bi]>)?\s*(?:[-–—](?!\d)|>>|&gt;&gt;|(?=<v[ .]))")
 
 
+class Subtitle(NamedTuple):
+    """One cue of a file."""
+
+    start: float
+    """Seconds."""
+    end: float
+    text: str
+    """On one line, without tags."""
+    span: Span
+    """Of the text, in the source."""
+    script: list[Cue]
+    """For `read_script`."""
+
+
+class _Times(NamedTuple):
+    start: float
+    end: float
+
+
 def script(cursor: Cursor) -> Iterator[Cue]:
+    return (cue for cue in _timed_script(cursor) if not isinstance(cue, _Times))
+
+
+def read_subtitles(source: str) -> list[Subtitle]:
+    """The cues that have text, in the file's order. Text that stands before the first times joins the first cue."""
+    cursor = Cursor(source)
+    cursor.take(source.startswith("\ufeff"))
+    times: list[_Times] = []
+    scripts: list[list[Cue]] = [[]]
+    for cue in _timed_script(cursor):
+        if isinstance(cue, _Times):
+            scripts += [[]] if times else []
+            times.append(cue)
+        else:
+            scripts[-1].append(cue)
+    subtitles = []
+    for (start, end), cues in zip(times, scripts, strict=False):
+        passages = [cue for cue in cues if isinstance(cue, Passage)]
+        if inked = [passage for passage in passages if passage.text.strip()]:
+            first, last = inked[0], inked[-1]
+            left = first.start + first.is_verbatim * (len(first.text) - len(first.text.lstrip()))
+            right = last.end - last.is_verbatim * (len(last.text) - len(last.text.rstrip()))
+            text = " ".join("".join(passage.text for passage in passages).split())
+            subtitles.append(Subtitle(start, end, text, (left, right), cues))
+    return subtitles
+
+
+def _timed_script(cursor: Cursor) -> Iterator[Cue | _Times]:
     is_webvtt = cursor.sees("webvtt")
     in_cue = in_note = is_rolling = False
     last_end, last_words = 0.0, ""
@@ -32,6 +80,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             if _seconds(timing[1]) - last_end >= _SENTENCE_GAP_SECONDS:
                 yield Pause(Gap.SENTENCE)
             in_cue, in_note, last_end = True, False, _seconds(timing[2])
+            yield _Times(_seconds(timing[1]), last_end)
         elif not (line if is_webvtt and in_cue else line.strip()):
             in_cue = in_note = False
         elif in_note or (is_webvtt and not in_cue and _WEBVTT_BLOCK.match(line)):
