@@ -61,7 +61,7 @@ def read_subtitles(source: str) -> list[Subtitle]:
     subtitles = []
     for (start, end), cues in zip(times, scripts, strict=False):
         passages = [cue for cue in cues if isinstance(cue, Passage)]
-        if inked = [passage for passage in passages if passage.text.strip()]:
+        if inked := [passage for passage in passages if passage.text.strip()]:
             first, last = inked[0], inked[-1]
             left = first.start + first.is_verbatim * (len(first.text) - len(first.text.lstrip()))
             right = last.end - last.is_verbatim * (len(last.text) - len(last.text.rstrip()))
