@@ -1,4 +1,4 @@
-"""Put `parrotlet serve` under load, beside Piper's HTTP server and hibari, and print the tables of docs/server.md.
+"""Put `parrotlet serve` under load, beside Piper's HTTP server and hibari, and print the tables of the README here.
 
     python benchmarks/load.py PEERS_PYTHON PIPER_MODEL.onnx [throughput] [listeners] [fairness] [soak] [piper]
 

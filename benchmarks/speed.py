@@ -1,4 +1,4 @@
-"""Time parrotlet, hibari and Piper on the same texts, and print the table of docs/benchmarks.md.
+"""Time parrotlet, hibari and Piper on the same texts, and print the table of benchmarks/README.md.
 
     python benchmarks/speed.py PEERS_PYTHON PIPER_MODEL.onnx CHAPTER.txt
 

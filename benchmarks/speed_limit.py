@@ -1,4 +1,4 @@
-"""How near one thread comes to this CPU's arithmetic limit. Prints that table of docs/benchmarks.md.
+"""How near one thread comes to this CPU's arithmetic limit. Prints that table of benchmarks/README.md.
 
     python benchmarks/speed_limit.py [VOICE]
 

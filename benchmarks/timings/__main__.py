@@ -1,4 +1,4 @@
-"""Time every feature through each interface that offers it, and print the tables of docs/timings.md.
+"""Time every feature through each interface that offers it, and print the tables of benchmarks/timings/README.md.
 
     python -m benchmarks.timings ENGLISH.txt MANDARIN.txt CORPUS [--only PATTERN...]
 

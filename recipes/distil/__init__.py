@@ -1,1 +1,1 @@
-"""Distilling a fast voice from Kokoro. docs/distillation.md is the manual."""
+"""Distilling a fast voice from Kokoro. recipes/distil/README.md is the manual."""

@@ -42,14 +42,14 @@ _CUTS = [
 
 
 class Files:
-    """The folder that docs/distillation.md says how to fill, and its voices that match some patterns, in order."""
+    """The folder that recipes/distil/README.md says how to fill, and its voices that match some patterns, in order."""
 
     def __init__(self, folder: Path, *patterns: str) -> None:
         self.model, tokenizer = folder / "onnx" / "model.onnx", folder / "tokenizer.json"
         known = {path.stem: path for path in sorted(folder.glob("voices/*.bin"))}
         if not (self.model.is_file() and tokenizer.is_file() and known):
             raise InputError(
-                f"{folder} must hold onnx/model.onnx, tokenizer.json and voices/: see docs/distillation.md"
+                f"{folder} must hold onnx/model.onnx, tokenizer.json and voices/: see recipes/distil/README.md"
             )
         self.voices: dict[str, Floats] = {}
         for pattern in patterns:
