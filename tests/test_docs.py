@@ -1,5 +1,6 @@
 """The README and the manual, with their examples taken from the pages themselves."""
 
+import importlib
 import os
 import re
 import shlex
@@ -19,6 +20,12 @@ PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
     for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 }
+OTHER_PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for pattern in ("CONTRIBUTING.md", "benchmarks/**/*.md", "recipes/**/*.md")
+    for path in sorted(ROOT.glob(pattern))
+}
+EVERY_PAGE = PAGES | OTHER_PAGES
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.S | re.M)
 BOOK = {
     "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/></rootfiles></container>',
@@ -29,7 +36,7 @@ BOOK = {
 
 
 def blocks(page, *kinds):
-    return [code for kind, code in FENCED.findall(PAGES[page]) if kind in kinds]
+    return [code for kind, code in FENCED.findall(EVERY_PAGE[page]) if kind in kinds]
 
 
 def commands(page):
@@ -59,10 +66,8 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-# The server's example runs in its own tests, and the GPU's needs one.
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "python") and page not in ("docs/server.md", "docs/gpu.md")]
-)
+# The server's example runs in its own tests. A block marked `py` is an excerpt, and is not run.
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") and page != "docs/server.md"])
 @pytest.mark.filterwarnings("ignore::parrotlet.ParrotletWarning")  # random weights never stop
 def test_python_examples_run(page, folder):
     names = {"__name__": "example"}
@@ -84,7 +89,7 @@ def test_commands_run(words, folder):
     assert result.stdout or set(folder.iterdir()) > before
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+@pytest.mark.parametrize("page", [page for page in EVERY_PAGE if commands(page)])
 def test_every_command_parses(page):
     for name, *options in commands(page):
         assert parser_of(name).parse_args(options).run
@@ -95,21 +100,48 @@ def test_every_option_is_in_the_manual():
     assert options - set(re.findall(r"--[a-z-]+", "".join(PAGES.values()))) == set()
 
 
-@pytest.mark.parametrize("page", PAGES)
+def test_the_manual_is_short():
+    assert len(" ".join(PAGES.values()).split()) < 20_000
+
+
+def test_the_site_lists_every_page():
+    navigation = tomllib.loads((ROOT / "zensical.toml").read_text("utf-8"))["project"]["nav"]
+    pages = {path.relative_to(ROOT / "docs").as_posix() for path in ROOT.glob("docs/**/*.md")}
+    assert set(re.findall(r"[\w/-]+\.md", str(navigation))) == pages
+
+
+@pytest.mark.parametrize(("package", "page"), [("", "speech"), (".models", "models"), (".training", "training")])
+def test_the_reference_has_every_public_name(package, page):
+    rendered = re.findall(r"^::: (.*)", (ROOT / f"docs/reference/{page}.md").read_text("utf-8"), re.M)
+    module = importlib.import_module(f"parrotlet{package}")
+    assert {f"{module.__name__}.{name}" for name in module.__all__} <= set(rendered)
+
+
+@pytest.mark.parametrize("page", EVERY_PAGE)
+def test_the_source_files_that_a_page_names_exist(page):
+    tops = "|".join(path.name for path in ROOT.glob("src/parrotlet/[a-z]*/"))
+    named = re.findall(rf"[` ]((?:{tops}|benchmarks|deploy|recipes|tests)/[\w/.@-]*(?:\.\w+|/))[` ]", EVERY_PAGE[page])
+    homes = [ROOT, ROOT / "src/parrotlet", (ROOT / page).parent]
+    assert [path for path in named if not any((home / path).exists() for home in homes)] == []
+
+
+@pytest.mark.parametrize("page", EVERY_PAGE)
 def test_a_page_holds_no_trap(page):
-    prose = FENCED.sub("", PAGES[page])
+    prose = FENCED.sub("", EVERY_PAGE[page])
     shell = "\n".join([*blocks(page, "", "sh"), *re.findall(r"`(parrotlet [^`]*)`", prose)])
     quoted = re.findall(r"""'[^'\n]*'|("[^"\n]*")""", shell)
     assert [text for text in quoted if re.search(r"\$\d", text)] == [], "a shell would swallow the price"
 
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["optional-dependencies"]
-    named = re.findall(r"pip install [^`\n]*?\[([a-z,-]+)\]", PAGES[page])
+    named = re.findall(r"pip install [^`\n]*?\[([a-z,-]+)\]", EVERY_PAGE[page])
     assert {extra for names in named for extra in names.split(",")} <= set(extras)
-    assert not re.search(r"""pip install ["']?parrotlet(\[\w+\])?["'`\n]""", PAGES[page]), "it is on no index"
+    assert not re.search(r"""pip install ["']?parrotlet(\[\w+\])?["'`\n]""", EVERY_PAGE[page]), "it is on no index"
 
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", re.sub(r"`[^`\n]*`", "", prose)):
         target = Path(os.path.normpath((ROOT / page).parent / path)) if path else ROOT / page
         assert target.exists(), path
-        if anchor:
+        if (
+            anchor and target.parent.name != "reference"
+        ):  # those anchors exist only in the site, whose build checks them
             headings = re.findall(r"^#+ (.*)", FENCED.sub("", target.read_text("utf-8")), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings], path
