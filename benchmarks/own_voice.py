@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from parrotlet.evaluation.listeners import load_scorers
 
 import parrotlet
 from parrotlet.corpus.recording import streamed
 from parrotlet.corpus.source import Corpus, Source
 from parrotlet.evaluation.recordings import recordings_for
+from parrotlet.evaluation.scorers import load_scorers
 from parrotlet.evaluation.scores import Scorers, error_rates, for_scorers, mean_quality, score
 from parrotlet.evaluation.sentences import sentences_for
 from parrotlet.evaluation.speaker_similarity import (

@@ -22,7 +22,7 @@ _EXAMPLE_FRAMES = 13
 def write_vocoder(path: Path, model: Model, request: Request, credits: Credits, *, context_frames: int) -> None:
     """Write a voice in which the nearest bundled acoustic model speaks through `model`.
 
-    The voice holds the model as an ONNX graph, so speaking needs neither its code nor PyTorch.
+    The voice holds the model as an ONNX graph, so speaking on a CPU needs neither its code nor PyTorch.
 
     Args:
         path: The voice file.
@@ -36,11 +36,19 @@ def write_vocoder(path: Path, model: Model, request: Request, credits: Credits, 
         raise InputError(f"the vocoder turns {_EXAMPLE_FRAMES} frames into audio of shape {shape}, not {wanted}")
     graph = export_graph(_Unbatched(model), {"mel": mel}, ["audio"], {"mel": [0]}).SerializeToString()
     exported = Exported({"generator": graph}, {"kind": "convolutional", "context_frames": context_frames})
-    vocoder = Component(model, AudioSettings.of_fast_voice(), credits.name, exported=exported)
+    vocoder = _OwnComponent(model, AudioSettings.of_fast_voice(), credits.name, exported=exported)
     acoustic, inputs = acoustic_of(bundled_voice(request.nearest_voice))
     licence = f"{credits.licence or 'that of the recordings'} and {acoustic.licence}"
     provenance = f"{credits.provenance} The acoustic model is that of {acoustic.origin}."
     write_pair(path, acoustic, inputs, vocoder, licence=licence, provenance=provenance, name=credits.name)
+
+
+class _OwnComponent(Component):
+    """Of a model that is in no family."""
+
+    @property
+    def kind(self) -> str:
+        return type(self.model).__name__
 
 
 class _Unbatched(nn.Module):
