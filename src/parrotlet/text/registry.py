@@ -44,7 +44,7 @@ def codes() -> list[str]:
 def import_bundled() -> None:
     """A package beside this file is a language if it has a `reading.py`. Its `__init__.py` only registers it."""
     for entry in os.scandir(os.path.dirname(__file__)):  # noqa: PTH120 (pathlib is slow to import)
-        if os.access(f"{entry.path}/reading.py", os.F_OK):
+        if entry.is_dir() and os.access(f"{entry.path}/reading.py", os.F_OK):
             importlib.import_module(f"{__package__}.{entry.name}")
 
 
