@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING
 from parrotlet.text.english import ENGLISH
 from parrotlet.text.han import han_run, has_han
 from parrotlet.text.languages import HAN, LATIN, Given, Language, all_languages, find_language, language_named
-from parrotlet.text.mandarin import MANDARIN
 from parrotlet.text.registry import primary_code
 
 if TYPE_CHECKING:
@@ -103,7 +102,7 @@ class LanguageChooser:
         if languages := _languages_of_script(sentence):
             language = languages[0]
         elif code := english_or_mandarin(sentence):
-            language = MANDARIN if code == "zh" else ENGLISH
+            language = language_named(code)
         else:
             return self.language
         return self._voice if language.script == self._voice.script else language
