@@ -104,6 +104,10 @@ def test_the_manual_is_short():
     assert len(" ".join(PAGES.values()).split()) < 20_000
 
 
+def test_the_worked_example_is_included_in_its_page():
+    assert '--8<-- "docs/examples/own_model.py"\n' in blocks("docs/extending.md", "py")
+
+
 def test_the_site_lists_every_page():
     navigation = tomllib.loads((ROOT / "zensical.toml").read_text("utf-8"))["project"]["nav"]
     pages = {path.relative_to(ROOT / "docs").as_posix() for path in ROOT.glob("docs/**/*.md")}
