@@ -99,7 +99,7 @@ def _stream(source: Source, voice: Voice, delivery: Delivery, *, to_speaker: boo
 def _record(source: Source, voice: Voice, delivery: Delivery, arguments: argparse.Namespace) -> None:
     from parrotlet.synthesis.speech import record
 
-    tags = {"title": source.book.title, "artist": source.book.author} if source.is_epub else None
+    tags = {"title": source.book.title, "artist": source.book.author} if source.is_book else None
     chunks = voice.synthesize(source.sentences(voice.language), delivery, source=source.places)
     with progress_bar(wanted=len(source.text) > _LONG_TEXT_CHARACTERS) as report:
         chunks = _reported(chunks, len(source.text), report)

@@ -47,7 +47,7 @@ class Source:
             raise InputError("no text: give one, or -f FILE, or pipe it in")
         if re.search(r"\.[A-Za-z]+$", self._given) and os.path.isfile(self._given):  # noqa: PTH113 (never raises)
             tell(f"only the name {self._given} is read: for the file, put -f before it")
-        self.is_epub = self.path is not None and markup_of(self.path) == "epub"
+        self.is_book = self.path is not None and markup_of(self.path) == "epub"
         self._markup: str = arguments.markup or (markup_of(self.path) if self.path else "plain")
         self.language: str | None = arguments.language
         self._encoding: str | None = arguments.encoding
@@ -63,7 +63,7 @@ class Source:
     @functools.cached_property
     def text(self) -> str:
         """What the spans point into."""
-        if self.is_epub:
+        if self.is_book:
             return self.book.source
         if self.path is not None:
             return read_text(self.path, self._encoding, html=self._markup == "html")
@@ -72,19 +72,19 @@ class Source:
     @property
     def places(self) -> str | Callable[[int], str]:
         """What tells where something was skipped."""
-        return self.book.place if self.is_epub else self.text
+        return self.book.place if self.is_book else self.text
 
     @functools.cached_property
     def book(self) -> Book:
         from parrotlet.documents.books import book_of, open_book
 
-        if self.path is not None and self.is_epub:
+        if self.path is not None and self.is_book:
             return open_book(self.path, encoding=self._encoding)
         return book_of(self.text, self._markup, "speech" if self.path is None else Path(self.path).name)
 
     def sentences(self, prefer: str | None, *, live: bool = False) -> Iterator[Sentence]:
         """With `live`, standard input is read as it arrives."""
-        if self.is_epub:
+        if self.is_book:
             return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
         text = self._decoded(iter(sys.stdin.buffer.read1, b"")) if live else self.text  # type: ignore[union-attr]
         return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)
