@@ -1,7 +1,9 @@
 """The voices that a server speaks with. All are opened at the start, and a request can only choose among them."""
 
+import itertools
 import re
 import reprlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from parrotlet.errors import InputError
@@ -11,15 +13,23 @@ from parrotlet.synthesis.families import engine_kind
 from parrotlet.synthesis.routing import LoadedEngine
 from parrotlet.synthesis.voice import Voice
 from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice, find_voice
-from parrotlet.voices.file import VoiceFile
+from parrotlet.voices.file import Manifest, VoiceFile
 
-_OPENAI_VOICES = frozenset("alloy ash ballad cedar coral echo fable marin nova onyx sage shimmer verse".split())
+# As they are commonly heard: OpenAI states neither sex nor accent. The best known come first.
+_OPENAI_VOICES = {
+    ("female", "en-US"): ("alloy", "nova", "shimmer", "coral", "sage", "marin"),
+    ("male", "en-US"): ("echo", "onyx", "ash", "verse", "cedar"),
+    ("male", "en-GB"): ("fable", "ballad"),
+}
 _NAMES_IN_A_MESSAGE = 20
 
 
 class VoiceRegistry:
     def __init__(self, folder: str | None, default: str | None, threads: int, backend: Backend | None = None) -> None:
         files = {name: bundled_voice(name) for name in bundled_names()}
+        # Slow voices are no use to the agents that ask for these. A chosen default stands for them all.
+        light = {name: file.manifest for name, file in files.items() if engine_kind(file).is_light}
+        self._aliases = openai_aliases({} if default else light, default_voice().path.stem)
         for path in [] if folder is None else _voice_paths(Path(folder)):
             _add(files, VoiceFile(path))
         default = default or default_voice().path.stem
@@ -40,8 +50,8 @@ class VoiceRegistry:
         key = name.strip().lower()
         if key in self.voices:
             return self.voices[key]
-        if not key or key in _OPENAI_VOICES:
-            return self.default
+        if not key or key in self._aliases:
+            return self.voices.get(self._aliases.get(key, ""), self.default)
         names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
         raise RequestError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
 
@@ -57,6 +67,21 @@ class VoiceRegistry:
         if language.partition("-")[0] == self.default.language.partition("-")[0]:
             return self.default
         return self.named(default_voice(language).path.stem)
+
+
+def openai_aliases(voices: Mapping[str, Manifest], first: str) -> dict[str, str]:
+    """The voice for each of OpenAI's names, or "" if none fits.
+
+    The names of one sex and accent take the voices of that sex and accent in turn, so that as many as can sound unlike.
+    Where the accent has none, any English voice of that sex will do.
+    """
+    aliases: dict[str, str] = {}
+    ordered = sorted(voices, key=lambda name: (name != first, name))
+    for (gender, locale), names in _OPENAI_VOICES.items():
+        english = [name for name in ordered if voices[name].gender == gender and voices[name].locale.startswith("en-")]
+        fitting = [name for name in english if voices[name].locale == locale] or english or [""]
+        aliases.update(zip(names, itertools.cycle(fitting)))
+    return aliases
 
 
 def _voice_paths(folder: Path) -> list[Path]:

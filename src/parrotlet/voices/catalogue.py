@@ -8,6 +8,8 @@ from parrotlet.text.languages import language_named
 from parrotlet.voices.file import VoiceFile
 
 BUNDLED = Path(__file__).with_name("bundled")
+# These files are older than the field, and each rewritten file would add 15 MB to the repository.
+_GENDERS = {"finch": "male", "myna": "female", "wren": "female"}
 
 
 def bundled_names() -> list[str]:
@@ -18,7 +20,9 @@ def bundled_voice(name: str) -> VoiceFile:
     """Never follows a path, so the name may come from a document."""
     names = bundled_names()
     if name.lower() in names:
-        return VoiceFile(BUNDLED / f"{name.lower()}.voice")
+        file = VoiceFile(BUNDLED / f"{name.lower()}.voice")
+        file.manifest = file.manifest._replace(gender=file.manifest.gender or _GENDERS.get(name.lower()))
+        return file
     import difflib
 
     guess = "".join(f" (did you mean {near!r}?)" for near in difflib.get_close_matches(name.lower(), names, 1, 0.5))

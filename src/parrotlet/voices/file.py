@@ -31,6 +31,18 @@ class Manifest(NamedTuple):
     engine: str
     settings: dict[str, Any]
     """All that the engine needs besides its graphs: symbols, audio settings, remedies for this voice's faults."""
+    gender: str | None = None
+    """As SSML has it: "female", "male" or "neutral". A file may leave it out."""
+
+    @property
+    def locale(self) -> str:
+        """The language with its accent. Plain `en` is American, in voices as in text."""
+        return "en-US" if self.language == "en" else self.language
+
+    def summary(self) -> dict[str, str | None]:
+        """What a program needs to choose a voice."""
+        fields = ("name", "language", "gender", "engine", "description", "licence")
+        return {name: getattr(self, name) for name in fields} | {"language": self.locale}
 
 
 class VoiceFile:
@@ -45,7 +57,7 @@ class VoiceFile:
                     f"{path} is a voice of format {fields['format']}, and this parrotlet reads up to format "
                     f"{FORMAT_VERSION}: upgrade parrotlet"
                 )
-            self.manifest = Manifest(*(fields[name] for name in Manifest._fields))
+            self.manifest = Manifest(*((Manifest._field_defaults | fields)[name] for name in Manifest._fields))
             check_types(self.manifest)
             if not 4000 <= self.manifest.rate <= 192_000:
                 raise ValueError(f"its rate is {self.manifest.rate} Hz")
