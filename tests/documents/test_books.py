@@ -15,7 +15,7 @@ ENCRYPTION = """<encryption xmlns="urn:oasis:names:tc:opendocument:xmlns:contain
 def contents(book):
     return [
         (title, " ".join(word.written for each in read_script(script, None, "en", None) for word in each.words))
-        for title, script in book.chapters
+        for title, script, *_ in book.chapters
     ]
 
 

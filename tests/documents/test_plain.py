@@ -113,7 +113,7 @@ def test_markup_of():
     names = ["a.txt", "README", "a.MD", "a.xhtml", "a.ssml", "a.b.Epub"]
     assert [markup_of(name) for name in names] == ["plain", "plain", "markdown", "html", "ssml", "epub"]
     with pytest.raises(InputError, match="convert it"):
-        markup_of("a.PDF")
+        markup_of("a.RTF")
 
 
 def test_a_word_is_its_slice_across_an_indented_line():

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from parrotlet.cli.streams import tell
-from parrotlet.documents import MARKUPS, markup_of, read_sentences
+from parrotlet.documents import BOOK_FORMATS, MARKUPS, markup_of, read_sentences
+from parrotlet.documents.matter import gutenberg_notices
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, decode_stream, read_text
 from parrotlet.text.lexicon import Lexicon
@@ -25,7 +26,16 @@ if TYPE_CHECKING:
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="*", metavar="TEXT", help="the text; without it, standard input is read")
-    parser.add_argument("-f", "--file", help="read a .txt, .md, .html, .ssml or .epub file, or - for standard input")
+    parser.add_argument(
+        "-f", "--file", help="a .txt, .md, .html, .ssml, .epub, .pdf or .docx file, or - for standard input"
+    )
+    parser.add_argument(
+        "--chapters",
+        nargs="?",
+        const="",
+        metavar="4-26,30|all",
+        help="which to read (default: all but an imprint, index and the like); `read --chapters` lists them",
+    )
     parser.add_argument("--markup", type=str.lower, choices=MARKUPS, help="by default, from the file's name, or plain")
     parser.add_argument("--language", metavar="CODE", help="such as en, en-GB or zh (default: by each sentence)")
     parser.add_argument("--lexicon", metavar="FILE", help="your own pronunciations")
@@ -47,7 +57,10 @@ class Source:
             raise InputError("no text: give one, or -f FILE, or pipe it in")
         if re.search(r"\.[A-Za-z]+$", self._given) and os.path.isfile(self._given):  # noqa: PTH113 (never raises)
             tell(f"only the name {self._given} is read: for the file, put -f before it")
-        self.is_book = self.path is not None and markup_of(self.path) == "epub"
+        self._is_text = self.path is None or markup_of(self.path) not in BOOK_FORMATS
+        self._chapters: str | None = arguments.chapters
+        if self._chapters == "":
+            raise InputError("--chapters needs numbers, such as 4-26,30: `parrotlet read --chapters` lists them")
         self._markup: str = arguments.markup or (markup_of(self.path) if self.path else "plain")
         self.language: str | None = arguments.language
         self._encoding: str | None = arguments.encoding
@@ -58,12 +71,17 @@ class Source:
     @property
     def is_live(self) -> bool:
         """Whether the text may still be being written. On Windows a pipe claims to be seekable."""
-        return self.is_piped and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+        return self.is_piped and not self._chapters and not stat.S_ISREG(os.fstat(sys.stdin.fileno()).st_mode)
+
+    @functools.cached_property
+    def is_book(self) -> bool:
+        """Whether it must be divided into chapters before any of it is read."""
+        return not self._is_text or bool(self._chapters or gutenberg_notices(self.text))
 
     @functools.cached_property
     def text(self) -> str:
         """What the spans point into."""
-        if self.is_book:
+        if not self._is_text:
             return self.book.source
         if self.path is not None:
             return read_text(self.path, self._encoding, html=self._markup == "html")
@@ -78,13 +96,14 @@ class Source:
     def book(self) -> Book:
         from parrotlet.documents.books import book_of, open_book
 
-        if self.path is not None and self.is_book:
-            return open_book(self.path, encoding=self._encoding)
-        return book_of(self.text, self._markup, "speech" if self.path is None else Path(self.path).name)
+        if self.path is not None and not self._is_text:
+            return open_book(self.path, encoding=self._encoding, chapters=self._chapters)
+        name = "speech" if self.path is None else Path(self.path).name
+        return book_of(self.text, self._markup, name).pick(self._chapters)
 
     def sentences(self, prefer: str | None, *, live: bool = False) -> Iterator[Sentence]:
         """With `live`, standard input is read as it arrives."""
-        if self.is_book:
+        if not live and self.is_book:
             return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
         text = self._decoded(iter(sys.stdin.buffer.read1, b"")) if live else self.text  # type: ignore[union-attr]
         return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)

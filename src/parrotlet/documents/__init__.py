@@ -1,4 +1,4 @@
-"""Plain text, Markdown, HTML, SSML, subtitles and EPUB, read as sentences whose words point into the source."""
+"""Plain text, Markdown, HTML, SSML, subtitles, EPUB, PDF and Word, read as sentences that point into the source."""
 
 from __future__ import annotations
 
@@ -19,20 +19,22 @@ if TYPE_CHECKING:
     from parrotlet.text.script import Cue
     from parrotlet.text.words import Sentence
 
-__all__ = ["MARKUPS", "is_ssml", "markup_of", "read_sentences", "script_of"]
+__all__ = ["BOOK_FORMATS", "MARKUPS", "is_ssml", "markup_of", "read_sentences", "script_of"]
 
 MARKUPS = ("plain", "markdown", "html", "ssml", "subtitles")
 """Each is a module of this package with a function `script`, imported on first use."""
+BOOK_FORMATS = ("epub", "pdf", "docx")
+"""These are not text, and only `books.open_book` reads them."""
 
 _SUFFIXES = {
     **dict.fromkeys((".md", ".markdown", ".mdown", ".mkd", ".mdx"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".srt", ".vtt"), "subtitles"),
     ".ssml": "ssml",
-    ".epub": "epub",
+    **{f".{name}": name for name in BOOK_FORMATS},
 }
 _OTHER_SUFFIXES = (
-    ".pdf .doc .docx .odt .rtf .pages .ppt .pptx .odp .xls .xlsx .ods .mobi .azw .azw3 .djvu .fb2 .chm .mht .mhtml "
+    ".doc .odt .rtf .pages .ppt .pptx .odp .xls .xlsx .ods .mobi .azw .azw3 .djvu .fb2 .chm .mht .mhtml "
     ".webarchive .eml .ipynb .tex .ass .ssa .sub .sbv .smi .ttml .dfxp .lrc"
 ).split()
 # How a document starts, whatever its file is called.
@@ -78,10 +80,10 @@ def script_of(text: str | Iterable[str], markup: str) -> Iterator[Cue]:
 
 
 def markup_of(path: PathLike) -> str:
-    """What a file's name says that it holds: one of `MARKUPS`, or "epub"."""
+    """What a file's name says that it holds: one of `MARKUPS`, or of `BOOK_FORMATS`."""
     suffix = os.path.splitext(path)[1].lower()  # noqa: PTH122 (pathlib is slow to import)
     if suffix in _OTHER_SUFFIXES:
-        raise InputError(f"cannot read {path}: convert it from {suffix} to .txt, .md, .html or .epub")
+        raise InputError(f"cannot read {path}: convert it from {suffix} to .txt, .md, .html, .epub, .docx or .pdf")
     return _SUFFIXES.get(suffix, "plain")
 
 

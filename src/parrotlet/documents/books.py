@@ -5,18 +5,22 @@ from __future__ import annotations
 import html
 import math
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from parrotlet.documents import markup_of, script_of
+from parrotlet.documents import BOOK_FORMATS, markup_of, script_of
 from parrotlet.documents.headings import named_level, without_contents
+from parrotlet.documents.matter import Matter, gutenberg_notices
+from parrotlet.errors import InputError
+from parrotlet.extras import missing
 from parrotlet.files import PathLike, read_text
+from parrotlet.text.han import HAN
 from parrotlet.text.reader import read_script
 from parrotlet.text.script import Cue, Heading, Passage, Pause
-from parrotlet.text.words import Gap, Sentence
+from parrotlet.text.words import Gap, Sentence, Skipped
 
 if TYPE_CHECKING:
     from parrotlet.documents.epub import Cover
@@ -24,11 +28,23 @@ if TYPE_CHECKING:
 
 _LONG_CHAPTER_CHARACTERS = 60_000  # about an hour
 _LONGEST_TITLE = 200
+_WORDS_A_MINUTE, _HAN_A_MINUTE = 175, 250
 
 
 class Chapter(NamedTuple):
     title: str
     script: Sequence[Cue]
+    number: int = 0
+    """From 1, among all the book's chapters."""
+    matter: str = ""
+    """What the book marks it as, if it is left out by default: "the imprint", say."""
+
+    def length(self) -> tuple[int, float]:
+        """Its words, and about how many minutes they take. A Chinese character counts as a word."""
+        text = "".join(cue.text if isinstance(cue, Passage) else " " for cue in self.script)
+        text, han = re.subn(f"[{HAN}]", " ", text)
+        words = len(re.findall(r"\w\S*", text))
+        return words + han, words / _WORDS_A_MINUTE + han / _HAN_A_MINUTE
 
 
 class Book(NamedTuple):
@@ -38,28 +54,68 @@ class Book(NamedTuple):
     author: str
     """Empty if the document does not say."""
     source: str
-    """What spans point into. For an EPUB, its pages one after another in reading order."""
+    """What spans point into. For an EPUB, its pages one after another in reading order. For a PDF or a Word file,
+    its text."""
     chapters: Sequence[Chapter]
+    """Those that are read."""
+    contents: Sequence[Chapter]
+    """All of them."""
     pages: Sequence[tuple[int, str]] = ()
-    """Where each page of an EPUB starts in the source, and its name."""
+    """Where each page of an EPUB or a PDF starts in the source, and its name."""
     cover: Cover | None = None
 
     def place(self, position: int) -> str:
         """A position in the source as a person would look for it: "OPS/three.xhtml, line 12"."""
         start, page = max((each for each in self.pages if each[0] <= position), default=(0, ""))
+        if self.name.lower().endswith(".pdf"):
+            return page
         line = len(re.findall(r"\r\n?|\n", self.source[start:position])) + 1
         return f"{one_line(page)}, line {line:,}" if page else f"line {line:,}"
 
     @property
     def text(self) -> str:
-        """What is read, without markup."""
-        return " ".join(cue.text for chapter in self.chapters for cue in chapter.script if isinstance(cue, Passage))
+        """That of all the chapters, without markup."""
+        return " ".join(cue.text for chapter in self.contents for cue in chapter.script if isinstance(cue, Passage))
+
+    def pick(self, chapters: str | Iterable[int] | None) -> Book:
+        """The book with only some chapters to be read, in its own order: "4-26,30", "4-", "all" or their numbers.
+
+        None picks all but the front and back matter, which is then reported as skipped.
+        """
+        if chapters is not None:
+            numbers = _numbers(chapters, len(self.contents))
+            return self._replace(chapters=[chapter for chapter in self.contents if chapter.number in numbers])
+        picked = [chapter for chapter in self.contents if not chapter.matter]
+        skipped = [each for chapter in self.contents if chapter.matter for each in _as_skipped(chapter)]
+        picked[0] = picked[0]._replace(script=[*skipped, *picked[0].script])
+        return self._replace(chapters=picked)
 
     def sentences(
         self, *, language: str | None = None, prefer: str | None = None, lexicon: Lexicon | None = None
     ) -> Iterator[Sentence]:
-        """The whole book, as `read_sentences` would give it."""
+        """The picked chapters, as `read_sentences` would give it."""
         return read_script((cue for chapter in self.chapters for cue in chapter.script), language, prefer, lexicon)
+
+
+def _numbers(chapters: str | Iterable[int], count: int) -> set[int]:
+    if not isinstance(chapters, str):
+        chapters = ",".join(map(str, chapters))
+    numbers: set[int] = set()
+    for item in ["1-"] if chapters.strip().lower() == "all" else chapters.strip(", ").split(","):
+        found = re.fullmatch(r"\s*(\d{1,9})\s*(?:([-–])\s*(\d{0,9})\s*)?", item)
+        if not found:
+            raise InputError(f"cannot pick chapters {chapters!r}: give numbers and ranges, such as 4-26,30, or all")
+        first, last = int(found[1]), int(found[3] or count if found[2] else found[1])
+        if not 1 <= first <= last <= count:
+            raise InputError(f"cannot pick chapters {item.strip()}: the book's chapters run from 1 to {count}")
+        numbers.update(range(first, last + 1))
+    return numbers
+
+
+def _as_skipped(chapter: Chapter) -> Iterator[Skipped]:
+    passages = [cue for cue in chapter.script if isinstance(cue, Passage)]
+    yield Skipped(chapter.title, (passages[0].start, passages[-1].end), f"chapter {chapter.number}, {chapter.matter}")
+    yield from (cue for cue in chapter.script if isinstance(cue, Skipped))
 
 
 class ChapterStart(NamedTuple):
@@ -71,12 +127,35 @@ class ChapterStart(NamedTuple):
     certain: bool = False
 
 
-def open_book(path: PathLike, markup: str | None = None, encoding: str | None = None) -> Book:
-    """Read a file of any kind. Its name tells its markup, unless that is given."""
-    if markup_of(path) == "epub":
-        return _epub_book(Path(path), encoding)
-    markup = markup or markup_of(path)
-    return book_of(read_text(path, encoding, html=markup == "html"), markup, Path(path).name)
+def open_book(
+    path: PathLike, markup: str | None = None, encoding: str | None = None, chapters: str | Iterable[int] | None = None
+) -> Book:
+    """Read a file of any kind. Its name tells its markup, unless that is given. `chapters` is as for `Book.pick`."""
+    kind = markup_of(path)
+    if kind in BOOK_FORMATS:
+        book = _epub_book(Path(path), encoding) if kind == "epub" else _extracted_book(Path(path), kind)
+    else:
+        book = book_of(read_text(path, encoding, html=(markup or kind) == "html"), markup or kind, Path(path).name)
+    return book.pick(chapters)
+
+
+def _extracted_book(path: Path, kind: str) -> Book:
+    try:
+        if kind == "pdf":
+            from parrotlet.documents.pdf import read_pdf as read
+        else:
+            from parrotlet.documents.word import read_word as read
+    except ModuleNotFoundError as error:
+        raise InputError(f"cannot read {path}: {missing(error.name, 'documents')}") from error
+    found = read(path)
+    source, title = found.source, one_line(found.title) or one_line(path.stem)
+    entries = [
+        ChapterStart(cue, level, one_line(name), named_level(one_line(name)) is not None)
+        for cue, level, name in found.outline
+    ]
+    entries = entries if len(entries) > 1 else heading_starts(found.script) or entries
+    chapters = divide(found.script, entries, title, gutenberg_notices(source))
+    return Book(path.name, title, one_line(found.author), source, chapters, chapters, found.pages)
 
 
 def _epub_book(path: Path, encoding: str | None) -> Book:
@@ -89,11 +168,12 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
         for level, title, cue, is_first_on_page in epub.contents
     ]
     title = one_line(epub.title or path.stem)
-    chapters = divide(epub.script, entries if len(entries) > 1 else heading_starts(epub.script) or entries, title)
+    entries = entries if len(entries) > 1 else heading_starts(epub.script) or entries
     starts = accumulate((len(source) for _, source in epub.pages), initial=0)
     pages = [(start, name) for start, (name, _) in zip(starts, epub.pages, strict=False)]
     source = "".join(source for _, source in epub.pages)
-    return Book(path.name, title, ", ".join(map(one_line, epub.authors)), source, chapters, pages, epub.cover)
+    chapters = divide(epub.script, entries, title, epub.matter + gutenberg_notices(source))
+    return Book(path.name, title, ", ".join(map(one_line, epub.authors)), source, chapters, chapters, pages, epub.cover)
 
 
 def book_of(source: str, markup: str, name: str) -> Book:
@@ -103,7 +183,8 @@ def book_of(source: str, markup: str, name: str) -> Book:
     top = [entry.title for entry in entries if entry.level == 1]
     heads_all = markup != "plain" and len(top) == 1 and entries[0].level == 1 and not entries[0].certain
     title = _stated("title", source, markup) or (top[0] if heads_all else one_line(Path(name).stem))
-    return Book(name, title, _stated("author", source, markup), source, divide(script, entries, title))
+    chapters = divide(script, entries, title, gutenberg_notices(source))
+    return Book(name, title, _stated("author", source, markup), source, chapters, chapters).pick(None)
 
 
 def heading_starts(script: Sequence[Cue]) -> list[ChapterStart]:
@@ -124,24 +205,59 @@ def heading_starts(script: Sequence[Cue]) -> list[ChapterStart]:
     return entries
 
 
-def divide(script: Sequence[Cue], entries: Sequence[ChapterStart], title: str) -> list[Chapter]:
-    """Chapters that start at the entries worth a track. What comes before the first takes the book's `title`."""
+def divide(
+    script: Sequence[Cue], entries: Sequence[ChapterStart], title: str, matter: Sequence[Matter]
+) -> list[Chapter]:
+    """Chapters that start at the entries worth a track, and around `matter`.
+
+    What comes before the first entry takes the book's `title`.
+    """
     characters = [0]
     for cue in script:
         characters.append(characters[-1] + (len(cue.text.strip()) if isinstance(cue, Passage) else 0))
     starts = {0: title}
     for entry in _chosen(sorted(entries, key=lambda entry: entry.cue), 0, len(script), characters):
         starts[entry.cue] = entry.title
+    kinds = _set_apart(matter, script, starts, title) if matter else {}
 
     chapters: list[Chapter] = []
     held = 0  # a title page or a part's heading joins the chapter after it
     for start, end in pairwise([*sorted(starts), len(script)]):
         if has_body(script[start:end]) or (end == len(script) and not chapters):
-            chapters.append(Chapter(starts[start], [Pause(Gap.SECTION), *script[held:end]]))
+            if start in kinds and chapters:  # "The End" is no part of a licence
+                chapters[-1], held = chapters[-1]._replace(script=[*chapters[-1].script, *script[held:start]]), start
+            cues = [Pause(Gap.SECTION), *script[held:end]]
+            chapters.append(Chapter(starts[start], cues, len(chapters) + 1, kinds.get(start, "")))
             held = end
     if held < len(script):
         chapters[-1] = chapters[-1]._replace(script=[*chapters[-1].script, *script[held:]])
-    return chapters
+    is_all_matter = all(chapter.matter for chapter in chapters)
+    return [chapter._replace(matter="") for chapter in chapters] if is_all_matter else chapters
+
+
+def _set_apart(matter: Sequence[Matter], script: Sequence[Cue], starts: dict[int, str], title: str) -> dict[int, str]:
+    """Change `starts` so that each piece of matter is a chapter. Gives their kinds, by where they start."""
+    inked = [at for at, cue in enumerate(script) if isinstance(cue, Passage) and cue.text.strip()]
+    positions = list(accumulate((cue.end for cue in script if isinstance(cue, Passage) and cue.text.strip()), max))
+    inked.append(len(script))
+    old, titles = sorted(starts), dict(starts)
+    kinds, done = {}, 0
+    for piece in sorted(matter, key=lambda piece: (piece.start, -piece.end)):
+        first, after = max(done, bisect_right(positions, piece.start)), bisect_right(positions, piece.end)
+        if first >= after or not has_body(script[inked[first] : inked[after]]):
+            continue
+        # An entry may point anywhere between the words before it and its own.
+        inner = old[bisect_right(old, inked[first - 1]) if first else 0 : bisect_right(old, inked[after - 1])]
+        opening = [cue for cue in inner if cue <= inked[first]]
+        for cue in inner:
+            del starts[cue]
+        start = inked[first] if first else 0
+        starts[start] = titles[opening[-1]] if opening else piece.kind[0].upper() + piece.kind[1:]
+        kinds[start], done = piece.kind, after
+        following = bisect_right(old, inked[after])
+        if after < len(positions) and old[following - 1] <= inked[after - 1]:  # the text goes on with no entry
+            starts[inked[after]] = title if opening[-1:] == inner[-1:] != [] else titles[old[following - 1]]
+    return kinds
 
 
 def one_line(text: str) -> str:

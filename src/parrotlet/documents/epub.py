@@ -16,10 +16,12 @@ from xml.etree.ElementTree import Element
 
 from parrotlet.documents import html as html_markup
 from parrotlet.documents.cursor import Cursor
+from parrotlet.documents.headings import named_level
+from parrotlet.documents.matter import INDEX, Matter, matter_named
 from parrotlet.documents.visibility import Styles
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.files import decode
-from parrotlet.text.script import Cue, Passage, Pause
+from parrotlet.text.script import Cue, Heading, Passage, Pause
 from parrotlet.text.words import Gap, Mark, Skipped
 
 MOST_UNPACKED_BYTES = 100_000_000
@@ -28,6 +30,7 @@ MOST_COVER_BYTES = 20_000_000
 DEEPEST_CONTENTS = 50
 
 _MOST_FALLBACKS = 10
+_LONGEST_LANDMARK = 5000  # characters: a longer page holds more than its landmark says
 _PICTURES = {b"\xff\xd8\xff": "image/jpeg", b"\x89PN": "image/png"}
 _CONTAINER = "META-INF/container.xml"
 _ENCRYPTION = "META-INF/encryption.xml"
@@ -57,6 +60,7 @@ class Epub(NamedTuple):
     """The name and source of each. Spans count through them, one after another."""
     script: list[Cue]
     contents: list[Link]
+    matter: list[Matter]
     cover: Cover | None = None
 
 
@@ -156,16 +160,21 @@ class _Package:
         self._guide = {
             (reference.get("type"), self._part(reference)) for reference in self._root.iterfind("{*}guide/{*}reference")
         }
+        self._landmarks: dict[str, dict[str, str]] = {}
+        """The types, by page and anchor."""
+        for reference in self._root.iterfind("{*}guide/{*}reference"):
+            self._note_landmark(self._name, reference.get("href", ""), reference.get("type", ""))
         languages = self._metadata("language")
         self._language = languages[0] if languages else None
         self._sheets: dict[str, str] = {}
         self._position = 0
-        self._book = Epub(next(iter(self._metadata("title")), ""), self._metadata("creator"), [], [], [])
+        self._book = Epub(next(iter(self._metadata("title")), ""), self._metadata("creator"), [], [], [], [])
 
     def read(self) -> Epub:
         listed = self._contents()
         seen = {self._part(item) for item in self._navigation}
-        for reference in self._root.iterfind("{*}spine/{*}itemref"):
+        spine = self._root.findall("{*}spine/{*}itemref")
+        for place, reference in enumerate(spine, 1):
             forms, is_linear = self._forms(reference.get("idref")), reference.get("linear") != "no"
             if not forms and is_linear and not self._is_cover(reference.get("idref", "")):
                 raise self._container.damage(
@@ -177,7 +186,7 @@ class _Package:
             texts = [name for name, item in zip(names, forms, strict=True) if _is_text(item)]
             is_needed = is_linear and not any(map(self._is_cover, names))
             if texts and (is_needed or ((is_linear or links) and texts[0] in self._container.parts)):
-                self._read_page(texts, links)
+                self._read_page(texts, links, is_late=2 * place > len(spine) > 1)
             elif texts:  # answers, pop-up notes or a cover
                 self._report_page(texts[0])
             elif names and not self._is_cover(names[0]):
@@ -205,6 +214,11 @@ class _Package:
                     return Cover(data, media_type)
         return None
 
+    def _note_landmark(self, base: str, address: str, types: str) -> None:
+        page, anchor = self._container.target(base, address)
+        anchors = self._landmarks.setdefault(page, {})
+        anchors[anchor] = f"{anchors.get(anchor, '')} {types}"[:200]
+
     def _metadata(self, field: str) -> list[str]:
         values = ((each.text or "").strip() for each in self._root.iterfind(f"{{*}}metadata//{{*}}{field}"))
         return list(filter(None, values))
@@ -225,7 +239,7 @@ class _Package:
             identifier = forms[-1].get("fallback")
         return forms
 
-    def _parse(self, name: str, anchors: set[str]) -> tuple[str, list[Cue]]:
+    def _parse(self, name: str, anchors: set[str]) -> tuple[str, list[Cue], list[Matter]]:
         def sheet(address: str) -> str:
             part = self._container.target(name, address)[0]
             if part not in self._sheets:
@@ -239,12 +253,13 @@ class _Package:
         if "<html" in source and "</html" not in source:
             raise self._container.damage(name, "is cut short")
         page = html_markup.Page(anchors, Styles(sheet), self._language, has_contents=("toc", name) in self._guide)
-        return source, list(html_markup.script(Cursor(source, self._position), page))
+        return source, list(html_markup.script(Cursor(source, self._position), page)), page.matter
 
-    def _read_page(self, forms: list[str], links: dict[str, Link]) -> None:
+    def _read_page(self, forms: list[str], links: dict[str, Link], *, is_late: bool) -> None:
         """Read the first of a page's forms that has words, and note where its links point."""
         for name in forms:
-            source, cues = self._parse(name, links.keys() - {""})
+            landmarks = self._landmarks.get(name, {})
+            source, cues, matter = self._parse(name, (links.keys() | landmarks) - {""})
             if _words(cues):
                 break
         script = self._book.script
@@ -256,16 +271,24 @@ class _Package:
                 places.setdefault(cue.name, len(script))
             else:
                 script.append(cue)
-        self._book.contents.extend(
+        entries = [
             link._replace(cue=places.get(anchor, page_start), is_first_on_page=not index)
             for index, (anchor, link) in enumerate(links.items())
             if anchor in places or not index
-        )
+        ]
+        self._book.contents.extend(entries)
+        for anchor, types in list(landmarks.items())[:20]:
+            kind, start = matter_named(types), places.get(anchor) if anchor else page_start
+            # Some tools point every landmark at the first chapter, or call a book's first file its index.
+            is_text = not {"text", "bodymatter"}.isdisjoint(types.split()) or (kind == INDEX and not is_late)
+            if kind and start is not None and not is_text:
+                matter += _matter_at(script, start, entries, kind)
+        self._book.matter.extend(matter)
         self._add_source(name, source)
 
     def _report_page(self, name: str) -> None:
         try:
-            source, cues = self._parse(name, set())
+            source, cues, _ = self._parse(name, set())
         except _Damage:
             if not self._is_cover(name):
                 self._skip(name, "", name, "a missing or damaged page")
@@ -292,6 +315,9 @@ class _Package:
             except _Damage as error:
                 warnings.warn(f"{error}, so its chapters are found another way", ParrotletWarning, stacklevel=1)
                 continue
+            for nav in root.iterfind(".//{*}nav"):
+                for link in nav.iterfind(".//{*}a") if "landmarks" in nav.get(_EPUB_TYPE, "").split() else ():
+                    self._note_landmark(name, link.get("href", ""), link.get(_EPUB_TYPE, ""))
             lists = [nav for nav in root.iterfind(".//{*}nav") if "toc" in nav.get(_EPUB_TYPE, "").split()]
             for top in lists or root.findall("{*}navMap"):
                 for address, link in _links(top, 0):
@@ -300,6 +326,22 @@ class _Package:
             if listed:
                 break
         return listed
+
+
+def _matter_at(script: list[Cue], start: int, entries: list[Link], kind: str) -> list[Matter]:
+    """A landmark tells only where something starts. It ends with its page, or at the next entry or heading."""
+    first = next((at for at in range(start, len(script)) if _words(script[at : at + 1])), len(script))
+    if any(start <= entry.cue <= first and named_level(entry.title.strip()) for entry in entries):
+        return []
+    cues = script[first : min((entry.cue for entry in entries if entry.cue > first), default=len(script))]
+    passages = [cue for cue in cues if isinstance(cue, Passage)]
+    if passages and kind != INDEX:
+        later = (cue.start for cue in cues if isinstance(cue, Heading) and cue.start > passages[0].start)
+        end = next(later, passages[-1].end)
+        passages = [passage for passage in passages if passage.start < end]
+        if sum(len(passage.text) for passage in passages) > _LONGEST_LANDMARK:
+            return []
+    return [Matter(passages[0].start, passages[-1].end, kind)] if passages else []
 
 
 def _is_text(item: Element) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from parrotlet.documents import superscripts
 from parrotlet.documents.cursor import LINE_ENDS, Cursor
 from parrotlet.documents.formulas import MathMl, take_formula
+from parrotlet.documents.matter import Matter, matter_named
 from parrotlet.documents.preformatted import Preformatted
 from parrotlet.documents.ssml_values import pronunciation_in
 from parrotlet.documents.tags import (
@@ -127,6 +128,7 @@ class Page:
         has_contents: bool = False,
     ) -> None:
         self.block: Preformatted | None = None
+        self.matter: list[Matter] = []
         self._anchors = anchors
         self._styles = styles or Styles()
         self._has_contents = has_contents
@@ -411,6 +413,9 @@ class Page:
             yield from self._settle(end, cursor)
         if depth in self._visible:
             self._hold(Kind.INVISIBLE, end, self._visible.pop(depth))
+        if ("epub:type" in tag.attributes or "role" in tag.attributes) and name in GAPS:
+            kind = matter_named(f"{tag.get('epub:type')} {tag.get('role')}")
+            self.matter += [Matter(tag.start, end, kind)] if kind else []
         self._flow.closed = name
         self._open.pop()
         self._inherited.pop()
