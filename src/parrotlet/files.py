@@ -120,6 +120,13 @@ def is_among(path: PathLike, files: Inputs) -> bool:
     return False
 
 
+def digest_of(path: Path) -> str:
+    import hashlib  # which loads OpenSSL
+
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Keeps other runs out of the folder that this lock file is in. The lock ends with the process."""

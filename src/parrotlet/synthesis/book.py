@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from parrotlet.documents.books import Book, Chapter
 from parrotlet.errors import OutputError
-from parrotlet.files import Inputs, PathLike
-from parrotlet.synthesis.book_folder import BookFolder, digest_of
+from parrotlet.files import Inputs, PathLike, digest_of
+from parrotlet.synthesis.book_folder import BookFolder
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.speech import Speech, record
 from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS

@@ -1,7 +1,6 @@
 """The folder of a recorded book, which knows what parrotlet wrote in it and what each file was made from."""
 
 import contextlib
-import hashlib
 import itertools
 import json
 import os
@@ -16,7 +15,7 @@ from typing import Any, Self
 
 from parrotlet.documents.books import Book
 from parrotlet.errors import InputError, OutputError, ParrotletWarning
-from parrotlet.files import Inputs, PathLike, is_among, locked, read_text, replacing
+from parrotlet.files import Inputs, PathLike, digest_of, is_among, locked, read_text, replacing
 
 STATE_NAME = ".parrotlet-book.json"
 STATE_FORMAT = 1
@@ -159,8 +158,3 @@ def _phrases_of(text: str) -> dict[int, None]:
     """A checksum of each run of three words, in order and without repeats."""
     words = re.findall(r"[^\W\u3400-\u9fff]+|\w", text.lower())
     return dict.fromkeys(zlib.crc32(" ".join(words[start : start + 3]).encode()) for start in range(len(words)))
-
-
-def digest_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

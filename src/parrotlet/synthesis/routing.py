@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from parrotlet.errors import ParrotletWarning
+from parrotlet.files import PathLike, digest_of
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend, Engine, open_engine
 from parrotlet.synthesis.families import engine_kind
 from parrotlet.text.languages import language_named
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Style, Word
-from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice
+from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
 # On top of the eighth of a second that the voices leave around a sentence.
@@ -64,7 +65,19 @@ class VoiceRouter:
         self.primary = self._opened(file)
         self._fallbacks = {} if fallbacks is None else fallbacks
         self._file = file
+        self._added: dict[str, LoadedEngine] = {}
         self._lock = threading.Lock()
+
+    def add(self, voice: PathLike | None) -> str | None:
+        """Open another voice, bundled or a file. Gives the name that sentences ask for it by, which tells its content."""
+        if voice is None:
+            return None
+        file = find_voice(voice)
+        name = f"{file.manifest.name} {digest_of(file.path)}"
+        with self._lock:
+            if name not in self._added:
+                self._added[name] = self._opened(file)
+        return name
 
     def segments(self, sentences: Iterable[Sentence], delivery: Delivery) -> Iterator[Segment]:
         first_seed = int.from_bytes(os.urandom(4)) if delivery.seed is None else int(delivery.seed)
@@ -105,6 +118,10 @@ class VoiceRouter:
 
     def _chosen(self, name: str | None, gender: str | None, language: str) -> LoadedEngine:
         """The voice of that name, or else one of that gender, or else the primary."""
+        if name in self._added:
+            if language not in self._added[name].engine.languages:
+                _warn(f"the voice {name.rpartition(' ')[0]} does not speak {language}, so another says that dialogue")
+            return self._added[name]
         if name:
             if name.lower() in self._fallbacks or name.lower() in bundled_names():
                 return self._fallback(name, lambda: bundled_voice(name))
