@@ -186,6 +186,21 @@ def test_a_second_run_is_refused(run):
     assert run(progress=second) == [WREN, FINCH]
 
 
+@pytest.mark.filterwarnings("ignore:skipped chapter")
+def test_picking_chapters_loses_no_file(voice, tmp_path):
+    text = "Free to all.\n\n*** START OF THE PROJECT GUTENBERG EBOOK ***\n\n# Wren\nIt sings.\n# Finch\nIt eats seed.\n"
+
+    def written(folder, chapters):
+        book = book_of(text, "markdown", "birds.md").pick(chapters)
+        recorded = record_book(book, tmp_path / folder, voice, Delivery(), audio_format="flac")
+        return [path.name for path in recorded.written]
+
+    assert [written("new", chapters) for chapters in ("3", "2", None)] == [[FINCH], [WREN], []]
+    assert written("old", "all") == ["01 birds.flac", "02 Wren.flac", "03 Finch.flac"]  # as 0.2.0 numbered them
+    assert written("old", None) == written("old", "3") == []
+    assert len(list((tmp_path / "old").glob("*.flac"))) == 3
+
+
 def test_a_folder_of_the_first_release_is_still_ours(run, folder):
     shutil.copytree(Path(__file__).parents[1] / "data/book-0.1.0", folder)
     assert run() == [WREN, FINCH]

@@ -60,22 +60,44 @@ class Track:
         return self._recipe
 
 
-def tracks_of(book: Book, read: Reader, settings: str, suffixes: Sequence[str]) -> list[Track]:
-    """One for each chapter that has a word. `settings` stands for all else that the sound depends on."""
+def tracks_of(
+    book: Book, read: Reader, settings: str, suffixes: Sequence[str], *, count_matter: bool = False
+) -> list[Track]:
+    """One for each picked chapter that has a word. `settings` stands for all else that the sound depends on.
+
+    A chapter keeps its number whichever others are picked. Front matter that is left out has none, unless
+    `count_matter`.
+    """
     tracks: list[Track] = []
     wordless: list[Sentence] = []
-    for chapter in book.chapters:
+    picked = {chapter.number: chapter for chapter in book.chapters}
+    counted = [picked.get(c.number, c) for c in book.contents if count_matter or not c.matter or c.number in picked]
+    number = 0
+    for chapter in counted:
         if not any(sentence.words for sentence in read(chapter)):
-            wordless += read(chapter)
+            wordless += read(chapter) if chapter.number in picked else ()
             continue
-        number = len(tracks) + 1
+        number += 1
+        if chapter.number not in picked:
+            continue
         tags = {"title": chapter.title or f"Track {number}", "album": book.title, "tracknumber": str(number)}
         tags |= {"artist": book.author} if book.author else {}
-        name = " ".join(re.sub(r"[^\w'’,-]", " ", tags["title"])[:_LONGEST_NAME].split())
-        stem = f"{number:0{max(2, len(str(len(book.chapters))))}} {name}".strip()
+        stem = f"{number:0{max(2, len(str(len(counted))))}} {_name_of(tags['title'])}".strip()
         tracks.append(Track(chapter, tags, [f"{stem}.{suffix}" for suffix in suffixes], read, settings))
-    list(reporting_skipped(wordless, need_words=not tracks, source=book.place))  # the voice reports the rest
+    if not count_matter:
+        list(reporting_skipped(wordless, need_words=not tracks, source=book.place))  # the voice reports the rest
     return tracks
+
+
+def _name_of(title: str) -> str:
+    return " ".join(re.sub(r"[^\w'’,-]", " ", title)[:_LONGEST_NAME].split())
+
+
+def _files_not_picked(book: Book, folder: Path) -> list[str]:
+    """They are not out of date, only not asked for."""
+    picked = {chapter.number for chapter in book.chapters}
+    names = {_name_of(chapter.title) for chapter in book.contents if chapter.number not in picked}
+    return [path.name for path in folder.iterdir() if path.stem.partition(" ")[2] in names]
 
 
 PLAYLIST = "playlist.m3u8"
@@ -128,6 +150,9 @@ def record_book(
     tracks = tracks_of(book, read, settings, [audio_format, *subtitles])
     try:
         with BookFolder(Path(folder), book, origin, inputs).held() as output:
+            if any(chapter.matter for chapter in book.contents):  # a folder that has it keeps its numbers
+                other = tracks_of(book, read, settings, [audio_format, *subtitles], count_matter=True)
+                tracks = max(tracks, other, key=lambda some: sum(output.knows(track.names[0]) for track in some))
             kept = dict.fromkeys(_up_to_date(tracks, output, progress))
             due = [track for track in tracks if track not in kept]
             for name in [PLAYLIST, *(name for track in due for name in track.names)]:
@@ -141,6 +166,7 @@ def record_book(
                     output.take(drafts, recipes | {PLAYLIST: "playlist"})
             spare = {f"{Path(track.names[0]).stem}.{kind}": track for track in kept for kind in SUBTITLE_FORMATS}
             fitting = [name for name, t in spare.items() if name not in t.names and output.holds(name, t.recipe())]
+            fitting += _files_not_picked(book, output.path)
             output.remove_own_except({PLAYLIST, *fitting, *(name for track in tracks for name in track.names)})
     except OutputError:
         raise

@@ -5,7 +5,6 @@ import functools
 import itertools
 import math
 import os
-import re
 import threading
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +18,7 @@ from parrotlet.synthesis.families import engine_kind
 from parrotlet.text.languages import language_named
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Style, Word
 from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice, find_voice
-from parrotlet.voices.file import Manifest, VoiceFile
+from parrotlet.voices.file import VoiceFile
 
 # On top of the eighth of a second that the voices leave around a sentence.
 PAUSE_SECONDS = {Gap.WORD: 0.0, Gap.CLAUSE: 0.12, Gap.SENTENCE: 0.3, Gap.PARAGRAPH: 0.7, Gap.SECTION: 1.3}
@@ -69,7 +68,7 @@ class VoiceRouter:
         self._lock = threading.Lock()
 
     def add(self, voice: PathLike | None) -> str | None:
-        """Open another voice, bundled or a file. Gives the name that sentences ask for it by, which tells its content."""
+        """Open a bundled voice or a file. Sentences ask for it by the result, which changes with the file."""
         if voice is None:
             return None
         file = find_voice(voice)
@@ -129,9 +128,9 @@ class VoiceRouter:
                 return self.primary
             known = ", ".join(sorted({*bundled_names(), *self._fallbacks})[:20])
             _warn(f"SSML names an unknown voice, so another speaks: {name[:60]!r} is not one of {known}")
-        if not gender or _gender_of(self._file.manifest) == gender:
+        if not gender or self._file.manifest.gender == gender:
             return self.primary
-        files = [file for file in map(bundled_voice, bundled_names()) if _gender_of(file.manifest) == gender]
+        files = [file for file in map(bundled_voice, bundled_names()) if file.manifest.gender == gender]
         if able := [file for file in files if file.manifest.language == language]:
             return self._fallback(able[0].path.stem, lambda: able[0])
         _warn(f"SSML asks for a {gender} voice, and none speaks {language}")
@@ -155,11 +154,6 @@ class VoiceRouter:
     def _opened(self, file: VoiceFile) -> LoadedEngine:
         engine = self._backend.open_engine(file) if self._backend else open_engine(file, self._threads)
         return LoadedEngine(engine, file.manifest.rate, engine_kind(file).is_light)
-
-
-def _gender_of(manifest: Manifest) -> str | None:
-    found = re.search(r"\b(?:fe)?male\b", manifest.description.lower())
-    return found[0] if found else None
 
 
 def _warn(message: str) -> None:
