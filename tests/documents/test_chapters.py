@@ -138,3 +138,10 @@ def test_subtitles_with_their_times():
         (1.5, 3.0, "Hi there, you.", "Hi <i>there</i>,\nyou."),
         (64.0, 65.25, "A & B", "A &amp; B"),
     ]
+
+
+def test_an_entry_leaves_a_compound_that_it_reaches_as_it_was(tmp_path, capsys):
+    text = "Stubb had some nail-stubbs."
+    (path := tmp_path / "mine.txt").write_text(read(capsys, "--guessed", text))
+    assert path.read_text().startswith("Stubb\t")
+    assert read(capsys, "--lexicon", path, text) == read(capsys, text).replace("\t# (guessed)", "")
