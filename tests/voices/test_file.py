@@ -55,7 +55,7 @@ WREN = bundled_voice("wren").manifest.settings
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format": 3}, "format 3.*upgrade"),
+        ({"format": 4}, "format 4.*upgrade"),
         ({"engine": "warp"}, "'warp'.*upgrade"),
         ({"format": "one"}, "damaged"),
         ({"rate": 0}, "damaged"),

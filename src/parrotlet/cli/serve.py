@@ -18,11 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"for Home Assistant (default: 127.0.0.1:{WYOMING_PORT}; from another machine it needs 0.0.0.0)",
     )
     add("--voices", metavar="FOLDER", help="serve each .voice file there too, by the name of its file")
-    add(
-        "--voice",
-        metavar="NAME|FILE",
-        help="for requests that name none (default: wren), and for all of OpenAI's names",
-    )
+    add("--voice", metavar="NAME|FILE", help="for requests that name none (default: wren), and all OpenAI's names")
     add("--lexicon", metavar="FILE", help="your own pronunciations")
     add("--encoding", metavar="NAME", help="of the lexicon, if not UTF-8: cp1252 or gbk, say")
     key = parser.add_mutually_exclusive_group().add_argument

@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, replacing
 
-FORMAT_VERSION = 2
-"""Format 1 differs only by a part, `filters.onnx`, that is no longer read."""
+FORMAT_VERSION = 3
+"""The newest that is read. Format 3 adds compact components, and format 1 has a `filters.onnx` that is not used."""
 MANIFEST = "voice.json"
 MAX_UNPACKED_BYTES = 4 << 30
 _MOST_DEFLATED_BYTES = 1 << 18
@@ -104,7 +104,9 @@ def check_types(record: Any) -> None:
 
 def write_voice(path: PathLike, manifest: Manifest, parts: Mapping[str, bytes]) -> None:
     """Large parts are stored as they are, to open fast. None is dated, so that equal voices give equal files."""
-    description = json.dumps({"format": FORMAT_VERSION, **manifest._asdict()}, ensure_ascii=False, indent=1)
+    # The lowest format that will do, so that older releases open all that they can.
+    is_compact = any(isinstance(each, dict) and each.get("compact") for each in manifest.settings.values())
+    description = json.dumps({"format": 3 if is_compact else 2, **manifest._asdict()}, ensure_ascii=False, indent=1)
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, data in {MANIFEST: description.encode(), **parts}.items():
             method = zipfile.ZIP_STORED if len(data) > _MOST_DEFLATED_BYTES else zipfile.ZIP_DEFLATED
