@@ -6,12 +6,16 @@ import pytest
 
 import parrotlet
 from parrotlet.cli import main
+from parrotlet.convert.importing import import_voice
 from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
+from parrotlet.gpu.backend import TorchBackend
 from parrotlet.training import Request
 from parrotlet.training.budget import Budget
 from parrotlet.training.recipe import RECIPES, recipe_named
 from parrotlet.training.trainer import StageTrainer
+from parrotlet.voices.file import VoiceFile
+from tests.gpu.pretend import cpu_device
 
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
@@ -38,6 +42,12 @@ def test_the_example_learns_and_ends_in_a_voice_that_speaks_without_its_code(wre
     assert [word.written for word in speech.words] == ["Hello", "there", "world"]
     assert len(speech.samples) == pytest.approx(len(usual.samples), rel=0.2)
     assert 0.01 < np.std(speech.samples) < 0.2
+
+    cause = "holds a MyVocoder, which is not one of parrotlet's models: it can speak on a CPU"
+    with pytest.raises(InputError, match=cause):
+        import_voice("wren", path, tmp_path / "other.voice")
+    with pytest.raises(InputError, match=cause):
+        TorchBackend(cpu_device()).open_engine(VoiceFile(path))
 
 
 @pytest.mark.parametrize(

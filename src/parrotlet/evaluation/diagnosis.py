@@ -12,6 +12,7 @@ import numpy as np
 from parrotlet.evaluation.evaluation import Comparison, Evaluation, Similarity
 from parrotlet.evaluation.scores import Scored, error_rates, mean_quality
 from parrotlet.evaluation.sentences import unit_name
+from parrotlet.synthesis.families import ENGINES
 
 ACOUSTIC_MODEL, VOCODER = "acoustic model", "vocoder"
 
@@ -22,10 +23,10 @@ _POOR_QUALITY, _POOR_ERRORS = 3.5, 0.25
 _POOR_VOICE_ERRORS = 0.1  # the bundled voices have under 4%
 _NEW_TEXT_TOLERANCE, _NEW_TEXT_QUALITY_TOLERANCE = 0.1, 0.5
 _CLEARLY_NEARER = 0.9
-# Between the distances of trained voices from their own speakers and from their bases, in docs/own-voice.md.
+# Between the distances of trained voices from their own speakers and from their bases, in benchmarks/README.md.
 _NEAR_SPECTRUM_DB, _FAR_SPECTRUM_DB, _NEAR_SEMITONES, _FAR_SEMITONES = 2.0, 3.0, 1.5, 3.0
 
-_FAST_ADVICE = {
+_FINE_TUNING_ADVICE = {
     ACOUSTIC_MODEL: "For the acoustic model: correct the transcripts that `parrotlet check` names, add "
     "recordings, and train for more `--minutes`.",
     VOCODER: "For the vocoder: train for more `--minutes`, or on a GPU. It cannot copy echo or noise, so "
@@ -86,7 +87,8 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
         evidence.append(_shared("Quality is {:.2f} lower", quality, 1))
     if errors:
         evidence.append(_shared(f"{unit.capitalize()} errors are {{:.1f}} points higher", errors, 100))
-    advice = [(_FAST_ADVICE if evaluation.voice.engine == "fast" else _ADVICE)[part] for part in at_fault]
+    cures = _FINE_TUNING_ADVICE if ENGINES[evaluation.voice.engine].can_fine_tune else _ADVICE
+    advice = [cures[part] for part in at_fault]
     if at_fault == [VOCODER]:
         evidence.append("A poor vocoder can hide the acoustic model's faults, so evaluate again once it is fixed.")
     new_text = _on_new_text(evaluation.sentences, comparison.spoken, unit)

@@ -45,6 +45,8 @@ class Model(nn.Module):
     config: dict[str, Any]
     stored_types: ClassVar[Mapping[str, Any]] = {}
     """For arguments that `config` holds as another type than the annotated one."""
+    display_name: ClassVar[str] = ""
+    """In messages, if not that of the class."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         model = super().__new__(cls)

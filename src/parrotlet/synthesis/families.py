@@ -29,8 +29,6 @@ class Family(NamedTuple):
     needs_statistics: bool = False
     shares_weights: bool = False
     """Whether its graphs always take their matrices from the stored model. Such graphs are small."""
-    label: str = ""
-    """Its name in messages, if not that of its class."""
 
 
 class EngineKind(NamedTuple):
@@ -44,6 +42,11 @@ class EngineKind(NamedTuple):
     """From `(file, device)` to an `Engine`."""
     is_light: bool = False
     """Whether a call takes so little time and memory that many more may be under way than there are cores."""
+    can_align: bool = False
+    """Whether it gives the mel and the token times that forced alignment compares a recording with."""
+    can_fine_tune: bool = False
+    """Whether its acoustic model and its vocoder are one `FastVoice`, which `train` adapts to a speaker."""
+    has_acoustic_model: bool = True
 
 
 _ATTENTION = "autoregressive", "synthesis.two_stage.acoustic:AutoregressiveRunner"
@@ -105,7 +108,6 @@ FAMILIES = {
         "synthesis.two_stage.vocoders:source_filter_runner",
         "gpu.fast:source_filter_runner",
         shares_weights=True,
-        label="source-filter vocoder",
     ),
 }
 """By the name of the model's class."""
@@ -117,9 +119,13 @@ ENGINES = {
         "synthesis.fast.engine:open_vocoder",
         "gpu.backend:open_fast",
         is_light=True,
+        can_align=True,
+        can_fine_tune=True,
     ),
     "imported": EngineKind("synthesis.two_stage.engine:open_engine", _STORED_VOCODER, "gpu.backend:open_two_stage"),
-    "relay": EngineKind("synthesis.two_stage.relay:open_engine", _STORED_VOCODER, "gpu.backend:open_relay"),
+    "relay": EngineKind(
+        "synthesis.two_stage.relay:open_engine", _STORED_VOCODER, "gpu.backend:open_relay", has_acoustic_model=False
+    ),
 }
 """By a manifest's `engine`."""
 

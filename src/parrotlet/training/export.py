@@ -36,19 +36,11 @@ def write_vocoder(path: Path, model: Model, request: Request, credits: Credits, 
         raise InputError(f"the vocoder turns {_EXAMPLE_FRAMES} frames into audio of shape {shape}, not {wanted}")
     graph = export_graph(_Unbatched(model), {"mel": mel}, ["audio"], {"mel": [0]}).SerializeToString()
     exported = Exported({"generator": graph}, {"kind": "convolutional", "context_frames": context_frames})
-    vocoder = _OwnComponent(model, AudioSettings.of_fast_voice(), credits.name, exported=exported)
+    vocoder = Component(model, AudioSettings.of_fast_voice(), credits.name, exported=exported)
     acoustic, inputs = acoustic_of(bundled_voice(request.nearest_voice))
     licence = f"{credits.licence or 'that of the recordings'} and {acoustic.licence}"
     provenance = f"{credits.provenance} The acoustic model is that of {acoustic.origin}."
     write_pair(path, acoustic, inputs, vocoder, licence=licence, provenance=provenance, name=credits.name)
-
-
-class _OwnComponent(Component):
-    """Of a model that is in no family."""
-
-    @property
-    def kind(self) -> str:
-        return type(self.model).__name__
 
 
 class _Unbatched(nn.Module):

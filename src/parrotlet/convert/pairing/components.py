@@ -18,7 +18,7 @@ from parrotlet.models.fast_voice.any_speaker import any_speaker_vocoder
 from parrotlet.models.features import ZScore
 from parrotlet.models.pretrained import STATISTICS_PART, Pretrained, architecture_of, array_in, context_of
 from parrotlet.models.storage import Model
-from parrotlet.synthesis.families import FAMILIES, family_of, resolve
+from parrotlet.synthesis.families import FAMILIES, engine_kind, family_of, resolve
 from parrotlet.synthesis.two_stage import MAX_TOKENS, MODEL_PART, SPEAKERS_PART
 from parrotlet.text.alphabet import OWN_SPELLING, OWN_TONES, Alphabet
 from parrotlet.voices.file import VoiceFile
@@ -39,7 +39,7 @@ class Component(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return family_of(self.model).label or type(self.model).__name__
+        return self.model.display_name or type(self.model).__name__
 
     def parts(self, role: str, *, compact: bool = False) -> tuple[dict[str, bytes], dict[str, object]]:
         """What a voice file holds for it as its "acoustic" or "vocoder": the parts, and `settings[role]`.
@@ -77,7 +77,7 @@ def any_speaker_component() -> Component:
 
 
 def vocoder_of(file: VoiceFile) -> Component:
-    if _is_one_model(file):
+    if engine_kind(file).can_fine_tune:
         return _component(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
     return _stored_component(file, "vocoder")
 
@@ -85,7 +85,7 @@ def vocoder_of(file: VoiceFile) -> Component:
 def acoustic_of(file: VoiceFile) -> tuple[Component, Inputs]:
     settings = file.manifest.settings
     with file.blamed():
-        if _is_one_model(file):
+        if engine_kind(file).can_fine_tune:
             stored = {name: file.read(f"{name}.onnx") for name in ("encoder", "pitch", "mel")}
             exported = graphs.Exported(stored, {"kind": "fast", **settings}, file.read(WEIGHTS_PART))
             component = _component(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
@@ -111,11 +111,6 @@ def npy(array: NDArray[np.float32]) -> bytes:
     return file.getvalue()
 
 
-def _is_one_model(file: VoiceFile) -> bool:
-    """A fast voice is. The others store their components apart."""
-    return "vocoder" not in file.manifest.settings
-
-
 def _component(file: VoiceFile, model: Model, audio: AudioSettings) -> Component:
     return Component(
         model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
@@ -129,7 +124,13 @@ def _stored_component(file: VoiceFile, role: str) -> Component:
     with file.blamed(), zipfile.ZipFile(file.path) as archive:
         names = [name.removeprefix(f"{role}/") for name in archive.namelist() if name.startswith(f"{role}/")]
         weights = file.read(f"{role}/{MODEL_PART}")
-        model = resolve(FAMILIES[architecture_of(weights)].model).from_bytes(weights, file.path)
+        family = FAMILIES.get(architecture := architecture_of(weights))
+        if not family or family.kind != settings[role]["kind"]:  # a user's class may have the name of one of ours
+            raise InputError(
+                f"{file.path} holds a {architecture}, which is not one of parrotlet's models: it can speak on a CPU, "
+                "but not on a GPU, and its weights cannot be reused"
+            )
+        model = resolve(family.model).from_bytes(weights, file.path)
         stored = {name.removesuffix(".onnx"): file.read(f"{role}/{name}") for name in names if name.endswith(".onnx")}
         component = _component(file, model, AudioSettings(**settings["audio"]))
         if isinstance(model, Pretrained):

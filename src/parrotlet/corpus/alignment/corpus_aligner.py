@@ -12,6 +12,7 @@ from parrotlet.corpus.features import mel_of, pitch_of
 from parrotlet.corpus.recording import read_recording, seconds_of_largest
 from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
+from parrotlet.synthesis.families import engine_kind
 from parrotlet.synthesis.fast import frame_power
 from parrotlet.text.languages import language_named
 from parrotlet.text.lexicon import Lexicon
@@ -26,8 +27,8 @@ _MOST_CHARACTERS_A_SECOND = 100  # five times what anyone says, and refused befo
 
 def nearest_voice(entries: Sequence[Entry], language: str) -> str:
     """The bundled fast voice of this language whose pitch is nearest."""
-    record, manifests = language_named(language), {name: bundled_voice(name).manifest for name in bundled_names()}
-    names = [name for name, each in manifests.items() if each.language == language and each.engine == "fast"]
+    record, files = language_named(language), {name: bundled_voice(name) for name in bundled_names()}
+    names = [name for name, file in files.items() if file.manifest.language == language and engine_kind(file).can_align]
     if not names:
         raise InputError(f"recordings in {record.name} cannot be aligned, since no bundled voice speaks it")
     # Not on the main thread, where the decoder's calls back into Python would swallow a Ctrl-C.
@@ -35,7 +36,7 @@ def nearest_voice(entries: Sequence[Entry], language: str) -> str:
     if len(names) == 1 or not (pitches := list(itertools.islice(found, _PITCH_CLIPS))):
         return names[-1]
     probe = read_transcript(record.pitch_sentence or record.calibration_sentence, language, None).words
-    own = {name: np.median(ReferenceVoice(bundled_voice(name)).read(probe).pitch_hz) for name in names}
+    own = {name: np.median(ReferenceVoice(files[name]).read(probe).pitch_hz) for name in names}
     return min(names, key=lambda name: abs(np.log(own[name] / np.median(pitches))))
 
 

@@ -122,6 +122,8 @@ class FilterShaper(nn.Module):
 
 
 class Vocoder(Model):
+    display_name = "source-filter vocoder"
+
     def __init__(self, width: Size = 192, hidden: Size = 512, layers: Depth = 8) -> None:
         super().__init__()
         self.controller = Controller(width, hidden, layers)

@@ -17,6 +17,7 @@ from parrotlet.corpus.transcript import read_transcript
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
+from parrotlet.synthesis.families import engine_kind
 from parrotlet.synthesis.fast import Settings
 from parrotlet.text.tokens import MARKS, tokens_of
 from parrotlet.training.dataset import Arrays, Dataset
@@ -44,7 +45,7 @@ class Base(NamedTuple):
 
 def open_base(name: str) -> Base:
     file = find_voice(name)
-    if file.manifest.engine != "fast":
+    if not engine_kind(file).can_fine_tune:
         raise InputError(
             f"{name} is not a fast voice ({file.manifest.description}): leave out --from, or continue it with "
             "parrotlet train --model"

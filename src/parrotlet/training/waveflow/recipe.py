@@ -20,6 +20,7 @@ from parrotlet.corpus.features import features_of
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
 from parrotlet.models.waveflow import ConditionalWaveFlow
+from parrotlet.synthesis.families import engine_kind
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Recipe, Request, Stage
@@ -113,7 +114,7 @@ class WaveFlowRecipe(Recipe):
         """Takes its audio settings, its acoustic model if it has one, and its vocoder if that is a WaveFlow."""
         with open_source(base) as source:
             vocoder = vocoder_in(source)
-            if isinstance(source, VoiceFile) and source.manifest.engine != "relay":
+            if isinstance(source, VoiceFile) and engine_kind(source).has_acoustic_model:
                 self._acoustic = acoustic_of(source)
         self._audio, settings = vocoder.audio, self._settings
         asked = read_toml(self.request.config, self.request.encoding) if self.request.config else {}
