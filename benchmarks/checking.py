@@ -6,8 +6,8 @@
 A CORPUS has metadata.csv, as name|text, and its audio in wavs/.
 """
 
+import argparse
 import random
-import sys
 import tempfile
 from pathlib import Path
 
@@ -54,4 +54,8 @@ def large(corpus, hours):
 
 
 if __name__ == "__main__":
-    {"swaps": swaps, "large": large}[sys.argv[1]](*sys.argv[2:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("measure", choices=("swaps", "large"))
+    parser.add_argument("values", nargs="+", metavar="CORPUS")
+    options = parser.parse_args()
+    {"swaps": swaps, "large": large}[options.measure](*options.values)

@@ -6,7 +6,7 @@ says every ninth line on one thread, prints the speed, and leaves clips for `qua
 voice's ONNX file. Kokoro runs in kokoro-onnx, and takes its ONNX file and the `.bin` file of a voice.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 import wave
@@ -69,7 +69,7 @@ def kokoro_engine(threads, model, styles):
 ENGINES = {"parrotlet": parrotlet_engine, "hibari": hibari_engine, "Piper": piper_engine, "Kokoro": kokoro_engine}
 
 
-def main(name, sentences, folder, *files):
+def main(name, sentences, folder, files):
     engine, lines = ENGINES[name](1, *files), Path(sentences).read_text("utf-8").splitlines()
     engine.say(lines[1])
     began = time.perf_counter()
@@ -84,4 +84,9 @@ def main(name, sentences, folder, *files):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("name", choices=ENGINES)
+    parser.add_argument("sentences", metavar="SENTENCES.txt")
+    parser.add_argument("folder", metavar="FOLDER")
+    parser.add_argument("files", nargs="*", metavar="MODEL_FILE")
+    main(**vars(parser.parse_args()))

@@ -1,9 +1,9 @@
-"""Quality, errors and likeness of voices that were trained on recordings.
+"""Quality, errors and similarity of voices that were trained on recordings.
 
     python benchmarks/own_voice.py --en <(awk 'NR % 9 == 1' HARVARD.txt) --cache scores.json \\
         --voice slt.voice arctic-slt wren --voice bdl.voice arctic-bdl finch
 
-Needs the `evaluate` extra, and for likeness Resemblyzer, whose speaker encoder is independent of parrotlet:
+Needs the `evaluate` extra, and for similarity Resemblyzer, whose speaker encoder is independent of parrotlet:
 `pip install webrtcvad-wheels && pip install --no-deps resemblyzer`.
 """
 
@@ -68,13 +68,13 @@ def recorded(entry):
 
 
 def print_scores(trained, sentences, memory):
-    listeners = {language: remembering(language, memory) for language in RECOGNISERS}
+    scorers = {language: remembering(language, memory) for language in RECOGNISERS}
     for each in trained:
         language = each.voice.language
-        scored = score([each.voice.say(line, seed=0) for line in sentences[language]], language, listeners[language])
+        scored = score([each.voice.say(line, seed=0) for line in sentences[language]], language, scorers[language])
         [(recogniser, errors)] = error_rates(scored).items()
         entries = Corpus(Source(each.corpus)).entries[:RATED_RECORDINGS]
-        own = np.mean([listeners[language].quality(for_scorers(recorded(entry))) for entry in entries])
+        own = np.mean([scorers[language].quality(for_scorers(recorded(entry))) for entry in entries])
         voice = f"Distill-MOS {mean_quality(scored):.2f}, errors {errors:.1%} by {recogniser}"
         print(f"{each.name}: {voice}, on {len(scored)} sentences; {len(entries)} recordings {own:.2f}", flush=True)
 
@@ -120,12 +120,12 @@ def main():
     parser.add_argument("--voice", nargs=3, metavar=("FILE", "CORPUS", "BASE"), action="append", required=True)
     for language in RECOGNISERS:
         parser.add_argument(f"--{language}", metavar="FILE", help="sentences (default: parrotlet's own)")
-    parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the listeners' answers between runs")
-    parser.add_argument("--only", choices=("scores", "likeness"))
+    parser.add_argument("--cache", type=Path, metavar="FILE", help="keeps the scorers' answers between runs")
+    parser.add_argument("--only", choices=("scores", "similarity"))
     arguments = parser.parse_args()
     load, cache = functools.cache(functools.partial(parrotlet.load, threads=1)), arguments.cache
     trained = [Trained(load(voice), Path(corpus), load(base)) for voice, corpus, base in arguments.voice]
-    if arguments.only != "likeness":
+    if arguments.only != "similarity":
         sentences = {language: sentences_for(language, getattr(arguments, language)) for language in RECOGNISERS}
         memory = json.loads(cache.read_bytes()) if cache and cache.exists() else {}
         try:

@@ -6,6 +6,7 @@
 It builds one job's models with random weights, times them, and leaves the weights and the output in the job's folder.
 """
 
+import argparse
 import importlib.metadata
 import json
 import sys
@@ -116,4 +117,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, help="the job's")
+    main(parser.parse_args().folder)

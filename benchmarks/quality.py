@@ -6,22 +6,22 @@ Every ninth line of HARVARD.txt is spoken. The clips stay in FOLDER, to be liste
 and downloads three recognisers from huggingface.co. `peers` scores what engines.py left in folders under FOLDER/peers.
 """
 
+import argparse
 import functools
 import random
 import re
 import string
-import sys
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import torch
-from parrotlet.evaluation.listeners import load_scorers
 from scipy.signal import butter, sosfiltfilt
 
 import parrotlet
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.evaluation import scores
+from parrotlet.evaluation.scorers import load_scorers
 from parrotlet.evaluation.sentences import sentences_for
 from parrotlet.text.tokens import tokens_of
 
@@ -30,7 +30,7 @@ load = functools.cache(parrotlet.load)
 
 
 @functools.cache
-def listeners(language, names):
+def scorers(language, names):
     return load_scorers(language, names, print)
 
 
@@ -39,7 +39,7 @@ def score(folder, lines, say, recognisers=None, language="en"):
     folder.mkdir(parents=True, exist_ok=True)
     for index, speech in enumerate(speeches):
         speech.save(folder / f"{index}.wav")
-    scored = scores.score(speeches, language, listeners(language, recognisers))
+    scored = scores.score(speeches, language, scorers(language, recognisers))
     errors = [f"{name} {rate:.1%}" for name, rate in scores.error_rates(scored).items()]
     print(f"{folder.name}: Distill-MOS {scores.mean_quality(scored):.2f}", *errors, sep=", ", flush=True)
 
@@ -88,7 +88,7 @@ def words(lines, _):
     def sound(text):
         return re.sub(r"[\d ]", "", "".join(word.pronunciation for word in parrotlet.read(text)))
 
-    hear = listeners("en", ("whisper-base",)).recognisers["whisper-base"]
+    hear = scorers("en", ("whisper-base",)).recognisers["whisper-base"]
     sets = {"words": random.Random(0).sample(vocabulary(lines), 60), "letters": string.ascii_uppercase}
     for name in ENGLISH_VOICES:
         for kind, items in sets.items():
@@ -128,11 +128,16 @@ def onset_error(samples, rate, start, threshold):
 
 
 @torch.inference_mode()
-def main(harvard, folder, *names):
+def main():
     measures = {measure.__name__: measure for measure in (sentences, fast, words, onsets, mandarin, peers)}
-    for name in names or measures:
-        measures[name](Path(harvard).read_text("utf-8").splitlines()[::9], Path(folder))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("harvard", type=Path, metavar="HARVARD.txt")
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("names", nargs="*", metavar="MEASURE", help="default: all")
+    options = parser.parse_args()
+    for name in options.names or measures:
+        measures[name](options.harvard.read_text("utf-8").splitlines()[::9], options.folder)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

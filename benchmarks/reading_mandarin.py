@@ -5,7 +5,7 @@
 FOLDER holds polyphone_cpp_test.tsv, tn_zh_paddle.tsv, tn_zh_nemo.tsv and tn_zh_wetext.tsv.
 """
 
-import sys
+import argparse
 import time
 import unicodedata
 from collections.abc import Iterator
@@ -105,11 +105,14 @@ def figures(data: Path) -> Iterator[tuple[str, str]]:
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1])
-    if "--misses" in sys.argv:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, metavar="FOLDER")
+    parser.add_argument("--misses", action="store_true", help="list the wrong readings in place of the figures")
+    options = parser.parse_args()
+    if options.misses:
         for file in ("tn_zh_paddle.tsv", *NORMALISATION_SETS.values()):
-            for miss in normalisation_misses(folder / file):
+            for miss in normalisation_misses(options.folder / file):
                 print(file, *miss, sep="\t")
     else:
-        for label, figure in figures(folder):
+        for label, figure in figures(options.folder):
             print(f"{label}: {figure}")

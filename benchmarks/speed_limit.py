@@ -6,9 +6,9 @@ It counts the multiply-adds in a fast voice's graphs while that speaks benchmark
 by the best rates that ONNX Runtime reaches on one product that fits in the cache. Needs the `train` extra.
 """
 
+import argparse
 import collections
 import math
-import sys
 import time
 from pathlib import Path
 from unittest import mock
@@ -97,7 +97,7 @@ def seconds_of(action):
     return time.perf_counter() - began
 
 
-def main(name="wren"):
+def main(name):
     voice = parrotlet.load(name, threads=1)
     texts = (Path(__file__).parent / "texts/paragraphs.txt").read_text("utf-8").splitlines()
     fft_samples = voice.file.manifest.settings["fft_samples"]
@@ -144,4 +144,6 @@ def main(name="wren"):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("voice", nargs="?", default="wren", metavar="VOICE")
+    main(parser.parse_args().voice)

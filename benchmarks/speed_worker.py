@@ -1,5 +1,6 @@
 """Time one engine in this process, for speed.py. It runs in the peers' environment too, so it needs only the engine."""
 
+import argparse
 import json
 import sys
 import time
@@ -28,4 +29,5 @@ def main():
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__, epilog="The job is JSON on standard input.").parse_args()
     main()

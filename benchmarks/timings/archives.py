@@ -1,10 +1,10 @@
 """Writes FastSpeech2 and HiFiGAN into a folder as PaddleSpeech releases them, at full size but with random weights."""
 
+import argparse
 import math
 import pickle
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -69,4 +69,6 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, help="where the archives go")
+    main(parser.parse_args().folder)

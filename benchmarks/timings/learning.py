@@ -60,7 +60,7 @@ def cases(texts, own):
     for name, acoustic, vocoder in (
         ("a toy Tacotron2 and WaveFlow", FIXTURES / "tacotron2_reduction", FIXTURES / "waveflow_two_flows"),
         ("a toy TransformerTTS and WaveFlow", FIXTURES / "transformer_tts", FIXTURES / "waveflow_two_flows"),
-        ("halves of two voices", "wren", "finch"),
+        ("components of two voices", "wren", "finch"),
     ):
         arguments = ["import", acoustic, "--vocoder", vocoder, "-o", "out.voice"]
         yield Case(f"`import` {name}", command(lambda _, arguments=arguments: arguments))

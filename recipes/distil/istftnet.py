@@ -72,11 +72,11 @@ class Decoder:
     def _snake(self, name: str, x: Tensor, style: Tensor) -> Tensor:
         for layer in range(3):
             y = x
-            for half in (1, 2):
-                y = self._norm(f"generator/{name}/adain{half}.{layer}", y, style)
-                alpha = self._alphas[f"{name}.alpha{half}.{layer}"]
+            for stage in (1, 2):
+                y = self._norm(f"generator/{name}/adain{stage}.{layer}", y, style)
+                alpha = self._alphas[f"{name}.alpha{stage}.{layer}"]
                 wave = (alpha * y).sin_()
-                y = self._conv(f"generator/{name}/convs{half}.{layer}", y.addcdiv(wave * wave, alpha))
+                y = self._conv(f"generator/{name}/convs{stage}.{layer}", y.addcdiv(wave * wave, alpha))
             x = x + y
         return x
 

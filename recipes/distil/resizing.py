@@ -39,7 +39,7 @@ def _drop_layers(stack: Stack, count: int, *, paired: bool) -> None:
     layers = list(stack.layers)
     if paired:
         pairs = np.linspace(0, len(layers) // 2 - 1, count // 2 - 1, endpoint=False).astype(int)
-        kept = [0, *(1 + 2 * pair + half for pair in pairs for half in (0, 1)), len(layers) - 1]
+        kept = [0, *(1 + 2 * pair + offset for pair in pairs for offset in (0, 1)), len(layers) - 1]
     else:
         kept = np.linspace(0, len(layers) - 1, count).round().astype(int).tolist()
     stack.layers = nn.ModuleList(layers[index] for index in kept)

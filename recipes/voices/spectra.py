@@ -3,6 +3,7 @@
 python -m recipes.voices.spectra
 """
 
+import argparse
 import math
 
 import onnx
@@ -104,6 +105,7 @@ def exported(fft_samples: int) -> onnx.ModelProto:
 
 
 if __name__ == "__main__":
+    argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter).parse_args()
     for size in FFT_SIZES:
         with replacing(graph_path(size)) as file:
             file.write(exported(size).SerializeToString())
