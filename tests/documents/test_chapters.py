@@ -145,3 +145,8 @@ def test_an_entry_leaves_a_compound_that_it_reaches_as_it_was(tmp_path, capsys):
     (path := tmp_path / "mine.txt").write_text(read(capsys, "--guessed", text))
     assert path.read_text().startswith("Stubb\t")
     assert read(capsys, "--lexicon", path, text) == read(capsys, text).replace("\t# (guessed)", "")
+
+
+def test_a_books_quoted_speech_asks_for_the_dialogue_voice():
+    sentences = book_of("“It sings,” she said.", "plain", "a").sentences(dialogue_voice="finch")
+    assert [sentence.voice for sentence in sentences if sentence.words] == ["finch", None]

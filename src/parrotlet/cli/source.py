@@ -61,7 +61,7 @@ class Source:
         self._chapters: str | None = arguments.chapters
         if self._chapters == "":
             raise InputError("--chapters needs numbers, such as 4-26,30: `parrotlet read --chapters` lists them")
-        self._markup: str = arguments.markup or (markup_of(self.path) if self.path else "plain")
+        self.markup: str = arguments.markup or (markup_of(self.path) if self.path else "plain")
         self.language: str | None = arguments.language
         self._encoding: str | None = arguments.encoding
         self.lexicon = None if arguments.lexicon is None else Lexicon.of(arguments.lexicon, self._encoding)
@@ -84,7 +84,7 @@ class Source:
         if not self._is_text:
             return self.book.source
         if self.path is not None:
-            return read_text(self.path, self._encoding, html=self._markup == "html")
+            return read_text(self.path, self._encoding, html=self.markup == "html")
         return "".join(self._decoded([sys.stdin.buffer.read()])) if self.is_piped else self._given
 
     @property
@@ -99,14 +99,25 @@ class Source:
         if self.path is not None and not self._is_text:
             return open_book(self.path, encoding=self._encoding, chapters=self._chapters)
         name = "speech" if self.path is None else Path(self.path).name
-        return book_of(self.text, self._markup, name).pick(self._chapters)
+        return book_of(self.text, self.markup, name).pick(self._chapters)
 
-    def sentences(self, prefer: str | None, *, live: bool = False) -> Iterator[Sentence]:
+    def sentences(
+        self, prefer: str | None, *, live: bool = False, dialogue_voice: str | None = None
+    ) -> Iterator[Sentence]:
         """With `live`, standard input is read as it arrives."""
         if not live and self.is_book:
-            return self.book.sentences(language=self.language, prefer=prefer, lexicon=self.lexicon)
+            return self.book.sentences(
+                language=self.language, prefer=prefer, lexicon=self.lexicon, dialogue_voice=dialogue_voice
+            )
         text = self._decoded(iter(sys.stdin.buffer.read1, b"")) if live else self.text  # type: ignore[union-attr]
-        return read_sentences(text, language=self.language, prefer=prefer, markup=self._markup, lexicon=self.lexicon)
+        return read_sentences(
+            text,
+            language=self.language,
+            prefer=prefer,
+            markup=self.markup,
+            lexicon=self.lexicon,
+            dialogue_voice=dialogue_voice,
+        )
 
     def _decoded(self, pieces: Iterable[bytes]) -> Iterator[str]:
-        return decode_stream(pieces, "standard input", self._encoding, html=self._markup == "html")
+        return decode_stream(pieces, "standard input", self._encoding, html=self.markup == "html")

@@ -62,15 +62,22 @@ def read_sentences(
     prefer: str | None = None,
     markup: str = "plain",
     lexicon: Lexicon | None = None,
+    dialogue_voice: str | None = None,
 ) -> Iterator[Sentence]:
     """The sentences of a text, or of its fragments as they arrive, each as soon as it is certain.
 
     With no `language`, each sentence's script chooses one, and a sentence with no letters is read like the one before
-    it. `prefer` is the voice's language, which wins within its script and gives its accent.
+    it. `prefer` is the voice's language, which wins within its script and gives its accent. Quoted speech asks
+    for `dialogue_voice`.
     """
     if language is not None:
         language_named(language)  # refuses an unknown one now, not at the first sentence
-    return read_script(script_of(text, markup), language, prefer, lexicon)
+    script: Iterable[Cue] = script_of(text, markup)
+    if dialogue_voice is not None:
+        from parrotlet.text.dialogue import with_dialogue
+
+        script = with_dialogue(script, dialogue_voice)
+    return read_script(script, language, prefer, lexicon)
 
 
 def script_of(text: str | Iterable[str], markup: str) -> Iterator[Cue]:

@@ -17,6 +17,7 @@ from parrotlet.documents.matter import Matter, gutenberg_notices
 from parrotlet.errors import InputError
 from parrotlet.extras import missing
 from parrotlet.files import PathLike, read_text
+from parrotlet.text.dialogue import with_dialogue
 from parrotlet.text.han import HAN
 from parrotlet.text.reader import read_script
 from parrotlet.text.script import Cue, Heading, Passage, Pause
@@ -91,10 +92,16 @@ class Book(NamedTuple):
         return self._replace(chapters=picked)
 
     def sentences(
-        self, *, language: str | None = None, prefer: str | None = None, lexicon: Lexicon | None = None
+        self,
+        *,
+        language: str | None = None,
+        prefer: str | None = None,
+        lexicon: Lexicon | None = None,
+        dialogue_voice: str | None = None,
     ) -> Iterator[Sentence]:
-        """The picked chapters, as `read_sentences` would give it."""
-        return read_script((cue for chapter in self.chapters for cue in chapter.script), language, prefer, lexicon)
+        """The picked chapters, as `read_sentences` would give them."""
+        script = (cue for chapter in self.chapters for cue in chapter.script)
+        return read_script(with_dialogue(script, dialogue_voice), language, prefer, lexicon)
 
 
 def _numbers(chapters: str | Iterable[int], count: int) -> set[int]:

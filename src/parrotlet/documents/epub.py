@@ -316,8 +316,8 @@ class _Package:
                 warnings.warn(f"{error}, so its chapters are found another way", ParrotletWarning, stacklevel=1)
                 continue
             for nav in root.iterfind(".//{*}nav"):
-                for link in nav.iterfind(".//{*}a") if "landmarks" in nav.get(_EPUB_TYPE, "").split() else ():
-                    self._note_landmark(name, link.get("href", ""), link.get(_EPUB_TYPE, ""))
+                for mark in nav.iterfind(".//{*}a") if "landmarks" in nav.get(_EPUB_TYPE, "").split() else ():
+                    self._note_landmark(name, mark.get("href", ""), mark.get(_EPUB_TYPE, ""))
             lists = [nav for nav in root.iterfind(".//{*}nav") if "toc" in nav.get(_EPUB_TYPE, "").split()]
             for top in lists or root.findall("{*}navMap"):
                 for address, link in _links(top, 0):
