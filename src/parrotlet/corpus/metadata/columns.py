@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from parrotlet.corpus.metadata.names import Finder
-from parrotlet.corpus.metadata.rows import MAX_COLUMNS, Row
-from parrotlet.corpus.metadata.tree import AUDIO, folded, suffix
+from parrotlet.corpus.metadata.rows import MAX_COLUMNS
+from parrotlet.corpus.metadata.tree import AUDIO, suffix
+from parrotlet.documents.tables import Row, column_headed
 from parrotlet.errors import InputError
 from parrotlet.text.han import HAN
 
@@ -58,14 +59,14 @@ def chosen_columns(option: str) -> Columns:
 def header_among(rows: Sequence[Row]) -> Row | None:
     for known in (_NORMALISED + _TEXT, _NAME):
         for row in reversed(rows):
-            if row.width > 1 and _headed(row, known) is not None:
+            if row.width > 1 and column_headed(row, known) is not None:
                 return row
     return None
 
 
 def columns_of(header: Row | None, sample: Sequence[Row], finder: Finder) -> Columns | None:
     """None if the rows leave it in doubt."""
-    normalised, text, speaker = (_headed(header, known) for known in (_NORMALISED, _TEXT, _SPEAKER))
+    normalised, text, speaker = (column_headed(header, known) for known in (_NORMALISED, _TEXT, _SPEAKER))
     width = min(header.width if header else usual_width(sample), MAX_COLUMNS)
     free = [column for column in range(max(width, 2)) if column not in (normalised, text, speaker)]
     if not free:
@@ -96,11 +97,6 @@ def are_labels(cells: list[str]) -> bool:
     """Names or numbers, as against sentences."""
     sentences = sum(len(_words(cell)) > 4 or cell.endswith(tuple(".!?。！？")) for cell in cells)
     return 10 * sentences <= len(cells)
-
-
-def _headed(header: Row | None, known: Sequence[str]) -> int | None:
-    headings = [re.sub(r"\([^()]*\)|[\W_]", "", folded(cell)) for cell in header.cells] if header else []
-    return next((headings.index(heading) for heading in known if heading in headings), None)
 
 
 def _naming(cells: list[str], finder: Finder) -> tuple[int, int, int]:

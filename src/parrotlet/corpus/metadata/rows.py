@@ -1,18 +1,14 @@
-"""From the lines of a table to its cells.
-
-csv is given a row at a time: after an unpaired quote it would swallow the lines that follow.
-"""
+"""From the lines of a table to its cells."""
 
 import contextlib
-import csv
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 from parrotlet.corpus.entries import legible
 from parrotlet.corpus.metadata.names import Finder
+from parrotlet.documents.tables import Row, csv_cells, csv_rows
 from parrotlet.text.han import HAN
 
 SEPARATORS = {
@@ -27,25 +23,6 @@ SEPARATORS = {
 IN_PROSE = ",;"
 MAX_COLUMNS = 64
 SAMPLE_ROWS = 200
-
-_LINES_IN_A_CELL = 50
-
-
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    """Without their quotes, but with their spaces."""
-
-    @property
-    def width(self) -> int:
-        """Not counting empty cells at the end."""
-        width = len(self.cells)
-        while width and not self.cells[width - 1].strip():
-            width -= 1
-        return width
-
-    def cell(self, column: int | None) -> str:
-        return self.cells[column].strip() if column is not None and column < len(self.cells) else ""
 
 
 def one_record_a_line(lines: list[str]) -> list[str]:
@@ -86,7 +63,7 @@ def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     if separator in "( " or (separator == "|" and not _quotes_its_cells(lines)):
         rows = (Row(number, _plain_cells(line, separator)) for number, line in enumerate(lines, 1))
         return [row for row in rows if row.width]
-    return [row for row in _csv_rows(lines, separator, starts_row) if row.width]
+    return [row for row in csv_rows(lines, separator, starts_row) if row.width]
 
 
 def _json_rows(lines: list[str]) -> list[Row]:
@@ -122,40 +99,12 @@ def _plain_cells(line: str, separator: str) -> list[str]:
     return line.split(separator)
 
 
-def _csv_rows(lines: list[str], separator: str, starts_row: Callable[[str], bool]) -> Iterator[Row]:
-    start = 0
-    while start < len(lines):
-        end, cells = start + 1, _csv_cells(lines[start], separator)
-        if cells is None:  # a cell may hold line breaks
-            following = range(end, min(start + _LINES_IN_A_CELL, len(lines)))
-            last = next((at for at in following if lines[at].count('"') % 2), start)
-            whole = _csv_cells(" ".join(lines[start : last + 1]), separator)
-            if whole and not any(map(starts_row, lines[end : last + 1])):
-                end, cells = last + 1, whole
-        yield Row(start + 1, cells or lines[start].split(separator))
-        start = end
-
-
-def _csv_cells(line: str, separator: str) -> list[str] | None:
-    """None if its quotes do not enclose whole cells, and so are text."""
-    if '"' not in line:
-        return line.split(separator)
-    spaced = line.partition(separator)[2].startswith(" ")  # or else a space marks a comma of the sentence's own
-    line = re.sub(f'" +(?=[{separator}]|$)', '"', line)
-    try:
-        return next(
-            csv.reader([line], delimiter=separator, skipinitialspace=spaced and f'{separator} "' in line, strict=True)
-        )
-    except csv.Error:
-        return None
-
-
 def _quotes_its_cells(lines: list[str]) -> bool:
     """Whether a CSV writer made this pipe file. In any other, a quote is just text."""
     quoted = [line for line in lines if '"' in line]
     if not any(line[0] == '"' or ('|"' in line and '""' in line) for line in quoted):
         return False
-    return all(_csv_cells(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
+    return all(csv_cells(line, "|") or line.count('"') % 2 for line in quoted)  # a line break leaves a quote open
 
 
 def _out_of_spreadsheet(lines: list[str]) -> Iterator[str]:
@@ -170,7 +119,7 @@ def _out_of_spreadsheet(lines: list[str]) -> Iterator[str]:
         closing = '"' * ((opening + line).count('"') % 2)
         whole = opening + line + closing
         for mark in padding or (",;\t" if whole.startswith('"') else ""):
-            cells = _csv_cells(whole, mark)
+            cells = csv_cells(whole, mark)
             if cells and (padding or opening or "|" in cells[0]):
                 yield mark.join(cells).rstrip(mark).replace("\t ", ", ")
                 opening = closing
@@ -186,4 +135,4 @@ def _is_padded(lines: list[str], mark: str) -> bool:
         return False
     if len(ends) == len(lines) or any(line.endswith(2 * mark) for line in ends):
         return True
-    return len({len(_csv_cells(line, mark) or ()) for line in lines}) == 1
+    return len({len(csv_cells(line, mark) or ()) for line in lines}) == 1

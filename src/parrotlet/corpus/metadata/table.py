@@ -7,7 +7,8 @@ from typing import NamedTuple
 from parrotlet.corpus.metadata.claims import Claim
 from parrotlet.corpus.metadata.columns import Columns, alike, are_labels, columns_of, header_among, usual_width
 from parrotlet.corpus.metadata.names import Finder
-from parrotlet.corpus.metadata.rows import IN_PROSE, SAMPLE_ROWS, SEPARATORS, Row, names_clip, rows_of, separator_of
+from parrotlet.corpus.metadata.rows import IN_PROSE, SAMPLE_ROWS, SEPARATORS, names_clip, rows_of, separator_of
+from parrotlet.documents.tables import Row
 from parrotlet.errors import InputError
 
 _MOST_ROWS_ABOVE = 50
