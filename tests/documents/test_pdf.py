@@ -84,6 +84,15 @@ def test_two_columns_are_read_in_order_however_they_were_drawn(pdf, drawn):
     assert sentences(path) == ["two birds of the garden.", WREN.lower(), FINCH.lower(), "both are common in the north."]
 
 
+def test_columns_start_again_under_a_short_heading(pdf):
+    first, second = (
+        [*column(72, 100, WREN), *column(320, 100, FINCH)],
+        [*column(72, 210, FINCH), *column(320, 210, WREN)],
+    )
+    path = pdf([*first, at(72, 180, "Again", 16), *second])
+    assert sentences(path) == [text.lower() for text in (WREN, FINCH, "Again.", FINCH, WREN)]
+
+
 def test_a_table_is_read_by_rows(pdf):
     rows = [("Bird", "Food", "Nest"), ("Wren", "spiders", "moss"), ("Finch", "seeds", "grass")]
     path = pdf([at(72 + 150 * x, 100 + 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)])

@@ -5,7 +5,7 @@ from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 
 from parrotlet.documents.headings import named_level
@@ -36,6 +36,8 @@ class Line:
     """The reason, if it is not read."""
     margin: float = 0.0
     """The right edge of its column."""
+    is_cell: bool = False
+    """Whether it stands beside the line before it, as in a table."""
     bookmarks: list[tuple[int, str]] = field(default_factory=list)
 
     @property
@@ -134,9 +136,9 @@ def _at_edge(rows: list[list[Line]]) -> list[list[Line]]:
 def _in_order(lines: list[Line], depth: int = 0) -> Iterator[Line]:
     """Cut at a gutter, and across at the lines that span it, as in an XY cut."""
     edges = Counter(round(line.left) - 1 for line in lines if line.right - line.left > _NARROWEST_COLUMN * line.size)
-    best, most = None, 0
+    best, most, breaks = None, 0, _breaks(lines)
     for x, _ in edges.most_common(6) if depth < 4 else ():
-        bands = _bands(lines, x)
+        bands = _bands(lines, x, breaks)
         if (count := sum(len(left) + len(right) for left, right in bands if right)) > most:
             best, most = bands, count
     if best:
@@ -161,9 +163,20 @@ def _in_order(lines: list[Line], depth: int = 0) -> Iterator[Line]:
                 yield line
 
 
-def _bands(lines: list[Line], x: float) -> list[tuple[list[Line], list[Line]]]:
+def _breaks(lines: list[Line]) -> list[float]:
+    """The heights of gaps across the page, where all that is above was drawn before all that is below."""
+    down = sorted(enumerate(lines), key=lambda each: each[1].y)
+    latest = accumulate((drawn for drawn, _ in down), max)
+    return [
+        (above.y + below.y) / 2
+        for at, (((_, above), (_, below)), drawn) in enumerate(zip(pairwise(down), latest, strict=False))
+        if drawn == at and below.y - above.y > 2.7 * min(above.size, below.size)
+    ]
+
+
+def _bands(lines: list[Line], x: float, breaks: list[float]) -> list[tuple[list[Line], list[Line]]]:
     """From the top down, the left and right column at `x`. A stretch with no columns is all on the left."""
-    across = sorted(line.y for line in lines if line.left < x < line.right)
+    across = sorted([*breaks, *(line.y for line in lines if line.left < x < line.right)])
     sides: dict[int, tuple[list[Line], list[Line]]] = defaultdict(lambda: ([], []))
     for line in lines:
         at = bisect(across, line.y + line.size / 2)
@@ -210,6 +223,10 @@ def paragraphs(pages: list[list[Line]]) -> Iterator[tuple[list[Line], int | None
         elif not (last and _continues(last, line, leading)):
             found += [skipped] * bool(skipped) + [last := []]
             skipped = []
+        if last and line.page == last[-1].page and line.is_beside(last[-1]):
+            # In a narrow justified column, the gaps between words can be as wide as a table's.
+            is_prose = len(last) > 1 and last[0].right > last[0].margin - last[0].size
+            line.is_cell = line.left - last[-1].right > 2 * line.size and not is_prose
         last.append(line)
         if is_body and not CAPTION.match(last[0].text):
             prose = last
@@ -262,12 +279,7 @@ def _continues(paragraph: list[Line], line: Line, leading: float) -> bool:
         return False
     is_below = line.page == last.page and line.y > last.y
     step, is_unfinished = (line.y - last.y) / line.size, _is_unfinished(last)
-    if (
-        is_below
-        and len(paragraph) > 1
-        and last.is_beside(paragraph[-2])
-        and last.left - paragraph[-2].right > 2 * last.size
-    ):
+    if is_below and last.is_cell:
         return line.left > paragraph[-2].right  # a table's row ends, unless its last cell goes on
     if is_unfinished and (text[:1].islower() or last.text.endswith("-")):
         return not is_below or step < 2.5 * leading

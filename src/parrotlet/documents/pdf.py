@@ -293,7 +293,7 @@ def _write(pages: list[list[Line]], extracted: Extracted) -> None:
         start, last = extracted.position, None
         for line in paragraph:
             if last and not line.left_out:
-                if line.page == last.page and line.is_beside(last) and line.left - last.right > 2 * line.size:
+                if line.is_cell:
                     extracted.separate()
                 else:
                     extracted.text("\n")
