@@ -53,33 +53,40 @@ class SpeechEndpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         scheduler = self._scheduler
         try:
-            reply = _Reply(scheduler, fields_of(await self._body(Request(scope, receive))), scope, receive, send)
+            body = await read_body(Request(scope, receive), scheduler.settings.max_message_bytes)
+            reply = _Reply(scheduler, fields_of(body), scope, receive, send)
             speaking = scheduler.admit(reply.run)
         except ClientDisconnect:
             return
         except RequestError as error:
             await error_response(scheduler.refusal("http", error))(scope, receive, send)
             return
-        leaving = asyncio.create_task(_disconnection(receive))
-        try:
-            await asyncio.wait([speaking, leaving], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            speaking.cancel()
-            leaving.cancel()
+        await until_disconnect(speaking, receive)
 
-    async def _body(self, request: Request) -> bytearray:
-        body, limit = bytearray(), self._scheduler.settings.max_message_bytes
-        if int(request.headers.get("content-length", 0)) > limit:
-            raise too_large(limit)
-        try:
-            async with asyncio.timeout(_BODY_SECONDS):
-                async for block in request.stream():
-                    body += block
-                    if len(body) > limit:
-                        raise too_large(limit)
-        except TimeoutError:
-            raise RequestError(f"the body took over {_BODY_SECONDS} seconds to come", "timeout", status=408) from None
-        return body
+
+async def read_body(request: Request, limit: int) -> bytearray:
+    body = bytearray()
+    if int(request.headers.get("content-length", 0)) > limit:
+        raise too_large(limit)
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for block in request.stream():
+                body += block
+                if len(body) > limit:
+                    raise too_large(limit)
+    except TimeoutError:
+        raise RequestError(f"the body took over {_BODY_SECONDS} seconds to come", "timeout", status=408) from None
+    return body
+
+
+async def until_disconnect(speaking: asyncio.Task[None], receive: Receive) -> None:
+    """Waits for a reply, and cancels it if the client leaves."""
+    leaving = asyncio.create_task(_disconnection(receive))
+    try:
+        await asyncio.wait([speaking, leaving], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        speaking.cancel()
+        leaving.cancel()
 
 
 async def _disconnection(receive: Receive) -> None:

@@ -16,6 +16,7 @@ from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.languages import Given, all_languages, find_language
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.script import Cue
 
 Fields = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -68,6 +69,8 @@ class SpeechRequest(NamedTuple):
     kind: str = "pcm"
     """The audio format."""
     is_streamed: bool = True
+    script: Sequence[Cue] | None = None
+    """The text with its markup read already, if it has been."""
 
     def lexicon(self, servers: Lexicon | None) -> Lexicon | None:
         if not self.entries:

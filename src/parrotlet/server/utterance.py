@@ -4,23 +4,24 @@ import collections
 import dataclasses
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from parrotlet.audio.encoding import Encoder
-from parrotlet.documents import is_ssml, read_sentences, script_of
+from parrotlet.documents import is_ssml, script_of
 from parrotlet.errors import NothingToSayError
 from parrotlet.server.request import IncomingText, SpeechRequest
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
 from parrotlet.synthesis.engine import Countable, SegmentAudio
 from parrotlet.synthesis.pipeline import Job, finished_job, render
-from parrotlet.synthesis.routing import Segment
+from parrotlet.synthesis.routing import LoadedEngine, Segment
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.subtitles import TimedMark, TimedWord
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.text.reader import read_script
 from parrotlet.text.skipped import Omissions
 from parrotlet.text.words import Gap, Sentence, Skipped, Span, Word
 from parrotlet.threads import in_order
@@ -46,6 +47,8 @@ class EncodedChunk(NamedTuple):
     marks: list[TimedMark]
     skipped: list[Skipped]
     is_last: bool
+    voices: Sequence[LoadedEngine] = ()
+    """Which says each of the words."""
 
 
 class _Schedule:
@@ -100,6 +103,7 @@ class Utterance:
         self._has_ended = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
+        self._voice = request.voice.router.primary
         self._unencoded = np.zeros(0, np.float32)
         self._is_held = not request.is_streamed
         sentences = _sentences_of(request, text, lexicon, backlog, self.omissions)
@@ -128,10 +132,11 @@ class Utterance:
         if empty := next(self._counting, None):
             return empty
         low_latency = seconds_in_hand < _LOW_LATENCY_SECONDS and not self._is_held
-        words, marks, skipped = [], [], []
+        words, marks, skipped, voices = [], [], [], []
         for chunk in self._enough(low_latency=low_latency):
             self._unencoded = np.concatenate([self._unencoded, chunk.samples])
             words += [(word, self._readings[word.span]) for word in chunk.words]
+            voices += [self._voice] * len(chunk.words)
             marks += chunk.marks
             skipped += chunk.skipped
 
@@ -145,7 +150,7 @@ class Utterance:
             self._encoder.close()
         is_given = is_last or not self._is_held or self.seconds > _MOST_HELD_SECONDS
         audio = self._encoder.take() if is_given else b""
-        return EncodedChunk(audio, len(samples) / RATE, words, marks, skipped, is_last)
+        return EncodedChunk(audio, len(samples) / RATE, words, marks, skipped, is_last, voices)
 
     def _count(self) -> Iterator[EncodedChunk]:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty chunk ends a step."""
@@ -179,7 +184,7 @@ class Utterance:
                 self.read()
             if self._segment is None:
                 return None
-            self._readings = {word.span: word for word in self._segment.words}
+            self._readings, self._voice = {word.span: word for word in self._segment.words}, self._segment.voice
             # In a steady queue, making a short segment in two steps costs everyone more than it saves its listener.
             is_queued = len(self._segment.words) <= _SHORT_WORDS and self._backlog().is_steady
             self._schedule.low_latency = low_latency and not is_queued
@@ -195,15 +200,10 @@ def _sentences_of(
     omissions: Omissions,
 ) -> Iterator[Sentence]:
     """What is wrong with a text that is all here comes out first, while a reply can still say so."""
-    if text.ended and is_ssml(str(text), request.markup):
+    if request.script is None and text.ended and is_ssml(str(text), request.markup):
         collections.deque(script_of(str(text), request.markup), maxlen=0)
-    sentences = read_sentences(
-        text,
-        language=request.language,
-        prefer=request.voice.language,
-        markup=request.markup,
-        lexicon=request.lexicon(lexicon),
-    )
+    script = script_of(text, request.markup) if request.script is None else request.script
+    sentences = read_script(script, request.language, request.voice.language, request.lexicon(lexicon))
     sentences = omissions.counting(sentences)
     if text.ended and text.characters <= _READ_FIRST_CHARACTERS:
         sentences = iter(list(sentences))
