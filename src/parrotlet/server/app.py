@@ -18,6 +18,7 @@ from parrotlet.server.auth import AuthMiddleware
 from parrotlet.server.errors import RequestError
 from parrotlet.server.monitoring import request_id
 from parrotlet.server.openai_api import MODELS, SpeechEndpoint, error_response, json_response, voice_listing
+from parrotlet.server.page_api import page_routes
 from parrotlet.server.scheduler import Scheduler
 
 _PAGE = Path(__file__).with_name("page")
@@ -58,6 +59,7 @@ def build_app(scheduler: Scheduler, *, on_loopback: bool) -> ASGIApp:
         Route("/v1/audio/speech", SpeechEndpoint(scheduler), methods=["POST"]),
         WebSocketRoute("/v1/audio/stream", functools.partial(serve_agent, scheduler)),
         Route("/metrics", metrics),
+        *page_routes(scheduler),
         *(Route(path, functools.partial(_copy_of, response)) for path, response in fixed.items()),
     ]
     app: ASGIApp = Starlette(routes=routes, exception_handlers={HTTPException: unrouted})

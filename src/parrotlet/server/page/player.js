@@ -1,26 +1,28 @@
-// Plays 16-bit audio while it arrives, with pausing and seeking.
+// Plays 16-bit audio while it arrives, with pausing and seeking. One player plays at a time.
 
 const RATE = 24000;
 const LEAD_SECONDS = 0.04; // the least that the sound device needs to start cleanly
-const PEAK_SAMPLES = 480;
+const KEPT_SECONDS = 300; // of what has been played, so that a long chapter takes no more memory than a short one
+export const PEAK_SECONDS = 0.02;
 
 let context;
+let latest;
+
+// Browsers allow this only in answer to a click or a key, so it comes before any waiting.
+export function wakeSound() {
+  context ??= new AudioContext({ sampleRate: RATE }); // at another rate, the chunks' seams would click
+  context.resume();
+  if (navigator.audioSession) navigator.audioSession.type = "playback"; // or an iPhone set to silent plays nothing
+}
 
 export class Player {
   seconds = 0;
-  isComplete = false;
   isPlaying = false;
+  peaks = [];
   #chunks = [];
-  #peaks = [];
-  #sources = [];
+  #sources = new Set();
   #zero = 0; // the device's time at which the audio's start is played
   #from = 0;
-
-  // Browsers allow this only in answer to a click or a key.
-  constructor() {
-    context ??= new AudioContext({ sampleRate: RATE }); // at another rate, the chunks' seams would click
-    if (navigator.audioSession) navigator.audioSession.type = "playback"; // or an iPhone set to silent plays nothing
-  }
 
   get position() {
     if (!this.isPlaying) return this.#from;
@@ -28,26 +30,33 @@ export class Player {
     return Math.min(Math.max(heard, this.#from), this.seconds);
   }
 
+  holds(seconds) {
+    return seconds >= this.#chunks[0]?.start && seconds < this.seconds;
+  }
+
   add(bytes) {
-    const samples = new Int16Array(bytes);
-    const chunk = { start: this.seconds, buffer: context.createBuffer(1, samples.length, RATE) };
+    if (!bytes.length) return;
+    const samples = new Int16Array(bytes.buffer);
+    const chunk = { start: this.seconds, buffer: new AudioBuffer({ length: samples.length, sampleRate: RATE }) };
     const floats = chunk.buffer.getChannelData(0);
     const first = Math.round(this.seconds * RATE);
     for (let index = 0; index < samples.length; index++) {
       floats[index] = samples[index] / 32768;
-      const peak = Math.floor((first + index) / PEAK_SAMPLES);
-      this.#peaks[peak] = Math.max(this.#peaks[peak] ?? 0, floats[index]);
+      const peak = Math.floor((first + index) / (PEAK_SECONDS * RATE));
+      this.peaks[peak] = Math.max(this.peaks[peak] ?? 0, floats[index]);
     }
     this.#chunks.push(chunk);
+    while (this.#chunks[1]?.start < this.position - KEPT_SECONDS) this.#chunks.shift();
     this.seconds = (first + samples.length) / RATE;
     if (!this.isPlaying) return;
     if (this.#zero + chunk.start < context.currentTime + LEAD_SECONDS / 2) this.#startAt(chunk.start); // it came late
     this.#schedule(chunk);
   }
 
-  play(from = this.#from) {
-    this.pause();
-    context.resume();
+  play(from = this.position) {
+    latest?.pause();
+    latest = this;
+    wakeSound();
     this.isPlaying = true;
     this.#startAt(from);
     for (const chunk of this.#chunks) this.#schedule(chunk);
@@ -56,18 +65,8 @@ export class Player {
   pause(at = this.position) {
     this.#from = at;
     this.isPlaying = false;
-    for (const source of this.#sources.splice(0)) source.stop();
-  }
-
-  // The loudest sample in each of so many stretches, relative to the loudest of all.
-  levels(count) {
-    const levels = new Array(count).fill(0);
-    this.#peaks.forEach((peak, index, { length }) => {
-      const last = Math.ceil(((index + 1) * count) / length);
-      for (let bar = Math.floor((index * count) / length); bar < last; bar++) levels[bar] = Math.max(levels[bar], peak);
-    });
-    const loudest = Math.max(...levels) || 1;
-    return levels.map((level) => level / loudest);
+    for (const source of this.#sources) source.stop();
+    this.#sources.clear();
   }
 
   #startAt(from) {
@@ -80,7 +79,8 @@ export class Player {
     if (offset >= buffer.duration) return;
     const source = new AudioBufferSourceNode(context, { buffer });
     source.connect(context.destination);
+    source.onended = () => this.#sources.delete(source);
     source.start(this.#zero + start + offset, offset);
-    this.#sources.push(source);
+    this.#sources.add(source);
   }
 }

@@ -1,0 +1,41 @@
+// What a document is: its title, its chapters, and what its reader left out.
+
+import { $, counted, element, setText } from "./dom.js";
+
+export function showChapters(book, choose) {
+  const chapters = book?.chapters.length > 1 ? book.chapters : [];
+  const rows = chapters.map((chapter, index) => {
+    const onclick = () => {
+      $("contents").hidePopover();
+      choose(chapter);
+    };
+    return element("li", {}, element("button", { type: "button", dir: "auto", onclick }, chapter.title || `Part ${index + 1}`));
+  });
+  $("chapters").replaceChildren(...rows);
+  $("contents").hidden = $("show-contents").hidden = !rows.length;
+  setText("title", book?.title ?? "");
+  setText("author", book?.author ?? "");
+  document.title = book?.name ? `${book.title} · parrotlet` : "parrotlet";
+
+  const reasons = Map.groupBy(book?.skipped ?? [], ({ reason }) => reason);
+  const omissions = [...reasons].map(([reason, { length }]) => `Not read: ${reason}, in ${counted(length, "place")}.`);
+  const notes = [...(book?.warnings ?? []), ...omissions];
+  $("omissions").replaceChildren(...notes.map((note) => element("li", {}, note)));
+  $("left-out").hidden = !notes.length || !book.name; // a typed text is short enough for the notes within it
+}
+
+export function showCurrentChapter(index) {
+  $("chapters").querySelectorAll("button").forEach((button, at) => {
+    Object.assign(button, at === index ? { ariaCurrent: "true", tabIndex: 0 } : { ariaCurrent: null, tabIndex: -1 });
+  });
+  $("chapters").children[index]?.scrollIntoView({ block: "nearest" });
+}
+
+// The list is one stop for Tab, since a novel has a hundred chapters.
+$("chapters").addEventListener("keydown", (event) => {
+  const sibling = { ArrowUp: "previousSibling", ArrowDown: "nextSibling" }[event.key];
+  if (!sibling) return;
+  event.preventDefault();
+  event.target.closest("li")[sibling]?.firstChild.focus();
+});
+$("contents").addEventListener("toggle", () => $("chapters").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }));
