@@ -5,10 +5,21 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Protocol
 
 from parrotlet.audio.samples import Samples
+from parrotlet.errors import InputError
 
-_MODULES = {"mp3": "mp3", "opus": "sndfile", "flac": "sndfile", "wav": "wav", "pcm": "wav"}
+_MODULES = {
+    "mp3": "mp3",
+    "opus": "sndfile",
+    "flac": "sndfile",
+    "wav": "wav",
+    "pcm": "wav",
+    "ulaw": "g711",
+    "alaw": "g711",
+}
 FORMATS = tuple(_MODULES)
 """Each has a class of its name in its module of `formats`."""
+_TELEPHONE_RATE = 8000
+_LARGEST_EXACT_FLAC_RATE = 65_535
 
 
 class Codec(Protocol):
@@ -28,7 +39,26 @@ class Codec(Protocol):
 
 
 def codec_of(kind: str) -> type[Codec]:
+    if kind not in FORMATS:
+        raise InputError(f"unknown audio format {kind!r}: choose from {', '.join(FORMATS)}")
     return getattr(importlib.import_module(f"parrotlet.audio.formats.{_MODULES[kind]}"), kind.title())
+
+
+def default_rate(kind: str, voice_rate: int) -> int:
+    """For a user who names none. Nothing in mu-law or A-law tells the rate, and what plays them assumes one."""
+    return _TELEPHONE_RATE if kind in ("ulaw", "alaw") else stored_rate(kind, voice_rate)
+
+
+def stored_rate(kind: str, rate: int) -> int:
+    """The rate at which a format holds audio of this one. It differs only in Opus, whose players choose their own."""
+    rates = codec_of(kind).rates
+    if kind == "opus":
+        return next((allowed for allowed in rates if allowed >= rate), rates[-1])
+    if rates and rate not in rates:
+        raise InputError(f"{kind} cannot hold {rate} Hz: choose a sample rate from {', '.join(map(str, rates))}")
+    if kind == "flac" and rate > _LARGEST_EXACT_FLAC_RATE and rate % 10:
+        raise InputError(f"flac cannot hold {rate} Hz: choose a sample rate that is a multiple of 10")
+    return rate
 
 
 class Encoder:

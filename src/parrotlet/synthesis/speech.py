@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from parrotlet.audio.encoding import Encoder, stored_rate
 from parrotlet.audio.files import save_audio
+from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, TimedMark, TimedWord, replacing_audio, save_subtitles
@@ -68,24 +70,40 @@ class Speech:
         """The length of the audio."""
         return len(self.samples) / self.rate
 
+    def encode(self, format: str) -> bytes:
+        """Give the audio as bytes, at its own `rate`. Opus takes the next rate that it has.
+
+        Args:
+            format: `"wav"`, `"flac"`, `"mp3"` or `"opus"` for a whole file. `"pcm"` (16-bit, little-endian), `"ulaw"`
+                or `"alaw"` for bare samples, of which a stream's chunks can be sent one after another. Telephones
+                need speech that was made with `sample_rate=8000`.
+
+        Raises:
+            InputError: The format is unknown, or cannot hold this rate.
+        """
+        rate = stored_rate(format, self.rate)
+        encoder = Encoder(format, rate)
+        for piece in resampled(self._slices(), self.rate, rate):
+            encoder.add(piece)
+        encoder.close()
+        return encoder.take()
+
     def save(self, path: PathLike) -> None:
         """Write a file, in the format that its name asks for. An old file is replaced only once the new one is whole.
 
         Args:
-            path: Ends in `.wav`, `.flac`, `.mp3` or `.opus` for the audio, or in `.srt`, `.vtt` or `.json` for the
-                words and their times.
+            path: Ends in `.wav`, `.flac`, `.mp3`, `.opus`, `.pcm`, `.ulaw` or `.alaw` for the audio, or in `.srt`,
+                `.vtt` or `.json` for the words and their times.
 
         Raises:
-            InputError: The name ends in none of these.
+            InputError: The name ends in none of these, or the format cannot hold this rate.
             OutputError: The file cannot be written.
         """
         if Path(path).suffix[1:].lower() in SUBTITLE_FORMATS:
             save_subtitles(path, self.words, self.marks, self.source)
         else:
-            # In slices, so that an hour of speech is not copied whole, and Ctrl-C is heard.
-            starts = range(0, len(self.samples), 10 * self.rate)
             with replacing_audio(path):
-                save_audio(path, (self.samples[start : start + starts.step] for start in starts), self.rate)
+                save_audio(path, self._slices(), self.rate)
 
     def play(self) -> None:
         """Play the audio on the default sound device, and return when it ends.
@@ -96,6 +114,11 @@ class Speech:
         from parrotlet.audio.speaker import play
 
         play([self.samples], self.rate)
+
+    def _slices(self) -> Iterator[Samples]:
+        """So that an hour of speech is not copied whole, and Ctrl-C is heard."""
+        starts = range(0, len(self.samples), 10 * self.rate)
+        return (self.samples[start : start + starts.step] for start in starts)
 
 
 def record(
