@@ -11,8 +11,8 @@ def modules_after(code):
 
 def test_public_names():
     errors = {"InputError", "NothingToSayError", "OutputError", "ParrotletError", "ParrotletWarning"}
-    assert set(parrotlet.__all__) == {"Lexicon", "Speech", "Voice", "Word", "load", "read", *errors}
-    assert all(callable(getattr(parrotlet, name)) for name in parrotlet.__all__)
+    assert set(parrotlet.__all__) == {"FLUSH", "Lexicon", "Speech", "Voice", "Word", "load", "read", *errors}
+    assert all(hasattr(parrotlet, name) for name in parrotlet.__all__)
 
 
 def test_importing_and_the_help_load_nothing_heavy():

@@ -19,9 +19,11 @@ if TYPE_CHECKING:
     from parrotlet.synthesis.speech import Speech
     from parrotlet.synthesis.voice import Voice
     from parrotlet.text.lexicon import Lexicon
+    from parrotlet.text.script import FLUSH
     from parrotlet.text.words import Word
 
 __all__ = [
+    "FLUSH",
     "InputError",
     "Lexicon",
     "NothingToSayError",
@@ -36,7 +38,13 @@ __all__ = [
 ]
 
 # Imported on first use, so that importing parrotlet costs nothing.
-_HOMES = {"Lexicon": "text.lexicon", "Speech": "synthesis.speech", "Voice": "synthesis.voice", "Word": "text.words"}
+_HOMES = {
+    "FLUSH": "text.script",
+    "Lexicon": "text.lexicon",
+    "Speech": "synthesis.speech",
+    "Voice": "synthesis.voice",
+    "Word": "text.words",
+}
 
 
 def load(voice: PathLike | None = None, *, threads: int | None = None, device: str = "cpu") -> Voice:
@@ -91,7 +99,7 @@ def read(
     return [word for sentence in sentences for word in sentence.words]
 
 
-def __getattr__(name: str) -> type:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

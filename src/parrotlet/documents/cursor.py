@@ -1,15 +1,17 @@
 """A place in a text that may still be arriving."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 
 from parrotlet.errors import InputError
-from parrotlet.text.script import Passage
+from parrotlet.text.script import FLUSH, Flush, Passage
 
 LINE_ENDS = "\n\r\f\v\x85\u2028\u2029"
 LINE_END = re.compile(f"[{LINE_ENDS}]")
 _STEP_CHARACTERS = 1024
 _REMEMBERED_CHARACTERS = 200
+# The start of a tag, a character reference or a link's address, which would be read aloud if it ended at a flush.
+_UNFINISHED = re.compile(r"""<(?:[A-Za-z/!?][^<>]*)?|&(?:#\w*|[a-z]*)|(?:!?\[[^\]]*)?\]\([^\s()]*""")
 
 
 class Cursor:
@@ -17,12 +19,17 @@ class Cursor:
 
     Only `take_ready` shows where the fragments were cut, so a scanner that decides by the other methods gives the same
     result however its text arrives.
+
+    To one who looks ahead, the text seems to end at a flush. Once all before it has been taken, `wait` reports it.
     """
 
-    def __init__(self, text: str | Iterable[str], position: int = 0) -> None:
+    def __init__(self, text: str | Iterable[str], position: int = 0, *, eager: bool = False) -> None:
         self._steps = _steps([text] if isinstance(text, str) else text)
         self._text = ""
         self._at = 0
+        self._flush_position: int | None = None
+        self._eager = self.is_urgent = eager
+        """Whether a scanner should look no further than a clause, since an eager reader has no word yet."""
         self.position = position
         self.passed = "\n"
         """The last characters before the cursor."""
@@ -35,6 +42,20 @@ class Cursor:
         """At the start of a line, the one before it. Of a long one, only the end."""
         return self.passed.splitlines()[-1].strip()
 
+    def wait(self) -> Generator[Flush, None, str]:
+        """As `peek()`, but first yields a flush that is due. Scanners use it wherever speech may be waiting."""
+        while True:
+            if self._flush_position is not None and self._flush_position <= self.position:
+                self._flush_position, self.is_urgent = None, self._eager
+                yield FLUSH
+            if self._at < len(self._text):
+                return self._text[self._at]
+            self._text, self._at = next(self._steps, ""), 0
+            if self._text is FLUSH:
+                self._flush_position = self.position
+            elif not self._text:
+                return ""
+
     def peek(self, count: int = 1) -> str:
         """The next characters: fewer only at the end."""
         while len(self._text) < self._at + count and self._fill():
@@ -44,7 +65,7 @@ class Cursor:
     def sees(self, text: str, skip: int = 0) -> bool:
         """Whether `text` is next after `skip`, in any letter case. Waits for nothing past the first that differs."""
         while text.startswith(ready := self._text[self._at + skip : self._at + skip + len(text)].lower()):
-            if ready == text or not self._fill():
+            if ready == text or not self._fill(past_flush=text.endswith(">")):  # as a comment ends
                 break
         return ready == text
 
@@ -55,7 +76,9 @@ class Cursor:
         found = stop.search(self._text, self._at + skip, self._at + limit)
         if not found and (length := len(self._text) - self._at) < limit:
             steps = [self._text[self._at :]]
-            for step in self._steps:  # joined once, so that a long wait for single characters is still linear
+            while step := self._step_after(
+                steps
+            ):  # joined once, so that a long wait for single characters is still linear
                 steps.append(step)
                 length += len(step)
                 if length >= limit or stop.search(step):
@@ -101,6 +124,12 @@ class Cursor:
             if line_end == "\r" and self.peek() == "\n":
                 yield self._pass("\n")
 
+    def read_line(self) -> Iterator[Passage | Flush]:
+        """As `take_line`, with the flushes in it."""
+        while (yield from self.wait()) not in LINE_ENDS and (passage := self.take_ready(LINE_END)):
+            yield passage
+        yield from self.take_line()
+
     def skip_line(self) -> None:
         for _ in self.take_line():
             pass
@@ -120,19 +149,33 @@ class Cursor:
         start, count = self.position, len(text)
         self._at += count
         self.position += count
+        self.is_urgent = self.is_urgent and not text.strip()
         self.passed = (self.passed + text)[-_REMEMBERED_CHARACTERS:]
         return Passage(text, start, start + count)
 
-    def _fill(self) -> bool:
-        step = next(self._steps, "")
-        self._text = self._text[self._at :] + step
-        self._at = 0
+    def _fill(self, *, past_flush: bool = False) -> bool:
+        ahead = self._text[self._at :]
+        step = self._step_after([ahead], past_flush=past_flush)
+        self._text, self._at = ahead + step, 0
         return bool(step)
+
+    def _step_after(self, ahead: list[str], *, past_flush: bool = False) -> str:
+        """What follows the text that has arrived and is not yet taken. Empty at the end, and at a flush."""
+        while True:
+            if self._flush_position is not None and not past_flush and (text := "".join(ahead)):
+                is_next = self._flush_position == self.position + len(text)
+                if is_next and not _UNFINISHED.fullmatch(text):
+                    return ""
+            if (step := next(self._steps, "")) is not FLUSH:
+                return step
+            self._flush_position = self.position + sum(map(len, ahead))
 
 
 def _steps(fragments: Iterable[str]) -> Iterator[str]:
     for fragment in fragments:
         if not isinstance(fragment, str):
             raise InputError(f"text must be a string or strings, not {type(fragment).__name__}")
+        if fragment is FLUSH:
+            yield FLUSH
         for start in range(0, len(fragment), _STEP_CHARACTERS):
             yield fragment[start : start + _STEP_CHARACTERS]

@@ -12,7 +12,13 @@ LexiconSource = PathLike | Mapping[str, str] | Lexicon
 
 
 def sentences_of(
-    text: str | Iterable[str], *, language: str | None, prefer: str | None, markup: str, lexicon: LexiconSource | None
+    text: str | Iterable[str],
+    *,
+    language: str | None,
+    prefer: str | None,
+    markup: str,
+    lexicon: LexiconSource | None,
+    eager: bool = False,
 ) -> Iterator[Sentence]:
     return read_sentences(
         text if isinstance(text, str) else fragments_of(text),
@@ -20,6 +26,7 @@ def sentences_of(
         prefer=prefer,
         markup=markup,
         lexicon=None if lexicon is None else Lexicon.of(lexicon),
+        **({"eager": True} if eager else {}),
     )
 
 

@@ -1,4 +1,4 @@
-"""The way from text to sound, which the library, the command, books and the server all audio."""
+"""The way from text to sound, which the library, the command, books and the server all share."""
 
 import functools
 import itertools

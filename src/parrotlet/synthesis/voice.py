@@ -4,12 +4,14 @@ import functools
 import math
 from collections.abc import Iterable, Iterator
 
+from parrotlet.audio.resample import checked_rate
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.frontend import LexiconSource, fragments_of, sentences_of
 from parrotlet.synthesis.pipeline import Schedule, read_ahead_schedule, synthesize
 from parrotlet.synthesis.routing import LoadedEngine, Segment, VoiceRouter
 from parrotlet.synthesis.speech import Speech
+from parrotlet.text.script import FLUSH
 from parrotlet.text.skipped import Source, reporting_skipped
 from parrotlet.text.words import Sentence
 from parrotlet.threads import thread_count
@@ -57,6 +59,7 @@ class Voice:
         language: str | None = None,
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
+        sample_rate: int | None = None,
     ) -> Speech:
         """Speak a whole text. The result equals the chunks of `stream`, joined.
 
@@ -72,6 +75,7 @@ class Voice:
             lexicon: Your own pronunciations: a `Lexicon`, the path of a lexicon file, or a mapping from words to
                 pronunciations.
             speaker: One of `speakers`, by name or by number from 0.
+            sample_rate: In Hz, from 1,000 to 384,000. By default, the voice's own `rate`.
 
         Returns:
             The audio, with the time of each word.
@@ -83,10 +87,12 @@ class Voice:
         Warns:
             ParrotletWarning: Part of the text was skipped, or was not spoken as asked.
         """
-        source = "".join(fragments_of(text))
-        sentences = sentences_of(source, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
+        fragments = list(fragments_of(text))
+        source = "".join(fragments)
+        text = fragments if any(fragment is FLUSH for fragment in fragments) else source
+        sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
         delivery = Delivery(speed, pitch, volume, seed, speaker)
-        return Speech.joined(self.synthesize(sentences, delivery, source=source), source)
+        return Speech.joined(self.synthesize(sentences, delivery, source=source, rate=sample_rate), source)
 
     def stream(
         self,
@@ -100,12 +106,15 @@ class Voice:
         language: str | None = None,
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
+        sample_rate: int | None = None,
+        eager: bool = False,
     ) -> Iterator[Speech]:
         """Speak a text in chunks, of which the first comes as soon as it can. The options are those of `say`.
 
         Args:
             text: A string, or an iterable of fragments that are cut anywhere and may still be arriving, as from a
-                language model.
+                language model. A sentence is spoken once its end is certain, or at the fragment `parrotlet.FLUSH`.
+            eager: Start at the first clause of the opening sentence, and of the first after each flush.
 
         Yields:
             Chunks of speech. Their words' times and spans count from the start of the stream.
@@ -114,9 +123,13 @@ class Voice:
             InputError: As in `say`. A fault in the text is raised when the stream reaches it.
         """
         at_hand = isinstance(text, str | list | tuple)
-        sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
+        sentences = sentences_of(
+            text, language=language, prefer=self.language, markup=markup, lexicon=lexicon, eager=eager
+        )
         delivery, source = Delivery(speed, pitch, volume, seed, speaker), text if isinstance(text, str) else ""
-        return self.synthesize(sentences, delivery, low_latency=True, read_ahead=at_hand, source=source)
+        return self.synthesize(
+            sentences, delivery, low_latency=True, read_ahead=at_hand, source=source, rate=sample_rate
+        )
 
     def synthesize(
         self,
@@ -127,6 +140,7 @@ class Voice:
         read_ahead: bool = True,
         share: float = 1.0,
         source: Source = "",
+        rate: int | None = None,
     ) -> Iterator[Speech]:
         """Speak text that has been read, on a `share` of the threads.
 
@@ -134,7 +148,7 @@ class Voice:
         """
         threads, backend = (math.ceil(share * self.threads), self._backend) if read_ahead else (1, None)
         schedule = functools.partial(read_ahead_schedule, threads=threads, low_latency=low_latency, backend=backend)
-        segments = self.segments(reporting_skipped(sentences, need_words=True, source=source), delivery, schedule)
+        segments = self.segments(reporting_skipped(sentences, need_words=True, source=source), delivery, schedule, rate)
         return (chunk for _, chunks in segments for chunk in chunks)
 
     def segments(
@@ -142,4 +156,4 @@ class Voice:
     ) -> Iterator[tuple[Segment, Iterator[Speech]]]:
         """`pipeline.synthesize` with this voice, for a caller that has its own schedule, such as the server."""
         delivery.check(self.speakers)
-        return synthesize(sentences, self.router, delivery, schedule, rate or self.rate)
+        return synthesize(sentences, self.router, delivery, schedule, self.rate if rate is None else checked_rate(rate))

@@ -11,8 +11,8 @@ from parrotlet.text.code_switching import read_mixed
 from parrotlet.text.han import has_han
 from parrotlet.text.language_id import NAMES, LanguageChooser
 from parrotlet.text.languages import Given
-from parrotlet.text.script import Cue, Manner, Passage, Pause
-from parrotlet.text.sentences import ORNAMENTS, sentence_end
+from parrotlet.text.script import Cue, Flush, Manner, Passage, Pause
+from parrotlet.text.sentences import ORNAMENTS, clause_end, sentence_end
 from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Span, Word
 from parrotlet.text.wrapping import unwrap
 
@@ -23,15 +23,20 @@ _MOST_WAITING_NOTES = 1000
 
 
 def read_script(
-    script: Iterable[Cue], language: str | None, prefer: str | None, lexicon: Lexicon | None
+    script: Iterable[Cue], language: str | None, prefer: str | None, lexicon: Lexicon | None, *, eager: bool = False
 ) -> Iterator[Sentence]:
-    """Each sentence as soon as it is certain. With no `language`, each sentence's letters choose."""
-    reader = _Reader(language, prefer, lexicon)
+    """Each sentence as soon as it is certain. With no `language`, each sentence's letters choose.
+
+    With `eager`, the first clause is a sentence of its own, and so is the first after each flush.
+    """
+    reader = _Reader(language, prefer, lexicon, eager)
     for cue in script:
         if isinstance(cue, Passage):
             yield from reader.add(cue)
         elif isinstance(cue, Pause):
             yield from reader.pause(cue)
+        elif isinstance(cue, Flush):
+            yield from reader.flush()
         elif isinstance(cue, Mark | Skipped):
             yield from reader.note(cue)
     yield from reader.pause(Pause(Gap.SENTENCE))
@@ -39,12 +44,13 @@ def read_script(
 
 
 class _Reader:
-    def __init__(self, language: str | None, prefer: str | None, lexicon: Lexicon | None) -> None:
-        self.lexicon = lexicon
+    def __init__(self, language: str | None, prefer: str | None, lexicon: Lexicon | None, eager: bool) -> None:
+        self.lexicon, self.eager = lexicon, eager
         self.chooser = LanguageChooser(language, prefer)
         self.manner = Manner()
         self.has_spoken = False
         # What the next sentence will carry.
+        self.is_awaited = True
         self.gap = Gap.SENTENCE
         self.seconds: float | None = None
         self.notes: list[tuple[int, Mark | Skipped]] = []
@@ -83,6 +89,13 @@ class _Reader:
                 yield from self.leftovers()
             self.seconds = (self.seconds or 0.0) + pause.seconds
 
+    def flush(self) -> Iterator[Sentence]:
+        self.is_awaited = True
+        yield from self.pause(Pause(Gap.CLAUSE if self.text.rstrip().endswith(tuple(",;:—…，；：")) else Gap.WORD))
+        if self.notes:
+            yield from self.leftovers()
+        self.is_awaited = True
+
     def note(self, note: Mark | Skipped) -> Iterator[Sentence]:
         self.notes.append((len(self.text), note))
         if len(self.notes) >= _MOST_WAITING_NOTES:
@@ -99,6 +112,8 @@ class _Reader:
         start = 0
         while True:
             end, gap = sentence_end(self.text, start, self.searched, complete=complete)
+            if self.eager and self.is_awaited and not complete and (cut := clause_end(self.text, start, end)):
+                end, gap = cut, Gap.CLAUSE
             if gap is None:
                 self.searched = end
                 break
@@ -152,6 +167,7 @@ class _Reader:
         if seconds is None and self.has_spoken and self.gap >= Gap.SENTENCE:
             seconds = manner.sentence_seconds
         sentence = Sentence(words, self.code, self.gap, seconds, manner.voice, [], skipped, manner.gender)
+        sentence.is_awaited, self.is_awaited = self.is_awaited, False
         self.gap, self.seconds, self.has_spoken = gap_after, None, True
         yield self._noted(sentence, end) if self.notes else sentence
 

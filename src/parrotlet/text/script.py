@@ -1,6 +1,6 @@
 """A script is a document reduced to what a listener hears. Each markup is turned into one, and one reader reads all."""
 
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from parrotlet.text.languages import Given
 from parrotlet.text.words import Gap, Mark, Skipped, Style
@@ -51,6 +51,25 @@ class Pause(NamedTuple):
     seconds: float | None = None
 
 
+class Flush(str):
+    """A fragment of a text, and the cue that it gives. As a string it is empty, so fragments can be joined."""
+
+    __slots__ = ()
+
+    def __repr__(self) -> str:
+        return "parrotlet.FLUSH"
+
+    def __reduce__(self) -> str:
+        return "FLUSH"  # a copy, or one from another process, is the same object
+
+
+FLUSH: Final = Flush()
+"""As a fragment of a streamed text: speak what has come so far, without waiting for the end of its sentence.
+
+Markup that is open stays open. Inside a tag, a link's address or a block of code, it takes effect after that.
+"""
+
+
 class Heading(NamedTuple):
     """Says that the text from `start` to here was a heading. It comes last because an underline does."""
 
@@ -58,4 +77,4 @@ class Heading(NamedTuple):
     start: int
 
 
-Cue = Passage | Pause | Heading | Mark | Skipped
+Cue = Passage | Pause | Flush | Heading | Mark | Skipped

@@ -19,6 +19,12 @@ _AFTER_STOP = re.compile(
     r"""(?:["'“‘«(\[*_¿¡]|\x1b(?:\[[\d;]*m?)?)*(\w*)"""
 )
 _TAG = re.compile(r"\s+(?:Mrs?\.?\s*)?\w*(?:\s+\w*){0,2}")
+# A pause mark with the start of the word after it, or else a word before which a reader breathes with no mark.
+_CLAUSE_END = re.compile(
+    r"""(?:[,;:]["'”’]*\s|[—，；：])(?=[\s"'“‘(「*_$£€¥]*(\w+)(\W?))"""
+    r"|(?<=[a-z] )(?=(?:because|but|which|although|unless|whereas) )"
+)
+_LEAST_CLAUSE_WORDS, _LEAST_UNMARKED_CLAUSE_WORDS = 3, 8
 _OPENERS = "\"'“‘«([*_"
 
 # Never last in a sentence.
@@ -89,6 +95,28 @@ def sentence_end(text: str, start: int, searched: int, *, complete: bool) -> tup
     if len(text) <= limit:
         return len(text), None
     return _cut(text, start, limit)
+
+
+def clause_end(text: str, start: int, end: int) -> int | None:
+    """Where the first clause that can be read by itself ends, if that is before `end` and is certain."""
+    for found in _CLAUSE_END.finditer(text, start, end + _LOOK_CHARACTERS):
+        if found.end() >= end:
+            break
+        clause, (following, after) = text[start : found.start()], found.groups()
+        words = clause.split()
+        size = max(len(words), sum(map(is_han, clause)) * 2 // 3)
+        if size < (_LEAST_CLAUSE_WORDS if following else _LEAST_UNMARKED_CLAUSE_WORDS):
+            continue
+        if sum(map(clause.count, "([（《")) > sum(map(clause.count, ")]）》")):
+            continue
+        # Between names and numbers a mark is part of a date, a place or an amount: May 3, 2020; Austin, TX.
+        last = words[-1].strip("\"'“‘”’()")
+        is_plain = (last.isalpha() and last.islower()) or is_han(last[-1:])
+        if not following or is_plain or following[0].islower() or is_han(following[0]):
+            return found.end()
+        if after in (" ", "'", "’") and following in FIRST_WORDS:
+            return found.end()
+    return None
 
 
 def _end_at(text: str, start: int, stop: int, complete: bool) -> int | None:

@@ -124,3 +124,5 @@ class Sentence:
     skipped: list[Skipped] = field(default_factory=list)
     gender: str | None = None
     """That of the voice that the text asks for, "male" or "female", for when it names none that we have."""
+    is_awaited: bool = False
+    """Whether the listener has probably heard all that came before it, as at a flush."""
