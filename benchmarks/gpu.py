@@ -22,7 +22,7 @@ from parrotlet.corpus.features import mel_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.files import read_text
 from parrotlet.gpu import backend_for
-from parrotlet.gpu.autoregressive import Tacotron2Decoder, TransformerTTSDecoder
+from parrotlet.gpu.acoustic import Tacotron2Decoder, TransformerTTSDecoder
 from parrotlet.gpu.backend import TorchBackend
 from parrotlet.gpu.batcher import Batcher
 from parrotlet.gpu.device import Device

@@ -21,7 +21,7 @@ import numpy as np
 import torch
 from timings.archives import FASTSPEECH2, steady_fastspeech2
 
-from parrotlet.convert.pairing import graphs
+from parrotlet.convert.two_stage import graphs
 from parrotlet.errors import ParrotletWarning
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore

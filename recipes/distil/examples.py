@@ -17,7 +17,7 @@ from parrotlet.threads import in_order
 from parrotlet.training.dataset import Arrays, Dataset, Label
 from parrotlet.training.distributed import ProcessGroup
 from parrotlet.training.log import Display
-from parrotlet.training.preparation import one_thread_each
+from parrotlet.training.run import one_thread_each
 
 from .plan import Plan
 from .sentences import Line

@@ -13,7 +13,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, MEL_BANDS, RAT
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.fast_voice.discriminators import Discriminators
-from parrotlet.models.fast_voice.speakers import speaking_as
+from parrotlet.models.fast_voice.voice import speaking_as
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
 from parrotlet.training.fast_voice.losses import EDGE_FRAMES, Predicted, acoustic_losses, predicted, vocoder_losses
 from parrotlet.training.fast_voice.stages import log_sample

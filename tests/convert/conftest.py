@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from parrotlet.convert.pairing import graphs
+from parrotlet.convert.two_stage import graphs
 
 
 @pytest.fixture(scope="session", autouse=True)

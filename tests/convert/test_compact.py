@@ -3,8 +3,8 @@ import pytest
 import torch
 
 import parrotlet
-from parrotlet.convert.pairing.components import Component, Inputs, any_speaker_component
-from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.convert.two_stage.components import Component, Inputs, any_speaker_component
+from parrotlet.convert.two_stage.voice import write_pair
 from parrotlet.models import Tacotron2, ZScore
 from parrotlet.synthesis.engine import open_engine
 from parrotlet.text.alphabet import Alphabet

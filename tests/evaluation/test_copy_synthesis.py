@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from parrotlet.cli import main
-from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
 from parrotlet.corpus.features import FAST_AUDIO, features_of
 from parrotlet.corpus.recording import at_rate
 from parrotlet.errors import InputError

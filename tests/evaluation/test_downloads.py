@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import constants
 
 from parrotlet.errors import ParrotletError
-from parrotlet.evaluation.downloads import HubModel, folders_of
+from parrotlet.evaluation.scorers import HubModel, folders_of
 
 COMMIT = "ab" * 20
 SMALL, LARGE = (HubModel(f"ears/{size}", COMMIT, ("config.json", "weights"), size, "MIT") for size in (12, 345))

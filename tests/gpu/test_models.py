@@ -7,11 +7,10 @@ import pytest
 import torch
 
 from parrotlet.gpu import vocoders
-from parrotlet.gpu.autoregressive import Tacotron2Decoder, TransformerTTSDecoder
+from parrotlet.gpu.acoustic import Tacotron2Decoder, TransformerTTSDecoder
 from parrotlet.gpu.fast import acoustic_networks
 from parrotlet.models.fast_voice import FastVoice
-from parrotlet.models.fast_voice.acoustic import regulate_length
-from parrotlet.models.fast_voice.sharpener import Sharpener
+from parrotlet.models.fast_voice.acoustic import Sharpener, regulate_length
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator

@@ -4,7 +4,7 @@ import copy
 
 import torch
 
-from parrotlet.models.optimized import attention_loop
+from parrotlet.models.optimized import tacotron2 as optimized
 from parrotlet.models.tacotron2 import Tacotron2
 from tests.gpu.pretend import Tape
 
@@ -32,7 +32,7 @@ def test_replayed_steps_give_the_outputs_and_gradients_of_the_plain_loop(device,
         with monkeypatch.context() as patch, torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
             expected = results(model, batch)
             if device.where.type == "cpu":
-                patch.setattr(attention_loop, "repeat", as_in_a_graph)
+                patch.setattr(optimized, "repeat", as_in_a_graph)
             found = results(copy.deepcopy(model).to(device.where), [x.to(device.where) for x in batch])
         for own, wanted in zip(found, expected, strict=True):
             assert (own - wanted).norm() <= 1e-3 * (wanted.norm() + 0.1)

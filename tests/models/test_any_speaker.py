@@ -1,6 +1,6 @@
 import numpy as np
 
-from parrotlet.convert.pairing.components import any_speaker_component, digest_of
+from parrotlet.convert.two_stage.components import any_speaker_component, digest_of
 from parrotlet.models.fast_voice.any_speaker import VOCODER_PATH, any_speaker_vocoder, pack
 
 

@@ -7,10 +7,8 @@ import yaml
 
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.models.layers import padding_mask
-from parrotlet.models.optimized.attention_loop import Operands, attend_throughout
-from parrotlet.models.optimized.lstm import bidirectional
-from parrotlet.models.optimized.lstm_loop import lstm_throughout
-from parrotlet.models.optimized.tacotron2 import specialized, teacher_forced
+from parrotlet.models.optimized.lstm import bidirectional, lstm_throughout
+from parrotlet.models.optimized.tacotron2 import Operands, attend_throughout, specialized, teacher_forced
 from parrotlet.models.tacotron2 import Tacotron2, Tacotron2Loss
 from tests.reference import case, cases, close, corner, files, items, names, padded
 

@@ -17,7 +17,7 @@ from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.discriminators import Discriminators
-from parrotlet.models.fast_voice.speakers import speaking_as
+from parrotlet.models.fast_voice.voice import speaking_as
 from parrotlet.text.tokens import parse_tokens
 from parrotlet.text.words import Phone
 from parrotlet.training.distributed import ProcessGroup, launch_fabric

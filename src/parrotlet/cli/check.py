@@ -19,8 +19,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from parrotlet.corpus.report import remarks, summary
     from parrotlet.corpus.source import Corpus
+    from parrotlet.corpus.validation import remarks, summary
 
     validation = validated(Corpus(source_of(arguments)), arguments.threads, lambda aligner: lambda aligned: None)
     print(*remarks(validation), summary(validation), sep="\n")
@@ -30,7 +30,7 @@ def validated(
     corpus: "Corpus", threads: int | None, user: "Callable[[CorpusAligner], Callable[[Aligned], None]]"
 ) -> "Validation":
     """Prints the problems. `user` makes what each usable recording is given to."""
-    from parrotlet.corpus.report import problem_lines, require_usable
+    from parrotlet.corpus.validation import problem_lines, require_usable
     from parrotlet.threads import thread_count
 
     print(corpus, flush=True)

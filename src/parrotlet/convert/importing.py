@@ -6,9 +6,9 @@ from pathlib import Path
 
 from parrotlet.convert.paddle.archive import Archive, open_archive
 from parrotlet.convert.paddle.recognition import load_acoustic, load_vocoder
-from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, check_pair, vocoder_of
-from parrotlet.convert.pairing.voice import write_pair, write_relay
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.components import Component, Inputs, acoustic_of, check_pair, vocoder_of
+from parrotlet.convert.two_stage.voice import write_pair, write_relay
 from parrotlet.corpus.entries import index_of_speaker
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike, require_place_for

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from parrotlet.convert.fast_voice import model_of
-from parrotlet.convert.pairing.components import Component, acoustic_of, vocoder_of
+from parrotlet.convert.two_stage.components import Component, acoustic_of, vocoder_of
 from parrotlet.gpu.batcher import Batcher
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.fast import BatchedSourceFilter, acoustic_networks

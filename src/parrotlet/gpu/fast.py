@@ -16,9 +16,8 @@ from parrotlet.audio.samples import Floats, Samples
 from parrotlet.gpu.batches import Arrays, Batched, InRows, InStrips, Rows, Strip, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.models.fast_voice import Acoustic, FastVoice, Vocoder
-from parrotlet.models.fast_voice.acoustic import Steps, place_features
+from parrotlet.models.fast_voice.acoustic import Sharpener, Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack
-from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render, running_phase
 from parrotlet.synthesis.fast import SourceFilter, fixed_noise, noise_runs
 from parrotlet.synthesis.graphs import Network

@@ -15,7 +15,6 @@ from torch.nn import functional as F
 
 from parrotlet.decoding.autoregressive import AttentionStop, Step, stop_token
 from parrotlet.errors import InputError
-from parrotlet.models.autoregressive import check_request, run_free, stack_steps, steps_for
 from parrotlet.models.layers import (
     BatchNorm,
     Postnet,
@@ -33,7 +32,7 @@ from parrotlet.models.optimized.few_rows import LSTMCell
 from parrotlet.models.optimized.lstm import bidirectional
 from parrotlet.models.optimized.tacotron2 import specialized, teacher_forced
 from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
-from parrotlet.models.prediction import AttentionModel
+from parrotlet.models.prediction import AttentionModel, check_request, run_free, stack_steps, steps_for
 from parrotlet.models.storage import Count, Depth, Rate, Size
 
 

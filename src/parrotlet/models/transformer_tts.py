@@ -21,7 +21,6 @@ from tqdm import trange
 
 from parrotlet.decoding.autoregressive import Step, stop_token
 from parrotlet.errors import InputError
-from parrotlet.models.autoregressive import check_request, run_free
 from parrotlet.models.layers import (
     BatchNorm,
     Heads,
@@ -40,7 +39,7 @@ from parrotlet.models.layers import (
 from parrotlet.models.optimized import kv_cache
 from parrotlet.models.optimized.kv_cache import KeysAndValues
 from parrotlet.models.paddle import CheckpointSource, ConfigSource, loaders
-from parrotlet.models.prediction import AttentionModel
+from parrotlet.models.prediction import AttentionModel, check_request, run_free
 from parrotlet.models.storage import Count, Depth, Rate, Size
 from parrotlet.text.parakeet.vocab import Frontend
 

@@ -51,7 +51,7 @@ class EngineKind(NamedTuple):
 
 _ATTENTION = "autoregressive", "synthesis.two_stage.acoustic:AutoregressiveRunner"
 _GENERATOR = (
-    "convert.pairing.graphs:export_generator",
+    "convert.two_stage.graphs:export_generator",
     "convolutional",
     "synthesis.two_stage.vocoders:ConvolutionalVocoder",
     "gpu.vocoders:BatchedConvolutional",
@@ -61,24 +61,24 @@ FAMILIES = {
     "Tacotron2": Family(
         "acoustic",
         "models.tacotron2:Tacotron2",
-        "convert.pairing.graphs:export_tacotron2",
+        "convert.two_stage.graphs:export_tacotron2",
         *_ATTENTION,
-        "gpu.autoregressive:Tacotron2Decoder",
+        "gpu.acoustic:Tacotron2Decoder",
     ),
     "TransformerTTS": Family(
         "acoustic",
         "models.transformer_tts:TransformerTTS",
-        "convert.pairing.graphs:export_transformer_tts",
+        "convert.two_stage.graphs:export_transformer_tts",
         *_ATTENTION,
-        "gpu.autoregressive:TransformerTTSDecoder",
+        "gpu.acoustic:TransformerTTSDecoder",
     ),
     "FastSpeech2": Family(
         "acoustic",
         "models.fastspeech2:FastSpeech2",
-        "convert.pairing.graphs:export_fastspeech2",
+        "convert.two_stage.graphs:export_fastspeech2",
         "parallel",
         "synthesis.two_stage.acoustic:ParallelRunner",
-        "gpu.fastspeech2:fastspeech2_runner",
+        "gpu.acoustic:fastspeech2_runner",
         needs_statistics=True,
     ),
     "FastVoice": Family(
@@ -95,7 +95,7 @@ FAMILIES = {
     "ConditionalWaveFlow": Family(
         "vocoder",
         "models.waveflow:ConditionalWaveFlow",
-        "convert.pairing.graphs:export_waveflow",
+        "convert.two_stage.graphs:export_waveflow",
         "flow",
         "synthesis.two_stage.vocoders:FlowVocoder",
         "gpu.vocoders:BatchedFlow",
@@ -103,7 +103,7 @@ FAMILIES = {
     "Vocoder": Family(
         "vocoder",
         "models.fast_voice:Vocoder",
-        "convert.pairing.graphs:export_source_filter",
+        "convert.two_stage.graphs:export_source_filter",
         "source_filter",
         "synthesis.two_stage.vocoders:source_filter_runner",
         "gpu.fast:source_filter_runner",

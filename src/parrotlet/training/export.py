@@ -7,10 +7,10 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import HOP_SAMPLES, MEL_BANDS
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.components import Component, acoustic_of
-from parrotlet.convert.pairing.graphs import Exported
-from parrotlet.convert.pairing.voice import write_pair
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.components import Component, acoustic_of
+from parrotlet.convert.two_stage.graphs import Exported
+from parrotlet.convert.two_stage.voice import write_pair
 from parrotlet.errors import InputError
 from parrotlet.models.storage import Model
 from parrotlet.training.recipe import Credits, Request

@@ -1,29 +1,37 @@
-"""`parrotlet train`, from a corpus to a voice file."""
+"""`parrotlet train`: from a corpus to a cached dataset, through the stages, to a voice file."""
 
 import contextlib
 import errno
 import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import torch
 from lightning_fabric import Fabric
 
+from parrotlet.audio.framing import RATE
+from parrotlet.corpus.alignment.aligner import Aligned
 from parrotlet.corpus.entries import legible
+from parrotlet.corpus.segmentation import Segment, clip_of, texts_of
 from parrotlet.corpus.source import Corpus, Source
+from parrotlet.corpus.validation import Validation, problem_lines, problems_of, remarks, require_usable, summary
 from parrotlet.errors import InputError, OutputError, ParrotletError
+from parrotlet.files import read_text
 from parrotlet.threads import thread_count
 from parrotlet.training.budget import Budget, Clock, slowness
 from parrotlet.training.checkpoint import Checkpoint, Position
+from parrotlet.training.dataset import Arrays, Dataset, Label
 from parrotlet.training.distributed import ProcessGroup, SharedDirectory, launch_fabric, process_group
 from parrotlet.training.log import Display, Log, NullDisplay, open_log
-from parrotlet.training.preparation import prepared, tell_report
-from parrotlet.training.recipe import Credits, Request, Stage, recipe_named
+from parrotlet.training.recipe import Credits, Recipe, Request, Stage, recipe_named
 from parrotlet.training.run_directory import RunDirectory, name_of
 from parrotlet.training.trainer import Trainer, seed_torch
 
 _MARGIN = 1.3  # on the time that writing the voice should take
+
+_SHOWN_PROBLEMS = 100
+_REPORT = "check.txt"
 
 
 class Options(NamedTuple):
@@ -154,3 +162,68 @@ def resource_errors() -> Iterator[None]:
         raise ParrotletError(
             "out of memory: raise `pieces` in a --config file, to work on a batch in parts, and the run goes on"
         ) from error
+
+
+def prepared(
+    corpus: Corpus, recipe: Recipe, folder: Path, identity: dict[str, Any], threads: int, display: Display
+) -> Dataset:
+    """`identity` holds `most_minutes`: no more of the corpus than that is examined."""
+
+    def examples_of(aligned: Aligned, segments: list[Segment]) -> list[tuple[Label, Arrays]]:
+        entry, clips = aligned.utterance.entry, [clip_of(aligned, segment) for segment in segments]
+        return [
+            (Label(text, entry.speaker, len(clip.samples) / RATE), recipe.example(clip))
+            for clip, text in zip(clips, texts_of(clips), strict=True)
+        ]
+
+    def examples() -> Iterator[tuple[Label, Arrays]]:
+        validation, most_seconds = corpus.validation(threads), 60 * (identity["most_minutes"] or float("inf"))
+        for made in validation.usable(examples_of):
+            yield from made
+            display.progress(
+                "checking", max(validation.examined / len(corpus.entries), validation.seconds / most_seconds)
+            )
+            if validation.seconds >= most_seconds:
+                break
+        report = legible("\n".join(_report(validation)))
+        if validation.seconds < 60 * recipe.least_minutes:
+            display.tell(report)
+            _refuse(validation, 60 * recipe.least_minutes)
+        (folder / _REPORT).write_text(report, encoding="utf-8")
+
+    with one_thread_each():
+        return Dataset.write(folder, identity, examples())
+
+
+@contextlib.contextmanager
+def one_thread_each() -> Iterator[None]:
+    """While threads each make an example, PyTorch's own would only be in their way."""
+    before = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def tell_report(folder: Path, display: Display) -> None:
+    """That of the check which made these examples, however long ago."""
+    if (folder / _REPORT).exists():
+        display.tell(read_text(folder / _REPORT))
+
+
+def _report(validation: Validation) -> Iterator[str]:
+    yield from problem_lines(validation, _SHOWN_PROBLEMS)
+    yield from remarks(validation)
+    yield summary(validation)
+    if spare := len(validation.aligner.entries) - validation.examined:
+        yield f"That is all that this much time can use: a new run of more --minutes would take in the other {spare}."
+
+
+def _refuse(validation: Validation, least_seconds: float) -> NoReturn:
+    require_usable(validation)
+    fix = "fix what was left out, or " if any(problem.left_out for problem in problems_of(validation)) else ""
+    raise InputError(
+        f"there are {int(validation.seconds)} seconds of usable speech, and this needs at least {least_seconds:.0f}: "
+        f"{fix}record more. Ten minutes is a good amount for your own voice"
+    )

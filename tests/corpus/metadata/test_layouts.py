@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from parrotlet.corpus.metadata import list_corpus, tree
+from parrotlet.corpus.metadata import files, list_corpus
 from parrotlet.errors import InputError
 
 LAYOUTS = {
@@ -149,7 +149,7 @@ def test_a_manifest_of_json_lines_is_found_and_its_bad_lines_are_named(corpus):
 
 
 def test_too_many_files(corpus, monkeypatch):
-    monkeypatch.setattr(tree, "MAX_FILES", 2)
+    monkeypatch.setattr(files, "MAX_FILES", 2)
     with pytest.raises(InputError, match="more than 2 files"):
         list_corpus(corpus("a.wav b.wav c.wav"))
 

@@ -17,8 +17,8 @@ from parrotlet.corpus.recording import at_rate, levelled
 from parrotlet.corpus.source import Source
 from parrotlet.errors import InputError, OutputError
 from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.acoustic import Sharpener
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator
-from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.models.fast_voice.vocoder import running_phase
 from parrotlet.text.words import Phone
 from parrotlet.training import trainer
@@ -27,8 +27,8 @@ from parrotlet.training.dataset import Dataset, Label
 from parrotlet.training.fast_voice.features import Sentences, ids_of, locked_pulses
 from parrotlet.training.fast_voice.losses import acoustic_losses, adversarial_losses, predicted
 from parrotlet.training.fast_voice.recipe import FineTuning
-from parrotlet.training.fast_voice.rehearsal import rehearsal_of
 from parrotlet.training.fast_voice.speaker_transform import finished
+from parrotlet.training.fast_voice.stages import rehearsal_of
 from parrotlet.training.log import NullDisplay
 from parrotlet.training.run import Options, train
 from parrotlet.training.run_directory import RunDirectory

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import parrotlet
-from parrotlet.convert.pairing.components import vocoder_of
+from parrotlet.convert.two_stage.components import vocoder_of
 from parrotlet.corpus.prompts import prompts
 from parrotlet.errors import InputError
 from parrotlet.evaluation.copy_synthesis import CopySynthesizer
@@ -17,7 +17,7 @@ from parrotlet.training.log import Log
 from parrotlet.training.recipe import Credits, Request
 from parrotlet.training.trainer import StageTrainer
 from parrotlet.training.waveflow.recipe import WaveFlowRecipe
-from parrotlet.training.waveflow.settings import upsample_factors
+from parrotlet.training.waveflow.stages import upsample_factors
 from tests.reference import ROOT, files
 
 TINY = "batch_seconds = 0.15\nmodel = {n_flows = 2, n_layers = 2, channels = 8}\n"

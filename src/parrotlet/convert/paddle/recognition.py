@@ -5,8 +5,8 @@ from pathlib import Path
 import torch
 
 from parrotlet.convert.paddle.archive import Archive, read_id_map
-from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.components import Component, Inputs
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.components import Component, Inputs
 from parrotlet.errors import InputError
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore

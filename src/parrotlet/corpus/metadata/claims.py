@@ -6,8 +6,18 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from parrotlet.corpus.entries import Entry, Problem
-from parrotlet.corpus.metadata.names import MOST_MATCHES, Match
-from parrotlet.corpus.metadata.tree import UNREADABLE, Tree, bare, base, folded, folder_of, read_lines, suffix
+from parrotlet.corpus.metadata.files import (
+    MOST_MATCHES,
+    UNREADABLE,
+    Match,
+    Tree,
+    bare,
+    base,
+    folded,
+    folder_of,
+    read_lines,
+    suffix,
+)
 from parrotlet.errors import InputError
 
 MAX_MEGABYTES = 1

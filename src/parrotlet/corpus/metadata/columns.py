@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from parrotlet.corpus.metadata.names import Finder
-from parrotlet.corpus.metadata.rows import MAX_COLUMNS
-from parrotlet.corpus.metadata.tree import AUDIO, suffix
+from parrotlet.corpus.metadata.files import AUDIO, Finder, suffix
 from parrotlet.documents.tables import Row, column_headed
 from parrotlet.errors import InputError
 from parrotlet.text.han import HAN
+
+MAX_COLUMNS = 64
 
 # Headings, without spaces or marks. Of several in one table, the first here is taken.
 _NORMALISED = [

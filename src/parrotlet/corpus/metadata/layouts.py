@@ -10,10 +10,8 @@ from pathlib import Path
 from parrotlet.corpus.entries import Metadata, Problem
 from parrotlet.corpus.metadata.claims import Claim, pair_sidecars, read_sidecars, settle
 from parrotlet.corpus.metadata.columns import Columns, chosen_columns
-from parrotlet.corpus.metadata.names import Finder
-from parrotlet.corpus.metadata.rows import one_record_a_line, separator_of
-from parrotlet.corpus.metadata.table import Table, read_table
-from parrotlet.corpus.metadata.tree import AUDIO, Tree, base, folder_of, read_lines, suffix, walk
+from parrotlet.corpus.metadata.files import AUDIO, Finder, Tree, base, folder_of, read_lines, suffix, walk
+from parrotlet.corpus.metadata.table import Table, one_record_a_line, read_table, separator_of
 from parrotlet.errors import InputError
 from parrotlet.files import PathLike
 

@@ -1,17 +1,30 @@
-"""The acoustic model and the vocoder together."""
+"""The acoustic model and the vocoder together, for one speaker or for many.
 
+Each of many has its own biases, and shares every matrix. So one speaker, or a weighted mean of several, is an ordinary
+model with other biases, and costs nothing more to run.
+"""
+
+import contextlib
 import copy
-from typing import Self
+from collections.abc import Iterator
+from typing import Any, Self
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from parrotlet.models.fast_voice.acoustic import Acoustic, Encoder, MelDecoder, PitchPredictor, regulate_length
-from parrotlet.models.fast_voice.sharpener import Sharpener
-from parrotlet.models.fast_voice.speakers import add_speakers, fold_speaker
+from parrotlet.models.fast_voice.acoustic import (
+    Acoustic,
+    Encoder,
+    MelDecoder,
+    PitchPredictor,
+    Sharpener,
+    regulate_length,
+)
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.layers import round_half_up
 from parrotlet.models.storage import Count, Depth, Model, Size
+
+_GAIN = 4  # on the stored offsets, which so learn faster than the weights that all share
 
 
 class FastVoice(Model):
@@ -65,3 +78,40 @@ class FastVoice(Model):
         pitch_hz = self.acoustic.pitch(encoded.for_pitch, steps) * 2 ** (semitones / 12)
         mel = self.acoustic.mel(encoded.for_mel, steps, pitch_hz)
         return self.vocoder(mel, pitch_hz, None if noise is None else noise[None])[0], durations[0]
+
+
+def add_speakers(model: nn.Module, count: int) -> None:
+    """All begin alike. A layer's offsets are kept flat, or an optimiser would take them for a matrix."""
+    for name, layer in model.named_modules():
+        if isinstance(layer, nn.Linear) and not name.endswith(".down"):
+            layer.register_parameter("speaker_offsets", nn.Parameter(torch.zeros(count * layer.out_features)))
+
+
+@contextlib.contextmanager
+def speaking_as(model: nn.Module, blends: Tensor | None) -> Iterator[None]:
+    """`blends` is (batch, speakers): each item's share of each speaker."""
+
+    def add_offsets(layer: Any, _: Any, output: Tensor) -> Tensor:
+        assert blends is not None
+        return output + _offsets(layer, blends)[:, None].to(output.dtype)
+
+    with contextlib.ExitStack() as stack:
+        for layer in _layers(model):
+            stack.enter_context(layer.register_forward_hook(add_offsets))
+        yield
+
+
+@torch.no_grad()
+def fold_speaker(model: nn.Module, blend: Tensor) -> None:
+    """Leave the model with one speaker, who has these shares, (speakers,), of its own."""
+    for layer in _layers(model):
+        layer.bias += _offsets(layer, blend)
+        del layer.speaker_offsets
+
+
+def _layers(model: nn.Module) -> list[Any]:
+    return [layer for layer in model.modules() if "speaker_offsets" in layer._parameters]
+
+
+def _offsets(layer: Any, blends: Tensor) -> Tensor:
+    return (_GAIN * blends) @ layer.speaker_offsets.view(-1, layer.out_features)

@@ -1,14 +1,18 @@
-"""Whole sequences through an LSTM, by the fastest kernel that the device has for the case."""
+"""Whole sequences through an LSTM, by the fastest kernel that the device has for the case.
+
+One is a loop with its gradient written out, in which time is axis 0. Autograd, and oneDNN's fused LSTM too, make a
+gradient the size of the weights at every step, only to add it to the others. Here it is one product over all the steps.
+"""
 
 import contextlib
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from parrotlet.models.optimized.lstm_loop import lstm_throughout
+from parrotlet.models.optimized.repeating import Now, repeat
 
 
 def bidirectional(lstm: nn.LSTM, x: Tensor, padding: Tensor | None) -> Tensor:
@@ -51,3 +55,86 @@ def _fused(x: Tensor, weights: list[nn.Parameter], *, batch_first: bool) -> Tens
 def _without_float16(x: Tensor) -> contextlib.AbstractContextManager[Any]:
     """cuDNN's LSTM takes even an autocast to bfloat16 to mean float16, in which unscaled gradients vanish."""
     return torch.autocast("cuda", enabled=False) if x.is_cuda and x.requires_grad else contextlib.nullcontext()
+
+
+class Cells(NamedTuple):
+    """What the forward pass leaves for the backward one."""
+
+    gates: Tensor
+    """(steps, batch, 4, hidden)"""
+    cells: Tensor
+    """(steps + 1, batch, hidden), from the zeros before the first step."""
+
+    @classmethod
+    def empty(cls, steps: int, batch: int, hidden: int, like: Tensor) -> Self:
+        return cls(like.new_empty(steps, batch, 4, hidden), like.new_zeros(steps + 1, batch, hidden))
+
+    def forward_step(self, now: Now, sums: Tensor) -> Tensor:
+        """The hidden state, from what reaches the gates, (batch, 4 * hidden)."""
+        sums = sums.to(self.gates.dtype).view(self.gates.shape[1:])
+        input_gate, forget_gate, candidate, output_gate = (gates := sums.sigmoid()).unbind(1)
+        candidate.copy_(sums[:, 2].contiguous().tanh_())
+        cell = torch.addcmul(forget_gate * self.cells[now][0], input_gate, candidate)
+        self.gates[now], self.cells[1:][now] = gates, cell
+        return cell.tanh_().mul_(output_gate)
+
+
+class CellGradients:
+    """The way back through `Cells`. All that does not depend on a later step is worked out at once."""
+
+    def __init__(self, kept: Cells, dtype: torch.dtype) -> None:
+        input_gate, self._forget_gate, candidate, output_gate = kept.gates.unbind(2)
+        squashed = (2 * kept.cells[1:]).sigmoid_().mul_(2).sub_(1)  # the tanh, which some CPUs are ten times slower at
+        self._cell_by_state = (1 - squashed.square()).mul_(output_gate)
+        self._slopes = torch.addcmul(kept.gates, kept.gates, kept.gates, value=-1)
+        self._slopes[:, :, 2] = 1 - candidate.square()
+        for slope, partner in zip(
+            self._slopes.unbind(2), (candidate, kept.cells[:-1], input_gate, squashed), strict=True
+        ):
+            slope.mul_(partner)
+        self._d_cell = torch.zeros_like(kept.cells[0])
+        self.d_sums = torch.empty_like(kept.gates, dtype=dtype).flatten(2)
+
+    def backward_step(self, now: Now, d_state: Tensor) -> Tensor:
+        """The gradient of this step's sums. Call it for each step, from the last."""
+        slopes = self._slopes[now][0]
+        slopes[:, :3].mul_(self._d_cell.addcmul_(d_state, self._cell_by_state[now][0])[:, None])
+        slopes[:, 3].mul_(d_state)
+        self._d_cell.mul_(self._forget_gate[now][0])
+        self.d_sums[now] = d_sums = slopes.flatten(1).to(self.d_sums.dtype)
+        return d_sums
+
+
+def lstm_throughout(sums: Tensor, recurrent: Tensor) -> Tensor:
+    """The hidden states. `sums` is what the input and the biases add to the gates. Products are made in its type."""
+    with torch.autocast(sums.device.type, enabled=False):
+        return _Loop.apply(sums, recurrent)
+
+
+class _Loop(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, sums: Tensor, recurrent: Tensor) -> Tensor:
+        (steps, batch, _), hidden = sums.shape, recurrent.shape[1]
+        kept, states = Cells.empty(steps, batch, hidden, recurrent), sums.new_zeros(steps + 1, batch, hidden)
+        recurrent = recurrent.to(sums.dtype)
+
+        def step(now: Now) -> None:
+            state = kept.forward_step(now, torch.addmm(sums[now][0], states[now][0], recurrent.T))
+            states[1:][now] = state.to(states.dtype)
+
+        repeat(step, range(steps), sums.device)
+        ctx.save_for_backward(recurrent, states, *kept)
+        return states[1:]
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor, Tensor]:
+        recurrent, states, gates, cells = ctx.saved_tensors
+        gradients, backwards = CellGradients(Cells(gates, cells), recurrent.dtype), recurrent.T.contiguous()
+        d_later = torch.zeros_like(states[0])
+
+        def step(now: Now) -> None:
+            torch.mm(gradients.backward_step(now, d_states[now][0].to(gates.dtype) + d_later), backwards.T, out=d_later)
+
+        repeat(step, range(len(gates))[::-1], gates.device)
+        return gradients.d_sums, gradients.d_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)

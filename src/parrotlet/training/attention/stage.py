@@ -1,37 +1,38 @@
-"""What training does alike for Tacotron2 and TransformerTTS: batches, guided attention and validation."""
+"""What training does alike for Tacotron2 and TransformerTTS: settings, batches, guided attention and validation."""
 
 import abc
 import functools
 import math
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
+import msgspec
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from parrotlet.audio.mel import split_pitch
 from parrotlet.audio.samples import Samples
-from parrotlet.convert.pairing.components import Component
+from parrotlet.convert.two_stage.components import Component, Inputs
 from parrotlet.decoding.alignment import clearest
 from parrotlet.errors import ParrotletWarning
 from parrotlet.evaluation.pictures import attention_figure, spectrogram_figure
-from parrotlet.models.autoregressive import steps_for
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
 from parrotlet.models.parallel_wavegan import PWGGenerator
-from parrotlet.models.storage import Model
+from parrotlet.models.prediction import steps_for
+from parrotlet.models.storage import Model, Positive, Rate, Size
 from parrotlet.synthesis.two_stage import AutoregressiveRunner, Mel
 from parrotlet.text.alphabet import OWN_SPELLING
 from parrotlet.training.attention.guided_attention import AttentionTarget
-from parrotlet.training.attention.initialization import Start
-from parrotlet.training.attention.settings import Settings
 from parrotlet.training.dataset import BucketSampler, Dataset, padded
 from parrotlet.training.log import Log
 from parrotlet.training.optimizers import Muon, split_for_muon
 from parrotlet.training.recipe import Request, Stage
+
+_Weight = Annotated[float, msgspec.Meta(ge=0, le=1e3)]
 
 _ITEM_MULTIPLE, _TOKEN_MULTIPLE, _STEP_MULTIPLE = 4, 8, 8  # each new shape is slow at first
 _FREE_SENTENCES = 8
@@ -40,6 +41,33 @@ _ON_TIME = 0.3  # of the recording's length, either way
 _FORMED = 0.5  # of attention on course, where an even spread has 0.1; and of sentences on time
 _STEPS_TO_FORM = {"durations": 500, "diagonal": 2000, "none": 10_000}
 _FEWEST_VALIDATIONS, _VALIDATION_MINUTES = 20, 10
+
+
+class Settings(msgspec.Struct, forbid_unknown_fields=True):
+    """The keys of the presets. docs/training-models.md explains each."""
+
+    batch_seconds: Positive
+    pieces: Size
+    optimizer: Literal["adam", "muon"]
+    learning_rate: Positive
+    continued_rate: Annotated[float, msgspec.Meta(gt=0, le=1)]
+    weight_decay: _Weight
+    warm_up_steps: Size
+    averaging: Rate
+    guide: Literal["durations", "diagonal", "none"]
+    guide_weight: _Weight
+    tones: Literal["auto", "mandarin", "none"]
+    speakers: Literal["auto", "several", "one"]
+    d_speaker: Size
+    model: dict[str, Any]
+    """Arguments of the model's constructor, which checks them."""
+
+
+class Start(NamedTuple):
+    vocoder: Component
+    base: Component | None
+    inputs: Inputs
+    """With the corpus's speakers."""
 
 
 class Batch(NamedTuple):

@@ -1,13 +1,15 @@
 """Training TransformerTTS."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
+import msgspec
 import torch
 from torch import Tensor, nn
 
 from parrotlet.errors import InputError
 from parrotlet.models.layers import padding_mask
+from parrotlet.models.storage import Count, Depth
 from parrotlet.models.transformer_tts import (
     END_VALUE,
     GO_ON,
@@ -18,13 +20,26 @@ from parrotlet.models.transformer_tts import (
     TransformerTTSLoss,
 )
 from parrotlet.training.attention.recipe import AttentionRecipe
-from parrotlet.training.attention.settings import TransformerSettings, scheduled
-from parrotlet.training.attention.stage import AttentionStage, Batch, Generated
+from parrotlet.training.attention.stage import AttentionStage, Batch, Generated, Settings
 
 # The stop class is read off the frame, so the end needs frames like no others. Parakeet's are loud. Among normalised
 # frames these are quieter than any silence, and a frame that is part of the way there cannot be heard.
 _NORMALISED_END = -4.0
 _JITTER_STEPS = 0.25  # running free, the model knows its place only roughly
+
+_Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+_Schedule = msgspec.Meta(min_length=1)
+
+
+class TransformerSettings(Settings):
+    reduction_factor: Annotated[list[tuple[_Share, Depth]], _Schedule]
+    drop_n_heads: Annotated[list[tuple[_Share, Count]], _Schedule]
+
+
+def scheduled(schedule: list[tuple[float, int]], progress: float) -> int:
+    """Each pair is a share of the run, and the value from then on."""
+    ordered = sorted(schedule)
+    return [ordered[0][1], *(value for start, value in ordered if start <= progress)][-1]
 
 
 class TransformerStage(AttentionStage):

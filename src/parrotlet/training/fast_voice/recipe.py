@@ -22,9 +22,8 @@ from parrotlet.synthesis.fast import Settings
 from parrotlet.text.tokens import MARKS, tokens_of
 from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.fast_voice.features import example_of, ids_of
-from parrotlet.training.fast_voice.rehearsal import rehearsal_of
 from parrotlet.training.fast_voice.speaker_transform import finished, match_speaker
-from parrotlet.training.fast_voice.stages import AcousticStage, FineTuningSettings, VocoderStage
+from parrotlet.training.fast_voice.stages import AcousticStage, FineTuningSettings, VocoderStage, rehearsal_of
 from parrotlet.training.recipe import Credits, Recipe, Request, Stage
 from parrotlet.training.settings import flattened
 from parrotlet.voices.catalogue import find_voice

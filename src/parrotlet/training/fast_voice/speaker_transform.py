@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import FRAMES_PER_STEP
 from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice.acoustic import Sharpener
 from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ
-from parrotlet.models.fast_voice.sharpener import Sharpener
 from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.features import Sentences
 from parrotlet.training.fast_voice.losses import predicted

@@ -1,4 +1,7 @@
-"""The two stages of fine-tuning a fast voice, and their settings. The presets say what each setting is for."""
+"""The two stages of fine-tuning a fast voice, and their settings. The presets say what each setting is for.
+
+The acoustic stage also rehearses some sentences, so that the voice does not forget what its corpus lacks.
+"""
 
 import functools
 import math
@@ -10,11 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from parrotlet.audio.framing import HOP_SAMPLES, RATE
+from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.corpus.features import mel_of
 from parrotlet.evaluation.pictures import spectrogram_figure
-from parrotlet.models.fast_voice import FastVoice
+from parrotlet.models.fast_voice import Acoustic, FastVoice
+from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.fast_voice.discriminators import Discriminators
+from parrotlet.models.layers import round_half_up
 from parrotlet.models.storage import Depth, Positive
 from parrotlet.training.dataset import BucketSampler, Dataset
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
@@ -35,6 +40,9 @@ _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
 _VALIDATION_CROPS, _PROBED_CROPS = 16, 4
 _DIVERGED_VOCODER = 1.25  # times the spectral loss that it began with
+
+_RARE_COUNT = 8
+_MOST_SENTENCES = 100
 
 
 class StageSettings(msgspec.Struct):
@@ -192,3 +200,44 @@ def log_sample(log: Log, voice: FastVoice, example: Example, *, pictured: bool) 
         log.audio("recording", example["audio"].float().flatten().numpy(), RATE)
         panels = {"recording": example["mel"].float().numpy(), "voice": mel_of(audio)}
         log.picture("spectrograms", spectrogram_figure(panels))
+
+
+@torch.no_grad()
+def rehearsal_of(model: Acoustic, dataset: Dataset, sentences: Sequence[Tensor], marks: Sequence[int]) -> list[Example]:
+    """The model's own readings of those `sentences`, as ids, that have a phone or a mark that is rare in the corpus.
+
+    Only such a phone counts, or the voice would be drawn back to its base. A rare mark counts for the timing and the
+    pitch of the whole sentence, since a question's rise begins well before it.
+    """
+    counts = torch.zeros(model.encoder.phones.num_embeddings)
+    for item in dataset.training:
+        counts += dataset[item]["phones"].bincount(minlength=len(counts))
+    rehearsal: list[Example] = []
+    for phones, tones in sentences:
+        rare = counts[phones] < _RARE_COUNT
+        if rare.any() and len(rehearsal) < _MOST_SENTENCES:
+            counts += 0.5 * phones.bincount(minlength=len(counts))
+            whole = bool((rare & torch.isin(phones, torch.tensor(marks))).any())
+            rehearsal.append(_reading(model.eval(), phones, tones, rare.float(), whole=whole))
+    return rehearsal
+
+
+def _reading(model: Acoustic, phones: Tensor, tones: Tensor, counted: Tensor, *, whole: bool) -> Example:
+    encoded = model.encoder(phones[None], tones[None])
+    durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
+    steps = regulate_length(durations, torch.arange(int(durations.sum()))[None])
+    pitch_hz = model.pitch(encoded.for_pitch, steps)
+    # A phone is heard from the middle of the one before it.
+    counted = torch.maximum(counted, counted.roll(-1))
+    frames = counted.repeat_interleave(FRAMES_PER_STEP * durations[0])
+    return {
+        "phones": phones,
+        "tones": tones,
+        "steps": durations[0],
+        "mel": model.mel(encoded.for_mel, steps, pitch_hz)[0],
+        "pitch_hz": pitch_hz[0],
+        "voiced": torch.ones_like(frames),
+        "mel_weight": frames,
+        "duration_weight": counted.clamp(min=0.5 * whole),
+        "pitch_weight": frames.clamp(min=0.5 * whole),
+    }

@@ -13,9 +13,9 @@ from torch import Tensor
 
 from parrotlet.audio.framing import RATE
 from parrotlet.convert.importing import open_source, vocoder_in
-from parrotlet.convert.pairing.audio_settings import AudioSettings
-from parrotlet.convert.pairing.components import Component, Inputs, acoustic_of, digest_of
-from parrotlet.convert.pairing.voice import write_pair, write_relay
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.components import Component, Inputs, acoustic_of, digest_of
+from parrotlet.convert.two_stage.voice import write_pair, write_relay
 from parrotlet.corpus.features import features_of
 from parrotlet.corpus.segmentation import Clip
 from parrotlet.errors import InputError
@@ -25,8 +25,14 @@ from parrotlet.training.dataset import Arrays, Dataset
 from parrotlet.training.memory import check_batch, check_model
 from parrotlet.training.recipe import Credits, Recipe, Request, Stage
 from parrotlet.training.settings import flattened, read_toml
-from parrotlet.training.waveflow.settings import Architecture, Settings, upsample_factors
-from parrotlet.training.waveflow.stage import MARGIN_FRAMES, Adversarial, Likelihood
+from parrotlet.training.waveflow.stages import (
+    MARGIN_FRAMES,
+    Adversarial,
+    Architecture,
+    Likelihood,
+    Settings,
+    upsample_factors,
+)
 from parrotlet.voices.catalogue import bundled_voice
 from parrotlet.voices.file import VoiceFile
 

@@ -1,7 +1,8 @@
-"""Tacotron2 and TransformerTTS, in batches.
+"""The acoustic models of two-stage voices, in batches.
 
-The device makes several steps at a time, as one replay that updates the decoder's state in place. The loop and the
-stop rules then go through those steps on the host. All is in float32, since each step feeds on the last one's errors.
+For Tacotron2 and TransformerTTS the device makes several steps at a time, as one replay that updates the decoder's
+state in place. The loop and the stop rules then go through those steps on the host. All is in float32, since each step
+feeds on the last one's errors.
 """
 
 import abc
@@ -18,14 +19,17 @@ from parrotlet.decoding.autoregressive import Step, decode
 from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.replay import overwrite
+from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.tacotron2 import Tacotron2
 from parrotlet.models.transformer_tts import TransformerTTS
-from parrotlet.synthesis.two_stage import AttentionRunner, Decoding
+from parrotlet.synthesis.two_stage import AttentionRunner, Decoding, ParallelRunner
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
 _MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15
+
+_MOST_FRAMES = 1 << 14
 
 
 class _Decoder(AttentionRunner):
@@ -154,3 +158,20 @@ class TransformerTTSDecoder(_Decoder):
 
     def _steps(self, memory: Any, state: Any, noise: Tensor) -> tuple[Step, Any]:
         return (self._fused or super()._steps)(memory, state, noise)
+
+
+def fastspeech2_runner(
+    device: Device, model: FastSpeech2, statistics: ZScore, settings: dict[str, Any]
+) -> ParallelRunner:
+    device.place(nn.ModuleList([model, statistics]))
+
+    def encode(layout: Rows, ids: Arrays, speakers: Arrays) -> list[Arrays]:
+        speaker = layout.each(speakers) if speakers[0].size else None
+        hidden = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, speaker, None)
+        return [layout.fetched(each) for each in model.plan(hidden, layout.padding)[:2]]
+
+    def decode(layout: Rows, frames: Arrays) -> list[Arrays]:
+        return [layout.fetched(statistics.inverse(model.decode(layout.padded(frames), layout.padding)[1]))]
+
+    encoder = Batched(device, encode, InRows(_MOST_TOKENS), inputs=("ids", "speaker"), outputs=("hidden", "frames"))
+    return ParallelRunner({"encoder": encoder, "decoder": Batched(device, decode, InRows(_MOST_FRAMES))}.__getitem__)

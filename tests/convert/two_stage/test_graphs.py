@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from parrotlet.convert.pairing import graphs
+from parrotlet.convert.two_stage import graphs
 from parrotlet.models.fastspeech2 import FastSpeech2
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import model_of
-from parrotlet.convert.pairing import graphs
-from parrotlet.convert.pairing.audio_settings import AudioSettings
+from parrotlet.convert.two_stage import graphs
+from parrotlet.convert.two_stage.audio_settings import AudioSettings
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.any_speaker import any_speaker_vocoder
 from parrotlet.models.features import ZScore

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from parrotlet.convert.pairing.components import Component, Inputs, check_pair, npy
+from parrotlet.convert.two_stage.components import Component, Inputs, check_pair, npy
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import PathLike
 from parrotlet.synthesis.two_stage import SPEAKERS_PART, engine_from_parts
