@@ -50,7 +50,7 @@ def test_a_bad_pick_is_refused(chapters):
         book_of(FIVE, "markdown", "a").pick(chapters)
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "  \n"])
 def test_gutenbergs_notices_are_left_out_and_named(line_end):
     book = book_of(GUTENBERG.replace("\n", line_end), "plain", "a")
     assert said(book) == "Chapter 1 It sings Chapter 2 It eats THE END"
@@ -58,6 +58,11 @@ def test_gutenbergs_notices_are_left_out_and_named(line_end):
     assert said(book.pick("1")).startswith("The Project")
     assert said(book.pick("all")).endswith("Terms of use")
     assert not reasons(book.pick("all"))
+
+
+def test_words_that_share_an_element_with_gutenbergs_line_are_read():
+    page = "<p>Wren.</p><p>It sings.\n*** END OF THE PROJECT GUTENBERG EBOOK X ***</p><p>Terms of use.</p>"
+    assert said(book_of(page, "html", "a")).startswith("Wren It sings")
 
 
 def test_a_mention_of_gutenbergs_line_leaves_nothing_out():

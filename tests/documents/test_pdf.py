@@ -93,6 +93,16 @@ def test_columns_start_again_under_a_short_heading(pdf):
     assert sentences(path) == [text.lower() for text in (WREN, FINCH, "Again.", FINCH, WREN)]
 
 
+def test_words_far_apart_in_a_justified_line_are_no_table(pdf):
+    assert sentences(pdf(["20 Tw", at(72, 100, "There had been three."), "0 Tw"])) == ["there had been three."]
+
+
+@pytest.mark.parametrize(("text", "matter"), [("bills, 12, 14 moss banks, 3 nests, 7, 120", "the index"), (FINCH, "")])
+def test_an_index_is_left_out_if_it_lists_pages(pdf, text, matter):
+    path = pdf([at(72, 70, "Wrens", 18), *column(72, 99, WREN)], [at(72, 70, "Index", 18), *column(72, 99, text, 14)])
+    assert [chapter.matter for chapter in open_book(path).contents] == ["", matter]
+
+
 def test_a_table_is_read_by_rows(pdf):
     rows = [("Bird", "Food", "Nest"), ("Wren", "spiders", "moss"), ("Finch", "seeds", "grass")]
     path = pdf([at(72 + 150 * x, 100 + 14 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)])

@@ -111,6 +111,11 @@ def test_headings_give_chapters_and_a_header_is_reported(word):
     assert all(book.source[slice(*each.span)] == each.written for s in book.sentences() for each in s.words)
 
 
+def test_a_chapter_typed_with_no_style(word):
+    body = "".join(map(paragraph, ["Chapter One", "It sings.", "Chapter 2: Food", "Chapter 3 tells more."]))
+    assert [each.title for each in open_book(word(body)).chapters] == ["Chapter One", "Chapter 2: Food"]
+
+
 def test_a_locked_damaged_or_huge_file_is_named(word, monkeypatch):
     with pytest.raises(InputError, match="damaged"):
         open_book(word("<w:sdt>" * 250 + "</w:sdt>" * 250 + paragraph('<w:r><w:sym w:char="no"/></w:r>')))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from parrotlet.documents import BOOK_FORMATS, markup_of, script_of
 from parrotlet.documents.headings import named_level, without_contents
-from parrotlet.documents.matter import Matter, gutenberg_notices
+from parrotlet.documents.matter import Matter, gutenberg_notices, matter_titled
 from parrotlet.errors import InputError
 from parrotlet.extras import missing
 from parrotlet.files import PathLike, read_text
@@ -161,7 +161,11 @@ def _extracted_book(path: Path, kind: str) -> Book:
         for cue, level, name in found.outline
     ]
     entries = entries if len(entries) > 1 else heading_starts(found.script) or entries
-    chapters = divide(found.script, entries, title, gutenberg_notices(source))
+    matter = gutenberg_notices(source)
+    for chapter in divide(found.script, entries, title, ()):
+        if passages := [cue for cue in chapter.script if isinstance(cue, Passage)]:
+            matter += matter_titled(chapter.title, passages[0].start, passages[-1].end, source)
+    chapters = divide(found.script, entries, title, matter)
     return Book(path.name, title, one_line(found.author), source, chapters, chapters, found.pages)
 
 
@@ -251,13 +255,15 @@ def _set_apart(matter: Sequence[Matter], script: Sequence[Cue], starts: dict[int
     kinds, done = {}, 0
     for piece in sorted(matter, key=lambda piece: (piece.start, -piece.end)):
         first, after = max(done, bisect_right(positions, piece.start)), bisect_right(positions, piece.end)
+        if first < after and isinstance(cue := script[inked[first]], Passage) and cue.is_verbatim:
+            first += bool(cue.text[: max(0, piece.start - cue.start)].strip())  # it starts with the book's own words
         if first >= after or not has_body(script[inked[first] : inked[after]]):
             continue
         # An entry may point anywhere between the words before it and its own.
         inner = old[bisect_right(old, inked[first - 1]) if first else 0 : bisect_right(old, inked[after - 1])]
         opening = [cue for cue in inner if cue <= inked[first]]
-        for cue in inner:
-            del starts[cue]
+        for at in inner:
+            del starts[at]
         start = inked[first] if first else 0
         starts[start] = titles[opening[-1]] if opening else piece.kind[0].upper() + piece.kind[1:]
         kinds[start], done = piece.kind, after

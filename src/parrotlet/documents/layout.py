@@ -4,8 +4,8 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 
 from parrotlet.documents.headings import named_level
@@ -50,6 +50,7 @@ class Line:
 
 def arranged(pages: list[list[Line]]) -> list[list[Line]]:
     """Each page's lines in reading order, and then those that are left out."""
+    pages = [list(_rejoined(page)) for page in pages]
     _leave_out_running_heads(pages)
     for page in pages:
         _leave_out_line_numbers(page)
@@ -61,6 +62,17 @@ def arranged(pages: list[list[Line]]) -> list[list[Line]]:
         [*_in_order([line for line in page if not line.left_out]), *(line for line in page if line.left_out)]
         for page in pages
     ]
+
+
+def _rejoined(page: list[Line]) -> Iterator[Line]:
+    """In a narrow justified column, the gaps between words can be as wide as a table's, but they are all alike."""
+    for _, group in groupby(page, key=lambda line: (round(line.y), line.left_out)):
+        row = list(group)
+        gaps = [right.left - left.right for left, right in pairwise(row)]
+        is_words = len(row) > 2 and all(re.fullmatch(r"[^\s\d]+", line.text) for line in row)
+        if is_words and 0 < min(gaps) < 6 * row[0].size and max(gaps) - min(gaps) < row[0].size / 4:
+            row = [replace(row[0], parts=[(" ".join(line.text for line in row), False)], right=row[-1].right)]
+        yield from row
 
 
 def _body_size(pages: list[list[Line]]) -> float:
@@ -224,9 +236,7 @@ def paragraphs(pages: list[list[Line]]) -> Iterator[tuple[list[Line], int | None
             found += [skipped] * bool(skipped) + [last := []]
             skipped = []
         if last and line.page == last[-1].page and line.is_beside(last[-1]):
-            # In a narrow justified column, the gaps between words can be as wide as a table's.
-            is_prose = len(last) > 1 and last[0].right > last[0].margin - last[0].size
-            line.is_cell = line.left - last[-1].right > 2 * line.size and not is_prose
+            line.is_cell = line.left - last[-1].right > 2 * line.size
         last.append(line)
         if is_body and not CAPTION.match(last[0].text):
             prose = last

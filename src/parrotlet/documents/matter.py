@@ -15,7 +15,7 @@ _KINDS = {
     "colophon": "the colophon",
     "index": INDEX,
 }
-_GUTENBERG = r"\*\*\* ?{} OF (?:THE|THIS) PROJECT GUTENBERG[^*]{{0,300}}\*\*\*"
+_GUTENBERG = r"\*\*\* ?{} OF (?:THE|THIS) PROJECT GUTENBERG[^*]{{0,300}}\*\*\*[* \t]*\r?\n?"
 _LONGEST_NOTICE = 50_000
 
 
@@ -28,6 +28,15 @@ class Matter(NamedTuple):
 
 def matter_named(types: str) -> str | None:
     return next(filter(None, (_KINDS.get(name.removeprefix("doc-")) for name in types.split())), None)
+
+
+def matter_titled(title: str, start: int, end: int, source: str) -> list[Matter]:
+    """In print, a title and a page number on most lines are all that mark the contents or the index."""
+    found = re.fullmatch(r"(?i)(?:table of )?(contents)|(?:\w+ ){0,3}index", title)
+    lines = [line for line in source[start:end].splitlines() if len(line) > 3] if found else []
+    if found and 2 * sum(line.rstrip()[-1:].isdecimal() for line in lines) > len(lines):
+        return [Matter(start, end, _KINDS["toc" if found[1] else "index"])]
+    return []
 
 
 def gutenberg_notices(source: str) -> list[Matter]:

@@ -14,6 +14,7 @@ from docx.oxml import parse_xml
 from docx.package import Package
 
 from parrotlet.documents.extracted import Extracted
+from parrotlet.documents.headings import named_level
 from parrotlet.errors import InputError
 from parrotlet.text.words import Gap
 
@@ -22,6 +23,7 @@ MOST_UNPACKED_BYTES = 100_000_000
 MOST_PARTS = 20_000
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_LONGEST_HEADING = 80
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "-"}
 _LEFT_OUT = {"del": "deleted text", "moveFrom": "deleted text", "rt": "ruby annotations"}
@@ -264,6 +266,8 @@ class _Reader:
             out.text(". " if is_heading else ", ")
         self._children(paragraph)
         self._fields.clear()  # one that is never closed must not take the rest of the text
+        if not is_heading and out.position - start < _LONGEST_HEADING and (typed := named_level(_words(paragraph))):
+            level, is_heading = typed, True  # "Chapter 3", with no style
         if style_name == "title":
             out.title = out.title or _words(paragraph)
         if self._in_row:
