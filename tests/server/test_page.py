@@ -384,6 +384,15 @@ def test_it_asks_for_the_key_and_tells_the_truth_about_a_server_that_stops(start
     expect(page.locator("#summary")).to_contain_text("420 words")
 
 
+def test_it_says_so_if_the_browser_plays_no_sound(server, visit):
+    page = visit(server)
+    page.clock.install()
+    page.evaluate("() => { AudioContext.prototype.resume = () => new Promise(() => {}); }")
+    speak(page, "Hi.")
+    page.clock.fast_forward(3000)
+    expect(page.get_by_role("status")).to_contain_text("plays no sound")
+
+
 def test_the_browser_decodes_each_streamed_format_whole(server, visit, said):
     decode = """async (request) => {
       const reply = await fetch("v1/audio/speech", { method: "POST", body: JSON.stringify(request) });

@@ -1,8 +1,11 @@
 // Plays 16-bit audio while it arrives, with pausing and seeking. One player plays at a time.
 
+import { setText } from "./dom.js";
+
 const RATE = 24000;
 const LEAD_SECONDS = 0.04; // the least that the sound device needs to start cleanly
 const KEPT_SECONDS = 300; // of what has been played, so that a long chapter takes no more memory than a short one
+const WAKING_MS = 3000;
 export const PEAK_SECONDS = 0.02;
 
 let context;
@@ -11,7 +14,11 @@ let latest;
 // Browsers allow this only in answer to a click or a key, so it comes before any waiting.
 export function wakeSound() {
   context ??= new AudioContext({ sampleRate: RATE }); // at another rate, the chunks' seams would click
-  context.resume();
+  const timer = setTimeout(() => setText("silent", "The browser plays no sound: check its sound device."), WAKING_MS);
+  context.resume().then(() => {
+    clearTimeout(timer);
+    setText("silent", "");
+  });
   if (navigator.audioSession) navigator.audioSession.type = "playback"; // or an iPhone set to silent plays nothing
 }
 
