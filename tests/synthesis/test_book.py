@@ -7,6 +7,7 @@ import pytest
 import soundfile
 
 import parrotlet
+from parrotlet.audio.mastering import mastered
 from parrotlet.documents.books import book_of
 from parrotlet.errors import InputError, NothingToSayError, OutputError, ParrotletWarning
 from parrotlet.synthesis.book import record_book
@@ -66,7 +67,8 @@ def test_chapters_recorded_side_by_side_sound_as_each_does_alone(run, folder, wr
     assert [line for line in (folder / "playlist.m3u8").read_text().splitlines() if line[0] != "#"] == names
     for name, verse in zip(names, verses, strict=True):
         alone = wren.say(verse, markup="markdown", seed=3)
-        np.testing.assert_allclose(soundfile.read(folder / name)[0], alone.samples, atol=1e-4)
+        expected = np.concatenate(list(mastered([alone.samples], alone.rate)))
+        np.testing.assert_allclose(soundfile.read(folder / name)[0], expected, atol=1e-4)
 
 
 def test_carries_on_where_it_stopped(run, folder):

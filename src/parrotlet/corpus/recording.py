@@ -5,6 +5,7 @@ import functools
 import math
 import os
 import re
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ import miniaudio
 import numpy as np
 import soundfile
 
+from parrotlet.audio.ffmpeg import FfmpegError, file_argument, has_ffmpeg, run_ffmpeg
 from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.audio.samples import Floats, Samples
 from parrotlet.errors import InputError
@@ -20,6 +22,7 @@ from parrotlet.synthesis.fast import TARGET_DB
 
 _BLOCK_SAMPLES = 1 << 18
 _MP3_LENGTH_TAG = re.compile(rb"(?s)(\xff[\xe0-\xff].{2,4}\0{7,32})(?:Xing|Info)")
+_FFMPEG_CONTAINERS = "mov,aac,matroska,asf,amr,ac3,ape,wv,ogg"  # and no playlist, which could name other files
 _MP3_PADDING = 4 * 1152  # samples that the tag rightly leaves out, at most
 
 STEP_SAMPLES = FRAMES_PER_STEP * HOP_SAMPLES
@@ -66,12 +69,32 @@ def streamed(path: Path) -> Iterator[Stream]:
     except OSError as error:
         raise InputError(f"{path.name} cannot be read: {error.strerror}") from error
     try:
-        with stream, soundfile.SoundFile(stream.fileno(), closefd=False) as file:
-            yield Stream(file, path)
+        with stream, contextlib.ExitStack() as stack:
+            try:
+                file = soundfile.SoundFile(stream.fileno(), closefd=False)
+            except soundfile.LibsndfileError:
+                if not (has_ffmpeg() and path.stat().st_size):
+                    raise
+                file = soundfile.SoundFile(_decoded(path, Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+            with file:
+                yield Stream(file, path)
     except soundfile.LibsndfileError as error:
-        advised = f"{error.error_string.rstrip('.')}. If it plays, convert it to WAV with ffmpeg"
-        cause = advised if path.stat().st_size else "the file is empty"
-        raise InputError(f"{path.name} cannot be decoded: {cause}") from error
+        advice = "convert it to WAV with ffmpeg" if has_ffmpeg() else "install ffmpeg, or convert it to WAV"
+        cause = f"{error.error_string.rstrip('.')}. If it plays, {advice}"
+        raise InputError(
+            f"{path.name} cannot be decoded: {cause if path.stat().st_size else 'the file is empty'}"
+        ) from error
+
+
+def _decoded(path: Path, folder: Path) -> Path:
+    """A WAV of what libsndfile does not know, such as a phone's .m4a."""
+    source = ["-xerror", "-protocol_whitelist", "file", "-format_whitelist", _FFMPEG_CONTAINERS]
+    wav = folder / "decoded.wav"
+    try:
+        run_ffmpeg([*source, "-i", file_argument(path), "-map", "0:a:0", "-rf64", "auto", file_argument(wav)])
+    except FfmpegError as error:
+        raise InputError(f"{path.name} cannot be decoded: {error}") from error
+    return wav
 
 
 def _blocks(file: soundfile.SoundFile) -> Iterator[Samples]:

@@ -1,30 +1,34 @@
 """Recording a book: a file for each chapter and a playlist, in a folder that remembers what is done."""
 
 import collections
+import contextlib
 import hashlib
 import itertools
 import re
 import threading
+import zlib
 from collections.abc import Callable, Container, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
+from parrotlet.audio.files import save_audio
+from parrotlet.audio.mastering import TARGET_LUFS, mastered
+from parrotlet.audio.samples import Samples
 from parrotlet.documents.books import Book, Chapter
 from parrotlet.errors import OutputError
-from parrotlet.files import Inputs, PathLike, digest_of
+from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.book_folder import BookFolder
 from parrotlet.synthesis.delivery import Delivery
-from parrotlet.synthesis.speech import Speech, record
-from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS
+from parrotlet.synthesis.narration import Narration, Reader
+from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, TimedMark, TimedWord, save_subtitles
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.lexicon import Lexicon
-from parrotlet.text.reader import read_script
 from parrotlet.text.script import Passage
 from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Sentence
-
-Reader = Callable[[Chapter], Iterator[Sentence]]
 
 _LONGEST_NAME = 60
 
@@ -39,12 +43,14 @@ class Track:
         """In the book's source."""
         self._chapter, self._read, self._settings = chapter, read, settings
         self._recipe = ""
+        self.mastering = ""
+        """Stands for its loudness and its cover. Empty if it is left at the voice's own level."""
 
     def sentences(self) -> Iterator[Sentence]:
         """Going through them works out the recipe too, so that a new chapter is read only once."""
         recipe = hashlib.sha256(ascii((self._settings, self.tags)).encode())
         has_spans = any(name.endswith(".json") for name in self.names)
-        for sentence in self._read(self._chapter):
+        for sentence in self._read(self._chapter.script):
             heard = [(word.written, word.phones, word.punctuation, word.style) for word in sentence.words]
             spans = [word.span for word in sentence.words] if has_spans else None
             voice = sentence.voice or sentence.gender
@@ -57,7 +63,7 @@ class Track:
         does not use leaves it as it was."""
         if not self._recipe:
             collections.deque(self.sentences(), maxlen=0)
-        return self._recipe
+        return self._recipe + self.mastering
 
 
 def tracks_of(
@@ -74,8 +80,8 @@ def tracks_of(
     counted = [picked.get(c.number, c) for c in book.contents if count_matter or not c.matter or c.number in picked]
     number = 0
     for chapter in counted:
-        if not any(sentence.words for sentence in read(chapter)):
-            wordless += read(chapter) if chapter.number in picked else ()
+        if not any(sentence.words for sentence in read(chapter.script)):
+            wordless += read(chapter.script) if chapter.number in picked else ()
             continue
         number += 1
         if chapter.number not in picked:
@@ -108,7 +114,7 @@ class Progress(NamedTuple):
     """Counts characters, and only those that this run has to go through, so that the rate tells the time left."""
 
     stage: str
-    """First "checking", for the chapters that the folder has already, and then "recording"."""
+    """First "checking", for the chapters that the folder has already, then "recording", and for an M4B "joining"."""
     title: str
     """Of the first chapter that is not done."""
     done: int
@@ -133,6 +139,8 @@ def record_book(
     subtitles: Sequence[str] = (),
     language: str | None = None,
     lexicon: Lexicon | None = None,
+    dialogue_voice: str | None = None,
+    rate: int | None = None,
     origin: PathLike | None = None,
     inputs: Inputs = (),
     progress: Callable[[Progress], None] = lambda _: None,
@@ -141,23 +149,40 @@ def record_book(
 
     `origin` is the book's file, if it has one. `progress` is called on the caller's thread.
     """
+    narration = Narration(voice, delivery, rate or voice.rate, language, lexicon, dialogue_voice)
+    output = BookFolder(Path(folder), book, origin, inputs)
+    with recorded_tracks(book, output, narration, [audio_format, *subtitles], progress) as (_, recorded):
+        return recorded
 
-    def read(chapter: Chapter) -> Iterator[Sentence]:
-        return read_script(chapter.script, language, voice.language, lexicon)
 
-    delivery.check(voice.speakers)
-    settings = repr((digest_of(voice.file.path), tuple(delivery)))
-    tracks = tracks_of(book, read, settings, [audio_format, *subtitles])
+@contextlib.contextmanager
+def recorded_tracks(
+    book: Book,
+    output: BookFolder,
+    narration: Narration,
+    suffixes: Sequence[str],
+    progress: Callable[[Progress], None],
+    pause_seconds: float = 0.0,
+) -> Iterator[tuple[list[Track], Recorded]]:
+    """Brings a folder up to date, and holds it until the block ends. The pause follows each chapter."""
+    narration.delivery.check(narration.voice.speakers)
+    settings = narration.settings()
+    tracks = tracks_of(book, narration.read, settings, suffixes)
     try:
-        with BookFolder(Path(folder), book, origin, inputs).held() as output:
+        with output.held():
             if any(chapter.matter for chapter in book.contents):  # a folder that has it keeps its numbers
-                other = tracks_of(book, read, settings, [audio_format, *subtitles], count_matter=True)
+                other = tracks_of(book, narration.read, settings, suffixes, count_matter=True)
                 tracks = max(tracks, other, key=lambda some: sum(output.knows(track.names[0]) for track in some))
+            # A folder that was begun at the voice's own level stays at it, so that its chapters match.
+            if all("LUFS" in recipe for recipe in output.recipes - {"playlist"}):
+                mastering = f" {TARGET_LUFS} LUFS {zlib.crc32(book.cover.data) if book.cover else ''}"
+                for track in tracks:
+                    track.mastering = mastering
             kept = dict.fromkeys(_up_to_date(tracks, output, progress))
             due = [track for track in tracks if track not in kept]
             for name in [PLAYLIST, *(name for track in due for name in track.names)]:
                 output.check_free(name)
-            with output.drafts() as drafts, _Recorder(voice, delivery, drafts, subtitles, book) as recorder:
+            with output.drafts() as drafts, _Recorder(book, narration, drafts, pause_seconds) as recorder:
                 ready = set(kept)
                 for finished in recorder.record(due, progress) if due else [[]]:
                     ready.update(finished)
@@ -168,11 +193,12 @@ def record_book(
             fitting = [name for name, t in spare.items() if name not in t.names and output.holds(name, t.recipe())]
             fitting += _files_not_picked(book, output.path)
             output.remove_own_except({PLAYLIST, *fitting, *(name for track in tracks for name in track.names)})
+            written, unchanged = ([output.path / track.names[0] for track in some] for some in (due, kept))
+            yield tracks, Recorded(output.path / PLAYLIST, written, unchanged)
     except OutputError:
         raise
     except OSError as error:
-        raise OutputError(f"cannot write {folder}: {error.strerror or error}") from error
-    return Recorded(output.path / PLAYLIST, *([output.path / track.names[0] for track in some] for some in (due, kept)))
+        raise OutputError(f"cannot write {output.path}: {error.strerror or error}") from error
 
 
 def _up_to_date(tracks: Sequence[Track], output: BookFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
@@ -194,10 +220,9 @@ def _playlist(tracks: Sequence[Track], ready: Container[Track]) -> str:
 class _Recorder:
     """Records chapters side by side, so that no core waits for an encoder, or for a chapter to start or end."""
 
-    def __init__(self, voice: Voice, delivery: Delivery, drafts: Path, subtitles: Sequence[str], book: Book) -> None:
-        self._voice, self._delivery = voice, delivery
-        self._drafts, self._subtitles, self._book = drafts, subtitles, book
-        self._at_once = voice.threads if voice.is_light else 1
+    def __init__(self, book: Book, narration: Narration, drafts: Path, pause_seconds: float) -> None:
+        self._book, self._narration, self._drafts, self._pause_seconds = book, narration, drafts, pause_seconds
+        self._at_once = narration.voice.threads if narration.voice.is_light else 1
         self._pool = ThreadPoolExecutor(self._at_once)
         self._stopped = threading.Event()
 
@@ -227,16 +252,25 @@ class _Recorder:
         progress(Progress("recording", tracks[-1].title, total, total))
 
     def _record(self, track: Track, share: float, done: dict[Track, int]) -> None:
-        def chunks() -> Iterator[Speech]:
-            for chunk in self._voice.synthesize(
-                track.sentences(), self._delivery, share=share, source=self._book.place
-            ):
+        book, (voice, delivery, rate, *_) = self._book, self._narration
+        audio, *subtitles = (self._drafts / name for name in track.names)
+        words: list[TimedWord] = []
+        marks: list[TimedMark] = []
+
+        def pieces() -> Iterator[Samples]:
+            for chunk in voice.synthesize(track.sentences(), delivery, share=share, source=book.place, rate=rate):
                 if self._stopped.is_set():
                     raise CancelledError
-                yield chunk
+                yield chunk.samples
+                if subtitles:
+                    words.extend(chunk.words)
+                    marks.extend(chunk.marks)
                 if chunk.words:
                     done[track] = chunk.words[-1].span[1] - track.extent.start
+            yield np.zeros(round(self._pause_seconds * rate), np.float32)
 
-        path, rate = self._drafts / track.names[0], self._voice.rate
-        record(path, chunks(), rate, tags=track.tags, subtitles=self._subtitles, source=self._book.source)
+        samples = mastered(pieces(), rate, delivery.volume) if track.mastering else pieces()
+        save_audio(audio, samples, rate, track.tags, book.cover.data if book.cover else None)
+        for path in subtitles:
+            save_subtitles(path, words, marks, book.source)
         done[track] = len(track.extent)

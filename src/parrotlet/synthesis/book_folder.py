@@ -30,8 +30,11 @@ class BookFolder:
     A recipe is any string that changes when a file should be made again.
     """
 
-    def __init__(self, path: Path, book: Book, origin: PathLike | None, inputs: Inputs) -> None:
-        self.path, self._inputs = path, inputs
+    def __init__(
+        self, path: Path, book: Book, origin: PathLike | None, inputs: Inputs, *, is_temporary: bool = False
+    ) -> None:
+        """A temporary one holds only unfinished work, which another book may replace."""
+        self.path, self._inputs, self._is_temporary = path, inputs, is_temporary
         self._title, self._phrases = book.title, _phrases_of(book.text)
         self._sample = list(self._phrases)[:: 1 + len(self._phrases) // _SAMPLE_SIZE]
         # A checksum, since the folder may be passed on. A text with neither a file nor a title has no origin.
@@ -112,6 +115,10 @@ class BookFolder:
         if stale:
             self._save()
 
+    @property
+    def recipes(self) -> set[str]:
+        return {recipe for each in self._recipes.values() for recipe in each.values()}
+
     def _is_own(self, name: str) -> bool:
         path = self.path / name
         return path.is_file() and digest_of(path) in self._recipes.get(name, {})
@@ -121,7 +128,7 @@ class BookFolder:
             state = json.loads(read_text(path))
             is_newer = state["format"] > STATE_FORMAT
             if not is_newer:
-                is_same_book = self._is_edition_of(state)
+                is_same_book = self._is_temporary or self._is_edition_of(state)
                 self._recipes = {name: dict(each) for name, each in state["files"].items() if Path(name).name == name}
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"{path} is damaged: use another folder, or empty this one") from error

@@ -47,6 +47,8 @@ class Segment(NamedTuple):
     skipped: Sequence[Skipped] = ()
     unfinished: bool = False
     """Whether the last word goes on in the next segment."""
+    is_awaited: bool = False
+    """As the sentence's."""
 
 
 class VoiceRouter:
@@ -98,7 +100,9 @@ class VoiceRouter:
                 own = [mark for mark in marks if not following or mark.position <= words[-1].span[0]]
                 speaker = primary_speaker if loaded is self.primary else None
                 unfinished = bool(following) and following[0].span is words[-1].span
-                yield Segment(silence, words, loaded, speaker, next(seeds), own, skipped, unfinished)
+                yield Segment(
+                    silence, words, loaded, speaker, next(seeds), own, skipped, unfinished, sentence.is_awaited
+                )
                 marks, skipped = marks[len(own) :], []
                 silence = PAUSE_SECONDS[Gap.CLAUSE] / delivery.speed if words and words[-1].punctuation else 0.0
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from parrotlet.text.script import Cue, Passage, Pause
+from parrotlet.text.script import Cue, Flush, Passage, Pause
 from parrotlet.text.words import Gap, Span
 
 _PARAGRAPH = "\u2029"
@@ -37,24 +37,30 @@ def _with_dialogue(script: Iterable[Cue], voice: str) -> Iterator[Cue]:
     held: list[Cue] = []
     before = text = ""
     open_since: int | None = None
+    is_reopened = False
     for cue in script:
         more = _text_of(cue)
-        if not held and not _MARK.search(more):
+        if not held and not is_reopened and not _MARK.search(more):
             before = (before + more[-_CONTEXT:])[-_CONTEXT:]
             yield cue
             continue
         held.append(cue)
         text += more
-        if more != _PARAGRAPH and len(text) < _MOST_HELD:
+        is_due = isinstance(cue, Flush) or len(text) >= _MOST_HELD
+        if more != _PARAGRAPH and not is_due:
             continue
-        spans, is_open = quotations(before + text, len(before))
-        if is_open and len(text) < _MOST_HELD and cue != Pause(Gap.SECTION):
+        spans, is_open = quotations(before + text, 0 if is_reopened else len(before))
+        if is_open and not is_due and cue != Pause(Gap.SECTION):
             open_since = open_since or len(text)
             if len(text) - open_since < _REACH:
                 continue
         yield from _voiced(held, spans, len(before), voice)
+        goes_on = is_open and is_due and spans and spans[-1][1] == len(before + text)
+        # A quotation that goes on is opened again, in what only this function sees.
+        mark = (before + text)[spans[-1][0]] if goes_on else ""
         held, before, text, open_since = [], text[-_CONTEXT:], "", None
-    yield from _voiced(held, quotations(before + text, len(before))[0], len(before), voice)
+        before, is_reopened = (f"{mark}A{before[-1:]}", True) if mark else (before, False)
+    yield from _voiced(held, quotations(before + text, 0 if is_reopened else len(before))[0], len(before), voice)
 
 
 def _text_of(cue: Cue) -> str:

@@ -35,7 +35,7 @@ class Mp3:
         return self._counted(bytes(self._lame.flush()))
 
     def header(self, sample_count: int | None) -> bytes:
-        return _id3(self._tags) + (b"" if sample_count is None else self._info_frame(sample_count))
+        return id3(self._tags) + (b"" if sample_count is None else self._info_frame(sample_count))
 
     def _counted(self, frames: bytes) -> bytes:
         self._frame_header += frames[: 4 - len(self._frame_header)]
@@ -66,8 +66,9 @@ def _crc16(data: bytes) -> int:
     return crc
 
 
-def _id3(tags: Mapping[str, str]) -> bytes:
+def id3(tags: Mapping[str, str], picture: bytes = b"") -> bytes:
     """Version 2.3, which more players read than 2.4, and in which Unicode means UTF-16."""
     texts = {_ID3_IDS[name]: b"\1" + text.encode("utf-16") for name, text in tags.items()}
+    texts |= {b"APIC": picture} if picture else {}
     frames = b"".join(struct.pack(">4sI2x", name, len(text)) + text for name, text in texts.items())
     return frames and b"ID3\3\0\0" + bytes(len(frames) >> shift & 0x7F for shift in (21, 14, 7, 0)) + frames

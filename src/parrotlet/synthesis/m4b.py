@@ -1,0 +1,96 @@
+"""Recording a book as one M4B file. The chapters gather in a folder beside it, so a stopped run can carry on."""
+
+import contextlib
+import functools
+import itertools
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from parrotlet.audio.ffmpeg import require_ffmpeg
+from parrotlet.audio.formats.aac import length_of
+from parrotlet.audio.mp4 import ChapterMark, save_mp4
+from parrotlet.documents.books import Book
+from parrotlet.files import Inputs, PathLike, replacing
+from parrotlet.synthesis.book import Progress, Recorded, recorded_tracks
+from parrotlet.synthesis.book_folder import STATE_NAME, BookFolder
+from parrotlet.synthesis.narration import Narration
+from parrotlet.synthesis.routing import PAUSE_SECONDS
+from parrotlet.synthesis.subtitles import JSON_VERSION, _clock, replacing_audio
+from parrotlet.text.words import Gap
+
+_TIME = r"(\d+):(\d\d):(\d\d[,.]\d{3})"
+
+
+def record_m4b(
+    book: Book,
+    path: PathLike,
+    narration: Narration,
+    *,
+    subtitles: Sequence[str] = (),
+    inputs: Inputs = (),
+    progress: Callable[[Progress], None] = lambda _: None,
+) -> Recorded:
+    """Each chapter keeps its encoder's priming and padding, which are silent, and its mark allows for them."""
+    require_ffmpeg("writing .m4b")
+    target, subtitles = Path(path), list(dict.fromkeys(subtitles))
+    folder = BookFolder(target.with_name(f"{target.name}.parts"), book, None, inputs, is_temporary=True)
+    pause = PAUSE_SECONDS[Gap.SECTION] / narration.delivery.speed
+    with (
+        replacing_audio(path, subtitles, inputs),
+        recorded_tracks(book, folder, narration, ["aac", *subtitles], progress, pause) as (tracks, recorded),
+        contextlib.ExitStack() as stack,
+    ):
+        progress(Progress("joining", book.title, 0, 1))
+        parts = [folder.path / track.names[0] for track in tracks]
+        lengths, (rate, *_) = zip(*map(length_of, parts), strict=True)
+        starts = [0, *itertools.accumulate(lengths)]
+        for kind in subtitles:
+            file = stack.enter_context(replacing(target.with_suffix(f".{kind}")))
+            texts = (part.with_suffix(f".{kind}").read_bytes().decode() for part in parts)
+            joined = _joined_json if kind == "json" else functools.partial(_joined_cues, kind)
+            file.writelines(text.encode() for text in joined(zip(texts, (s / rate for s in starts), strict=False)))
+            file.flush()
+        chapters = [ChapterMark(t.title, *ends) for t, ends in zip(tracks, itertools.pairwise(starts), strict=True)]
+        tags = {"title": book.title, "album": book.title, "artist": book.author, "album_artist": book.author}
+        save_mp4(path, _bytes_of(parts), rate, tags, book.cover.data if book.cover else None, chapters)
+        folder.remove_own_except(())
+        (folder.path / STATE_NAME).unlink()
+    with contextlib.suppress(OSError):  # it stays if it holds a file of the user's
+        folder.path.rmdir()
+    return recorded._replace(playlist=target)
+
+
+def _bytes_of(paths: Sequence[Path]) -> Iterator[bytes]:
+    for path in paths:
+        with path.open("rb") as file:
+            yield from iter(functools.partial(file.read, 1 << 16), b"")
+
+
+def _joined_cues(kind: str, chapters: Iterator[tuple[str, float]]) -> Iterator[str]:
+    """A chapter at a time, since the timed words of a whole book would take a hundred megabytes."""
+    numbers = itertools.count(1)
+    yield "WEBVTT\n\n" if kind == "vtt" else ""
+    for text, delay in chapters:
+        for cue in re.finditer(rf"{_TIME} --> {_TIME}(\n(?:.+\n)+\n)", text):
+            hours, minutes, seconds = cue.group(1, 4), cue.group(2, 5), cue.group(3, 6)
+            times = " --> ".join(
+                _clock(delay + 3600 * int(hour) + 60 * int(minute) + float(second.replace(",", ".")))
+                for hour, minute, second in zip(hours, minutes, seconds, strict=True)
+            )
+            yield (times if kind == "vtt" else f"{next(numbers)}\n{times.replace('.', ',')}") + cue[7]
+
+
+def _joined_json(chapters: Iterator[tuple[str, float]]) -> Iterator[str]:
+    marks, separator = [], ""
+    yield f'{{"format": {JSON_VERSION}, "words": ['
+    for text, delay in chapters:
+        document = json.loads(text, object_hook=functools.partial(_delayed, delay))
+        yield separator + json.dumps(document["words"], ensure_ascii=False)[1:-1]
+        marks, separator = marks + document["marks"], ", "
+    yield f'], "marks": {json.dumps(marks, ensure_ascii=False)}}}\n'
+
+
+def _delayed(delay: float, item: dict[str, float]) -> dict[str, float]:
+    return item | {name: round(item[name] + delay, 3) for name in ("start", "end", "time") if name in item}
