@@ -63,6 +63,7 @@ def read_sentences(
     markup: str = "plain",
     lexicon: Lexicon | None = None,
     dialogue_voice: str | None = None,
+    eager: bool = False,
 ) -> Iterator[Sentence]:
     """The sentences of a text, or of its fragments as they arrive, each as soon as it is certain.
 
@@ -72,18 +73,18 @@ def read_sentences(
     """
     if language is not None:
         language_named(language)  # refuses an unknown one now, not at the first sentence
-    script: Iterable[Cue] = script_of(text, markup)
+    script: Iterable[Cue] = script_of(text, markup, eager=eager)
     if dialogue_voice is not None:
         from parrotlet.text.dialogue import with_dialogue
 
         script = with_dialogue(script, dialogue_voice)
-    return read_script(script, language, prefer, lexicon)
+    return read_script(script, language, prefer, lexicon, eager=eager)
 
 
-def script_of(text: str | Iterable[str], markup: str) -> Iterator[Cue]:
+def script_of(text: str | Iterable[str], markup: str, *, eager: bool = False) -> Iterator[Cue]:
     if markup not in MARKUPS:
         raise InputError(f"unknown markup {markup!r}: choose from {', '.join(MARKUPS)}")
-    return _script(Cursor(text), markup)
+    return _script(Cursor(text, eager=eager), markup)
 
 
 def markup_of(path: PathLike) -> str:

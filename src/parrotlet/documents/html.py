@@ -66,7 +66,7 @@ _NO_DESCRIPTION = (
 
 def script(cursor: Cursor, page: "Page | None" = None) -> Iterator[Cue]:
     page = page or Page()
-    while cursor.peek():
+    while (yield from cursor.wait()):
         yield from page.step(cursor)
     yield from page.finish(cursor)
 

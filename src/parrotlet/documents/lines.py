@@ -12,6 +12,7 @@ LONGEST_HEAD = 80
 
 # No sentence can end before one of these, so looking that far ahead delays nothing.
 _STOP_OR_END = re.compile(f"[.!?。！？{LINE_ENDS}]")
+_MARK_OR_END = re.compile(f"[.!?。！？,;:—，；：{LINE_ENDS}]")
 _LABEL = r"[A-Z][\w'-]*(?: [\w'()-]+){0,2}[*_]*:(?!\w|/)|[^\W\d]{2,6}[*_]*："
 _SHORT_LINE = 50  # prose is hardly ever wrapped as narrowly
 _SHORT_CHINESE_LINE = 16
@@ -21,7 +22,7 @@ _LONGEST_ITEM_WORDS = 4
 
 def peek_head(cursor: Cursor) -> str:
     """The start of a line, up to and with its first stop."""
-    return cursor.peek_through(_STOP_OR_END, LONGEST_HEAD).rstrip(LINE_ENDS)
+    return cursor.peek_through(_MARK_OR_END if cursor.is_urgent else _STOP_OR_END, LONGEST_HEAD).rstrip(LINE_ENDS)
 
 
 def quote_marks(head: str, cursor: Cursor, most: int = LONGEST_HEAD) -> str:

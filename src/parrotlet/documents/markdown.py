@@ -45,7 +45,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
             yield Skipped(front_matter.strip("-\r\n"), (start, cursor.position), "front matter")
     language = _LANGUAGE.search(front_matter)
     blocks = _Blocks(cursor, Page(language=language[1] if language else None))
-    while cursor.peek():
+    while (yield from cursor.wait()):
         yield from blocks.line()
     yield from blocks.page.finish(cursor)
 
@@ -210,7 +210,7 @@ class _Blocks:
         if cut_fence == (fence, indent) and not language:
             return
         yield from self.page.open_block(is_code=language not in _PROSE_FENCES)
-        while cursor.peek():
+        while (yield from cursor.wait()):
             prefix, inner, head = self._head(quotes)
             if cursor.peek(prefix).count(">") < quotes:
                 break

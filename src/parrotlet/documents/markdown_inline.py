@@ -61,7 +61,7 @@ class Inline:
         """Take the rest of the line."""
         cursor, page = self._cursor, self._page
         is_html, tail = True, ""  # whether the line is only tags so far
-        while (mark := cursor.peek()) not in LINE_ENDS:
+        while (mark := (yield from cursor.wait())) not in LINE_ENDS:
             if passage := cursor.take_ready(_SPECIAL):
                 tail, is_html = (tail + passage.text)[-2:], is_html and passage.text.isspace()
                 yield from page.text(passage)

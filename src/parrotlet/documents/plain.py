@@ -22,7 +22,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
     above_start = number = 0
     above_is_first = above_is_item = False
     paragraph = Paragraph()
-    while first := cursor.peek():
+    while first := (yield from cursor.wait()):
         indent = first if first in _SPACES else ""
         if indent:
             while spaces := cursor.take_ready(_NOT_SPACE):
@@ -70,7 +70,7 @@ def script(cursor: Cursor) -> Iterator[Cue]:
         if first == "|" or ("\t" in head and re.search(r"\w\t+\S", head)):
             yield from _row(cursor)
         else:
-            yield from cursor.take_line()
+            yield from cursor.read_line()
         line = cursor.line_above()
         if level and len(line) <= LONGEST_HEAD:
             yield Pause(Gap.PARAGRAPH)
@@ -85,8 +85,8 @@ def script(cursor: Cursor) -> Iterator[Cue]:
 def _row(cursor: Cursor) -> Iterator[Cue]:
     """A line of a table, drawn with bars or pasted from a spreadsheet. A bar is read as a comma."""
     yield Pause(Gap.SENTENCE)
-    for passage in cursor.take_line():
-        yield passage._replace(text=passage.text.replace("\t", "|"))
+    for cue in cursor.read_line():
+        yield cue._replace(text=cue.text.replace("\t", "|")) if isinstance(cue, Passage) else cue
     yield Pause(Gap.SENTENCE)
 
 

@@ -57,7 +57,7 @@ class _Element(NamedTuple):
 
 def script(cursor: Cursor) -> Iterator[Cue]:
     document = _Document(cursor)
-    while cursor.peek():
+    while (yield from cursor.wait()):
         yield from document.step()
     document.finish()
 

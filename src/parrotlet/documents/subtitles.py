@@ -74,7 +74,7 @@ def _timed_script(cursor: Cursor) -> Iterator[Cue | _Times]:
     is_webvtt = cursor.sees("webvtt")
     in_cue = in_note = is_rolling = False
     last_end, last_words = 0.0, ""
-    while cursor.peek():
+    while (yield from cursor.wait()):
         line = cursor.peek_line(_LONGEST_LINE)
         if timing := TIMING.match(line):
             if _seconds(timing[1]) - last_end >= _SENTENCE_GAP_SECONDS:
@@ -113,7 +113,7 @@ def _text(cursor: Cursor, line: str) -> Iterator[Cue]:
         if tag["space"]:
             yield Passage(" ", written.start, written.end)
     yield from unescaped(cursor.take(start + len(line) - cursor.position))
-    yield from cursor.take_line()
+    yield from cursor.read_line()
 
 
 def _seconds(time: str) -> float:
