@@ -10,7 +10,9 @@ from parrotlet.text.words import Skipped, Span, Word
 
 def read_mixed(sentence: str, language: Language, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
     """As a language's `read`. Mandarin reads English words itself; others get help with Han characters here."""
-    runs = _stretches_for_mandarin(sentence, given) if language.script != HAN else []
+    runs = (
+        _stretches_for_mandarin(sentence, given) if language.script != HAN and (given or not sentence.isascii()) else []
+    )
     if not runs:
         return language.read(sentence, given)
     inner = {run: [each for each in given if run[0] <= each.span[0] < run[1]] for run in runs}

@@ -11,9 +11,11 @@ import functools
 import os
 import re
 import unicodedata
+import warnings
 import zlib
 from typing import TYPE_CHECKING
 
+from parrotlet.errors import ParrotletWarning
 from parrotlet.text.english import ENGLISH
 from parrotlet.text.han import han_run, has_han
 from parrotlet.text.languages import HAN, LATIN, Given, Language, all_languages, find_language, language_named
@@ -44,11 +46,18 @@ _ENGLISH = frozenset(
     "the and that with you your it its his she him this they them their there what which who have has would could "
     "should were been from not but about when how".split()
 )
+# The commonest very short texts of the main languages. The model takes some for names, and English lists others.
+_GREETINGS = frozenset(
+    "hola días noches tardes gracias bonjour bonsoir merci guten gute danke vielen bitte willkommen wiedersehen frohe "
+    "entschuldigung tschüss buongiorno buonasera buona grazie olá obrigado obrigada".split()
+)
+_SHORT_TEXT = 80  # characters
 _MARKS = ".,;:!?…—()\"'“”‘’"
 _LETTERS = "A-Za-zÀ-ÖØ-öø-ɏəḀ-ỿ"
 # Not a piece of an address, a path, an option or an identifier.
 _WORD = rf"(?<![\w'@#$/\\=<.])(?<!\s-)(?<!--)[{_LETTERS}]+(?:'[{_LETTERS}]+)*(?![\w@/\\=(>]|[.']\w)"
 _LATIN_WORD = re.compile("[A-Za-zＡ-Ｚａ-ｚ]{2,}")
+_BEYOND_PLAIN = re.compile("[^\0-\xff‘’“”–—…]")
 _PARTICLES = frozenset("al bin da das de dei del della den der di do dos du e el ibn la las le los van von y".split())
 
 # The chances that a word is borrowed. They bound the evidence of any one word, at 3.5 and -6.2 nats.
@@ -65,6 +74,7 @@ class LanguageChooser:
         self._identifier = Identifier()
         self.language = self._in_accent(self._asked or self._voice)
         """That of the last sentence that could be read."""
+        self._taken_for_english = ""
 
     def choose(self, sentence: str, given: list[Given], manner: Manner, declared: str | None) -> Language | str:
         """The next sentence's language, or only its code if it has no record. `declared` is the document's tag."""
@@ -80,11 +90,16 @@ class LanguageChooser:
         self.language = self._in_accent(language)
         return self.language
 
+    def finish(self) -> None:
+        """A few foreign words may open an English text, so they are read. If they were all of it, the user is told."""
+        if code := _language_of_short_text(self._taken_for_english):
+            warnings.warn(f"the text seems to be {NAMES[code]}, but was read as English", ParrotletWarning, 2)
+
     def _identified(
         self, sentence: str, given: list[Given], declared: str | None, asked: Language | None
     ) -> str | None:
         """The code of a language that the script alone would not choose. What the user has settled is not in doubt."""
-        if has_han(sentence):
+        if not _is_latin(sentence) and has_han(sentence):
             code = primary_code(declared)
             return code if code in ("ja", "ko", "yue") and not self._asked else None
         if given:
@@ -96,10 +111,14 @@ class LanguageChooser:
         if self._voice.script == LATIN and self._voice.base != "en" and not asked:
             # The model knows English best, so it may overrule another voice only with the document on its side.
             return code if code == primary_code(declared) else None
+        if code == "en" and len(self._taken_for_english) <= _SHORT_TEXT and self.language.script == LATIN:
+            self._taken_for_english += f" {sentence}"
         return None if code == "en" else code
 
     def _by_script(self, sentence: str) -> Language:
-        if languages := _languages_of_script(sentence):
+        if sentence[:1] not in "(0123456789" and _is_latin(sentence) and _LATIN_WORD.search(sentence):
+            language = ENGLISH
+        elif languages := _languages_of_script(sentence):
             language = languages[0]
         elif code := english_or_mandarin(sentence):
             language = language_named(code)
@@ -127,6 +146,8 @@ class Identifier:
         """The next sentence's language as a code such as "en" or "es", given the document's own tag for it."""
         code = primary_code(declared) if declared else ""
         declared = "" if code in ("en", "zh") else code
+        if self._lean < -0.95 and not declared and _fits_in_english(sentence):
+            return "en"
         if self._lean <= 0 and _is_plain_english(sentence, is_declared=bool(declared)):
             self._lean = (self._lean - 1) / 2
             return "en"
@@ -136,6 +157,8 @@ class Identifier:
         if self._lean <= 0 and not declared and 5 * unlisted <= max(len(weighted), 2):
             return "en"  # but for its names
         evidence, language = _evidence(weighted, declared or (self._last if self._lean > 0 else ""))
+        if self._lean <= 0 and not declared and evidence > needed and _is_borrowed(list(weighted), language):
+            return "en"
         is_foreign = evidence > needed
         if evidence > max(needed, 2) or evidence < -4:
             self._lean = (self._lean + (1 if is_foreign else -1)) / 2
@@ -173,9 +196,14 @@ def english_or_mandarin(sentence: str) -> str | None:
     return "zh" if mandarin >= english else "en"
 
 
+def _is_latin(sentence: str) -> bool:
+    """A quick test, which passes ASCII with curly quotes and dashes."""
+    return sentence.isascii() or _BEYOND_PLAIN.search(sentence) is None
+
+
 def mandarin_spans(sentence: str) -> list[Span]:
     """The runs of Han characters, unless they are Japanese."""
-    if sentence.isascii() or not re.search("[^\0-\u2027]", sentence):  # curly quotes are no reason to look further
+    if _is_latin(sentence):
         return []
     spans = [run.span() for run in han_run().finditer(sentence)]
     return [] if _is_japanese(sentence) else spans
@@ -231,6 +259,40 @@ def _weighted_words(sentence: str) -> dict[str, float]:
     if words and words[0][1:] == words[0][1:].lower():
         is_name[0] = is_name[1:2] == [True]
     return {word.lower(): _NAME_WEIGHT if name else 1.0 for word, name in zip(words, is_name, strict=True)}
+
+
+def _fits_in_english(sentence: str) -> bool:
+    """After much English, a few words are an exclamation or a motto, and one of its own words in twenty is enough."""
+    words = sentence.lower().split()
+    return (len(words) < 7 and sentence[0] not in "¿¡") or 20 * len(_ENGLISH.intersection(words)) >= len(words)
+
+
+def _is_borrowed(words: list[str], code: str) -> bool:
+    """Whether English uses this phrase: c'est la vie, déjà vu, or any short one in Latin."""
+    from parrotlet.text.english.g2p.phrases import is_phrase
+
+    return (code == "la" and len(words) < 5) or is_phrase(words) or all(map(_is_loanword, words))
+
+
+def _is_loanword(word: str) -> bool:
+    return not word.isascii() and bool(_dictionary().exact(word))
+
+
+def _language_of_short_text(text: str) -> str | None:
+    if len(text) > _SHORT_TEXT or not _ENGLISH.isdisjoint(text.lower().split()):
+        return None
+    words = [word.strip(_MARKS) for word in text.lower().split()]
+    greets = not _GREETINGS.isdisjoint(words)
+    if not greets and (
+        len(words) < 2 or 2 * sum(not word.isalpha() or _is_everyday(word) for word in words) > len(words)
+    ):
+        return None
+    weighted = _weighted_words(text)
+    if not greets and sum(weighted.values()) < 2:  # names
+        return None
+    evidence, code = _evidence(weighted, "")
+    is_foreign = evidence > 0.3 if greets else evidence > 2.9 * len(weighted) and not _is_borrowed(list(weighted), code)
+    return code if is_foreign else None
 
 
 def _is_plain_english(sentence: str, *, is_declared: bool) -> bool:

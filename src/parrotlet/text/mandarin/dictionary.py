@@ -17,6 +17,7 @@ CORPUS_WORDS = 60_000_000
 """What the counts in the file add up to."""
 _BLOCK_BYTES = 1024
 _LONGEST_KEY_BYTES = 9  # a line end and two characters
+COMMON_WORD_COST = 11.5  # ten in a million words
 OPEN = "-"
 """In place of a syllable that depends on the context."""
 

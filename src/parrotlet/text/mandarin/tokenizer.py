@@ -11,8 +11,6 @@ from parrotlet.text.mandarin.dictionary import Headword, segment
 from parrotlet.text.mandarin.rule import Kind, Stretch
 from parrotlet.text.mandarin.rules import scan
 from parrotlet.text.mandarin.rules.numerals import LEVEL_ONE
-from parrotlet.text.mandarin.rules.quantities import with_digit_groups
-from parrotlet.text.mandarin.rules.say_as import scan_as
 from parrotlet.text.words import Phones, Span
 
 
@@ -51,7 +49,11 @@ def tokenize(sentence: str, given: Sequence[Given]) -> list[TextToken]:
 
 def _fold(source: str) -> Folded:
     text, shown, positions = fold(source)
-    return Folded(with_digit_groups(text), shown, positions)
+    if any(part[:3].isdecimal() for part in text.split("，")[1:]):
+        from parrotlet.text.mandarin.rules.quantities import with_digit_groups  # the rules load when first needed
+
+        text = with_digit_groups(text)
+    return Folded(text, shown, positions)
 
 
 def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) -> list[TextToken]:
@@ -62,6 +64,8 @@ def _given(sentence: str, given: Given, folded: Folded, start: int, end: int) ->
     if given.respelling is not None:
         tokens = tokenize(given.respelling, ())
     elif given.kind:
+        from parrotlet.text.mandarin.rules.say_as import scan_as
+
         part = _fold(sentence[slice(*given.span)])
         after_di = folded.text.endswith("第", 0, start)
         tokens = list(_tokens(part, scan_as(part.text, given.kind, given.format, after_di=after_di)))

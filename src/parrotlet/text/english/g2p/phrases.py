@@ -31,6 +31,11 @@ def _phrases(word: str) -> list[tuple[int, list[str], str]]:
     return [(phrase.split().index("_"), phrase.replace("_", word).split(), sounds) for phrase, sounds in entries]
 
 
+def is_phrase(words: Sequence[str]) -> bool:
+    keys = [_key(word) for word in words]
+    return any(phrase == keys for key in keys if is_in_a_phrase(key) for _, phrase, _ in _phrases(key))
+
+
 def say_in_phrase(tokens: Sequence[SpokenWord], at: int) -> str | None:
     """The sounds of a word for which `is_in_a_phrase` holds, if the rest of such a phrase is around it."""
     for place, words, sounds in _phrases(_key(tokens[at].text)):

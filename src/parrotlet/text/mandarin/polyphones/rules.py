@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.dictionary import COMMON_WORD_COST, lookup
 from parrotlet.text.mandarin.rule import listed, table
-from parrotlet.text.mandarin.rules.measures import COMMON_WORD_COST
 from parrotlet.text.mandarin.utterance import ENGLISH, Utterance
 from parrotlet.text.normalisation import compiled
 
@@ -124,8 +123,10 @@ def _opens_common_word(utterance: Utterance, position: int) -> bool:
 def set_measure_words(utterance: Utterance) -> None:
     """Settle those of 一只只, 一行又一行, 两处在山上 and 第三行为空, whatever words they were taken for."""
     text = utterance.text
-    positions = [found.start(1) for found in compiled(_COUNTED).finditer(text)]
-    for found in compiled(_REPEATED).finditer(text):
+    present = [measure for measure in _READINGS if measure in text]  # the patterns are slow to compile
+    may_count, may_repeat = not set(present).isdisjoint("只行处种"), any(text.count(each) > 1 for each in present)
+    positions = [found.start(1) for found in compiled(_COUNTED).finditer(text)] if may_count else []
+    for found in compiled(_REPEATED).finditer(text) if may_repeat else ():
         positions.append(found.start(1))
         if not _opens_common_word(utterance, found.start(2)):  # 一种种植方法
             positions.append(found.start(2))

@@ -4,25 +4,36 @@ import itertools
 
 from parrotlet.text.mandarin.characters import is_han
 from parrotlet.text.mandarin.dictionary import character
-from parrotlet.text.mandarin.rule import Kind, Stretch
-from parrotlet.text.mandarin.rules import arithmetic, codes, dates, latin, quantities, symbols, times
+from parrotlet.text.mandarin.rule import Kind, Rule, Stretch
 from parrotlet.text.normalisation import RuleSet
 
-# The first rule to accept wins, so the more particular come first. The last accepts anything.
-_RULES = (
-    *latin.ADDRESS_RULES,
-    *times.RULES,
-    *dates.RULES,
-    *codes.RULES,
-    *dates.YEAR_RULES,
-    *arithmetic.RULES,
-    *latin.MIXED_RULES,
-    *quantities.RULES,
-    *symbols.UNIT_RULES,
-    *latin.RULES,
-    *symbols.RULES,
+_MARKS = (
+    {"，": ",", "、": ",", "。": "."} | {mark: mark for mark in ",!?;…"} | dict.fromkeys("“”‘’\"'「」『』《》〈〉", "")
 )
-_RULE_SET = RuleSet(lambda character: _RULES)
+"""Those that need no look at their context."""
+
+
+def _rules(_: str) -> tuple[Rule, ...]:
+    """The first rule to accept wins, so the more particular come first. The last accepts anything."""
+    # Many sentences need none, so the first is not kept waiting for them.
+    from parrotlet.text.mandarin.rules import arithmetic, codes, dates, latin, quantities, symbols, times
+
+    return (
+        *latin.ADDRESS_RULES,
+        *times.RULES,
+        *dates.RULES,
+        *codes.RULES,
+        *dates.YEAR_RULES,
+        *arithmetic.RULES,
+        *latin.MIXED_RULES,
+        *quantities.RULES,
+        *symbols.UNIT_RULES,
+        *latin.RULES,
+        *symbols.RULES,
+    )
+
+
+_RULE_SET = RuleSet(_rules)
 
 
 def scan(text: str, start: int, end: int) -> list[Stretch]:
@@ -34,8 +45,8 @@ def scan(text: str, start: int, end: int) -> list[Stretch]:
             stop += 1
         if stop > start:
             stretches.append(Stretch(start, stop, Kind.CHARACTERS))
-        elif text[start] in symbols.MARKS:
-            stretches.append(Stretch(start, start + 1, Kind.PAUSE, symbols.MARKS[text[start]]))
+        elif text[start] in _MARKS:
+            stretches.append(Stretch(start, start + 1, Kind.PAUSE, _MARKS[text[start]]))
         elif text[start] != " ":
             stretches += _first_accepted(text, start, end)
         elif _parts_phrases(text, start):

@@ -1,6 +1,6 @@
 """What the words around a number tell about it."""
 
-from parrotlet.text.mandarin.dictionary import lookup
+from parrotlet.text.mandarin.dictionary import COMMON_WORD_COST, lookup
 from parrotlet.text.mandarin.rule import after, before, follows, is_latin, precedes
 from parrotlet.text.normalisation import Match
 
@@ -21,7 +21,6 @@ _RANKS = """
     人称 维码 世 课 版 寸照 栋楼 手房 手车
 """
 _WORD_OPENERS = "晚 起 下 对 成 手 单 分 处 面 项 车 平 省 市 区 国 部 科 回 场 房 核 星 支 任 则 代 声 码 站"
-COMMON_WORD_COST = 11.5  # ten in a million words
 _ORDINAL_LEADS = "第 初 星期 礼拜 周 农历 之 排名 名列 图 表"
 _AMOUNT_LEADS = """
     约 达 共 共计 合计 总计 超 超过 近 将近 等于 大于 小于 高于 低于 多于 少于 不到 不足 只有 仅 剩 剩下 剩余 还有

@@ -34,7 +34,7 @@ class _Amount(NamedTuple):
 
 def with_digit_groups(text: str) -> str:
     """The text with a plain comma for each Chinese one that groups digits, as in 3，500元."""
-    return compiled(_GROUPS).sub(_grouped, text) if compiled(r"，\d{3}").search(text) else text
+    return compiled(_GROUPS).sub(_grouped, text)
 
 
 def _grouped(match: Match) -> str:

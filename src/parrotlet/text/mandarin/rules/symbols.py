@@ -9,10 +9,6 @@ from parrotlet.text.mandarin.rules.numerals import cardinal
 from parrotlet.text.mandarin.rules.units import CURRENCIES, UNITS
 from parrotlet.text.normalisation import LETTERS, Match, compiled
 
-MARKS = (
-    {"，": ",", "、": ",", "。": "."} | {mark: mark for mark in ",!?;…"} | dict.fromkeys("“”‘’\"'「」『』《》〈〉", "")
-)
-"""Those that need no look at their context."""
 NAMES = table(r"""
     点 . | 斜杠 / | 反斜杠 \ | 杠 - | 下划线 _ | 冒号 : | 问号 ? | 等于 = | 和 & | 井号 # | 百分号 % | 加 + | 波浪号 ~
     星号 * | 艾特 @ | 感叹号 ! | 逗号 ,
