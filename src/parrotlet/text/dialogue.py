@@ -15,13 +15,16 @@ _LETTER = r"[^\W_\u3040-\u9fff]"  # of a script that parts its words with spaces
 _SINGLE = "'‘’"
 _FAMILY = {mark: marks for marks in (_SINGLE, '"“”„＂', "«»", "「」", "『』") for mark in marks}
 _MARK = re.compile(f"[{''.join(_FAMILY)}{_PARAGRAPH}]")
-_OPENING = re.compile(rf"""[“„「『]|(?<!{_LETTER})(?:«|‘|["'＂](?<![,.!?…。！？].)(?=\S)|["＂](?={_LETTER}))""")
+_OPENING = re.compile(
+    rf"""[“„「『]|(?<!{_LETTER})(?:[«‘]|["'＂](?<![,.!?…。！？].)(?=\S)|["＂](?={_LETTER}))|(?<!\S)["'](?=\s["'])"""
+)
 _CLOSING = re.compile(rf"""[”“»」』]|["＂’'](?!{_LETTER})""")
 _REOPENING = re.compile(rf"[\s{_PARAGRAPH}]*+['‘\"“「]")
 _ELISION = re.compile(
-    r"(?i)(?:t(?:is|was|were|will|would|ain|other|ill?)(?:n['’]t)?|e[mr]?|ee|ere|i[ms]|n|un|cause|cos|bout|round"
-    r"|fore|neath|twixt|tween|spect|specially|stead|most|way|long|nough|deed|ave|a[ds]|ow|ome|\d\ds?)\b"
+    r"(?:[Tt](?:is|was|were|will|would|ain|other|ill?)(?:n['’]t)?|e[mr]?|ee|ere|i[ms]|n|un|[Cc]ause|cos|[Bb]out|round"
+    r"|fore|neath|twixt|tween|spect|specially|stead|nough|[Dd]eed|ave|ad|ow|ome|\d\ds?)\b"
 )
+_PAUSE_MARK = re.compile(r"[,.;:!?]\s")
 _APOSTROPHE = re.compile(r"(?<=[s\d]['’])|(?<=in['’])|(?<=\b[ot]['’])|(?<=\b(?:an|th|wi|ha)['’])")
 _BEFORE_TERM = re.compile(r"(?i)(?:\b(?:an?|the|its|their|of|so-called|word|term|named)\s+|所谓|的)$")
 _TERM = re.compile(r".[^\s,.!?，。！？]{1,20}(?:\s[^\s,.!?]+){0,3}[,.]?.")
@@ -111,48 +114,50 @@ def _end_of(text: str, start: int) -> tuple[int, bool]:
     """
     family = _FAMILY[text[start]]
     is_single = family == _SINGLE
-    is_elided = is_single and bool(_ELISION.match(text, start + 1))
     is_weak = is_single and _may_be_apostrophe(text, start)
+    if is_weak and _ELISION.match(text, start + 1) and _follows_word(text, start):
+        return 0, False
     likely = possible = paragraph_end = depth = 0
-    is_open = True
+    is_open = False
     for mark in _MARK.finditer(text, start + 1, start + (_REACH // 3 if is_weak else _MOST_HELD)):
         at, after = mark.span()
         if mark[0] == _PARAGRAPH:
             paragraph_end = paragraph_end or after
-            if is_weak or likely or _REOPENING.match(text, after) or (possible and not is_single):
-                is_open = False
+            if is_weak or likely or _REOPENING.match(text, after):
                 break
         elif mark[0] not in family:
             continue
         elif _OPENING.match(text, at) and not (text[start] + mark[0] == "„“" or _ends_cut_off(text, at)):
             if is_single and not likely and not is_weak and _may_be_apostrophe(text, at):
                 continue
-            if is_weak and not likely and _may_be_apostrophe(text, at):
-                return 0, False
             if likely or possible or paragraph_end or is_weak:
-                is_open = False
                 break
             depth += 1
-        elif _CLOSING.match(text, at):
-            if (is_single and re.match(_LETTER, text[at - 1])) or (text[at - 1].isdecimal() and mark[0] in '"”'):
-                if paragraph_end or is_elided:
-                    continue
-                if not is_single or _APOSTROPHE.match(text, after):
-                    possible = possible or after
-                elif depth:
-                    depth -= 1
-                else:
-                    likely = likely or after
-            elif depth and not paragraph_end:
+        elif not _CLOSING.match(text, at):
+            continue
+        elif re.match(_LETTER if is_single else r"\d", text[at - 1]) and mark[0] not in "»」』":
+            if paragraph_end:
+                continue
+            if not is_single or _APOSTROPHE.match(text, after):
+                possible = possible or after
+            elif depth:
                 depth -= 1
-            elif not (is_elided and text[start + 1].islower() and _follows_word(text, start)):
-                return after, False
-    goes_on = paragraph_end and text[paragraph_end : paragraph_end + _CONTEXT].lstrip()[:1] == text[start]
-    if likely or (is_weak and not (possible and text[start] == "‘")):
-        return likely, False
-    if possible and not (goes_on and possible - start > 3 * _CONTEXT):
-        return possible, False
-    if text[start] == "'" and not goes_on and _follows_word(text, start):
+            elif _PAUSE_MARK.match(text, after) or not _PAUSE_MARK.search(text, start, at):
+                likely = likely or after
+            else:
+                possible = possible or after
+        elif depth and not paragraph_end:
+            depth -= 1
+        elif not (paragraph_end and possible):
+            return after, False
+    else:
+        is_open = not (likely or is_weak)
+    if is_weak:
+        return 0 if _ELISION.match(text, start + 1) else likely or possible * (text[start] == "‘"), False
+    reopens = paragraph_end and text[paragraph_end : paragraph_end + _CONTEXT].lstrip()[:1] == text[start]
+    if likely or (possible and not (reopens and possible - start > 3 * _CONTEXT)):
+        return likely or possible, is_open
+    if text[start] == "'" and not reopens and _follows_word(text, start):
         return 0, False
     return paragraph_end or len(text), is_open
 
