@@ -174,7 +174,7 @@ def recorded_tracks(
                 other = tracks_of(book, narration.read, settings, suffixes, count_matter=True)
                 tracks = max(tracks, other, key=lambda some: sum(output.knows(track.names[0]) for track in some))
             # A folder that was begun at the voice's own level stays at it, so that its chapters match.
-            if all("LUFS" in recipe for recipe in output.recipes - {"playlist"}):
+            if all("LUFS" in recipe for name in output.names if name != PLAYLIST for recipe in output.recipes_of(name)):
                 mastering = f" {TARGET_LUFS} LUFS {zlib.crc32(book.cover.data) if book.cover else ''}"
                 for track in tracks:
                     track.mastering = mastering
