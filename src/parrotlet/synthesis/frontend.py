@@ -19,6 +19,7 @@ def sentences_of(
     markup: str,
     lexicon: LexiconSource | None,
     eager: bool = False,
+    dialogue_voice: str | None = None,
 ) -> Iterator[Sentence]:
     return read_sentences(
         text if isinstance(text, str) else fragments_of(text),
@@ -26,7 +27,8 @@ def sentences_of(
         prefer=prefer,
         markup=markup,
         lexicon=None if lexicon is None else Lexicon.of(lexicon),
-        **({"eager": True} if eager else {}),
+        dialogue_voice=dialogue_voice,
+        eager=eager,
     )
 
 

@@ -2,9 +2,11 @@
 
 import functools
 import math
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
 
 from parrotlet.audio.resample import checked_rate
+from parrotlet.files import PathLike
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.frontend import LexiconSource, fragments_of, sentences_of
@@ -43,6 +45,7 @@ class Voice:
         self.speakers = manifest.speakers
         self.router, self._backend = VoiceRouter(file, self.threads, fallbacks, backend), backend
         self.is_light = self.router.primary.is_light
+        self._cores = threading.Semaphore(self.threads)
 
     def __repr__(self) -> str:
         return f"<Voice {self.name} ({self.language}, {self.rate} Hz)>"
@@ -60,6 +63,7 @@ class Voice:
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
         sample_rate: int | None = None,
+        dialogue_voice: PathLike | None = None,
     ) -> Speech:
         """Speak a whole text. The result equals the chunks of `stream`, joined.
 
@@ -76,6 +80,7 @@ class Voice:
                 pronunciations.
             speaker: One of `speakers`, by name or by number from 0.
             sample_rate: In Hz, from 1,000 to 384,000. By default, the voice's own `rate`.
+            dialogue_voice: A bundled voice's name or a voice file, which says the quoted speech.
 
         Returns:
             The audio, with the time of each word.
@@ -90,7 +95,14 @@ class Voice:
         fragments = list(fragments_of(text))
         source = "".join(fragments)
         text = fragments if any(fragment is FLUSH for fragment in fragments) else source
-        sentences = sentences_of(text, language=language, prefer=self.language, markup=markup, lexicon=lexicon)
+        sentences = sentences_of(
+            text,
+            language=language,
+            prefer=self.language,
+            markup=markup,
+            lexicon=lexicon,
+            dialogue_voice=self.router.add(dialogue_voice),
+        )
         delivery = Delivery(speed, pitch, volume, seed, speaker)
         return Speech.joined(self.synthesize(sentences, delivery, source=source, rate=sample_rate), source)
 
@@ -107,6 +119,7 @@ class Voice:
         lexicon: LexiconSource | None = None,
         speaker: str | int | None = None,
         sample_rate: int | None = None,
+        dialogue_voice: PathLike | None = None,
         eager: bool = False,
     ) -> Iterator[Speech]:
         """Speak a text in chunks, of which the first comes as soon as it can. The options are those of `say`.
@@ -124,12 +137,65 @@ class Voice:
         """
         at_hand = isinstance(text, str | list | tuple)
         sentences = sentences_of(
-            text, language=language, prefer=self.language, markup=markup, lexicon=lexicon, eager=eager
+            text,
+            language=language,
+            prefer=self.language,
+            markup=markup,
+            lexicon=lexicon,
+            eager=eager,
+            dialogue_voice=self.router.add(dialogue_voice),
         )
         delivery, source = Delivery(speed, pitch, volume, seed, speaker), text if isinstance(text, str) else ""
         return self.synthesize(
             sentences, delivery, low_latency=True, read_ahead=at_hand, source=source, rate=sample_rate
         )
+
+    def astream(
+        self,
+        text: str | Iterable[str] | AsyncIterable[str],
+        *,
+        speed: float = 1.0,
+        pitch: float = 0.0,
+        volume: float = 1.0,
+        seed: int | None = None,
+        markup: str = "plain",
+        language: str | None = None,
+        lexicon: LexiconSource | None = None,
+        speaker: str | int | None = None,
+        sample_rate: int | None = None,
+        dialogue_voice: PathLike | None = None,
+        eager: bool = False,
+    ) -> AsyncGenerator[Speech, None]:
+        """`stream` for asyncio, with the same options and the same chunks. It never blocks the event loop.
+
+        Cancelling its task or closing it stops the work, and closes a `text` that is an async generator.
+
+        Args:
+            text: A string, or an iterable or async iterable of fragments. A plain iterable is read on another thread.
+
+        Yields:
+            Chunks of speech, as in `stream`.
+
+        Raises:
+            InputError: As in `stream`, but not before the first chunk is awaited. Errors of `text` pass through.
+        """
+        from parrotlet.synthesis.asynchronous import in_thread  # asyncio is slow to import
+
+        stream = functools.partial(
+            self.stream,
+            speed=speed,
+            pitch=pitch,
+            volume=volume,
+            seed=seed,
+            markup=markup,
+            language=language,
+            lexicon=lexicon,
+            speaker=speaker,
+            sample_rate=sample_rate,
+            dialogue_voice=dialogue_voice,
+            eager=eager,
+        )
+        return in_thread(stream, text, self._cores)
 
     def synthesize(
         self,
