@@ -81,7 +81,7 @@ def test_encoded_files_have_the_speechs_length_and_rate():
 
 
 @pytest.mark.parametrize(
-    ("kind", "rate", "message"), [("mp3", 96_000, "44100"), ("flac", 96_001, "multiple"), ("aac", 8000, "ulaw")]
+    ("kind", "rate", "message"), [("mp3", 96_000, "44100"), ("flac", 96_001, "multiple"), ("aiff", 8000, "ulaw")]
 )
 def test_what_cannot_be_encoded_is_named(kind, rate, message):
     with pytest.raises(InputError, match=message):

@@ -15,6 +15,7 @@ _MODULES = {
     "pcm": "wav",
     "ulaw": "g711",
     "alaw": "g711",
+    "aac": "aac",
 }
 FORMATS = tuple(_MODULES)
 """Each has a class of its name in its module of `formats`."""

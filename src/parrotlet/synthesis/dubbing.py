@@ -12,7 +12,7 @@ from parrotlet.documents.subtitles import Subtitle
 from parrotlet.errors import InputError, ParrotletWarning
 from parrotlet.synthesis.narration import Narration, Reader
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.subtitles import _clock
+from parrotlet.synthesis.subtitles import clock
 from parrotlet.text.script import Pause
 from parrotlet.text.skipped import reporting_skipped
 from parrotlet.text.words import Gap, Sentence, Style
@@ -36,7 +36,7 @@ def dub(cues: Sequence[Subtitle], narration: Narration, source: str) -> Iterator
     cues = sorted(cues, key=lambda cue: cue.start)
     length = max((max(cue.start, cue.end) for cue in cues), default=0)
     if length > 3600 * MAX_HOURS:
-        raise InputError(f"a cue is timed at {_clock(length)}, but a dub lasts at most {MAX_HOURS} hours")
+        raise InputError(f"a cue is timed at {clock(length)}, but a dub lasts at most {MAX_HOURS} hours")
     lines, voice, delivery = _lines(cues, narration.read, source), narration.voice, narration.delivery
 
     def spoken(line: Line, speedup: float = 1.0) -> Speech:
@@ -94,5 +94,5 @@ def _silence(count: int, rate: int) -> Iterator[Speech]:
 def _warn_of_misfit(cue: Subtitle, start_delay: float, end_delay: float) -> None:
     delays = {"starts": start_delay, "ends": end_delay}
     if faults := [f"{edge} {delay:.2f} s late" for edge, delay in delays.items() if delay > _TOLERANCE_SECONDS]:
-        problem = f"the cue at {_clock(cue.start)} does not fit, and {' and '.join(faults)}: {cue.text[:40]!r}"
+        problem = f"the cue at {clock(cue.start)} does not fit, and {' and '.join(faults)}: {cue.text[:40]!r}"
         warnings.warn_explicit(problem, ParrotletWarning, "parrotlet", 0)

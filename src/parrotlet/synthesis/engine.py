@@ -22,6 +22,8 @@ class SegmentAudio(NamedTuple):
     """When each word starts and ends, from the first sample."""
     pieces: Iterator[Samples]
     """The audio, in order. An engine that can makes each piece only when it is asked for."""
+    token_edges: Sequence[Sequence[float]] = ()
+    """For each word, its `PhoneTiming.edges`."""
 
 
 class Engine(Protocol):

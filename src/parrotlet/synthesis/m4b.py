@@ -17,7 +17,7 @@ from parrotlet.synthesis.book import Progress, Recorded, recorded_tracks
 from parrotlet.synthesis.book_folder import STATE_NAME, BookFolder
 from parrotlet.synthesis.narration import Narration
 from parrotlet.synthesis.routing import PAUSE_SECONDS
-from parrotlet.synthesis.subtitles import JSON_VERSION, _clock, replacing_audio
+from parrotlet.synthesis.subtitles import JSON_VERSION, clock, replacing_audio
 from parrotlet.text.words import Gap
 
 _TIME = r"(\d+):(\d\d):(\d\d[,.]\d{3})"
@@ -76,7 +76,7 @@ def _joined_cues(kind: str, chapters: Iterator[tuple[str, float]]) -> Iterator[s
         for cue in re.finditer(rf"{_TIME} --> {_TIME}(\n(?:.+\n)+\n)", text):
             hours, minutes, seconds = cue.group(1, 4), cue.group(2, 5), cue.group(3, 6)
             times = " --> ".join(
-                _clock(delay + 3600 * int(hour) + 60 * int(minute) + float(second.replace(",", ".")))
+                clock(delay + 3600 * int(hour) + 60 * int(minute) + float(second.replace(",", ".")))
                 for hour, minute, second in zip(hours, minutes, seconds, strict=True)
             )
             yield (times if kind == "vtt" else f"{next(numbers)}\n{times.replace('.', ',')}") + cue[7]

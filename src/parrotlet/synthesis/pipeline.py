@@ -11,6 +11,7 @@ from parrotlet.audio.resample import resampled
 from parrotlet.audio.samples import Samples
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.engine import Backend, SegmentAudio
+from parrotlet.synthesis.phones import PhoneTiming
 from parrotlet.synthesis.routing import Segment, VoiceRouter
 from parrotlet.synthesis.speech import Speech
 from parrotlet.synthesis.subtitles import TimedMark, TimedWord
@@ -50,19 +51,19 @@ def render(segment: Segment, rate: int, *, low_latency: bool) -> SegmentAudio:
     if not segment.words:
         return SegmentAudio([], iter([silence]))
     engine, words = segment.voice.engine, segment.words
-    seconds, pieces = engine.speak(words, seed=segment.seed, speaker=segment.speaker, low_latency=low_latency)
+    seconds, pieces, tokens = engine.speak(words, seed=segment.seed, speaker=segment.speaker, low_latency=low_latency)
     pieces = resampled(pieces, segment.voice.rate, rate)
     if any(word.style.volume != 1 for word in words):
         pieces = _at_volume(pieces, words, seconds, rate)
     delay = len(silence) / rate
     seconds = [(start + delay, end + delay) for start, end in seconds]
     if low_latency:
-        return SegmentAudio(seconds, itertools.chain([silence] if len(silence) else [], limited(pieces)))
+        return SegmentAudio(seconds, itertools.chain([silence] if len(silence) else [], limited(pieces)), tokens)
     samples = np.concatenate([silence, *pieces])
     speech = samples[len(silence) :]
     if max(speech.max(initial=0), -speech.min(initial=0)) > CEILING:  # seldom, and the limiter copies twice
         speech[:] = np.concatenate(list(limited([speech])))
-    return SegmentAudio(seconds, iter([samples]))
+    return SegmentAudio(seconds, iter([samples]), tokens)
 
 
 def finished_job(segment: Segment, rate: int) -> Job:
@@ -79,11 +80,17 @@ def read_ahead_schedule(
         if segment.words:
             break
     work = functools.partial(finished_job, rate=rate)
-    yield from _in_batches(work, segments, backend, low_latency) if backend else _on_threads(work, segments, threads)
+    if backend:
+        yield from _in_batches(work, segments, backend, low_latency)
+    elif threads > 1:
+        yield from _on_threads(work, segments, threads)
+    else:
+        for segment in segments:
+            yield segment, functools.partial(render, segment, rate, low_latency=low_latency and segment.is_awaited)
 
 
 def _on_threads(work: Callable[[Segment], Job], segments: Iterator[Segment], threads: int) -> Iterator[Job]:
-    first = list(itertools.islice(segments, 2)) if threads > 1 else []
+    first = list(itertools.islice(segments, 2))
     segments = itertools.chain(first, segments)
     return in_order(work, segments, threads, ahead=4) if len(first) > 1 else map(work, segments)
 
@@ -120,23 +127,32 @@ class _Timeline:
     def __init__(self, rate: int) -> None:
         self._rate = rate
         self._samples = 0
-        self._unfinished_since: float | None = None
+        self._unfinished: TimedWord | None = None
 
     def chunks(self, segment: Segment, rendered: Callable[[], SegmentAudio]) -> Iterator[Speech]:
         audio = rendered()
         began = self._samples / self._rate
         words = [
-            TimedWord(word.written, word.span, began + start, began + end, word.spoken, word.punctuation)
-            for word, (start, end) in zip(segment.words, audio.word_seconds, strict=True)
+            TimedWord(
+                word.written,
+                word.span,
+                began + start,
+                began + end,
+                word.spoken,
+                word.punctuation,
+                PhoneTiming(word.phones, edges),
+            )
+            for word, (start, end), edges in zip(segment.words, audio.word_seconds, audio.token_edges, strict=True)
         ]
         finished = words[-1].end if words else began + segment.silence_seconds
         marks = [
             TimedMark(mark.name, next((word.start for word in words if word.span[0] >= mark.position), finished))
             for mark in segment.marks
         ]
-        if self._unfinished_since is not None:
-            words[0] = words[0]._replace(start=self._unfinished_since)
-        self._unfinished_since = words.pop().start if segment.unfinished else None
+        if begun := self._unfinished:
+            timing = begun.timing.followed_by(words[0].timing, begun.phones + words[0].phones)
+            words[0] = words[0]._replace(start=begun.start, timing=timing)
+        self._unfinished = words.pop() if segment.unfinished else None
         skipped = list(segment.skipped)
         for samples in audio.pieces:
             self._samples += len(samples)

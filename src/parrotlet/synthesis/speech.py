@@ -28,7 +28,8 @@ class Speech:
         samples: Mono float32 audio, of shape (samples,). Full scale is -1 to 1.
         rate: The sample rate, in Hz.
         words: The words in order, or in a chunk those that start in it. Each has `written`, `spoken`, `start`, `end`,
-            `span` (its start and end in the text) and `punctuation` (the pause mark after it, if any).
+            `span` (its start and end in the text), `punctuation` (the pause mark after it, if any) and `phones`, each
+            with its `symbol`, `viseme`, `start` and `end`.
         marks: SSML's marks, each with its `name` and `time`.
         skipped: The stretches of the text that could not be spoken.
         source: The text that the spans point into. A chunk has none.
@@ -127,6 +128,7 @@ def record(
     rate: int,
     *,
     tags: Mapping[str, str] | None = None,
+    cover: bytes | None = None,
     subtitles: Sequence[str] = (),
     source: str = "",
     inputs: Inputs = (),
@@ -145,4 +147,4 @@ def record(
             save_subtitles(Path(path).with_suffix(f".{kind}"), words, marks, source)
 
     with replacing_audio(path, subtitles, inputs):
-        save_audio(path, pieces(), rate, tags)
+        save_audio(path, pieces(), rate, tags, cover=cover)

@@ -9,10 +9,11 @@ import unicodedata
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from parrotlet.errors import ParrotletWarning
 from parrotlet.files import Inputs, PathLike, is_among, replacing, require_place_for
+from parrotlet.synthesis.phones import PhoneTiming, TimedPhone
 from parrotlet.text.words import Span
 
 
@@ -24,6 +25,15 @@ class TimedWord(NamedTuple):
     spoken: str
     punctuation: str
     """The pause mark that was read after it, if any."""
+    timing: PhoneTiming = PhoneTiming()
+
+    @property
+    def phones(self) -> list[TimedPhone]:
+        """Its sounds in order, which fill its time."""
+        return self.timing.between(self.start, self.end)
+
+    def shifted(self, seconds: float) -> Self:
+        return self._replace(start=self.start + seconds, end=self.end + seconds)
 
 
 class TimedMark(NamedTuple):
@@ -104,10 +114,21 @@ def subtitles_of(kind: str, words: Sequence[TimedWord], marks: Sequence[TimedMar
     return _json(words, marks) if kind == "json" else _cue_file(words, source, kind)
 
 
+def fields_of(word: TimedWord) -> dict[str, Any]:
+    """For JSON, with times to the millisecond."""
+    fields = _rounded(word) | {"phones": list(map(_rounded, word.phones))}
+    del fields["timing"]
+    return fields
+
+
+def _rounded(timed: TimedWord | TimedPhone) -> dict[str, Any]:
+    return timed._asdict() | {"start": round(timed.start, 3), "end": round(timed.end, 3)}
+
+
 def _json(words: Sequence[TimedWord], marks: Sequence[TimedMark]) -> str:
     document = {
         "format": JSON_VERSION,
-        "words": [word._replace(start=round(word.start, 3), end=round(word.end, 3))._asdict() for word in words],
+        "words": list(map(fields_of, words)),
         "marks": [mark._replace(time=round(mark.time, 3))._asdict() for mark in marks],
     }
     return json.dumps(document, ensure_ascii=False) + "\n"
@@ -119,7 +140,7 @@ def _cue_file(words: Sequence[TimedWord], source: str, kind: str) -> str:
     for number, cue in enumerate(cues, 1):
         end = cue[-1].word.end + _LINGER_SECONDS
         end = min(end, cues[number][0].word.start) if number < len(cues) else cue[-1].word.end
-        times = f"{_clock(cue[0].word.start)} --> {_clock(end)}"
+        times = f"{clock(cue[0].word.start)} --> {clock(end)}"
         text = "\n".join("".join(shown.text for shown in line).strip() for line in _lines(cue))
         if kind == "vtt":
             blocks.append(f"{times}\n{text.replace('&', '&amp;').replace('<', '&lt;').replace('>', '&gt;')}\n\n")
@@ -206,6 +227,6 @@ def width_of(text: str) -> int:
     return len(text) if text.isascii() else sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text)
 
 
-def _clock(seconds: float) -> str:
+def clock(seconds: float) -> str:
     whole, milliseconds = divmod(round(seconds * 1000), 1000)
     return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}.{milliseconds:03}"

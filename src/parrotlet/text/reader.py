@@ -41,6 +41,7 @@ def read_script(
             yield from reader.note(cue)
     yield from reader.pause(Pause(Gap.SENTENCE))
     yield from reader.leftovers()
+    reader.chooser.finish()
 
 
 class _Reader:

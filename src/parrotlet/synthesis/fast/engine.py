@@ -37,7 +37,9 @@ class FastEngine:
             silences = Silences(power * gain**2, self.settings.silence_db)
             mel, pitch_hz = frames.mel[silences.sounding], frames.pitch_hz[silences.sounding]
             pieces = self.vocoder(mel, seed, pitch_hz, low_latency=low_latency, gain=gain)
-            return SegmentAudio(_word_seconds(frames, tokens), silences.restored(pieces))
+            edges = _token_edges(frames, tokens, words, self.settings.onset_frames)
+            seconds = [(own[0] * HOP_SAMPLES / RATE, own[-1] * HOP_SAMPLES / RATE) for own in edges]
+            return SegmentAudio(seconds, silences.restored(pieces), edges)
 
     def sample_count(self, words: Sequence[Word]) -> int:
         """How many `speak` gives."""
@@ -58,19 +60,28 @@ def graphs_of(file: VoiceFile) -> Callable[[str], Graph]:
     return lambda name: Graph(file.read(f"{name}.onnx"), files=weights)
 
 
-def _word_seconds(frames: Frames, tokens: Tokens) -> list[tuple[float, float]]:
-    edges, seconds = frames.edges.tolist(), []
+def _token_edges(frames: Frames, tokens: Tokens, words: Sequence[Word], onset: float) -> list[tuple[float, ...]]:
+    """For each word, the frames at which its phones start and the last ends."""
+    edges, phones, by_word = frames.edges.tolist(), tokens.phones, []
     after_pause, end = True, 0.0
-    for first, last in tokens.words:
+    for (first, last), word in zip(tokens.words, words, strict=True):
         # A word's last sound runs on through the space after it.
-        runs_on = tokens.phones[last] == SPACE
+        runs_on = phones[last] == SPACE
         start = max(frames.first_sound(first) if after_pause else edges[first], end)
         end = max(
             edges[last + runs_on], min(start + _SHORTEST_WORD_FRAMES, edges[min(last + 2, len(edges) - 1)]), start
         )
-        seconds.append((start * HOP_SAMPLES / RATE, end * HOP_SAMPLES / RATE))
+        # Only a sound after a space is heard before its token. For the others the onset is added back, as measured on
+        # the edges of sibilants, which it puts within about 15 ms.
+        delay = onset * min(word.style.speed, 1 / word.style.speed)
+        inner = [
+            edges[at] if phones[at - 1] is SPACE else min(edges[at] + delay, (edges[at] + end) / 2)
+            for at in range(first + 1, last)
+            if phones[at] is not SPACE
+        ]
+        by_word.append((start, *inner, end))
         after_pause = not runs_on
-    return seconds
+    return by_word
 
 
 def open_engine(file: VoiceFile, threads: int) -> FastEngine:

@@ -65,7 +65,8 @@ class TwoStageEngine:
         pieces = played_faster(pieces, frame_ratios, self.hop_samples) if is_shifted else pieces
         frame_seconds = np.r_[0, np.cumsum(1 / frame_ratios)] * self.hop_samples / self.rate
         edges = np.interp(np.r_[0, prediction.ends], frames, frame_seconds).tolist()
-        return SegmentAudio(_word_seconds(tokens, edges, len(words)), _at_level(pieces, self.gains[who]))
+        by_word = _token_edges(tokens, edges, len(words))
+        return SegmentAudio([(own[0], own[-1]) for own in by_word], _at_level(pieces, self.gains[who]), by_word)
 
     def tokens(self, words: Sequence[Word]) -> list[Token]:
         tokens, known = self.alphabet.spell(words), self.alphabet.symbols
@@ -115,16 +116,17 @@ def sounds_by_word(tokens: Sequence[Token]) -> list[list[int]]:
     return [list(run) for word, run in runs if word is not None]
 
 
-def _word_seconds(tokens: Sequence[Token], edges: Sequence[float], count: int) -> list[tuple[float, float]]:
-    """From each word's first token to its last. A word that has none is an instant."""
-    found: dict[int | None, tuple[float, float]] = {}
+def _token_edges(tokens: Sequence[Token], edges: Sequence[float], count: int) -> list[tuple[float, ...]]:
+    """For each word, when its tokens start and the last ends. A word that has none is an instant."""
+    found: dict[int | None, tuple[float, ...]] = {}
     for token, start, end in zip(tokens, edges, edges[1:], strict=False):
-        found[token.word] = (found.get(token.word, (start,))[0], end)
-    seconds, end = [], 0.0
+        starts = found.get(token.word, ())[:-1]
+        found[token.word] = (*starts, end) if starts and token.symbol == " " else (*starts, start, end)
+    by_word, end = [], 0.0
     for index in range(count):
-        start, end = found.get(index, (end, end))
-        seconds.append((start, end))
-    return seconds
+        by_word.append(found.get(index, (end, end)))
+        end = by_word[-1][-1]
+    return by_word
 
 
 def _at_level(pieces: Iterable[Samples], gain: np.float32) -> Iterator[Samples]:
