@@ -2,6 +2,7 @@ import asyncio
 import io
 import itertools
 import threading
+import time
 
 import pytest
 import soundfile
@@ -26,6 +27,58 @@ def test_workers_take_the_most_urgent_job_skip_cancelled_ones_and_starve_none():
     done = asyncio.run(order_of_work())
     assert done[:4] == [1, 2, 4, 5]
     assert done.index(99) < 20
+
+
+def queued(jobs, then=lambda workers: None):
+    """The order in which one worker takes jobs that all wait at once, and what `then` gives after each."""
+
+    async def run():
+        workers, gate, done = Workers(1), threading.Event(), []
+        await workers.run(0, lambda: time.sleep(0.01))
+        workers.run(0, gate.wait)
+        outcomes = [
+            workers.run(due, lambda name=name: done.append((name, then(workers))), is_playing=is_playing)
+            for name, (due, is_playing) in jobs.items()
+        ]
+        gate.set()
+        await asyncio.wait(outcomes)
+        workers.close()
+        return dict(done)
+
+    return asyncio.run(run())
+
+
+def test_a_listener_about_to_run_dry_goes_before_one_that_has_not_begun():
+    now = time.monotonic()
+    jobs = {"well fed": (now + 1000, True), "new": (now - 1, False), "nearly dry": (now + 0.1, True)}
+    assert list(queued(jobs)) == ["nearly dry", "new", "well fed"]
+
+
+@pytest.mark.parametrize(("count", "is_burst"), [(10, False), (100, True)])
+def test_only_a_crowd_makes_its_first_listeners_wait(count, is_burst):
+    seen = queued(
+        dict.fromkeys(range(count), (0, False)), lambda workers: (workers.burst_seconds(), workers.backlog(1))
+    )
+    assert (seen[0][0] > 0) == is_burst
+    assert not any(backlog.is_steady for _, backlog in seen.values())
+
+
+def test_a_queue_that_keeps_refilling_is_steady_and_delays_nobody():
+    async def run():
+        workers = Workers(1)
+
+        def look():
+            time.sleep(0.001)
+            return workers.backlog(1).is_steady, workers.burst_seconds()
+
+        async def client():
+            return [await workers.run(time.monotonic(), look) for _ in range(6)]
+
+        seen = await asyncio.gather(*(client() for _ in range(60)))
+        workers.close()
+        return {look for looks in seen for look in looks}
+
+    assert {seconds for is_steady, seconds in asyncio.run(run()) if is_steady} == {0}
 
 
 @pytest.fixture(scope="module")

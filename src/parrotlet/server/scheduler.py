@@ -14,7 +14,7 @@ from parrotlet.server.request import IncomingText, SpeechRequest, parse_request
 from parrotlet.server.settings import RATE, Settings
 from parrotlet.server.utterance import EncodedChunk, Utterance
 from parrotlet.server.voices import VoiceRegistry
-from parrotlet.server.workers import Backlog, Workers
+from parrotlet.server.workers import NEARLY_DRY_SECONDS, Backlog, Workers
 from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.skipped import Omissions
@@ -96,7 +96,11 @@ class Scheduler:
                     await loop.run_in_executor(reader, utterance.read)
                     began = loop.time()
                 step = functools.partial(utterance.step, runs_dry - loop.time())
-                encoded = await workers.run(max(runs_dry, began), step)
+                encoded = await workers.run(max(runs_dry, began), step, is_playing=first_audio is not None)
+                is_opening = first_audio is None and encoded.audio and not encoded.is_last
+                # The first in a burst would run dry before the last had begun, so they start a little later.
+                if is_opening and (early := workers.burst_seconds() + NEARLY_DRY_SECONDS - encoded.seconds) > 0:
+                    await asyncio.sleep(early)
                 runs_dry = max(runs_dry, loop.time()) + encoded.seconds
                 skipped += len(encoded.skipped)
                 self.metrics.audio.labels(request.voice.name).inc(encoded.seconds)
