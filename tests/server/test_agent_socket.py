@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from websockets.exceptions import ConnectionClosedError
 
+from parrotlet import FLUSH
+
 TEXT = "Sure! 🙂 The **first** train leaves at 6:15. Shall I book it?"
 
 
@@ -34,7 +36,7 @@ def test_fragments_give_the_librarys_audio_and_times(server, wren, said, size):
             send(agent, "text", text=TEXT[start : start + size])
         send(agent, "end")
         audio, (start, *middle, done) = until(agent, "done")
-    assert start == {"type": "start", "utterance": 1, "rate": 24_000, "voice": "wren"}
+    assert start == {"type": "start", "utterance": 1, "rate": 24_000, "format": "pcm", "voice": "wren"}
     assert audio == said(TEXT, speed=1.2, markup="markdown")
     words = [word for message in middle for word in message["words"]]
     expected = wren.say(TEXT, speed=1.2, markup="markdown").words
@@ -68,6 +70,61 @@ def test_a_sentence_is_heard_whole_while_agents_wait_and_hold_no_worker(server, 
         assert server.metric("requests_under_way") == 5
         assert server.post(input="Hello.", seed=1).data == said("Hello.")
     server.until_under_way(0)
+
+
+def hear(agent, size):
+    audio = b""
+    while len(audio) < size:
+        audio += message if isinstance(message := agent.recv(60), bytes) else b""
+    return audio
+
+
+def streamed(wren, fragments, **options):
+    return b"".join(chunk.encode("pcm") for chunk in wren.stream(fragments, seed=1, markup="markdown", **options))
+
+
+def test_a_flush_speaks_all_that_has_come_and_the_utterance_goes_on(server, wren):
+    fragments, audio = [], b""
+    with server.agent() as agent:
+        send(agent, "flush")  # with nothing to speak
+        send(agent, "options", seed=1)
+        for text in ("Let me check that for you.", " It leaves at", " **six**."):
+            fragments += [text, FLUSH]
+            send(agent, "text", text=text)
+            send(agent, "flush")
+            send(agent, "flush")
+            expected = streamed(wren, fragments)
+            audio += hear(agent, len(expected) - len(audio))
+            assert audio == expected
+        send(agent, "end")
+        rest, messages = until(agent, "done")
+    assert (rest, messages[-1]["utterance"]) == (b"", 1)
+
+
+def test_eager_starts_at_the_first_clause(server, wren):
+    opening, rest = "When you reach the old station, take the ", "second road."
+    with server.agent() as agent:
+        send(agent, "options", seed=1, eager=True)
+        send(agent, "text", text=opening)
+        audio = hear(agent, 48_000)
+        send(agent, "text", text=rest)
+        send(agent, "end")
+        audio += until(agent, "done")[0]
+    assert audio == streamed(wren, iter([opening, rest]), eager=True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "asked", "rate"), [("ulaw", None, 8000), ("alaw", 16_000, 16_000), ("pcm", 44_100, 44_100)]
+)
+def test_formats_and_rates(server, wren, kind, asked, rate):
+    with server.agent() as agent:
+        send(agent, "options", seed=1, response_format=kind, sample_rate=asked)
+        send(agent, "text", text="Hold the line. One moment.")
+        send(agent, "end")
+        audio, (start, *_, done) = until(agent, "done")
+    speech = wren.say("Hold the line. One moment.", seed=1, sample_rate=rate)
+    assert (start["format"], start["rate"], audio) == (kind, rate, speech.encode(kind))
+    assert done["seconds"] == pytest.approx(speech.seconds, abs=0.001)
 
 
 def test_utterances_are_spoken_in_turn_with_their_own_options(server, said):
@@ -106,6 +163,7 @@ def test_cancel_drops_all_that_is_waiting(server, said, long_text):
 def test_a_bad_message_gets_an_error_and_the_talk_goes_on(server, said):
     bad = ["", "{", "[]", b"\xff", "{}", '{"type": 5}', '{"type": "sing"}', '{"type": "text", "text": 5}']
     bad += ['{"type": "options", "voice": "nobody"}', '{"type": "options", "speed": 9}', '{"type": "end"}']
+    bad += ['{"type": "options", "response_format": "mp3"}', '{"type": "options", "eager": 1}']
     with server.agent() as agent:
         for message in bad:
             agent.send(message)

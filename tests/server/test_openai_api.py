@@ -37,6 +37,35 @@ def test_each_format_decodes_to_its_full_length(client, said, kind, stream):
     assert np.std(samples[delay : delay + len(expected)] - expected) < 0.2 * np.std(expected)
 
 
+@pytest.mark.parametrize(
+    ("kind", "asked", "rate", "subtype"),
+    [
+        ("pcm", 8000, 8000, "pcm"),
+        ("pcm", 48_000.0, 48_000, "pcm"),
+        ("ulaw", None, 8000, "PCMU"),
+        ("alaw", None, 8000, "PCMA"),
+        ("ulaw", 16_000, 16_000, "PCMU"),
+    ],
+)
+def test_bare_audio_at_a_rate_is_the_librarys(server, wren, kind, asked, rate, subtype):
+    response = server.post(input=TEXT, seed=1, response_format=kind, sample_rate=asked)
+    assert response.getheader("content-type") == f"audio/{subtype}"
+    assert response.data == wren.say(TEXT, seed=1, sample_rate=rate).encode(kind)
+
+
+@pytest.mark.parametrize(("kind", "rate"), [("wav", 8000), ("flac", 44_100), ("mp3", 16_000), ("opus", 8000)])
+def test_files_at_a_rate(client, said, kind, rate):
+    samples, found = soundfile.read(io.BytesIO(speak(client, kind=kind, sample_rate=rate)))
+    assert found == rate
+    assert len(samples) / rate == pytest.approx(len(said(TEXT)) / 48_000, abs=0.15 if kind == "mp3" else 0.001)
+
+
+def test_a_rate_that_the_format_cannot_hold_is_refused(server):
+    error = json.loads(server.post(input="Hi.", response_format="mp3", sample_rate=9000).data)["error"]
+    assert error["param"] == "sample_rate"
+    assert "8000, 11025" in error["message"]
+
+
 def test_a_long_flac_is_streamed_and_whole(server, said):
     response = server.post(input=TEXT * 4, response_format="flac", speed=0.35, seed=1)
     assert response.headers["Transfer-Encoding"] == "chunked"
@@ -162,7 +191,7 @@ def test_a_speaker_by_number(server):
 
 def test_the_client_raises_its_own_error(client):
     with pytest.raises(openai.BadRequestError, match="mp3, opus, flac, wav, pcm") as caught:
-        speak(client, kind="aac")
+        speak(client, kind="ogg")
     assert (caught.value.type, caught.value.param) == ("invalid_request_error", "response_format")
 
 
@@ -177,6 +206,7 @@ def test_the_client_raises_its_own_error(client):
         ("speed", [0.2, 4.1, "1", True, float("nan"), float("inf"), 10**400]),
         ("seed", [1.5, "1"]),
         ("response_format", ["ogg", 5]),
+        ("sample_rate", [0, -8000, 8000.5, "8000", True, 10**7, 10**400, float("nan"), float("inf")]),
         ("stream_format", ["json"]),
         ("stream", ["no"]),
         ("model", [5]),

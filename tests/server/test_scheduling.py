@@ -89,7 +89,7 @@ def pieces():
         text = IncomingText(1000)
         text.add(written)
         text.end()
-        request = parse_request(fields, registry)._replace(kind=kind)
+        request = parse_request(fields, registry).with_format(fields, [kind])
         shares = itertools.cycle(shares)
         utterance = Utterance(request, text, None, lambda: Backlog(is_crowd, is_steady, next(shares)))
         made = [utterance.step(0)]
@@ -120,6 +120,18 @@ def test_in_a_crowd_the_first_clause_is_planned_alone_unless_there_is_a_seed(pie
     assert [word.span for encoded in crowded for word, _ in encoded.words] == [w.span for p in calm for w, _ in p.words]
 
 
+def test_each_flush_gets_its_first_moment_in_a_step_of_its_own():
+    text = IncomingText(1000)
+    utterance = Utterance(parse_request({}, VoiceRegistry(None, None, 1)), text, None, Backlog)
+    for fragment in ("The first train of the morning", " leaves from the second platform"):
+        text.add(fragment)
+        text.flush()
+        utterance.read()
+        assert 0 < utterance.step(0).seconds < 0.7
+        while not utterance.must_wait:
+            utterance.step(0)
+
+
 def test_spare_threads_change_neither_audio_nor_times(pieces):
     text = " ".join(f"Gate {number} is open." for number in range(20))
     made = [pieces(text, seed=1, shares=shares) for shares in ([1], [3], [2, 2, 2, 2, 2, 1, 1])]
@@ -136,6 +148,7 @@ def test_spare_threads_change_neither_audio_nor_times(pieces):
         ("Well, well; it is 4.50, or so. 一二五，啊啊啊！", {"speed": 1.37, "pitch": 2}),
         ('<speak><prosody rate="60%">One, two</prosody> three<break time="9s"/><mark name="a"/></speak>', {"speed": 4}),
         ("Go on, then.\n\n" * 16, {"speed": 0.4}),
+        ("One, two. Three. 四五六。", {"sample_rate": 11_025}),
     ],
 )
 def test_flac_gives_its_true_length_with_its_first_moment_of_audio(pieces, voice, text, fields):

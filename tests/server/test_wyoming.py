@@ -59,6 +59,15 @@ def test_nothing_to_say_is_a_short_silence(server):
     assert samples_in(whole) == samples_in(streamed[:-1]) == 4800
 
 
+def test_a_sample_rate_may_be_asked_for(server):
+    usual, low = talk(
+        server, *((Event("synthesize", {"text": "Hi.", "sample_rate": r}), "audio-stop") for r in (None, 8000))
+    )
+    chunks = [AudioChunk.from_event(event) for event in low[1:-1]]
+    assert {each.rate for each in (AudioStart.from_event(low[0]), *chunks)} == {8000}
+    assert 3 * sum(chunk.samples for chunk in chunks) == samples_in(usual)
+
+
 def test_one_shot_in_each_voice_on_one_connection(server):
     cases = [
         (Synthesize("It is **7:45**."), "wren", "It is 7:45."),

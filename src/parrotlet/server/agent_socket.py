@@ -20,12 +20,12 @@ from parrotlet.server.request import (
     required,
 )
 from parrotlet.server.scheduler import Scheduler
-from parrotlet.server.settings import RATE
 from parrotlet.server.utterance import EncodedChunk
 from parrotlet.synthesis.subtitles import TimedWord, subtitles_of
 from parrotlet.text.words import Word
 
 SUBPROTOCOL = "parrotlet"
+_FORMATS = ("pcm", "ulaw", "alaw")  # the others hold back the end of what they are given
 
 
 async def serve_agent(scheduler: Scheduler, socket: WebSocket) -> None:
@@ -59,9 +59,12 @@ class _Conversation:
 
     async def _handle(self, fields: Fields) -> None:
         required(fields, "type", str)
-        match choice(fields, "type", ("text", "end", "cancel", "options")):
+        match choice(fields, "type", ("text", "flush", "end", "cancel", "options")):
             case "text":
                 await self._add(required(fields, "text", str))
+            case "flush":
+                if self._text:
+                    self._text.flush()
             case "end":
                 await self._add("")
                 self._end()
@@ -70,7 +73,8 @@ class _Conversation:
                 await self._tell("cancelled", self._count)
             case "options":
                 wants_subtitles = bool(optional(fields, "subtitles", bool))
-                self._request, self._wants_subtitles = parse_request(fields, self._scheduler.registry), wants_subtitles
+                self._request = parse_request(fields, self._scheduler.registry).with_format(fields, _FORMATS)
+                self._wants_subtitles = wants_subtitles
 
     async def _add(self, fragment: str) -> None:
         scheduler = self._scheduler
@@ -121,7 +125,7 @@ class _Conversation:
 
         try:
             async with self._turn:
-                await self._tell("start", number, rate=RATE, voice=request.voice.name)
+                await self._tell("start", number, rate=request.rate, format=request.kind, voice=request.voice.name)
                 try:
                     await self._scheduler.speak("websocket", request, text, deliver)
                 except ConnectionError:

@@ -23,6 +23,7 @@ MODELS = [
 ]
 
 _BODY_SECONDS = 30
+_SUBTYPES = {"mp3": "mpeg", "ulaw": "PCMU", "alaw": "PCMA"}
 _ERROR_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
 
@@ -38,7 +39,8 @@ def error_response(refusal: RequestError) -> Response:
 def voice_listing(registry: VoiceRegistry) -> list[Fields]:
     """Each speaker is listed as a voice too, for clients that know nothing of speakers."""
     return [
-        {"id": name, "name": name, "language": voice.language, "description": voice.file.manifest.description}
+        {"id": name, "name": name, "language": voice.language}
+        | {"gender": voice.file.manifest.gender, "description": voice.file.manifest.description}
         for voice in registry.voices.values()
         for name in (voice.name, *(f"{voice.name}:{speaker}" for speaker in voice.speakers))
     ]
@@ -98,9 +100,8 @@ class _Reply:
     def __init__(self, scheduler: Scheduler, fields: Fields, scope: Scope, receive: Receive, send: Send) -> None:
         self._scheduler, self._scope, self._receive, self._send = scheduler, scope, receive, send
         self._text = scheduler.whole_text(required(fields, "input", str), "input")
-        self._request = parse_request(fields, scheduler.registry)._replace(
-            kind=choice(fields, "response_format", FORMATS), is_streamed=optional(fields, "stream", bool) is not False
-        )
+        request = parse_request(fields, scheduler.registry).with_format(fields, FORMATS)
+        self._request = request._replace(is_streamed=optional(fields, "stream", bool) is not False)
         self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
         for ignored in ("model", "instructions"):
             optional(fields, ignored, str)
@@ -137,7 +138,8 @@ class _Reply:
     async def _write(self, body: bytes, *, is_last: bool) -> None:
         if not self._has_begun:
             self._has_begun = True
-            kind = "text/event-stream" if self._as_events else f"audio/{self._request.kind.replace('mp3', 'mpeg')}"
+            kind = self._request.kind
+            kind = "text/event-stream" if self._as_events else f"audio/{_SUBTYPES.get(kind, kind)}"
             # The last asks nginx not to gather the reply before passing it on.
             headers = [(b"content-type", kind.encode()), (b"cache-control", b"no-store"), (b"x-accel-buffering", b"no")]
             headers += [(b"content-length", b"%d" % len(body))] * is_last

@@ -9,14 +9,18 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+from parrotlet.audio.encoding import default_rate, stored_rate
+from parrotlet.audio.ffmpeg import require_ffmpeg
+from parrotlet.audio.resample import checked_rate
 from parrotlet.documents import MARKUPS
 from parrotlet.server.errors import RequestError, blaming
+from parrotlet.server.settings import RATE
 from parrotlet.server.voices import VoiceRegistry
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.languages import Given, all_languages, find_language
 from parrotlet.text.lexicon import Lexicon
-from parrotlet.text.script import Cue
+from parrotlet.text.script import FLUSH, Cue
 
 Fields = dict[str, Any]
 _Value = TypeVar("_Value")
@@ -66,11 +70,23 @@ class SpeechRequest(NamedTuple):
     markup: str
     language: str | None
     entries: dict[str, str]
+    eager: bool = False
     kind: str = "pcm"
     """The audio format."""
+    rate: int = RATE
     is_streamed: bool = True
     script: Sequence[Cue] | None = None
     """The text with its markup read already, if it has been."""
+
+    def with_format(self, fields: Fields, kinds: Sequence[str]) -> "SpeechRequest":
+        """With the format and sample rate that the fields ask for. The first of `kinds` is the default."""
+        kind, rate = choice(fields, "response_format", kinds), optional(fields, "sample_rate", float)
+        if kind == "aac":
+            with blaming("response_format"):
+                require_ffmpeg("AAC")
+        with blaming("sample_rate"):
+            rate = default_rate(kind, RATE) if rate is None else stored_rate(kind, checked_rate(fields["sample_rate"]))
+        return self._replace(kind=kind, rate=rate)
 
     def lexicon(self, servers: Lexicon | None) -> Lexicon | None:
         if not self.entries:
@@ -97,7 +113,8 @@ def parse_request(fields: Fields, registry: VoiceRegistry) -> SpeechRequest:
 
     # Chat programs send Markdown without saying so, and plain prose reads the same either way.
     markup = choice(fields, "markup", sorted(MARKUPS, key=lambda each: each != "markdown"))
-    return SpeechRequest(served, Delivery(**chosen), markup, language_of(fields), _entries(fields))
+    eager = bool(optional(fields, "eager", bool))
+    return SpeechRequest(served, Delivery(**chosen), markup, language_of(fields), _entries(fields), eager)
 
 
 def language_of(fields: Fields) -> str | None:
@@ -148,7 +165,8 @@ class IncomingText:
         self.ended = False
         self._max_characters, self._param = max_characters, param
         self._fragments: list[str] = []
-        self._unread: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._unread: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._flushed_characters = 0
 
     def add(self, fragment: str) -> None:
         """Does nothing after the end, which comes early if the request fails."""
@@ -161,8 +179,14 @@ class IncomingText:
         self._fragments.append(fragment)
         self._unread.put(fragment)
 
+    def flush(self) -> None:
+        """Repeats are dropped, so that the limit on characters bounds the queue."""
+        if self.characters > self._flushed_characters:
+            self._flushed_characters = self.characters
+            self._unread.put(FLUSH)
+
     def end(self) -> None:
-        self._unread.put("")
+        self._unread.put(None)
         self.ended = True
 
     def __str__(self) -> str:
@@ -170,7 +194,7 @@ class IncomingText:
 
     def __iter__(self) -> Iterator[str]:
         try:
-            while fragment := self._unread.get(timeout=PATIENCE_SECONDS):
+            while (fragment := self._unread.get(timeout=PATIENCE_SECONDS)) is not None:
                 yield fragment
         except queue.Empty:
             raise RequestError(f"no more text came for {PATIENCE_SECONDS} seconds", "timeout", status=408) from None

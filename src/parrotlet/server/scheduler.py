@@ -26,6 +26,9 @@ STALL_SECONDS = 60
 _BATCHING_WORKERS = (64, 16)
 # These load what each language loads on demand.
 _WARM_UP = "On May 4, 1999, at 3 p.m., Dr. Zorblatt read **12%** of it for $5. 他在2020年还了3.5元。"
+_WARM_UP_RATE = 8000  # and this the resampler
+MAX_AAC_REQUESTS = 32
+"""Each has an ffmpeg process of its own."""
 
 
 class Scheduler:
@@ -38,16 +41,18 @@ class Scheduler:
         self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon, settings.encoding)
         # A slow voice's step takes seconds, so those have workers apart.
         self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, threads))
+        self._aac_requests = 0
         self.metrics = Metrics()
         self.metrics.under_way.set_function(lambda: len(self.under_way))
         self.metrics.waiting.set_function(lambda: self._fast_workers.waiting + self._slow_workers.waiting)
 
     def warm_up(self) -> None:
         for kind in FORMATS:
-            Encoder(kind, RATE).close()
+            if kind != "aac":
+                Encoder(kind, RATE).close()
         for voice in self.registry.voices.values():
             if voice.is_light:
-                request = parse_request({"voice": voice.name}, self.registry)
+                request = parse_request({"voice": voice.name}, self.registry)._replace(rate=_WARM_UP_RATE)
                 utterance = Utterance(request, self.whole_text(_WARM_UP), None, Backlog)
                 while not utterance.step(0).is_last:
                     pass
@@ -84,12 +89,18 @@ class Scheduler:
     ) -> None:
         """Makes a chunk only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
-        workers = self._slow_workers if self.registry.may_be_slow(request.voice, str(text)) else self._fast_workers
+        is_aac = request.kind == "aac"  # whose steps wait for ffmpeg
+        if is_aac and self._aac_requests >= MAX_AAC_REQUESTS:
+            message = f"the server is busy with {MAX_AAC_REQUESTS} requests for aac: try again, or choose mp3"
+            raise RequestError(message, "rate_limit_exceeded", status=429)
+        is_slow = is_aac or self.registry.may_be_slow(request.voice, str(text), request.script or ())
+        workers = self._slow_workers if is_slow else self._fast_workers
         utterance = Utterance(request, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
         began = runs_dry = loop.time()
         first_audio, skipped, outcome = None, 0, None
+        self._aac_requests += is_aac
         try:
             while outcome is None:
                 if utterance.must_wait:
@@ -116,7 +127,9 @@ class Scheduler:
             outcome = "cancelled"
             raise
         finally:
+            self._aac_requests -= is_aac
             text.end()
+            utterance.close()
             reader.shutdown(wait=False)
             if outcome == "done" and (report := utterance.omissions.report(quote=False)):
                 self.metrics.warnings.inc()

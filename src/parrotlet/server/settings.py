@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 RATE = 24_000
-"""Of all audio that is served, whatever the voice's own. OpenAI's clients assume it."""
+"""Of audio for a request that names no rate, whatever the voice's own. OpenAI's clients assume it."""
 WYOMING_PORT = 10_200
 
 

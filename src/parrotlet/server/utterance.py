@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parrotlet.audio.encoding import Encoder
+from parrotlet.audio.resample import resampled_count
 from parrotlet.documents import is_ssml, script_of
 from parrotlet.errors import NothingToSayError
 from parrotlet.server.request import IncomingText, SpeechRequest
@@ -28,11 +29,11 @@ from parrotlet.threads import in_order
 
 _LOW_LATENCY_SECONDS = 0.2  # a listener with less in hand gets the start of a sentence before the rest is made
 _SHORT_WORDS = 12
-_LEAST_SAMPLES = RATE // 8  # worth a step of its own
-_MOST_SAMPLES, _RATION_SAMPLES = 10 * RATE, RATE // 2  # to encode in a step
+_LEAST_SECONDS = 0.125  # worth a step of its own
+_MOST_SAMPLES, _RATION_SECONDS = 10 * RATE, 0.5  # to encode in a step
 _COSTLY_FORMATS = ("mp3", "opus")
-_COUNTED_SAMPLES = 5 * RATE  # in a step
-_MOST_HELD_SECONDS = 600  # bounds the memory that a request may take
+_COUNTED_SECONDS = 5  # in a step
+_MOST_HELD_SAMPLES = 600 * RATE  # bounds the memory that a request may take
 _LEAST_CLAUSE_WORDS = 4
 _READ_FIRST_CHARACTERS = 200  # so that a header can tell all that is skipped; more would delay the first audio
 _WORDLESS_SECONDS = 0.2
@@ -100,7 +101,7 @@ class Utterance:
         self._segment: Segment | None = None
         self._unbegun: Iterator[Speech] | None = None
         """The speech of that segment."""
-        self._has_ended = False
+        self._has_ended = self._is_closed = self._is_awaited = False
         self._chunks: Iterator[Speech] | None = None
         self._readings: dict[Span, Word] = {}
         self._voice = request.voice.router.primary
@@ -108,14 +109,19 @@ class Utterance:
         self._is_held = not request.is_streamed
         sentences = _sentences_of(request, text, lexicon, backlog, self.omissions)
         self._schedule = _Schedule(lambda: backlog().share if text.ended else 1)  # only text at hand can be read ahead
-        self._coming = request.voice.segments(sentences, request.delivery, self._schedule, RATE)
+        self._coming = request.voice.segments(sentences, request.delivery, self._schedule, request.rate)
         # libsndfile cannot read a FLAC of unknown length, valid though it is. So that is counted first, or waited for.
         self._counting = self._count() if request.kind == "flac" and request.is_streamed else iter(())
 
     @functools.cached_property
     def _encoder(self) -> Encoder:
         """Opened by a worker, since that would hold up the event loop."""
-        return Encoder(self._request.kind, RATE)
+        return Encoder(self._request.kind, self._request.rate)
+
+    def close(self) -> None:
+        """Drops the encoder, which may be a process, without waiting for the collector. A step may be under way."""
+        self._is_closed = True
+        vars(self).pop("_encoder", None)
 
     @property
     def must_wait(self) -> bool:
@@ -140,38 +146,45 @@ class Utterance:
             marks += chunk.marks
             skipped += chunk.skipped
 
-        most = _MOST_SAMPLES
+        most, rate = _MOST_SAMPLES, self._request.rate
         if self._request.kind in _COSTLY_FORMATS and self._backlog().is_crowd:  # all get a little before any gets much
-            most = min(max(round(seconds_in_hand * RATE), _RATION_SAMPLES), most)
+            most = min(round(max(seconds_in_hand, _RATION_SECONDS) * rate), most)
         samples, self._unencoded = self._unencoded[:most], self._unencoded[most:]
-        self._encoder.add(samples)
-        self.seconds += len(samples) / RATE
+        encoder = self._encoder
+        if self._is_closed:  # meanwhile
+            self.close()
+        encoder.add(samples)
+        self.seconds += len(samples) / rate
         if is_last := self._has_ended and not len(self._unencoded):
-            self._encoder.close()
-        is_given = is_last or not self._is_held or self.seconds > _MOST_HELD_SECONDS
-        audio = self._encoder.take() if is_given else b""
-        return EncodedChunk(audio, len(samples) / RATE, words, marks, skipped, is_last, voices)
+            encoder.close()
+        is_given = is_last or not self._is_held or self.seconds * rate > _MOST_HELD_SAMPLES
+        audio = encoder.take() if is_given else b""
+        return EncodedChunk(audio, len(samples) / rate, words, marks, skipped, is_last, voices)
 
     def _count(self) -> Iterator[EncodedChunk]:
         """Finds the length of the whole, at a sixth of the cost of speaking it. Each empty chunk ends a step."""
         self._schedule.segments, segments = itertools.tee(self._schedule.segments)
         count = counted_before = 0
+        rate = self._request.rate
         for segment in segments:
             if not isinstance(engine := segment.voice.engine, Countable):
                 self._is_held = True
                 return
-            count += round(segment.silence_seconds * RATE)
-            count += engine.sample_count(segment.words) if segment.words else 0
-            if count - counted_before > _COUNTED_SAMPLES:
+            count += round(segment.silence_seconds * rate)
+            count += (
+                resampled_count(engine.sample_count(segment.words), segment.voice.rate, rate) if segment.words else 0
+            )
+            if count - counted_before > _COUNTED_SECONDS * rate:
                 counted_before = count
                 yield EncodedChunk(b"", 0, [], [], [], is_last=False)
         self._encoder.sample_count = count
 
     def _enough(self, *, low_latency: bool) -> Iterator[Speech]:
-        while len(self._unencoded) < _LEAST_SAMPLES and (chunk := self._chunk(low_latency)):
+        self._is_awaited = not self.seconds
+        while len(self._unencoded) < _LEAST_SECONDS * self._request.rate and (chunk := self._chunk(low_latency)):
             yield chunk
-        # What is left of a segment, or the end, is not worth a step.
-        if self._request.voice.is_light and self._chunks and (self.seconds or not self._schedule.low_latency):
+        # What is left of a segment, or the end, is not worth a step, unless someone is waiting for its start.
+        if self._request.voice.is_light and self._chunks and not (self._is_awaited and self._schedule.low_latency):
             yield from self._chunks
             self._chunks = None
             if self._text.ended:
@@ -188,6 +201,7 @@ class Utterance:
             # In a steady queue, making a short segment in two steps costs everyone more than it saves its listener.
             is_queued = len(self._segment.words) <= _SHORT_WORDS and self._backlog().is_steady
             self._schedule.low_latency = low_latency and not is_queued
+            self._is_awaited = self._is_awaited or self._segment.is_awaited
             self._chunks, self._segment = self._unbegun, None
         return chunk
 
@@ -202,8 +216,10 @@ def _sentences_of(
     """What is wrong with a text that is all here comes out first, while a reply can still say so."""
     if request.script is None and text.ended and is_ssml(str(text), request.markup):
         collections.deque(script_of(str(text), request.markup), maxlen=0)
-    script = script_of(text, request.markup) if request.script is None else request.script
-    sentences = read_script(script, request.language, request.voice.language, request.lexicon(lexicon))
+    script = script_of(text, request.markup, eager=request.eager) if request.script is None else request.script
+    sentences = read_script(
+        script, request.language, request.voice.language, request.lexicon(lexicon), eager=request.eager
+    )
     sentences = omissions.counting(sentences)
     if text.ended and text.characters <= _READ_FIRST_CHARACTERS:
         sentences = iter(list(sentences))

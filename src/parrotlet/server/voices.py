@@ -3,7 +3,7 @@
 import itertools
 import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from parrotlet.errors import InputError
@@ -12,6 +12,7 @@ from parrotlet.synthesis.engine import Backend
 from parrotlet.synthesis.families import engine_kind
 from parrotlet.synthesis.routing import LoadedEngine
 from parrotlet.synthesis.voice import Voice
+from parrotlet.text.script import Cue, Passage
 from parrotlet.voices.catalogue import bundled_names, bundled_voice, default_voice, find_voice
 from parrotlet.voices.file import Manifest, VoiceFile
 
@@ -55,9 +56,10 @@ class VoiceRegistry:
         names = ", ".join(list(self.voices)[:_NAMES_IN_A_MESSAGE]) + ", …" * (len(self.voices) > _NAMES_IN_A_MESSAGE)
         raise RequestError(f"unknown voice {reprlib.repr(name)}: choose from {names}", "unknown_voice", "voice")
 
-    def may_be_slow(self, voice: Voice, text: str) -> bool:
-        """Whether the voice is slow, or the text seems to name a slow one in SSML."""
-        tags = "".join(re.findall("<voice[^<>]*", text.lower()))
+    def may_be_slow(self, voice: Voice, text: str, script: Iterable[Cue]) -> bool:
+        """Whether the voice is slow, or the text's SSML or its script seems to name a slow one."""
+        named = {cue.manner.voice or "" for cue in script if isinstance(cue, Passage)}
+        tags = "".join([*named, *re.findall("(?i)<voice[^<>]*", text)]).lower()
         return not voice.is_light or (
             bool(tags) and any(name in tags for name, each in self.voices.items() if not each.is_light)
         )

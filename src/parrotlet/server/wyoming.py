@@ -22,11 +22,9 @@ from parrotlet.server.request import (
     required,
 )
 from parrotlet.server.scheduler import Scheduler
-from parrotlet.server.settings import RATE
 from parrotlet.server.utterance import EncodedChunk
 from parrotlet.server.voices import VoiceRegistry
 
-_AUDIO = {"rate": RATE, "width": 2, "channels": 1}
 _CHUNK_BYTES = 8192
 _LINGER_SECONDS = 2  # closing with input unread would reset the connection, and lose the error
 
@@ -114,11 +112,12 @@ class _Connection:
         return self._scheduler.admit(lambda: self._reply(request, text, ending))
 
     async def _reply(self, request: SpeechRequest, text: IncomingText, ending: bytes) -> None:
-        opening = [_event("audio-start", _AUDIO)]
+        audio = {"rate": request.rate, "width": 2, "channels": 1}
+        opening = [_event("audio-start", audio)]
 
         async def deliver(encoded: EncodedChunk) -> None:
             starts = range(0, len(encoded.audio), _CHUNK_BYTES)
-            events = [_event("audio-chunk", _AUDIO, encoded.audio[start : start + _CHUNK_BYTES]) for start in starts]
+            events = [_event("audio-chunk", audio, encoded.audio[start : start + _CHUNK_BYTES]) for start in starts]
             await self._write(b"".join([*opening, *events, *[_event("audio-stop", {}), ending] * encoded.is_last]))
             opening.clear()
 
@@ -157,7 +156,8 @@ def _request(data: Fields, registry: VoiceRegistry) -> SpeechRequest:
     if not name and (language := language_of(voice)):
         name = registry.speaking(language).name
     markup = "ssml" if choice(data, "text_format", ("text", "ssml")) == "ssml" else None
-    return parse_request({"voice": name, "speaker": voice.get("speaker"), "markup": markup}, registry)
+    request = parse_request({"voice": name, "speaker": voice.get("speaker"), "markup": markup}, registry)
+    return request.with_format(data, ["pcm"])  # the protocol carries only PCM, at any rate, and allows more fields
 
 
 def _info(registry: VoiceRegistry) -> Fields:
