@@ -14,6 +14,7 @@ from parrotlet.synthesis.book import record_book
 from parrotlet.synthesis.book_folder import STATE_NAME
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.text.lexicon import Lexicon
+from parrotlet.voices.catalogue import bundled_voice
 
 TEXT = "---\ntitle: Birds\nauthor: A. Writer\n---\n# Wren\nIt sings.\n# Finch\nIt eats seed.\n"
 WREN, FINCH = "01 Wren.flac", "02 Finch.flac"
@@ -223,3 +224,23 @@ def test_nothing_to_say_makes_no_folder(run, folder):
     with pytest.raises(NothingToSayError):
         run("* * *")
     assert not folder.exists()
+
+
+def test_a_folder_begun_at_the_voices_own_level_is_finished_at_it(run, folder, wren):
+    run(seed=3)
+    state = json.loads((folder / STATE_NAME).read_text())
+    for recipes in state["files"].values():
+        recipes.update({digest: recipe.split()[0] for digest, recipe in recipes.items()})  # as 0.2.0 wrote them
+    (folder / STATE_NAME).write_text(json.dumps(state))
+    (folder / FINCH).unlink()
+    assert run(seed=3) == [FINCH]
+    plain = wren.say("# Finch\nIt eats seed.\n", markup="markdown", seed=3)
+    np.testing.assert_allclose(soundfile.read(folder / FINCH)[0], plain.samples, atol=1e-4)
+
+
+def test_a_dialogue_voice_redoes_only_chapters_with_dialogue(run, voice, tmp_path):
+    text = TEXT.replace("It sings.", "“Sing,” it said.")
+    shutil.copy(bundled_voice("finch").path, tmp_path / "mine.voice")
+    run(text)
+    assert run(text, dialogue_voice=voice.router.add(tmp_path / "mine.voice")) == [WREN]
+    assert run(text, dialogue_voice=voice.router.add("finch")) == []

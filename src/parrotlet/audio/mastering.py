@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -13,6 +14,7 @@ TARGET_LUFS = -19.0
 _PEAK = 10 ** (-4.5 / 20)  # lossy coding and the peaks between samples add to it, and the sum must stay under -3 dB
 _MEASURED_SECONDS = 60
 _MOST_GAIN = 16
+_MOST_MADE_UP = 1.25  # for the loudness that the limiter takes
 # The two filters of ITU-R BS.1770's K-weighting at 48 kHz, as numerator and denominator.
 _K_WEIGHTING = (
     ((1.53512485958697, -2.69169618940638, 1.19839281085285), (1, -1.69065929318241, 0.73248077421585)),
@@ -30,14 +32,21 @@ def mastered(pieces: Iterable[Samples], rate: int, volume: float = 1.0) -> Itera
         opening.append(piece)
         if (count := count + len(piece)) >= _MEASURED_SECONDS * rate:
             break
-    power = _gated_power(opening, rate)
-    gain = min(volume * (10 ** ((TARGET_LUFS + 0.691) / 10) / power) ** 0.5, _MOST_GAIN) if power else 1.0
+    target, gain = volume**2 * 10 ** ((TARGET_LUFS + 0.691) / 10), 1.0
+    if power := _gated_power(opening, rate):
+        gain = min((target / power) ** 0.5, _MOST_GAIN)
+        lost = gain**2 * power / (_gated_power(_amplified(opening, gain), rate) or math.inf)
+        gain *= min(max(lost, 1) ** 0.6, _MOST_MADE_UP)  # more than it lost, since the limiter takes some of this too
     pieces, opening = itertools.chain(iter(opening), pieces), []
+    yield from _amplified(pieces, gain)
+
+
+def _amplified(pieces: Iterable[Samples], gain: float) -> Iterator[Samples]:
     for piece in limited(piece * np.float32(gain * CEILING / _PEAK) for piece in pieces):
         yield piece * np.float32(_PEAK / CEILING)
 
 
-def _gated_power(pieces: list[Samples], rate: int) -> float:
+def _gated_power(pieces: Iterable[Samples], rate: int) -> float:
     """As BS.1770 has it: of blocks of 0.4 s that overlap by three quarters, without the quiet ones."""
     step = rate // 10
     powers: list[float] = []
