@@ -10,7 +10,7 @@ from parrotlet.documents.subtitles import read_subtitles
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.dubbing import dub
 from parrotlet.synthesis.narration import Narration
-from parrotlet.synthesis.subtitles import _clock
+from parrotlet.synthesis.subtitles import clock
 
 LINE = "The tide came in over the flats, and the birds rose."
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error::parrotlet.ParrotletWarning")
 
 
 def srt(*cues):
-    return "".join(f"{n}\n{_clock(start)} --> {_clock(end)}\n{text}\n\n" for n, (start, end, text) in enumerate(cues, 1))
+    return "".join(f"{n}\n{clock(start)} --> {_clock(end)}\n{text}\n\n" for n, (start, end, text) in enumerate(cues, 1))
 
 
 @pytest.fixture
