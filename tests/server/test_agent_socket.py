@@ -41,6 +41,9 @@ def test_fragments_give_the_librarys_audio_and_times(server, wren, said, size):
     words = [word for message in middle for word in message["words"]]
     expected = wren.say(TEXT, speed=1.2, markup="markdown").words
     assert [(TEXT[slice(*w["span"])], w["start"]) for w in words] == [(w.written, round(w.start, 3)) for w in expected]
+    phones = [[(p.symbol, p.viseme, round(p.start, 3), round(p.end, 3)) for p in word.phones] for word in expected]
+    assert [[(p["symbol"], p["viseme"], p["start"], p["end"]) for p in word["phones"]] for word in words] == phones
+    assert words[2]["phones"][0]["viseme"] == "FF"
     assert words[3]["pronunciation"] == "T R EY1 N"
     assert [each["written"] for message in middle for each in message["skipped"]] == ["🙂"]
     assert done["seconds"] == pytest.approx(len(audio) / 48_000, abs=0.001)

@@ -99,6 +99,17 @@ def test_events_carry_the_same_audio(client, said):
     assert done == {"type": "speech.audio.done", "usage": usage}
 
 
+def test_events_carry_words_and_visemes_on_request(client, wren):
+    stream = speak(client, stream_format="sse", words=True, sample_rate=8000)
+    events = [json.loads(event.removeprefix(b"data: ")) for event in stream.split(b"\n\n")[:-1]]
+    assert [event["type"] for event in events[:2]] == ["speech.words", "speech.audio.delta"]
+    words = [word for event in events for word in event.get("words", [])]
+    expected = wren.say(TEXT, seed=1, sample_rate=8000).words
+    assert [[(phone["viseme"], phone["start"]) for phone in word["phones"]] for word in words] == [
+        [(phone.viseme, round(phone.start, 3)) for phone in word.phones] for word in expected
+    ]
+
+
 @pytest.mark.parametrize(
     ("text", "fields", "same_as", "options"),
     [
@@ -208,6 +219,7 @@ def test_the_client_raises_its_own_error(client):
         ("response_format", ["ogg", 5]),
         ("sample_rate", [0, -8000, 8000.5, "8000", True, 10**7, 10**400, float("nan"), float("inf")]),
         ("stream_format", ["json"]),
+        ("words", [True, "yes"]),
         ("stream", ["no"]),
         ("model", [5]),
         ("markup", ["epub"]),

@@ -22,7 +22,6 @@ from parrotlet.server.request import (
 from parrotlet.server.scheduler import Scheduler
 from parrotlet.server.utterance import EncodedChunk
 from parrotlet.synthesis.subtitles import TimedWord, subtitles_of
-from parrotlet.text.words import Word
 
 SUBPROTOCOL = "parrotlet"
 _FORMATS = ("pcm", "ulaw", "alaw")  # the others hold back the end of what they are given
@@ -112,14 +111,8 @@ class _Conversation:
             nonlocal seconds
             seconds += encoded.seconds
             words.extend(timed for timed, _ in encoded.words)
-            if encoded.words or encoded.marks or encoded.skipped:
-                await self._tell(
-                    "words",
-                    number,
-                    words=[_described(*word) for word in encoded.words],
-                    marks=[mark._asdict() for mark in encoded.marks],
-                    skipped=[each._asdict() for each in encoded.skipped],
-                )
+            if annotations := encoded.annotations():
+                await self._tell("words", number, **annotations)
             if encoded.audio:
                 await self._send({"bytes": encoded.audio})
 
@@ -152,8 +145,3 @@ class _Conversation:
             await self._socket.send({"type": "websocket.send", **content})
         except (WebSocketDisconnect, RuntimeError):  # the second, once the socket is known to be closed
             raise ConnectionResetError from None
-
-
-def _described(timed: TimedWord, word: Word) -> Fields:
-    times = {"start": round(timed.start, 3), "end": round(timed.end, 3)}
-    return timed._asdict() | times | {"pronunciation": word.pronunciation, "guessed": word.guessed}

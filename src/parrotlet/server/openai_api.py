@@ -103,6 +103,9 @@ class _Reply:
         request = parse_request(fields, scheduler.registry).with_format(fields, FORMATS)
         self._request = request._replace(is_streamed=optional(fields, "stream", bool) is not False)
         self._as_events = choice(fields, "stream_format", ("audio", "sse")) == "sse"
+        self._wants_words = optional(fields, "words", bool)
+        if self._wants_words and not self._as_events:
+            raise RequestError('words come only in events: add "stream_format": "sse"', param="words")
         for ignored in ("model", "instructions"):
             optional(fields, ignored, str)
         self._has_begun = False
@@ -127,6 +130,8 @@ class _Reply:
         self._words += len(encoded.words)
         if self._as_events and body:
             body = b'data: {"type": "speech.audio.delta", "audio": "%b"}\n\n' % base64.b64encode(body)
+        if self._wants_words and (annotations := encoded.annotations()):
+            body = _event({"type": "speech.words"} | annotations) + body
         if self._as_events and encoded.is_last:
             read, said = self._text.characters, self._words
             usage = {"input_tokens": read, "output_tokens": said, "total_tokens": read + said}

@@ -13,14 +13,14 @@ from parrotlet.audio.encoding import Encoder
 from parrotlet.audio.resample import resampled_count
 from parrotlet.documents import is_ssml, script_of
 from parrotlet.errors import NothingToSayError
-from parrotlet.server.request import IncomingText, SpeechRequest
+from parrotlet.server.request import Fields, IncomingText, SpeechRequest
 from parrotlet.server.settings import RATE
 from parrotlet.server.workers import Backlog
 from parrotlet.synthesis.engine import Countable, SegmentAudio
 from parrotlet.synthesis.pipeline import Job, finished_job, render
 from parrotlet.synthesis.routing import LoadedEngine, Segment
 from parrotlet.synthesis.speech import Speech
-from parrotlet.synthesis.subtitles import TimedMark, TimedWord
+from parrotlet.synthesis.subtitles import TimedMark, TimedWord, fields_of
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.reader import read_script
 from parrotlet.text.skipped import Omissions
@@ -50,6 +50,15 @@ class EncodedChunk(NamedTuple):
     is_last: bool
     voices: Sequence[LoadedEngine] = ()
     """Which says each of the words."""
+
+    def annotations(self) -> Fields | None:
+        """The words with their phones, the marks and what was skipped, for JSON. None if there are none."""
+        words = [
+            fields_of(timed) | {"pronunciation": word.pronunciation, "guessed": word.guessed}
+            for timed, word in self.words
+        ]
+        marks, skipped = [mark._asdict() for mark in self.marks], [each._asdict() for each in self.skipped]
+        return {"words": words, "marks": marks, "skipped": skipped} if words or marks or skipped else None
 
 
 class _Schedule:
