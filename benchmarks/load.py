@@ -1,8 +1,9 @@
 """Put `parrotlet serve` under load, beside Piper's HTTP server and hibari, and print the tables of the README here.
 
-    python benchmarks/load.py PEERS_PYTHON PIPER_MODEL.onnx [throughput] [listeners] [fairness] [soak] [piper]
+    python benchmarks/load.py PEERS_PYTHON [throughput] [listeners] [flush] [fairness] [soak] [--piper MODEL.onnx]
 
-PEERS_PYTHON is the interpreter of an environment with `hibari-tts[fast]` and `piper-tts[http]`. It needs Linux.
+PEERS_PYTHON is the interpreter of an environment with `hibari-tts[fast]`, and for `--piper` with `piper-tts[http]`.
+It needs Linux. To measure another version's server, put its `src` on PYTHONPATH.
 """
 
 import argparse
@@ -27,6 +28,13 @@ from speed import ENVIRONMENT, HERE, WARM_UP
 
 TEXTS = {name: (HERE / f"texts/{name}.txt").read_text("utf-8").splitlines() for name in ("prompts", "paragraphs")}
 FORMATS = ("pcm", "wav", "flac", "mp3", "opus")
+OPENING_CLAUSES = [
+    "When you reach the old station,",
+    "If the light is still red after a minute,",
+    "As far as I can tell,",
+    "Since your flight now leaves an hour later than planned,",
+    "Before we go any further,",
+]
 CLIENTS, LISTENERS = 32, 100
 # Enough for two or three seconds of PCM. The costly formats get half as many.
 REQUESTS = {"prompts": 960, "paragraphs": 120}
@@ -73,6 +81,10 @@ class Server:
     def threads(self):
         return sorted(int(task.name) for task in Path(f"/proc/{self.process.pid}/task").iterdir())
 
+    def cpu_seconds(self):
+        tasks = (Path(f"/proc/{self.process.pid}/task/{thread}/schedstat") for thread in self.threads())
+        return sum(int(task.read_text().split()[0]) for task in tasks) / 1e9
+
     def pin_workers(self):
         """Beside other jobs, Linux is apt to leave both workers on one core. They follow the main thread."""
         for core, worker in zip(os.sched_getaffinity(0), self.threads()[1:], strict=False):
@@ -112,11 +124,11 @@ def row(*cells):
 
 
 async def rate_of(server, texts, kind):
-    """Seconds of audio a second, requests a second, and the generator's share of a core."""
-    began, spent = time.perf_counter(), time.process_time()
+    """Seconds of audio a second, requests a second, and the server's CPU seconds for each request."""
+    began, spent = time.perf_counter(), server.cpu_seconds()
     await server.crowd(texts, lambda client, text: client.ask(server.fields(text, kind)))
     wall = time.perf_counter() - began
-    return sum(map(server.seconds.get, texts)) / wall, len(texts) / wall, (time.process_time() - spent) / wall
+    return sum(map(server.seconds.get, texts)) / wall, len(texts) / wall, (server.cpu_seconds() - spent) / len(texts)
 
 
 def hibari_rates(arguments):
@@ -135,19 +147,21 @@ def hibari_rates(arguments):
 def rate_cells(rounds):
     medians = [[statistics.median(each) for each in zip(*(run[name] for run in rounds), strict=True)] for name in TEXTS]
     return [
-        f"{audio:,.0f}×, {requests:.1f}/s" + "".join(f" ({100 * s:.0f}%)" for s in share)
-        for audio, requests, *share in medians
+        f"{audio:,.0f}×, {requests:.1f}/s" + "".join(f" ({1000 * each:.1f} ms)" for each in cpu)
+        for audio, requests, *cpu in medians
     ]
 
 
 async def throughput(server, arguments):
-    row(f"{CLIENTS} clients: times real time, requests a second (the generator's share of a core)", *TEXTS)
+    row(f"{CLIENTS} clients: times real time, requests a second (CPU time for each)", *TEXTS)
     ours, hibari = [], []
     for _ in range(arguments.rounds):
         ours.append({name: await rate_of(server, cycled(name, count), "pcm") for name, count in REQUESTS.items()})
         hibari.append(hibari_rates(arguments))
     row("hibari, in process", *rate_cells(hibari))
     row("pcm", *rate_cells(ours))
+    ratios = ([mine[name][0] / theirs[name][0] for mine, theirs in zip(ours, hibari, strict=True)] for name in TEXTS)
+    row("pcm against hibari", *(f"{statistics.median(each):.2f} times" for each in ratios))
     for kind in arguments.formats:
         if kind != "pcm":
             counts = {name: count // 2 if kind in ("mp3", "opus") else count for name, count in REQUESTS.items()}
@@ -185,9 +199,42 @@ async def listen(server, name, kind, spread_seconds, heard_seconds=None):
 async def listeners(server, arguments):
     row(f"{LISTENERS} listeners", "first audio, median", "95th percentile", "ran dry")
     await listen(server, "paragraphs", "pcm", 1)
-    await listen(server, "prompts", "pcm", 0)
     for kind in arguments.formats:
+        await listen(server, "prompts", kind, 0)
         await listen(server, "paragraphs", kind, 0, heard_seconds=4)
+
+
+async def flush(server, _):
+    """From the message that lets speech begin to the first sound. The text before it has had time to be read."""
+    from websockets.asyncio.client import connect
+
+    async def delay(agent, before, trigger):
+        await agent.send(json.dumps({"type": "text", "text": before}))
+        await asyncio.sleep(0.02)
+        began, spent = time.perf_counter(), server.cpu_seconds()
+        await agent.send(json.dumps(trigger))
+        async with asyncio.timeout(10):
+            while not isinstance(message := await agent.recv(), bytes) or not any(message):
+                pass
+        seconds = time.perf_counter() - began, server.cpu_seconds() - spent
+        await agent.send(json.dumps({"type": "cancel"}))
+        while isinstance(message := await agent.recv(), bytes) or json.loads(message)["type"] != "cancelled":
+            pass
+        return seconds
+
+    flushes = [(text, {"type": "flush"}) for text in cycled("prompts", 60)]
+    clauses = [(clause, {"type": "text", "text": " the next "}) for clause in OPENING_CLAUSES * 12]
+    row("The WebSocket's first sound", "median", "95th percentile", "server's CPU time, median")
+    async with connect(f"ws://127.0.0.1:{server.port}/v1/audio/stream", proxy=None) as agent:
+        for name, options, cases in (
+            ("after a flush", {}, flushes),
+            ("after a flush, as 8 kHz mu-law", {"response_format": "ulaw"}, flushes),
+            ("eager, after the word that follows a clause", {"eager": True}, clauses),
+        ):
+            await agent.send(json.dumps({"type": "options"} | options))
+            waits, spent = zip(*[await delay(agent, *case) for case in cases], strict=True)
+            figures = (percentile(waits, 0.5), percentile(waits, 0.95), percentile(spent, 0.5))
+            row(name, *(f"{1000 * each:.1f} ms" for each in figures))
 
 
 async def fairness(server, _):
@@ -259,31 +306,30 @@ async def soak(server, arguments):
 
 
 async def piper(arguments):
-    async with PiperServer(arguments.peers_python, "-m", "piper.http_server", "-m", arguments.piper_model) as server:
+    async with PiperServer(arguments.peers_python, "-m", "piper.http_server", "-m", arguments.piper) as server:
         counts = {"prompts": 2 * CLIENTS, "paragraphs": CLIENTS}
         row("Piper's server", *rate_cells([{n: await rate_of(server, cycled(n, c), "wav") for n, c in counts.items()}]))
         await listen(server, "prompts", "wav", 0)
 
 
 async def main():
-    parts = {part.__name__: part for part in (throughput, listeners, fairness, soak)}
+    parts = {part.__name__: part for part in (throughput, listeners, flush, fairness, soak)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peers_python")
-    parser.add_argument("piper_model")
-    parser.add_argument("parts", nargs="*", default=[*parts, "piper"])
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--piper", metavar="MODEL.onnx", help="measure Piper's server too")
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=FORMATS)
     parser.add_argument("--rounds", type=int, default=3, help="of PCM and of hibari, in turn")
     parser.add_argument("--requests", type=int, default=20_000, help="of the soak")
     parser.add_argument("--pin", action="store_true", help="give each worker a core, on a machine that is not idle")
     arguments = parser.parse_args()
     for name in arguments.parts:
-        if name == "piper":
-            await piper(arguments)
-        else:
-            async with Server(sys.executable, "-m", "parrotlet", "serve") as server:
-                if arguments.pin:
-                    server.pin_workers()
-                await parts[name](server, arguments)
+        async with Server(sys.executable, "-m", "parrotlet", "serve") as server:
+            if arguments.pin:
+                server.pin_workers()
+            await parts[name](server, arguments)
+    if arguments.piper:
+        await piper(arguments)
 
 
 if __name__ == "__main__":
