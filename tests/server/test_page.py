@@ -1,8 +1,10 @@
 """The page in headless Chromium."""
 
+import io
 import os
 import shutil
 
+import docx
 import numpy as np
 import pytest
 import soundfile
@@ -181,6 +183,20 @@ def test_a_document_has_chapters_that_follow_on_and_says_what_is_left_out(server
     until(page, "litWords[0]?.startsWith(value)", word)
     press(page, "Close the document")
     expect(page.get_by_label("Text to speak")).to_be_visible()
+
+
+def test_word_and_pdf_files_open(server, visit):
+    page = visit(server)
+    document, saved = docx.Document(), io.BytesIO()
+    document.add_paragraph("The minutes were approved.")
+    document.save(saved)
+    open_file(page, "Minutes.docx", saved.getvalue())
+    expect(page.locator("#prose")).to_have_text("The minutes were approved.")
+    expect(page.locator("#clock")).to_contain_text("≈")  # until it has been spoken
+    printed = page.context.new_page()
+    printed.set_content("<p>The meeting was closed.</p>")
+    open_file(page, "Minutes.pdf", printed.pdf())
+    expect(page.locator("#prose")).to_have_text("The meeting was closed.")
 
 
 def test_a_file_that_cannot_be_opened_is_explained_and_an_encoding_can_be_chosen(server, visit):

@@ -9,7 +9,8 @@ export function showChapters(book, choose) {
       $("contents").hidePopover();
       choose(chapter);
     };
-    return element("li", {}, element("button", { type: "button", dir: "auto", onclick }, chapter.title || `Part ${index + 1}`));
+    const title = chapter.title || `Part ${index + 1}`;
+    return element("li", {}, element("button", { type: "button", dir: "auto", onclick }, title));
   });
   $("chapters").replaceChildren(...rows);
   $("contents").hidden = $("show-contents").hidden = !rows.length;
@@ -28,7 +29,11 @@ export function showCurrentChapter(index) {
   $("chapters").querySelectorAll("button").forEach((button, at) => {
     Object.assign(button, at === index ? { ariaCurrent: "true", tabIndex: 0 } : { ariaCurrent: null, tabIndex: -1 });
   });
-  $("chapters").children[index]?.scrollIntoView({ block: "nearest" });
+  revealCurrent();
+}
+
+function revealCurrent() {
+  $("chapters").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
 // The list is one stop for Tab, since a novel has a hundred chapters.
@@ -38,4 +43,4 @@ $("chapters").addEventListener("keydown", (event) => {
   event.preventDefault();
   event.target.closest("li")[sibling]?.firstChild.focus();
 });
-$("contents").addEventListener("toggle", () => $("chapters").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" }));
+$("contents").addEventListener("toggle", revealCurrent);

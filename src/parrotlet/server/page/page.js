@@ -22,10 +22,8 @@ let opening = null;
 
 // This is also how the page finds out whether it needs a key.
 async function connect() {
-  const fresh = await json("page/settings");
-  if (!settings) showVoices(fresh.voices);
-  settings = fresh;
-  $("key-form").hidden = true;
+  settings = await json("page/settings");
+  if (!$("voices").hasChildNodes()) showVoices(settings.voices);
 }
 
 function keepPlace() {
@@ -51,7 +49,7 @@ async function load(open, label = "") {
   const own = (opening = new AbortController());
   setText("opening", label);
   try {
-    if (!settings || !$("key-form").hidden) await connect();
+    if (!settings) await connect();
     const book = await open(own.signal);
     own.signal.throwIfAborted();
     show(book);
@@ -76,14 +74,19 @@ async function toggle() {
 }
 
 async function openFile(file, encoding) {
-  const open = async (signal) => Book.open(await contentsOf(file, settings.maxUploadBytes), file.name, encoding, signal);
+  const open = async (signal) =>
+    Book.open(await contentsOf(file, settings.maxUploadBytes), file.name, encoding, signal);
   await load(open, `Opening ${file.name}…`).catch((error) => Promise.reject(offeringEncodings(error, file)));
 }
 
 async function start() {
   await connect();
   const { id, name } = recall("book") ?? {};
-  if (id && !playback.book) await load((signal) => Book.reopen(id, name, signal), `Opening ${name}…`);
+  if (!id || playback.book) return;
+  await load((signal) => Book.reopen(id, name, signal), `Opening ${name}…`).catch((error) => {
+    if (error.code === "unknown_document") show(null); // so that it is said only once
+    throw error;
+  });
 }
 
 function onClick(target, action) {
@@ -130,7 +133,8 @@ addEventListener("pagehide", keepPlace);
 document.addEventListener("visibilitychange", keepPlace); // a phone may end a hidden tab with no word
 
 $("sheet").addEventListener("keydown", (event) => {
-  const action = { " ": reporting(toggle), ArrowLeft: () => playback.step(-1), ArrowRight: () => playback.step(1) }[event.key];
+  const actions = { " ": reporting(toggle), ArrowLeft: () => playback.step(-1), ArrowRight: () => playback.step(1) };
+  const action = actions[event.key];
   if (!action || event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   action();

@@ -146,6 +146,6 @@ function tick() {
   view.light(span);
   const [known, unspoken] = narration ? [before + player.seconds, spokenTo()] : [position, place];
   const seconds = known + secondsFor(chapter.end - unspoken);
-  const isExact = narration?.isWhole && !before;
+  const isExact = Boolean(narration?.isWhole) && !before;
   showTransport({ isPlaying: isPlaying(), hasBegun, position, seconds, isExact, before, peaks: player?.peaks });
 }

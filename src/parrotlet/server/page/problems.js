@@ -15,6 +15,7 @@ export function complain(error) {
 }
 
 export function serverAnswered() {
+  $("key-form").hidden = true;
   if (shown?.isPassing || shown?.status === 401) complain(null);
 }
 

@@ -10,17 +10,20 @@ const rows = new Map();
 const unspoken = new Set();
 let actions;
 
-export function isNotable({ written, spoken, guessed }) {
+function isRewritten({ written, spoken }) {
   const plain = (text) => text.toLowerCase().replaceAll("’", "'").replaceAll("-", " ");
-  return guessed || plain(written) !== plain(spoken);
+  return plain(written) !== plain(spoken);
 }
 
+export const isNotable = (word) => word.guessed || isRewritten(word);
+
 function rowOf(word) {
-  const button = (label, text, action) => element("button", { type: "button", ariaLabel: label, onclick: () => action(word) }, text);
+  const button = (ariaLabel, text, action) =>
+    element("button", { type: "button", ariaLabel, onclick: () => action(word) }, text);
   const row = element("li", {}, button(`Play from ${word.written}`, word.written, actions.play));
   if (word.guessed) row.append(element("em", {}, "guessed"));
   row.append(button(`Respell ${word.written}`, "Respell", actions.correct));
-  if (word.spoken.toLowerCase() !== word.written.toLowerCase()) row.append(element("span", {}, word.spoken));
+  if (isRewritten(word)) row.append(element("span", {}, word.spoken));
   row.append(element("code", {}, word.sounds));
   return row;
 }

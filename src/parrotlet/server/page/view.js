@@ -4,6 +4,7 @@ import { $, element } from "./dom.js";
 import { isNotable } from "./readings.js";
 
 const WORD = /\p{Script=Han}|[^\s—\p{Script=Han}\u3000-\u303f\uff00-\uff0f\uff1a-\uff1f]+/gu;
+const MOST_NOTED = 8;
 const HANDS_OFF_MS = 1000; // after the user has scrolled
 
 const sheet = $("sheet");
@@ -43,8 +44,10 @@ function rangeOf([start, end]) {
 }
 
 function noteOf(skipped) {
-  const quoted = (each) => (each.written ? `${each.reason} (“${each.written.slice(0, 60)}”)` : each.reason);
-  return element("p", { className: "note" }, `Not read: ${skipped.map(quoted).join("; ")}`);
+  const quoted = (each) => each.reason + (each.written && ` (“${each.written.replace(/(?<=^.{60}).+/u, "…")}”)`);
+  const all = [...new Set(skipped.map(quoted))];
+  const more = all.length > MOST_NOTED ? `; and ${all.length - MOST_NOTED} more` : "";
+  return element("p", { className: "note" }, `Not read: ${all.slice(0, MOST_NOTED).join("; ")}${more}`);
 }
 
 export function show(chapter, skipped) {
@@ -54,7 +57,8 @@ export function show(chapter, skipped) {
   const blocks = new DocumentFragment();
   if (after.has(null)) blocks.append(noteOf(after.get(null)));
   for (const paragraph of paragraphs) {
-    blocks.append(element(paragraph.level ? `h${Math.min(paragraph.level + 2, 6)}` : "p", { dir: "auto" }, paragraph.node));
+    const tag = paragraph.level ? `h${Math.min(paragraph.level + 2, 6)}` : "p"; // under the page's own headings
+    blocks.append(element(tag, { dir: "auto" }, paragraph.node));
     if (after.has(paragraph)) blocks.append(noteOf(after.get(paragraph)));
   }
   $("prose").replaceChildren(blocks);

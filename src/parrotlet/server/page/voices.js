@@ -46,7 +46,8 @@ function cardOf({ id, name, language, description, speakers, isOwn }) {
   card.querySelector("b").textContent = name;
   card.querySelector("small").textContent = [isOwn && languageName(language), description].filter(Boolean).join(" · ");
   select.append(new Option("Default speaker", ""), ...speakers.map((speaker) => new Option(speaker, speaker)));
-  Object.assign(select, { hidden: !speakers.length, ariaLabel: `Speaker of ${name}`, oninput: () => (radio.checked = true) });
+  Object.assign(select, { hidden: !speakers.length, ariaLabel: `Speaker of ${name}` });
+  select.oninput = () => (radio.checked = true);
   const sample = SAMPLES[language.split("-")[0]] ?? ANY_SAMPLE;
   hear.ariaLabel = `Hear ${name}`;
   hear.onclick = reporting(() => saySample(sample, { voice: withSpeaker(card) }));
@@ -56,7 +57,8 @@ function cardOf({ id, name, language, description, speakers, isOwn }) {
 // The first is the server's default.
 export function showVoices(served) {
   voices = served;
-  const rank = ({ isOwn, language }) => (isOwn ? "0" : (language.startsWith(voices[0].language) ? "1" : "2") + language);
+  const isNear = (language) => language.startsWith(voices[0].language);
+  const rank = ({ isOwn, language }) => (isOwn ? "0" : `${isNear(language) ? 1 : 2} ${language}`);
   const ranked = voices.toSorted((one, other) => rank(one).localeCompare(rank(other)));
   const groups = Map.groupBy(ranked, ({ isOwn, language }) => (isOwn ? "Your voices" : languageName(language)));
   const fieldsetOf = ([title, some]) => element("fieldset", {}, element("legend", {}, title), ...some.map(cardOf));
@@ -73,7 +75,8 @@ export function noteSpeakers(words) {
   for (const { voice, language } of words.filter(({ voice }) => voice !== checked().value)) {
     standIns.add(`${nameOf(voice)} speaks ${languageName(language)}`);
   }
-  setText("stand-ins", standIns.size ? `${[...standIns].join(" and ")} here, in place of ${nameOf(checked().value)}.` : "");
+  const who = [...standIns].join(" and ");
+  setText("stand-ins", who && `${who} here, in place of ${nameOf(checked().value)}.`);
 }
 
 export function forgetSpeakers() {
