@@ -336,10 +336,13 @@ def test_what_the_user_typed_and_chose_outlasts_examples_and_a_reload(server, vi
         assert box.input_value().startswith("<speak>")
     choose_voice(page, "Finch")
     page.get_by_label("Speed").select_option("2")
-    for own in ("My second text.", "My first text."):
-        back.click()
-        page.reload()
-        expect(box).to_have_value(own)
+    back.click()
+    page.reload()
+    expect(box).to_have_value("My second text.")
+    back.click()
+    page.goto(f"{server.url}/health")
+    page.go_back()
+    expect(box).to_have_value("My first text.")
     expect(page.locator("#voice-name")).to_have_text("Finch")
     with page.expect_request("**/speech") as request:
         press(page, "Speak")
@@ -378,6 +381,7 @@ def test_it_asks_for_the_key_and_tells_the_truth_about_a_server_that_stops(start
     assert soundfile.info(downloaded(page, "WAV").path()).frames
 
     press(page, "Edit")
+    page.clock.install()
     held = []
     page.route(
         "**/speech", lambda route: held.append(route) if route.request.post_data_json["start"] else route.continue_()
@@ -385,6 +389,7 @@ def test_it_asks_for_the_key_and_tells_the_truth_about_a_server_that_stops(start
     page.get_by_label("Speed").select_option("3")
     with page.expect_request(lambda request: request.url.endswith("/speech") and request.post_data_json["start"]):
         speak(page, "One two three four five six. " * 20 + "\n\n" + "Seven and eight. " * 100)
+    page.clock.fast_forward(4000)
     expect(page.get_by_role("status")).to_contain_text("Waiting for the server")
     server.process.kill()
     server.process.wait()
