@@ -20,6 +20,7 @@ COMMANDS = {
     "read": ("read", "show how a text will be read", None),
     "voices": ("voices", "list the bundled voices, or describe one", None),
     "serve": ("serve", "serve OpenAI's speech API, Wyoming and a web page", None),
+    "speechd": ("speechd", "speak for screen readers, through Speech Dispatcher", None),
     "check": ("check", "find what is wrong with a folder of recordings", "train"),
     "align": ("align", "write the time of each word and phone in recordings", "train"),
     "train": ("train", "learn a voice from recordings", "train"),
