@@ -13,6 +13,7 @@ from collections.abc import AsyncGenerator, AsyncIterable, Callable, Iterable, I
 from parrotlet.synthesis.speech import Speech
 
 _WANTS_TEXT, _END = object(), object()
+_STOP_SECONDS = 0.05  # to wait for the thread, which a slow model or a source that blocks may hold for longer
 
 Stream = Callable[[str | Iterable[str]], Iterator[Speech]]
 
@@ -41,6 +42,9 @@ async def in_thread(
         worker.stop()
         if isinstance(source, AsyncGenerator):
             await source.aclose()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_STOP_SECONDS):
+                await worker.has_ended.wait()
 
 
 class _Worker(threading.Thread):
@@ -52,6 +56,7 @@ class _Worker(threading.Thread):
         super().__init__(name="parrotlet-astream", daemon=True)  # a source may block for good
         self.messages: asyncio.Queue[object] = asyncio.Queue()
         self.replies: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self.has_ended = asyncio.Event()
         self._stream, self._text, self._cores = stream, text, cores
         self._loop, self._caller_context = asyncio.get_running_loop(), contextvars.copy_context()
         self._is_stopped = False
@@ -63,11 +68,12 @@ class _Worker(threading.Thread):
 
     def run(self) -> None:
         try:
-            self._caller_context.run(self._speak)
+            with contextlib.suppress(_Stopped):
+                self._caller_context.run(self._speak)
+            self._send(_END)
         except BaseException as error:
             self._send(error)
-        else:
-            self._send(_END)
+        self._on_loop(self.has_ended.set)
 
     def _speak(self) -> None:
         text = self._text
@@ -109,5 +115,8 @@ class _Worker(threading.Thread):
         return self.replies.get()
 
     def _send(self, message: object) -> None:
+        self._on_loop(lambda: self.messages.put_nowait(message))
+
+    def _on_loop(self, call: Callable[[], None]) -> None:
         with contextlib.suppress(RuntimeError):  # the loop has closed
-            self._loop.call_soon_threadsafe(self.messages.put_nowait, message)
+            self._loop.call_soon_threadsafe(call)
