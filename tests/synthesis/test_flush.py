@@ -8,6 +8,7 @@ import pytest
 import parrotlet
 from parrotlet import FLUSH
 from parrotlet.documents import read_sentences
+from parrotlet.synthesis.delivery import Delivery
 from parrotlet.text.words import Gap
 
 
@@ -137,3 +138,55 @@ def test_eager_waits_only_for_the_next_word_and_starts_again_after_a_flush(marku
     fragments = [opening, "When it stops,", " we", " go.", FLUSH, "\nIf it rains,", " we", " stay.", closing]
     seen, _ = spoken_before_each(fragments, markup=markup, eager=True)
     assert (seen[2], seen[3], seen[7]) == ("", "When it stops", "When it stops we go If it rains")
+
+
+def pitch_in(speech, first, last):
+    """The median over those words, in semitones, by autocorrelation."""
+    samples = speech.samples[
+        round(speech.words[first].start * speech.rate) : round(speech.words[last].end * speech.rate)
+    ]
+    frames = np.lib.stride_tricks.sliding_window_view(samples, 960)[::120] * np.hanning(960)
+    likeness = np.fft.irfft(np.abs(np.fft.rfft(frames, 2048)) ** 2)[:, :400]
+    is_voiced = (likeness[:, 0] > 0.02) & (likeness[:, 60:].max(1) > 0.4 * likeness[:, 0])
+    return -12 * np.log2(np.median(60 + likeness[is_voiced, 60:].argmax(1)))
+
+
+@pytest.mark.parametrize("name", ["wren", "finch"])
+def test_an_early_clause_and_its_rest_sound_as_in_the_whole_sentence(name):
+    voice = parrotlet.load(name, threads=1)
+    clause, rest = "When I looked at your account,", " there were only two payments missing."
+    whole = voice.say(clause + rest, seed=0)
+    eager = parrotlet.Speech.joined(voice.stream(clause + rest, seed=0, eager=True))
+    np.testing.assert_array_equal(eager.samples, voice.say([clause, FLUSH, rest], seed=0).samples)
+    apart = voice.say(f"{clause[:-1]}.{rest}", seed=0)
+
+    def error(speech):
+        return max(abs(pitch_in(speech, *words) - pitch_in(whole, *words)) for words in ((4, 5), (6, 8)))
+
+    assert error(eager) < 1 < 1.5 < error(apart)
+    pauses = [speech.words[6].start - speech.words[5].end for speech in (whole, eager)]
+    assert pauses[1] == pytest.approx(pauses[0], abs=0.06)
+
+
+@pytest.mark.parametrize("speed", [0.25, 1, 4])
+def test_parts_of_a_sentence_meet_in_silence_and_can_be_counted(any_voice, speed):
+    fragments = [
+        "Oh,",
+        FLUSH,
+        " if it rains,",
+        FLUSH,
+        "我们就不去了，",
+        FLUSH,
+        " " + "and so on " * 16 + "again,",
+        FLUSH,
+        " no.",
+    ]
+    sentences = read_sentences(fragments)
+    for segment in any_voice.router.segments(sentences, Delivery(speed=speed)):
+        engine, words = segment.voice.engine, segment.words
+        audio = engine.speak(words, seed=0, speaker=None, low_latency=False)
+        samples = np.concatenate(list(audio.pieces))
+        assert len(samples) == engine.sample_count(words)
+        assert all(0 <= start < end <= len(samples) / 24_000 for start, end in audio.word_seconds)
+        assert not words[0].follows or np.abs(samples[:24]).max() < 0.02
+        assert not words[-1].goes_on or np.abs(samples[-24:]).max() < 0.02

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
@@ -52,6 +53,8 @@ class _Reader:
         self.has_spoken = False
         # What the next sentence will carry.
         self.is_awaited = True
+        self.clause: tuple[Word, ...] = ()
+        """The start of it, if that has been spoken early."""
         self.gap = Gap.SENTENCE
         self.seconds: float | None = None
         self.notes: list[tuple[int, Mark | Skipped]] = []
@@ -76,13 +79,15 @@ class _Reader:
         self.text += "O" * len(passage.text) if passage.given else passage.text
         yield from self._sentences(complete=False)
 
-    def pause(self, pause: Pause) -> Iterator[Sentence]:
+    def pause(self, pause: Pause, *, is_early: bool = False) -> Iterator[Sentence]:
         if pause.seconds == 0 and self.text.rstrip()[-1:].isalnum():
             return  # there would be no pause here anyway, and a cut would make one
         if self.text:
             yield from self._sentences(complete=True)
             stopped = self.text.rstrip().rstrip("\"'”’)").endswith((".", "!", "?"))
-            yield from self._read(0, len(self.text), max(pause.gap, Gap.SENTENCE) if stopped else pause.gap)
+            yield from self._read(
+                0, len(self.text), max(pause.gap, Gap.SENTENCE) if stopped else pause.gap, is_early=is_early
+            )
             self._forget(len(self.text))
         self.gap = max(self.gap, pause.gap)
         if pause.seconds is not None:
@@ -92,7 +97,8 @@ class _Reader:
 
     def flush(self) -> Iterator[Sentence]:
         self.is_awaited = True
-        yield from self.pause(Pause(Gap.CLAUSE if self.text.rstrip().endswith(tuple(",;:—…，；：")) else Gap.WORD))
+        gap = Gap.CLAUSE if self.text.rstrip().endswith(tuple(",;:—，；：")) else Gap.WORD
+        yield from self.pause(Pause(gap), is_early=True)
         if self.notes:
             yield from self.leftovers()
         self.is_awaited = True
@@ -113,7 +119,7 @@ class _Reader:
         start = 0
         while True:
             end, gap = sentence_end(self.text, start, self.searched, complete=complete)
-            if self.eager and self.is_awaited and not complete and (cut := clause_end(self.text, start, end)):
+            if cut := self.eager and self.is_awaited and not complete and clause_end(self.text, start, end):
                 end, gap = cut, Gap.CLAUSE
             if gap is None:
                 self.searched = end
@@ -124,7 +130,7 @@ class _Reader:
             last = bisect_left(self.places, end) - 1
             if self.passages[last].given:
                 end = self.places[last] + len(self.passages[last].text)
-            yield from self._read(start, end, gap)
+            yield from self._read(start, end, gap, is_early=bool(cut))
             self.searched = start = end
         if start:
             self._forget(start)
@@ -145,7 +151,7 @@ class _Reader:
         self.places = [place - count for place in self.places[kept:]]
         self.notes = [(place - count, note) for place, note in self.notes]
 
-    def _read(self, start: int, end: int, gap_after: Gap) -> Iterator[Sentence]:
+    def _read(self, start: int, end: int, gap_after: Gap, *, is_early: bool = False) -> Iterator[Sentence]:
         written, settled = self._written(start, end)
         start += len(written) - len(written.lstrip())
         is_paragraph = min(self.gap, gap_after) >= Gap.PARAGRAPH
@@ -169,6 +175,10 @@ class _Reader:
             seconds = manner.sentence_seconds
         sentence = Sentence(words, self.code, self.gap, seconds, manner.voice, [], skipped, manner.gender)
         sentence.is_awaited, self.is_awaited = self.is_awaited, False
+        if self.gap is Gap.CLAUSE:
+            words[0].follows = self.clause
+        words[-1].goes_on = is_early and gap_after is Gap.CLAUSE
+        self.clause = tuple(dataclasses.replace(word, follows=()) for word in words) if words[-1].goes_on else ()
         self.gap, self.seconds, self.has_spoken = gap_after, None, True
         yield self._noted(sentence, end) if self.notes else sentence
 

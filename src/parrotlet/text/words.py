@@ -71,6 +71,9 @@ class Word:
     punctuation: str = ""
     guessed: bool = False
     style: Style = Style()  # noqa: RUF009 (immutable)
+    # Where a sentence is spoken in parts, an engine may use these to keep its melody whole.
+    goes_on: bool = field(default=False, repr=False, compare=False)
+    follows: tuple["Word", ...] = field(default=(), repr=False, compare=False)
 
     @property
     def pronunciation(self) -> str:

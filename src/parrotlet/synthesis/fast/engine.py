@@ -7,6 +7,7 @@ import numpy as np
 from parrotlet.audio.framing import HOP_SAMPLES, RATE, WEIGHTS_PART
 from parrotlet.synthesis.engine import SegmentAudio
 from parrotlet.synthesis.fast.acoustic import FastAcousticModel
+from parrotlet.synthesis.fast.context import context_of, without_context
 from parrotlet.synthesis.fast.loudness import Silences, frame_power, gain_for
 from parrotlet.synthesis.fast.retiming import Frames
 from parrotlet.synthesis.fast.settings import Settings
@@ -30,20 +31,28 @@ class FastEngine:
 
     def speak(self, words: Sequence[Word], *, seed: int, speaker: str | None, low_latency: bool) -> SegmentAudio:
         with self._cores.working():
-            tokens = tokens_of(words)
-            frames = self.acoustic.frames(tokens, [word.style for word in words])
+            frames, edges = self._frames(words)
             power = frame_power(frames.mel)
             gain = gain_for(power)
             silences = Silences(power * gain**2, self.settings.silence_db)
             mel, pitch_hz = frames.mel[silences.sounding], frames.pitch_hz[silences.sounding]
             pieces = self.vocoder(mel, seed, pitch_hz, low_latency=low_latency, gain=gain)
-            edges = _token_edges(frames, tokens, words, self.settings.onset_frames)
             seconds = [(own[0] * HOP_SAMPLES / RATE, own[-1] * HOP_SAMPLES / RATE) for own in edges]
             return SegmentAudio(seconds, silences.restored(pieces), edges)
 
     def sample_count(self, words: Sequence[Word]) -> int:
         """How many `speak` gives."""
+        if any(context_of(words, self.settings)):
+            return len(self._frames(words)[0].mel) * HOP_SAMPLES
         return self.acoustic.frame_count(tokens_of(words), [word.style for word in words]) * HOP_SAMPLES
+
+    def _frames(self, words: Sequence[Word]) -> tuple[Frames, list[tuple[float, ...]]]:
+        before, after = context_of(words, self.settings)
+        read = [*before, *words, *after]
+        tokens = tokens_of(read)
+        frames = self.acoustic.frames(tokens, [word.style for word in read])
+        edges = _token_edges(frames, tokens, read, self.settings.onset_frames)
+        return without_context(frames, edges, words, len(before)) if before or after else (frames, edges)
 
 
 def settings_of(file: VoiceFile) -> Settings:
@@ -67,7 +76,8 @@ def _token_edges(frames: Frames, tokens: Tokens, words: Sequence[Word], onset: f
     for (first, last), word in zip(tokens.words, words, strict=True):
         # A word's last sound runs on through the space after it.
         runs_on = phones[last] == SPACE
-        start = max(frames.first_sound(first) if after_pause else edges[first], end)
+        heard = min(frames.first_sound(first), edges[last + runs_on]) if after_pause else edges[first]
+        start = max(heard, end)
         end = max(
             edges[last + runs_on], min(start + _SHORTEST_WORD_FRAMES, edges[min(last + 2, len(edges) - 1)]), start
         )

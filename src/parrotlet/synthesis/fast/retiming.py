@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,18 +45,30 @@ class Frames(NamedTuple):
         mel = np.insert(self.mel, [at] * count, _SILENCE, 0)
         # The sound fades into the silence and out of it.
         distance = np.maximum(at - np.arange(len(mel)), np.arange(len(mel)) - (at + count - 1)).clip(0)
-        mel -= (_FADE_DEPTH * (1 - distance / _FADE_FRAMES).clip(0) ** 2)[:, None]
         return type(self)(
-            np.maximum(mel, _SILENCE),
+            _faded(mel, distance),
             np.insert(self.pitch_hz, [at] * count, self.pitch_hz[at]),
             self.edges + count * (self.edges > near),
         )
+
+    def cut(self, start: int, end: int) -> Self:
+        """Only those frames, which fade in and out where others are cut off."""
+        places = np.arange(start, end)
+        distance = np.minimum(places - start if start else np.inf, end - 1 - places if end < len(self.mel) else np.inf)
+        mel = _faded(self.mel[start:end], distance)
+        return type(self)(mel, self.pitch_hz[start:end], self.edges - start)
 
     def first_sound(self, token: int) -> float:
         """The frame at which a word is first heard after a pause. Its first token may begin with more silence."""
         start = min(int(self.edges[token]), len(self.mel) - 1)
         level = self.mel[start : start + _SYLLABLE_FRAMES].max(1)
         return start + int((level > level.max() - _AUDIBLE_RANGE).argmax()) + 0.5
+
+
+def _faded(mel: Floats, distance: NDArray[Any]) -> Floats:
+    """`distance` is each frame's from a silence."""
+    depth = _FADE_DEPTH * (1 - distance / _FADE_FRAMES).clip(0) ** 2
+    return np.maximum(mel - depth.reshape(-1, 1), _SILENCE).astype(np.float32)
 
 
 def between(rows: Floats, places: Places) -> Floats:
