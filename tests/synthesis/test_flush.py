@@ -165,7 +165,7 @@ def test_an_early_clause_and_its_rest_sound_as_in_the_whole_sentence(name):
 
     assert error(eager) < 1 < 1.5 < error(apart)
     pauses = [speech.words[6].start - speech.words[5].end for speech in (whole, eager)]
-    assert pauses[1] == pytest.approx(pauses[0], abs=0.06)
+    assert pauses[1] == pytest.approx(pauses[0], rel=0.2)
 
 
 @pytest.mark.parametrize("speed", [0.25, 1, 4])
