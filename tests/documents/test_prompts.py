@@ -1,7 +1,7 @@
 import pytest
 
 from parrotlet.documents.prompts import read_prompts
-from parrotlet.errors import ParrotletWarning
+from parrotlet.errors import InputError, ParrotletWarning
 
 ROWS = [("hi", 'Well, say "hi".', ""), ("bye", "One; two", "finch")]
 
@@ -37,6 +37,12 @@ def test_a_sentences_own_commas_need_no_quotes():
 @pytest.mark.parametrize("table", ["name,text\na,It is 1,000 miles", "name,text,notes\na,Hello, world", "a,b,wren,c"])
 def test_no_part_of_a_text_is_dropped_in_silence(table):
     assert "put it in quotes" in read_prompts(table)[0].fault
+
+
+@pytest.mark.parametrize("table", ["Hello there,a\nGood night,b", "name,voice\na,wren"])
+def test_columns_in_doubt_are_refused(table):
+    with pytest.raises(InputError, match="give it a header"):
+        read_prompts(table)
 
 
 def test_an_unpaired_quote_swallows_no_row():

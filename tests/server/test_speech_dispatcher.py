@@ -16,6 +16,7 @@ from parrotlet.cli.main import main
 from parrotlet.server.speech_dispatcher.messages import Verbosity, key_script, text_script, with_nothing_skipped
 from parrotlet.server.speech_dispatcher.module import Module, Voices
 from parrotlet.text.reader import read_script
+from parrotlet.voices.file import VoiceFile, write_voice
 
 LONG = "This sentence goes on for a good while, so that there is time to stop it. "
 # The bindings end their thread with sys.exit.
@@ -75,6 +76,12 @@ def test_every_key_of_a_keyboard_sounds_different():
 )
 def test_the_voice_is_chosen_by_name_language_and_gender(settings, name):
     assert Voices([]).chosen_by(settings).name == name
+
+
+def test_a_damaged_voice_does_not_leave_the_user_in_silence(tmp_path, wren, capsys):
+    write_voice(tmp_path / "me.voice", wren.file.manifest._replace(name="me"), {})
+    assert Voices([VoiceFile(tmp_path / "me.voice")]).chosen_by({}).name == "wren"
+    assert "me.voice is damaged" in capsys.readouterr().err
 
 
 def test_a_server_that_cannot_play_audio_is_told_so():
@@ -165,7 +172,7 @@ def client(server):
     client.close()
 
 
-def test_spd_say_lists_the_voices_and_the_other_modules(server):
+def test_spd_say_lists_the_voices(server):
     def listed(*words):
         return subprocess.check_output(["spd-say", *words], env=server[0], text=True, timeout=60).split()
 

@@ -6,7 +6,7 @@ import warnings
 from typing import NamedTuple
 
 from parrotlet.documents.tables import Row, column_headed, csv_rows
-from parrotlet.errors import ParrotletWarning
+from parrotlet.errors import InputError, ParrotletWarning
 
 _SEPARATORS = "\t|;,"
 _MOST_LINES_ABOVE = 50
@@ -34,7 +34,7 @@ class _Columns(NamedTuple):
 
 def read_prompts(table: str) -> list[Prompt]:
     """A header may give the columns in any order, among others. With none, they are name, text and voice."""
-    lines = ["" if re.match(r'(?i)"?sep=.\W*$|"?# ', line) else line for line in re.split(r"\r\n|\r|\n", table)]
+    lines = ["" if re.match(r'(?i)"?sep=.\W*$|"?# |```', line) else line for line in re.split(r"\r\n|\r|\n", table)]
     for separator in _SEPARATORS:
         for header in _rows(lines[:_MOST_LINES_ABOVE], separator):
             if columns := _columns_named_by(header):
@@ -50,6 +50,9 @@ def read_prompts(table: str) -> list[Prompt]:
     rows = _rows(lines, separator)
     while len(rows) > 1 and rows[0].width == 1 and " " in rows[0].cell(0):
         _warn_of_title(rows.pop(0))
+    is_text_first = all(" " in row.cell(0) and row.cell(1) and " " not in row.cell(1) for row in rows)
+    if (len(rows) > 1 and is_text_first) or any(column_headed(row, _VOICE) is not None for row in rows[:1]):
+        raise InputError("cannot tell the table's columns apart: give it a header with name, text and, if any, voice")
     has_voices = any(len(row.cells) > 2 and not _text_goes_on(row, 1, separator) for row in rows)
     columns = _Columns(0, 1, 2, 3) if has_voices else _Columns(0, 1, None, 2)
     return [_prompt(row, columns, separator) for row in rows]

@@ -15,7 +15,7 @@ from typing import BinaryIO
 import numpy as np
 
 from parrotlet.audio.samples import Samples, pcm16
-from parrotlet.errors import NothingToSayError
+from parrotlet.errors import InputError, NothingToSayError
 from parrotlet.server.speech_dispatcher.messages import (
     CAPITAL_MARK,
     Verbosity,
@@ -76,7 +76,11 @@ class Voices:
         name = max(self.files, key=fit)
         with self._lock:
             if name not in self._open:
-                self._open[name] = Voice(self.files[name], fallbacks=self._fallbacks)
+                try:
+                    self._open[name] = Voice(self.files[name], fallbacks=self._fallbacks)
+                except InputError as error:  # another voice is better than silence
+                    print(error, file=sys.stderr)
+                    self._open[name] = Voice(default_voice(), fallbacks=self._fallbacks)
             return self._open[name]
 
 
