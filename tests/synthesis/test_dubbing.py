@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error::parrotlet.ParrotletWarning")
 
 
 def srt(*cues):
-    return "".join(f"{n}\n{clock(start)} --> {_clock(end)}\n{text}\n\n" for n, (start, end, text) in enumerate(cues, 1))
+    return "".join(f"{n}\n{clock(start)} --> {clock(end)}\n{text}\n\n" for n, (start, end, text) in enumerate(cues, 1))
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_titles_stay_text_and_paths_stay_paths(narration, tmp_path, monkeypatch)
     found = probe(name)
     assert [chapter["tags"]["title"].strip() for chapter in found["chapters"]] == titles
     assert [found["format"]["tags"][tag].strip() for tag in ("title", "artist")] == ["-i x [CHAPTER]\\", ";me"]
-    assert os.listdir() == [name]
+    assert list(tmp_path.iterdir()) == [tmp_path / name]
 
 
 def test_a_stopped_book_carries_on_and_the_old_file_stays_until_then(narration, tmp_path):
@@ -127,7 +127,7 @@ def test_subtitles_of_the_users_are_refused_before_any_work(narration, tmp_path)
     (tmp_path / "book.srt").write_text("mine")
     with pytest.raises(OutputError, match="would be lost"):
         record_m4b(book(), tmp_path / "book.m4b", narration, subtitles=["srt"])
-    assert os.listdir(tmp_path) == ["book.srt"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "book.srt"]
 
 
 def test_a_damaged_cover_does_not_cost_the_book(narration, tmp_path):
@@ -140,7 +140,7 @@ def test_a_damaged_cover_does_not_cost_the_book(narration, tmp_path):
 def test_without_ffmpeg_nothing_is_begun(output, tmp_path):
     command = [sys.executable, "-m", "parrotlet", "say", "-f", "missing.epub", "-o", *output]
     result = subprocess.run(command, cwd=tmp_path, env={**os.environ, "PATH": ""}, capture_output=True, text=True)
-    assert (result.returncode, len(result.stderr.splitlines()), os.listdir(tmp_path)) == (1, 1, [])
+    assert (result.returncode, len(result.stderr.splitlines()), list(tmp_path.iterdir())) == (1, 1, [])
     assert "needs ffmpeg" in result.stderr
 
 

@@ -157,6 +157,7 @@ def _record(source: Source, narration: Narration, arguments: argparse.Namespace)
             _reported(chunks, len(source.text), report),
             narration.rate,
             tags={"title": book.title, "artist": book.author} if book else None,
+            cover=book.cover.data if book and book.cover else None,
             subtitles=arguments.subtitles,
             source=source.text,
             inputs=[*source.files, narration.voice.file.path, arguments.dialogue_voice],

@@ -81,8 +81,7 @@ def _trimmed(speech: Speech) -> Speech:
 
 
 def _moved(speech: Speech, seconds: float) -> Speech:
-    words = [word._replace(start=word.start + seconds, end=word.end + seconds) for word in speech.words]
-    return Speech(speech.samples, speech.rate, words)
+    return Speech(speech.samples, speech.rate, [word.shifted(seconds) for word in speech.words])
 
 
 def _silence(count: int, rate: int) -> Iterator[Speech]:
