@@ -1,7 +1,6 @@
 """One request's speech, cut into steps of a few milliseconds that any worker can take, and that never wait."""
 
 import collections
-import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -34,7 +33,6 @@ _MOST_SAMPLES, _RATION_SECONDS = 10 * RATE, 0.5  # to encode in a step
 _COSTLY_FORMATS = ("mp3", "opus")
 _COUNTED_SECONDS = 5  # in a step
 _MOST_HELD_SAMPLES = 600 * RATE  # bounds the memory that a request may take
-_LEAST_CLAUSE_WORDS = 4
 _READ_FIRST_CHARACTERS = 200  # so that a header can tell all that is skipped; more would delay the first audio
 _WORDLESS_SECONDS = 0.2
 
@@ -225,15 +223,16 @@ def _sentences_of(
     """What is wrong with a text that is all here comes out first, while a reply can still say so."""
     if request.script is None and text.ended and is_ssml(str(text), request.markup):
         collections.deque(script_of(str(text), request.markup), maxlen=0)
-    script = script_of(text, request.markup, eager=request.eager) if request.script is None else request.script
+    # A sentence is planned whole before its first sample, so a crowd is all served sooner if each begins with a clause.
+    # But a seed promises the same audio under any load.
+    eager = request.eager or (request.delivery.seed is None and backlog().is_crowd)
+    script = script_of(text, request.markup, eager=eager) if request.script is None else request.script
     sentences = read_script(
-        script, request.language, request.voice.language, request.lexicon(lexicon), eager=request.eager
+        script, request.language, request.voice.language, request.lexicon(lexicon), eager=eager
     )
     sentences = omissions.counting(sentences)
     if text.ended and text.characters <= _READ_FIRST_CHARACTERS:
         sentences = iter(list(sentences))
-    if request.delivery.seed is None and backlog().is_crowd:  # a seed promises the same audio under any load
-        sentences = _first_clause_apart(sentences)
     has_audio = False
     for sentence in sentences:
         has_audio = has_audio or bool(sentence.words or sentence.silence_seconds)
@@ -242,16 +241,3 @@ def _sentences_of(
         raise NothingToSayError("nothing to say: the text is empty")
     if not has_audio:  # clients that send a sentence at a time drop the rest of a reply at an error, or at no audio
         yield Sentence([], request.voice.language, Gap.WORD, silence_seconds=_WORDLESS_SECONDS)
-
-
-def _first_clause_apart(sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-    """A sentence is planned whole before its first sample, so a crowd is all served sooner if each begins with less."""
-    for first in itertools.islice(sentences, 1):
-        cuts = range(_LEAST_CLAUSE_WORDS, len(first.words) - _LEAST_CLAUSE_WORDS + 1)
-        cut = next((cut for cut in cuts if first.words[cut - 1].punctuation), None)
-        if cut and not first.marks:
-            yield dataclasses.replace(first, words=first.words[:cut])
-            yield Sentence(first.words[cut:], first.language, Gap.CLAUSE, voice=first.voice, gender=first.gender)
-        else:
-            yield first
-    yield from sentences
