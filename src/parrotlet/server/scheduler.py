@@ -110,8 +110,8 @@ class Scheduler:
                 encoded = await workers.run(max(runs_dry, began), step, is_playing=first_audio is not None)
                 is_opening = first_audio is None and encoded.audio and not encoded.is_last
                 # The first in a burst would run dry before the last had begun, so they start a little later.
-                if is_opening and (early := workers.burst_seconds() + NEARLY_DRY_SECONDS - encoded.seconds) > 0:
-                    await asyncio.sleep(early)
+                if is_opening and (wait := workers.burst_seconds()):
+                    await asyncio.sleep(wait + NEARLY_DRY_SECONDS - encoded.seconds)
                 runs_dry = max(runs_dry, loop.time()) + encoded.seconds
                 skipped += len(encoded.skipped)
                 self.metrics.audio.labels(request.voice.name).inc(encoded.seconds)

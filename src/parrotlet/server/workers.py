@@ -66,7 +66,8 @@ class Workers:
         with self._changed:
             if self._is_steady or self._longest <= _CROWD * len(self._threads):
                 return 0
-            ahead = sum(not job.is_playing for job in self._jobs) + _SECOND_STEP_COST * self._begun
+            unbegun = sum(not job.is_playing for job in self._jobs)
+            ahead = unbegun + _SECOND_STEP_COST * self._begun if unbegun else 0
         return ahead * self._first_step_seconds / len(self._threads)
 
     def run(self, due: float, work: Callable[[], _Result], *, is_playing: bool = False) -> asyncio.Future[_Result]:
