@@ -226,7 +226,7 @@ def _sentences_of(
     # A sentence is planned whole before its first sample, so a crowd is all served sooner if each begins with a clause.
     # But a seed promises the same audio under any load.
     eager = request.eager or (request.delivery.seed is None and backlog().is_crowd)
-    script = script_of(text, request.markup, eager=eager) if request.script is None else request.script
+    script = script_of(text, request.markup, eager=request.eager) if request.script is None else request.script
     sentences = read_script(script, request.language, request.voice.language, request.lexicon(lexicon), eager=eager)
     sentences = omissions.counting(sentences)
     if text.ended and text.characters <= _READ_FIRST_CHARACTERS:
