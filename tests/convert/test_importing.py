@@ -74,6 +74,10 @@ def test_it_speaks_and_streams_with_word_times(voices, name):
     assert [word.written for word in speech.words] == [w.written for w in parrotlet.read(text, language=voice.language)]
     times = [time for word in speech.words for time in (word.start, word.end)]
     assert times == sorted(times)
+    for word in speech.words:
+        edges = [word.start, *(time for phone in word.phones for time in (phone.start, phone.end)), word.end]
+        assert len(edges) > 2
+        assert edges == sorted(edges)
     assert 0 <= times[0] < times[-1] <= len(speech.samples) / speech.rate
     assert np.array_equal(np.concatenate([chunk.samples for chunk in voice.stream(text, seed=1)]), speech.samples)
 

@@ -74,6 +74,18 @@ def test_a_flush_anywhere_leaves_the_markup_whole(markup, text):
         assert letters([text[:cut], FLUSH, FLUSH, text[cut:]]) == letters(text), text[:cut]
 
 
+@pytest.mark.parametrize("markup", ["plain", "markdown"])
+def test_a_flush_anywhere_loses_no_word(markup):
+    text = "# Plan\n\nWe go\n  now:\n- **eat** it\n  - [rest](http://a.org)\n\n---\n> ask `me`\n\n|ab|cd|\n***Do***"
+
+    def letters(fragments):
+        return "".join(filter(str.isalpha, "".join(word.written for word in parrotlet.read(fragments, markup=markup))))
+
+    for cut in range(len(text) + 1):
+        heard = iter(letters([text[:cut], FLUSH, text[cut:]]))
+        assert all(letter in heard for letter in letters(text)), text[:cut]
+
+
 def test_a_flush_at_the_end_of_a_sentence_changes_no_sample(wren):
     fragments = [FLUSH, "Let me check that.", FLUSH, " It is five.", FLUSH]
     streamed = parrotlet.Speech.joined(wren.stream(iter(fragments), seed=0))

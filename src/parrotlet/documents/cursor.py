@@ -131,6 +131,11 @@ class Cursor:
         yield from self.take_line()
 
     def skip_line(self) -> None:
+        """Where a flush has cut the line short, it skips only the part that the caller could see."""
+        unflushed = (self._flush_position or -1) - self.position
+        if unflushed >= 0 and not LINE_END.search(self._text, self._at, self._at + unflushed):
+            self.take(unflushed)
+            return
         for _ in self.take_line():
             pass
 
