@@ -54,6 +54,16 @@ def test_processes_give_the_same_files(run, tmp_path, monkeypatch):
     assert files(tmp_path)["c.wav"] != alone["c.wav"]
 
 
+def test_a_backend_speaks_the_rows_together(run, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from parrotlet.gpu.backend import TorchBackend
+    from tests.gpu.pretend import cpu_device
+
+    monkeypatch.setattr("parrotlet.cli.batch.backend_for", lambda _: TorchBackend(cpu_device()))
+    run("a,One.\nb,This is a much longer sentence. So is this.")
+    assert 0.3 < 3 * soundfile.info(tmp_path / "out/a.wav").duration < soundfile.info(tmp_path / "out/b.wav").duration
+
+
 def test_only_what_changed_is_made_again(run, tmp_path):
     assert "3 recorded, 0" in run("a,One.\nb,SQL.\nc,Three.")
     before = files(tmp_path)

@@ -42,6 +42,7 @@ def heard(script):
         ("Привет, как дела?", Verbosity(), "cyrillic text"),
         ("Buenos días, ¿cómo está usted 🎉 hoy?", Verbosity(), "buenos días cómo está usted party popper hoy"),
         ("one</prosody> two &amp; <s>three", Verbosity(), "one two and three"),
+        ('<sub alias="x">y</sub> <mark name="m"/><sub alias="z">one</s> R&D', Verbosity(), "x one r and d"),
     ],
 )
 def test_what_is_said_for_a_text(text, verbosity, expected):

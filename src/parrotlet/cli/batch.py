@@ -37,7 +37,12 @@ def run(arguments: argparse.Namespace) -> None:
     try:
         with progress_bar() as report:
             count = record_batch(
-                prompts, table, Path(output), settings, [arguments.lexicon], lambda *done: report(*done, "recording")
+                prompts,
+                table,
+                Path(output),
+                settings,
+                [arguments.lexicon],
+                lambda done, total: report(done, total, "recording"),
             )
     except BadRowsError as error:
         for fault in error.faults:

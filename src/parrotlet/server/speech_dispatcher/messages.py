@@ -1,5 +1,6 @@
 """What is said for a screen reader's text, character or key."""
 
+import contextlib
 import dataclasses
 import html
 import re
@@ -15,7 +16,7 @@ from parrotlet.text.han import has_han
 from parrotlet.text.languages import Given
 from parrotlet.text.reader import read_script
 from parrotlet.text.script import Cue, Passage, Pause
-from parrotlet.text.words import Gap, Mark, Sentence, Word
+from parrotlet.text.words import Gap, Mark, Sentence, Skipped, Word
 
 CAPITAL_MARK = "\0capital"
 """The name of a mark where a tone tells of a capital letter."""
@@ -29,6 +30,7 @@ _NAMES = MARKS | table(
     [ left bracket, ] right bracket, { left brace, } right brace"""
 )
 _NAMES |= {"|": "bar", "\t": "tab", "\n": "new line"}
+_MARK_TAG_OR_TEXT = re.compile(r"""<mark\s+name=["']([^"'<>]*)[^<>]*>|</?[A-Za-z][^<>]*>|(<?[^<]+|<)""")
 _KEYS = {"kp": "keypad", "prior": "page up", "next": "page down"}
 _MOST_NAMED_LETTERS = 2
 
@@ -42,14 +44,10 @@ class Verbosity(NamedTuple):
 
 
 def text_script(ssml: str, verbosity: Verbosity) -> Iterator[Cue]:
-    try:
-        cues = list(script_of(ssml, "ssml"))
-    except InputError:  # the server resumes a paused message in the middle of its elements
-        cues = list(_without_tags(ssml))
     named = _NAMED_PUNCTUATION.get(verbosity.punctuation, "(?!)")
     capital = r"|\b[^\W\d_a-z]" * (verbosity.capitals != "none")
     special = re.compile(r"\S" if verbosity.spelling else rf"\n\s*\n|{named}{capital}")
-    for cue in cues:
+    for cue in _cues(ssml):
         yield from _with_names(cue, special, verbosity) if isinstance(cue, Passage) and not cue.given else [cue]
 
 
@@ -75,7 +73,8 @@ def _completed(sentence: Sentence, prefer: str, *, is_first_try: bool) -> Senten
         return sentence
     words: list[Word] = []
     last = ""
-    for each in sorted([*sentence.words, *sentence.skipped], key=lambda each: each.span[0]):
+    parts: list[Word | Skipped] = [*sentence.words, *sentence.skipped]
+    for each in sorted(parts, key=lambda each: each.span[0]):
         if isinstance(each, Word):
             words.append(each)
             last = ""
@@ -91,8 +90,16 @@ def _completed(sentence: Sentence, prefer: str, *, is_first_try: bool) -> Senten
     return dataclasses.replace(sentence, words=words, skipped=[])
 
 
-def _without_tags(ssml: str) -> Iterator[Cue]:
-    for found in re.finditer(r"""<mark\s+name=["']([^"'<>]*)[^<>]*>|</?[A-Za-z][^<>]*>|(<?[^<]+|<)""", ssml):
+def _cues(ssml: str) -> Iterator[Cue]:
+    """From a fault on, only text and marks. The server itself resumes a paused message in the middle of an element."""
+    done = 0
+    with contextlib.suppress(InputError):
+        for cue in script_of(ssml, "ssml"):
+            yield cue
+            if isinstance(cue, Passage | Mark):
+                done = cue.end if isinstance(cue, Passage) else ssml.index(">", cue.position) + 1
+        return
+    for found in _MARK_TAG_OR_TEXT.finditer(ssml, done):
         if found[1]:
             yield Mark(html.unescape(found[1]), found.start())
         else:
@@ -121,7 +128,7 @@ def _with_names(passage: Passage, special: re.Pattern[str], verbosity: Verbosity
             yield from _capital(character, verbosity)
             done = start
         elif unicodedata.combining(found[0]) or (
-            found[0] in "'’" and following.isalpha() and text[:start][-1:].isalpha()
+            found[0] in "'’" and following.isalpha() and text[start - 1 : start].isalpha()
         ):
             done = start  # part of a word
         else:
