@@ -7,6 +7,7 @@ Counts and parts of speech are jieba's. Readings come from amendments.txt, CC-CE
 of pypinyin-dict, in that order of trust. Traditional forms come from CC-CEDICT.
 """
 
+import argparse
 import gzip
 import importlib.metadata
 import math
@@ -163,6 +164,7 @@ def seconded(word: str, reading: list[str]) -> list[str]:
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     usual = {chr(code): numbered(options.split(",")[0]) for code, options in pinyin_dict.items()}
     usual = {c: syllable for c, syllable in usual.items() if c.isalnum()}  # not those for private use
     senses = read_cedict(usual)

@@ -6,7 +6,7 @@
 CPP's dev split tells which characters the network was trained to read; its other outputs are noise.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
@@ -63,4 +63,6 @@ def main(dev: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("dev", type=Path, help="CPP's dev split")
+    main(parser.parse_args().dev)

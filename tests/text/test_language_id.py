@@ -1,12 +1,14 @@
 import subprocess
 import sys
+import warnings
 
 import pytest
 
 import parrotlet
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletWarning
-from parrotlet.text.language_id import Identifier, english_or_mandarin
+from parrotlet.text.language_id import Identifier, LanguageChooser, english_or_mandarin
+from parrotlet.text.script import Manner
 
 ENGLISH = "It was late when they came home. She had lost the key.\n\n"
 
@@ -102,6 +104,41 @@ def test_dishes_on_an_english_menu_are_read():
 
 def test_exclamation_in_an_english_story_is_read():
     assert skipped(ENGLISH + "“Mon Dieu, quelle horreur!” He ran.") == []
+
+
+@pytest.mark.parametrize("phrase", ["C'est la vie.", "Je ne sais quoi.", "Quid pro quo.", "Persona non grata."])
+def test_a_borrowed_phrase_alone_is_read(phrase):
+    assert skipped(phrase) == []
+
+
+def test_a_motto_in_a_novel_is_read_but_a_foreign_passage_is_not():
+    assert skipped(3 * ENGLISH + "Sic transit gloria mundi. Pas moyen, mon garçon. He sighed.") == []
+    passage = "Je ne sais pas où il habite depuis la guerre."
+    assert skipped(3 * ENGLISH + passage) == [passage]
+
+
+def finished(*sentences, asked=None):
+    chooser = LanguageChooser(asked, None)
+    for sentence in sentences:
+        assert chooser.choose(sentence, [], Manner(), None).code == "en"
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        chooser.finish()
+    return " ".join(str(each.message) for each in caught)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("Buenos días.", "Spanish"), ("Guten Morgen!", "German"), ("Il pleut.", "French"), ("Dzień dobry.", "Polish")],
+)
+def test_a_whole_text_of_a_few_foreign_words_is_reported(text, name):
+    assert name in finished(text)
+    assert not finished(text, asked="en")
+    assert not finished(text, "That is how they say it.")
+
+
+@pytest.mark.parametrize("text", ["Bon appétit!", "Buenos Aires.", "Zbigniew Kowalski.", "Thanks, José.", "Tiramisu."])
+def test_names_and_loans_alone_are_not_reported(text):
+    assert not finished(text)
 
 
 def test_short_sentences_follow_those_before_them():

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from parrotlet.text import english
-from parrotlet.text.english.g2p import is_word, phrases
+from parrotlet.text.english.g2p import compounds, is_word, phrases
 from parrotlet.text.english.g2p.dictionary import RARE_PATH
 from parrotlet.text.english.g2p.oov_model import oov_model
 from parrotlet.text.english.g2p.table import Table
@@ -55,3 +55,8 @@ def test_rare_words_and_phrases_are_in_the_voices_symbols():
     pattern = re.compile(f"(?:[ˈˌ]?[{VOWELS}]|[{CONSONANTS}])+")
     assert len(sounds) > 40_000
     assert [each for each in sounds if not pattern.fullmatch(each)] == []
+
+
+def test_ordinary_words_are_seldom_taken_for_the_names_of_programs():
+    words = [word for word, _ in Table(RARE_PATH).items() if word.isascii() and word.isalpha()]
+    assert sum(bool(compounds._with_stems(word)) for word in words) < len(words) / 1000

@@ -92,6 +92,13 @@ _OLD = (
     ("^in(?=...)", "en"),
     ("^en(?=...)", "in"),
     ("ph", "f"),
+    ("(?<=...)oul", "ol"),
+    ("(?<=..[aeo])l$", "ll"),
+    ("(?<=..)ti(?=[ae]n)", "ci"),
+    ("(?<=..)oa([kpt])e?", r"o\1e"),
+    ("(?<=.)ou(?=[dl]|r$)", "ow"),
+    ("^oe", "e"),
+    ("^sk", "sc"),
     ("ao(?=[uw])", "o"),
     ("^fwh", "wh"),
 )
@@ -119,7 +126,8 @@ def derive(words: Dictionary, word: str) -> str | None:
         return words.any_case(word[0] + stem[1:]) if len(stem) > 2 else None
 
     if may_be_name:
-        return _plural(lower, like_word) or _plural(lower, suffixed)
+        prefixed = _prefixed(lower, lambda rest: words.everyday(rest) if len(rest) > 6 else None)  # Reentrant
+        return _plural(lower, like_word) or _plural(lower, suffixed) or prefixed
     return (
         whole(lower)
         or _plural(lower, like_word)

@@ -6,6 +6,7 @@ from parrotlet.text.english.g2p.endings import with_s
 from parrotlet.text.english.g2p.transcription import stress_last
 from parrotlet.text.english.rule import words
 
+CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _NAMES = dict(
     zip(
         "abcdefghijklmnopqrstuvwxyz",

@@ -10,7 +10,7 @@ from parrotlet.text.english.g2p.derivation import LONGEST_WORD, PREFIXES
 from parrotlet.text.english.g2p.dictionary import dictionary
 from parrotlet.text.english.g2p.function_words import FUNCTION_WORDS, form_of
 from parrotlet.text.english.g2p.homographs import NEARBY, is_homograph, say_homograph
-from parrotlet.text.english.g2p.letters import spelled
+from parrotlet.text.english.g2p.letters import noise, spelled
 from parrotlet.text.english.g2p.phrases import is_in_a_phrase, say_in_phrase
 from parrotlet.text.english.g2p.transcription import (
     PRIMARY,
@@ -93,10 +93,19 @@ def _capitals(tokens: Sequence[SpokenWord], at: int, _: bool) -> Pronounced:
     return _pronounced(stressed(sounds), guessed)
 
 
+def _drawn_out_noise(parts: list[str]) -> str | None:
+    """Sh-h-h, hm-m."""
+    return (
+        noise("".join(parts))
+        if all(part[0] in parts[0].lower() for part in parts[1:]) and not parts[-1].isupper()
+        else None
+    )
+
+
 def _hyphenated(tokens: Sequence[SpokenWord], at: int) -> Sounds:
     token = tokens[at]
     parts = [part for part in token.text.split("-") if part.strip("'")]
-    if sounds := dictionary().any_case(unaccented(token.text)):
+    if sounds := dictionary().any_case(unaccented(token.text)) or _drawn_out_noise(parts):
         return Sounds(sounds)
     inside = [*(SpokenWord(part, "-") for part in parts[:-1]), SpokenWord(parts[-1], token.punctuation)]
     # The neighbours are only context, so they are given phones to spare pronouncing them again.

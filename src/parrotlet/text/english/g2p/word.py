@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from parrotlet.text.english.g2p.accents import as_heard, unaccented, with_final_accent
 from parrotlet.text.english.g2p.arpabet import transcribe
+from parrotlet.text.english.g2p.compounds import split_and_say
 from parrotlet.text.english.g2p.derivation import LONGEST_WORD, derive, look_up, old_form
 from parrotlet.text.english.g2p.dictionary import dictionary, rare_words
 from parrotlet.text.english.g2p.endings import joined, with_clitic, with_s
-from parrotlet.text.english.g2p.letters import can_end_a_word, can_start_a_word, looks_sayable, noise, spelled
+from parrotlet.text.english.g2p.letters import CONSONANTS, can_start_a_word, looks_sayable, noise, spelled
 from parrotlet.text.english.g2p.transcription import SECONDARY, VOWELS, demoted, stressed, syllables
 
 _LONGEST_GUESS = 20
 """Letters. Few words that the model learned from are longer."""
-_CONSONANTS = "bcdfghjklmnpqrstvwxz"
 _ELIDED = {"o": "O", "d": "d", "l": "l", "t": "t", "th": "ð", "y": "j"}
 
 
@@ -28,6 +28,11 @@ def is_word(text: str) -> bool:
     """Whether this is an ordinary word or a name that the dictionary knows, in any letter case."""
     plain = unaccented(text)
     return bool(text) and bool(look_up(dictionary(), plain.lower()) or dictionary().any_case(text))
+
+
+def is_common_word(text: str) -> bool:
+    """As `is_word`, but names do not count."""
+    return bool(dictionary().exact(text.lower()) or (text.isascii() and derive(dictionary(), text.lower())))
 
 
 def is_listed(text: str) -> bool:
@@ -59,7 +64,7 @@ def _unlisted(word: str) -> Sounds:
         return Sounds(sounds)
     if len(word) <= LONGEST_WORD and (shorter := re.sub(r"([aeiou])\1\1+", r"\1\1", word, flags=re.IGNORECASE)) != word:
         return say(shorter)
-    if sounds := old_form(dictionary(), word.lower()) or _with_letters(word):
+    if sounds := old_form(dictionary(), word.lower()) or split_and_say(word):
         return Sounds(sounds, guessed=True)
     if word.islower() and word.endswith("in") and derive(dictionary(), word + "g"):
         return Sounds(say(word + "'").transcription, guessed=True)
@@ -143,37 +148,11 @@ def _drawn_out(word: str) -> str | None:
     return stressed(sounds) if sounds and len(single) > 1 else None
 
 
-def _with_letters(word: str) -> str | None:
-    """A known word joined to letters that are said by name: ebook, Xcode, stdout, libc."""
-    words, lower = dictionary(), word.lower()
-    # Many names only seem to start so, and a capital I is hard to take for a prefix.
-    if word[0] in "eEi" and len(word) > 4 and (rest := words.everyday(lower[1:].removesuffix("s"))):
-        return spelled(word[0]) + demoted(stressed(look_up(words, lower[1:]) or rest))
-    start = len(lower) - len(lower.lstrip(_CONSONANTS))
-    if lower[0] == "x" or not can_start_a_word(lower[:start]):
-        find = words.exact if word.islower() else words.everyday
-        for cut in range(1, min(start, len(word) - 3, 4) + 1):
-            if can_start_a_word(lower[cut:start]) and (rest := find(lower[cut:]) or _plural_of(lower[cut:])):
-                letters, rest = spelled(word[:cut]), stressed(rest)
-                return letters + demoted(rest) if cut == 1 else demoted(letters) + rest
-    end = len(lower.rstrip(_CONSONANTS))
-    if word.islower() and not can_end_a_word(word[end:]):
-        for cut in range(len(word) - 1, max(end, 3) - 1, -1):
-            if word[cut - 1] != "s" and (head := words.everyday(word[:cut])):
-                return demoted(stressed(head)) + spelled(word[cut:])
-    return None
-
-
-def _plural_of(word: str) -> str | None:
-    singular = dictionary().everyday(word[:-1]) if word.endswith("s") else None
-    return singular and with_s(singular)
-
-
 def guess(word: str) -> str:
     """The model's reading of a word of ASCII letters, or its spelling if it cannot be said."""
     is_short = word.islower() and (len(word) < 4 or (len(word) < 6 and not re.search("[aeiou]", word)))  # ttyl
     lower = word.lower()
-    start = lower[: len(lower) - len(lower.lstrip(_CONSONANTS))]
+    start = lower[: len(lower) - len(lower.lstrip(CONSONANTS))]
     is_initials = word.islower() and len(word) < 5 and len(start) > 2 and not can_start_a_word(start)  # lzma
     if start == lower or is_initials or (is_short and not looks_sayable(word)):
         return spelled(word)

@@ -19,7 +19,7 @@ _ALWAYS = table(
     pls|plz please, thx thanks, sgt sergeant, cpl corporal, pvt private, cmdr|cdr commander, supt superintendent
     msgr monsignor, capt captain, oz ounces, wks weeks, mph miles per hour, mtg meeting
     ppl people, pkt packet, ctrl control, cmd command, esc escape, yoy yoy., qoq qoq., revd reverend
-    genl general, sergt sergeant, corpl corporal, comdr commander, cllr councillor, mdme madame, mmes mesdames
+    genl general, sergt|serjt sergeant, corpl corporal, comdr commander, cllr councillor, mdme madame, mmes mesdames
     esqr esquire, junr junior, senr senior"""
 )
 _WITH_STOP = table(
@@ -57,7 +57,7 @@ _BEFORE_A_NUMBER = table(
     pop population, tab table, prop proposition, bk book, bks books, chaps chapters, l line, ll lines, vv verses
     pl plate, col column, cols columns, fol folio, fols folios, sc scene, par paragraph, paras paragraphs, app appendix
     ser series, arts articles, secs sections, pts parts, n note, nn notes, lat latitude, long|lon longitude
-    alt altitude, aet aged"""
+    cl clause, sch schedule, reg regulation, alt altitude, aet aged"""
 )
 _BEFORE_A_YEAR = table(
     "fl flourished, c|ca circa, b born, d|ob died, r reigned, m married, est established, pub published"

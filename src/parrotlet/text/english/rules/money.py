@@ -118,6 +118,7 @@ def old_british(found: Found) -> Reading:
     near = found.left[-12:] + found[0] + found.right[:12]
     is_in_a_sum = re.search(r"\ds\.?,? ?\d[\d /⁄]*d\b|(?:£[\d,]+|\dl)[.,]* \d\d?[sd]\b", near)
     is_paid = found.comes_after(_PAYING, within=6) or found.comes_before(_PAYING, within=3)
+    is_paid = is_paid or (letter == "l" and found.right_is(" (?:a year|per annum)"))
     is_price = is_paid and (found[3] or found.right.startswith(".") or letter == "d")
     is_time = found.comes_after(_TIMING, within=4) or found.comes_after(_BEFORE_A_TIME) or found.following == "ago"
     is_decade = letter == "s" and ((len(number) == 4 and number.isdecimal()) or found.left.endswith(("-", "'")))

@@ -3,7 +3,7 @@
 import re
 
 from parrotlet.text.english.g2p import is_listed, is_word
-from parrotlet.text.english.grammar import FUNCTION_WORDS
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS
 from parrotlet.text.english.rule import Found, Reading, Said, rule, word_set
 from parrotlet.text.normalisation import LETTERS
 
@@ -64,7 +64,10 @@ def dropped_start(found: Found) -> Reading:
     """The apostrophe of 'ouse or 'em stays with the word, unless it opens a quotation."""
     word = found[1]
     lacks_h = is_word("h" + word.lower())
-    if word.lower() in FUNCTION_WORDS or (found.right.startswith(".") and not lacks_h and not word.islower()):
+    is_noun = found.previous.lower() in DETERMINERS and not re.search(_CLOSING_QUOTE, found.right)  # your 'at
+    if (word.lower() in FUNCTION_WORDS and not is_noun) or (
+        found.right.startswith(".") and not lacks_h and not word.islower()
+    ):
         return None
     is_quoted = re.search(_CLOSING_QUOTE, found.right) and not _is_in_quotes(found)
     is_elided = (lacks_h and not is_word(word)) or (not is_quoted and (word.islower() or lacks_h))

@@ -10,7 +10,7 @@ from parrotlet.text.normalisation import DIGITS
 
 _BEFORE_A_YEAR = word_set(
     """in since until till during circa c ca year years born died spring summer fall autumn winter early late mid
-    pre post class copyright © est fiscal fy ad a.d before after by"""
+    pre post class copyright © est fiscal fy ad a.d before after by r fl reigned"""
 )
 _COMPARING = word_set("over under than nearly almost least most approximately approx roughly only just")
 _BEFORE_A_COUNT = word_set(

@@ -37,7 +37,7 @@ _RULE_SET = RuleSet(_rules)
 
 
 def scan(text: str, start: int, end: int) -> list[Stretch]:
-    """The stretches of a stretch of folded text. The rules may look outside it, but take nothing from there."""
+    """Cuts a part of the folded text into stretches. The rules may look outside it, but take nothing from there."""
     stretches: list[Stretch] = []
     while start < end:
         stop = start
