@@ -179,7 +179,7 @@ class _Speech:
 
         async def deliver(chunk: EncodedChunk) -> None:
             words = [
-                timed._asdict()
+                {field: getattr(timed, field) for field in ("written", "spoken", "span", "start", "end")}
                 | {"sounds": word.pronunciation, "guessed": word.guessed}
                 | {"language": word.language, "voice": names.get(id(voice), self._request.voice.name)}
                 for (timed, word), voice in zip(chunk.words, chunk.voices, strict=True)
