@@ -2,7 +2,7 @@
 
 import re
 
-from parrotlet.text.english.g2p import is_common_word, is_listed, is_word
+from parrotlet.text.english.g2p import familiarity, is_listed, is_word
 from parrotlet.text.english.names import GREEK, SIGNS
 from parrotlet.text.english.numbers import digits, in_pairs, plural
 from parrotlet.text.english.rule import Found, Said, spelled, table, word_set
@@ -58,9 +58,7 @@ def _cut(run: str) -> list[str]:
     pieces: list[str] = []
     for piece in re.findall(_PIECE, run):
         follows_capitals = pieces and pieces[-1].isupper() and piece.istitle() and len(piece) > 3
-        if follows_capitals and (
-            is_common_word(piece[1:]) > is_common_word(piece) or is_word(piece[1:]) > is_word(piece)
-        ):
+        if follows_capitals and familiarity(piece[1:]) > familiarity(piece):
             pieces[-1], piece = pieces[-1] + piece[0], piece[1:]
         pieces.append(piece)
     return pieces

@@ -3,6 +3,6 @@
 from parrotlet.text.english.g2p.arpabet import notate, parse
 from parrotlet.text.english.g2p.context import Pronounced, SpokenWord
 from parrotlet.text.english.g2p.sentence import pronounce
-from parrotlet.text.english.g2p.word import is_common_word, is_listed, is_word
+from parrotlet.text.english.g2p.word import familiarity, is_listed, is_word
 
-__all__ = ["Pronounced", "SpokenWord", "is_common_word", "is_listed", "is_word", "notate", "parse", "pronounce"]
+__all__ = ["Pronounced", "SpokenWord", "familiarity", "is_listed", "is_word", "notate", "parse", "pronounce"]

@@ -1,12 +1,13 @@
 """Unlisted words that are known parts run together, as the names of programs are: gitignore, Xcode, systemctl."""
 
 import functools
+import re
 
 from parrotlet.text.english.g2p.derivation import look_up
 from parrotlet.text.english.g2p.dictionary import dictionary
 from parrotlet.text.english.g2p.endings import with_s
 from parrotlet.text.english.g2p.letters import CONSONANTS, can_end_a_word, can_start_a_word, spelled
-from parrotlet.text.english.g2p.transcription import demoted, stressed
+from parrotlet.text.english.g2p.transcription import demoted, stress_last, stressed
 from parrotlet.text.english.rule import table, words
 
 _LONGEST = 24
@@ -40,11 +41,9 @@ def _with_stems(word: str) -> str | None:
         else:
             is_likely = (word.islower() or len(word) > 5) and (parts[-1] != "in" or parts[0] in _INITIALS)  # not bargin
         if is_likely:
-            first, *others = (stressed(_part(part) or "") for part in parts)
-            is_spelled = parts[0] in _INITIALS and others
-            return (
-                demoted(first + "".join(others[:-1])) + others[-1] if is_spelled else first + demoted("".join(others))
-            )
+            sounds = [stressed(_part(part) or "") for part in parts]
+            has_letters = len(parts[-1]) == 1 or any(part in _INITIALS for part in parts)
+            return stress_last(sounds) if has_letters else sounds[0] + demoted("".join(sounds[1:]))
     return None
 
 
@@ -85,13 +84,7 @@ def _with_letters(word: str) -> str | None:
         for cut in range(len(word) - 1, max(end, 3) - 1, -1):
             if word[cut - 1] != "s" and (head := words.everyday(word[:cut])):
                 return demoted(stressed(head)) + spelled(word[cut:])
-    if (
-        word.islower()
-        and len(word) > 7
-        and word[-1] in "cd"
-        and word[-2] in "lnr"
-        and (head := words.everyday(word[:-1]))
-    ):
+    if re.fullmatch("[a-z]{6,}[lnr][cd]", word) and (head := words.everyday(word[:-1])):
         return demoted(stressed(head)) + spelled(word[-1])  # a daemon or a compiler: journald
     return None
 

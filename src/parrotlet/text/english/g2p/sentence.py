@@ -95,11 +95,8 @@ def _capitals(tokens: Sequence[SpokenWord], at: int, _: bool) -> Pronounced:
 
 def _drawn_out_noise(parts: list[str]) -> str | None:
     """Sh-h-h, hm-m."""
-    return (
-        noise("".join(parts))
-        if all(part[0] in parts[0].lower() for part in parts[1:]) and not parts[-1].isupper()
-        else None
-    )
+    repeats_a_letter = all(part[0] in parts[0].lower() for part in parts[1:])
+    return noise("".join(parts)) if repeats_a_letter else None
 
 
 def _hyphenated(tokens: Sequence[SpokenWord], at: int) -> Sounds:

@@ -30,9 +30,11 @@ def is_word(text: str) -> bool:
     return bool(text) and bool(look_up(dictionary(), plain.lower()) or dictionary().any_case(text))
 
 
-def is_common_word(text: str) -> bool:
-    """As `is_word`, but names do not count."""
-    return bool(dictionary().exact(text.lower()) or (text.isascii() and derive(dictionary(), text.lower())))
+def familiarity(text: str) -> int:
+    """2 for an everyday word, 1 for any other word or name, and 0 for none."""
+    lower = text.lower()
+    stems = (lower.removesuffix(ending) for ending in ("", "s", "ed", "ing"))
+    return 2 if any(map(dictionary().everyday, stems)) else is_word(text)
 
 
 def is_listed(text: str) -> bool:

@@ -186,7 +186,7 @@ def _before_number(found: Found, key: str, has_stop: bool) -> str | None:
     is_letter = len(key) == 1 and (written.isupper() or found.left_is(r"\d ?"))
     is_refusal = written == "no" and (found.comes_after(_SAYING) or any(map(is_plural, found.after(2)[1:])))
     ends_a_sentence = written in _ALSO_NOUNS and found.comes_after(DETERMINERS | {"of", "to"}) and not limits_a_noun
-    if is_letter or is_refusal or ends_a_sentence:
+    if is_letter or is_refusal or (ends_a_sentence and not (is_numeral and first.islower())):
         return None
     is_verse = (
         written == "v" and found.comes_after({"chap", "ch", "chapter", "psalm", "see"}, within=3) and "." not in number

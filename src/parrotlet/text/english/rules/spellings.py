@@ -65,9 +65,8 @@ def dropped_start(found: Found) -> Reading:
     word = found[1]
     lacks_h = is_word("h" + word.lower())
     is_noun = found.previous.lower() in DETERMINERS and not re.search(_CLOSING_QUOTE, found.right)  # your 'at
-    if (word.lower() in FUNCTION_WORDS and not is_noun) or (
-        found.right.startswith(".") and not lacks_h and not word.islower()
-    ):
+    is_function_word = word.lower() in FUNCTION_WORDS and not is_noun
+    if is_function_word or (found.right.startswith(".") and not lacks_h and not word.islower()):
         return None
     is_quoted = re.search(_CLOSING_QUOTE, found.right) and not _is_in_quotes(found)
     is_elided = (lacks_h and not is_word(word)) or (not is_quoted and (word.islower() or lacks_h))
