@@ -102,8 +102,8 @@ def test_titles_stay_text_and_paths_stay_paths(narration, tmp_path, monkeypatch)
     odd = book()._replace(title="-i x\n[CHAPTER]\\", author=";me", chapters=chapters)
     record_m4b(odd, name, narration)
     found = probe(name)
-    assert [chapter["tags"]["title"].strip() for chapter in found["chapters"]] == titles
-    assert [found["format"]["tags"][tag].strip() for tag in ("title", "artist")] == ["-i x [CHAPTER]\\", ";me"]
+    assert [chapter["tags"]["title"] for chapter in found["chapters"]] == titles
+    assert [found["format"]["tags"][tag] for tag in ("title", "artist")] == [odd.title, odd.author]
     assert list(tmp_path.iterdir()) == [tmp_path / name]
 
 

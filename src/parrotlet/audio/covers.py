@@ -1,4 +1,4 @@
-"""Putting a cover, a JPEG or a PNG, into audio as it is encoded. libsndfile cannot, and the tag libraries are GPL."""
+"""Putting a cover, a JPEG or a PNG, into audio as it is encoded. libsndfile cannot."""
 
 import base64
 import struct
@@ -6,9 +6,8 @@ import zlib
 from collections.abc import Iterator, Mapping
 
 from parrotlet.audio.encoding import Encoder
-from parrotlet.audio.formats.mp3 import id3
+from parrotlet.audio.id3 import FRONT_COVER, id3, media_type
 
-_FRONT_COVER = 3
 _LARGEST_FLAC_BLOCK = (1 << 24) - 1
 _OGG_HEADER_BYTES = 27
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -24,13 +23,12 @@ class EncoderWithCover(Encoder):
 
     def header(self) -> bytes:
         header = super().header()
-        picture = b"\0" + _media_type(self._cover) + bytes([0, _FRONT_COVER, 0]) + self._cover
         if self._kind == "mp3":
-            return id3(self._tags, picture) + header
+            return id3(self._tags, self._cover) + header
         if self._kind == "flac" and len(block := _flac_picture(self._cover)) <= _LARGEST_FLAC_BLOCK:
             return header + b"\6" + len(block).to_bytes(3) + block  # between STREAMINFO and the tags
         if self._kind == "wav":
-            tag = id3(self._tags, picture)
+            tag = id3(self._tags, self._cover)
             chunk = b"id3 " + struct.pack("<I", len(tag)) + tag + b"\0" * (len(tag) % 2)
             size = min(int.from_bytes(header[4:8], "little") + len(chunk), 0xFFFFFFFF)
             return b"RIFF" + struct.pack("<I", size) + header[8:-8] + chunk + header[-8:]
@@ -69,9 +67,5 @@ def _with_comment(page: bytes, body: int, cover: bytes) -> Iterator[bytes]:
 
 def _flac_picture(cover: bytes) -> bytes:
     """With no description, and zeros for its size and colours (RFC 9639, section 8.8)."""
-    media_type = _media_type(cover)
-    return struct.pack(f">II{len(media_type)}s20xI", _FRONT_COVER, len(media_type), media_type, len(cover)) + cover
-
-
-def _media_type(cover: bytes) -> bytes:
-    return b"image/png" if cover.startswith(b"\x89PNG") else b"image/jpeg"
+    kind = media_type(cover)
+    return struct.pack(f">II{len(kind)}s20xI", FRONT_COVER, len(kind), kind, len(cover)) + cover

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from parrotlet.audio.ffmpeg import require_ffmpeg
 from parrotlet.audio.formats.aac import length_of
-from parrotlet.audio.mp4 import ChapterMark, save_mp4
+from parrotlet.audio.id3 import ChapterMark
+from parrotlet.audio.mp4 import save_mp4
 from parrotlet.documents.books import Book
 from parrotlet.files import Inputs, PathLike, replacing
 from parrotlet.synthesis.book import Progress, Recorded, recorded_tracks
@@ -45,15 +46,15 @@ def record_m4b(
         progress(Progress("joining", book.title, 0, 1))
         parts = [folder.path / track.names[0] for track in tracks]
         lengths, (rate, *_) = zip(*map(length_of, parts), strict=True)
-        starts = [0, *itertools.accumulate(lengths)]
+        starts = [count / rate for count in itertools.accumulate(lengths, initial=0)]
         for kind in subtitles:
             file = stack.enter_context(replacing(target.with_suffix(f".{kind}")))
             texts = (part.with_suffix(f".{kind}").read_bytes().decode() for part in parts)
             joined = _joined_json if kind == "json" else functools.partial(_joined_cues, kind)
-            file.writelines(text.encode() for text in joined(zip(texts, (s / rate for s in starts), strict=False)))
+            file.writelines(text.encode() for text in joined(zip(texts, starts, strict=False)))
             file.flush()
         chapters = [ChapterMark(t.title, *ends) for t, ends in zip(tracks, itertools.pairwise(starts), strict=True)]
-        tags = {"title": book.title, "album": book.title, "artist": book.author, "album_artist": book.author}
+        tags = {"title": book.title, "album": book.title} | ({"artist": book.author} if book.author else {})
         save_mp4(path, _bytes_of(parts), rate, tags, book.cover.data if book.cover else None, chapters)
         folder.remove_own_except(())
         (folder.path / STATE_NAME).unlink()

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 
 import lameenc
 
+from parrotlet.audio.id3 import id3
 from parrotlet.audio.samples import Samples, pcm16
 
 # By sample rate. A constant bit rate lets players seek exactly, and reckon the length of a stream that gives none.
 _KILOBITS = {8000: 32, 11025: 40, 12000: 40, 16000: 56, 22050: 80, 24000: 80, 32000: 96, 44100: 128, 48000: 128}
 _QUALITY = 7  # no search for the best shape of noise, which at these bit rates measures no better on speech
 _DELAY_SAMPLES = 576
-_ID3_IDS = {"title": b"TIT2", "album": b"TALB", "artist": b"TPE1", "tracknumber": b"TRCK"}
 
 
 class Mp3:
@@ -64,11 +64,3 @@ def _crc16(data: bytes) -> int:
         for _ in range(8):
             crc = crc >> 1 ^ 0xA001 * (crc & 1)
     return crc
-
-
-def id3(tags: Mapping[str, str], picture: bytes = b"") -> bytes:
-    """Version 2.3, which more players read than 2.4, and in which Unicode means UTF-16."""
-    texts = {_ID3_IDS[name]: b"\1" + text.encode("utf-16") for name, text in tags.items()}
-    texts |= {b"APIC": picture} if picture else {}
-    frames = b"".join(struct.pack(">4sI2x", name, len(text)) + text for name, text in texts.items())
-    return frames and b"ID3\3\0\0" + bytes(len(frames) >> shift & 0x7F for shift in (21, 14, 7, 0)) + frames
