@@ -10,11 +10,15 @@ _RATED = ("hotel", "resort", "review", "rating", "restaurant", "service")
 
 
 @rule(
-    rf"(\d\d?(?:\.\d\d?)?)(?:/(5|10))?(?:[ -]?★|\*(?= (?:{'|'.join(_RATED)})))", starts=DIGITS, cue=r"[\d./]+[ -]?[★*]"
+    rf"(\d\d?(?:\.\d\d?| 1⁄2)?)(?:/(5|10))?(?:[ -]?★|\*(?= (?:{'|'.join(_RATED)})))",
+    starts=DIGITS,
+    cue=r"[\d./ ⁄]+-?[★*]",
 )
 def star_last(found: Found) -> Reading:
     is_singular = found[1] == "1" or modifies_noun(found) or found.following.startswith(_RATED)
-    return f"{amount(found[1])}{found[2] and ' out of ' + amount(found[2])} star" + "s" * (not is_singular)
+    return f"{amount(found[1].replace('⁄', '/'))}{found[2] and ' out of ' + amount(found[2])} star" + "s" * (
+        not is_singular
+    )
 
 
 @rule(r"★ ?(\d\.\d)(?!\d)", starts="★")
