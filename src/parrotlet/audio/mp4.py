@@ -38,11 +38,9 @@ def save_mp4(
 
 def _is_picture(cover: bytes) -> bool:
     """A damaged cover must not cost the book."""
+    demuxer = "png_pipe" if media_type(cover) == b"image/png" else "jpeg_pipe"
     try:
-        run_ffmpeg(
-            ["-f", "png_pipe" if media_type(cover) == b"image/png" else "jpeg_pipe", "-i", "pipe:0", "-f", "null", "-"],
-            [cover],
-        )
+        run_ffmpeg(["-f", demuxer, "-i", "pipe:0", "-f", "null", "-"], [cover])
     except FfmpegError:
         warnings.warn("the cover is damaged, and is left out", ParrotletWarning, stacklevel=1)
         return False

@@ -112,6 +112,14 @@ def _share_heaps() -> None:
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
+def _return_free_memory() -> None:
+    """To join a day of audio, ffmpeg needs over 100 MB, while ours is idle."""
+    if sys.platform == "linux":
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def _chunks(source: Source, narration: Narration, *, low_latency: bool, dubs: bool = True) -> Iterator[Speech]:
     if dubs and source.markup == "subtitles":
         from parrotlet.documents.subtitles import read_subtitles
@@ -168,6 +176,8 @@ def _record_book(source: Source, narration: Narration, kind: str, arguments: arg
     from parrotlet.synthesis.book import Progress, record_book
 
     def show(progress: Progress) -> None:
+        if progress.stage == "joining":
+            _return_free_memory()
         report(progress.done, progress.total, progress.title if progress.stage == "recording" else progress.stage)
 
     book, output = source.book, arguments.output

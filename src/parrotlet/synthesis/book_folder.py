@@ -28,7 +28,7 @@ class BookFolder(OutputFolder):
         """A temporary one holds only unfinished work, which another book may replace."""
         super().__init__(path, inputs)
         self._is_temporary = is_temporary
-        self._title, self._phrases = book.title, _phrases_of(book.text)
+        self._title, self._phrases = book.title, _phrases_of("" if is_temporary else book.text)
         self._sample = list(self._phrases)[:: 1 + len(self._phrases) // _SAMPLE_SIZE]
         # A checksum, since the folder may be passed on. A text with neither a file nor a title has no origin.
         place = os.path.realpath(origin) if origin else "" if book.title == Path(book.name).stem else book.title
