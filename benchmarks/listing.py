@@ -12,8 +12,8 @@ TEXT = "Well, this sentence is about as long as those that people record."
 
 def report(layout: str, path: Path) -> None:
     start = time.perf_counter()
-    listing = list_corpus(path)
-    print(f"{layout}: {len(listing.entries):,} clips in {time.perf_counter() - start:.2f} s")
+    metadata = list_corpus(path)
+    print(f"{layout}: {len(metadata.entries):,} clips in {time.perf_counter() - start:.2f} s")
 
 
 def main() -> None:

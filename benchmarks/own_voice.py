@@ -29,7 +29,7 @@ from parrotlet.evaluation.speaker_similarity import (
     speaker_features,
     spectrum_distance,
 )
-from parrotlet.evaluation.summary import Table, aligned
+from parrotlet.evaluation.summary import Table, in_columns
 
 RECOGNISERS = {"en": "wav2vec2", "zh": "whisper-small"}
 RATED_RECORDINGS, HELD_OUT_CLIPS = 80, 12
@@ -112,7 +112,7 @@ def print_likeness(trained):
                 rows.append([corpus.name, *cells(heard(each.voice, corpus), heard(None, corpus))])
         rows.append(["(its base against its speaker)", *cells(base, speaker)])
         header = [f"{each.name} against", "Embedding, cosine", "Pitch, st", "Spectrum, dB", "Mel cepstrum, dB"]
-        print("", *aligned(Table(header, rows)), sep="\n", flush=True)
+        print("", *in_columns(Table(header, rows)), sep="\n", flush=True)
 
 
 def main():

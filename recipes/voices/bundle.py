@@ -7,26 +7,29 @@ writes it, or else from the files that are being replaced.
 """
 
 import argparse
+import json
 import sys
 import tomllib
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import torch
 from torch import Tensor
 
 from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import export_parts, model_of
 from parrotlet.documents import read_sentences
 from parrotlet.errors import ParrotletError
-from parrotlet.files import read_text
+from parrotlet.files import read_text, replacing
 from parrotlet.models.fast_voice.any_speaker import (
     DISCRIMINATOR_PATH,
     VOCODER_PATH,
     any_speaker_discriminator,
     any_speaker_vocoder,
-    pack,
 )
 from parrotlet.models.fast_voice.discriminators import Discriminators
+from parrotlet.models.storage import Model
 from parrotlet.synthesis.fast import Settings
 from parrotlet.text.tokens import tokens_of
 from parrotlet.training.fast_voice.features import ids_of
@@ -51,6 +54,17 @@ def bundle_voice(name: str, fields: dict[str, Any], source: Path | None, output:
     manifest = file.manifest._replace(**{**fields, "name": name, "settings": settings._asdict()})
     # The weights keep their very bytes, by which a training run knows the voice that it started from.
     write_voice(output / f"{name}.voice", manifest, export_parts(file.read(WEIGHTS_PART), calibration(settings)))
+
+
+def pack(model: Model, path: Path) -> None:
+    arrays = {"config": np.array(json.dumps(model.config))}
+    for name, tensor in model.state_dict().items():
+        if tensor.ndim > 1:
+            scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp(min=1e-8) / 127
+            tensor, arrays[f"{name}/scale"] = (tensor / scale).round().to(torch.int8), scale.numpy()
+        arrays[name] = tensor.numpy()
+    with replacing(path) as file:
+        np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
 def bundle_any_speaker(source: Path | None, output: Path) -> None:

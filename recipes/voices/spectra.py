@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import FFT_SIZES, HOP_SAMPLES, RATE
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.quantize import Seen, integer_product, quantized_rows
+from parrotlet.convert.quantize import InputRange, integer_product, quantized_rows
 from parrotlet.files import replacing
 from parrotlet.models.fast_voice.features import mel_spaced_hz
 from parrotlet.models.fast_voice.vocoder import (
@@ -36,7 +36,7 @@ from parrotlet.synthesis.fast.render import (
     rows_of,
 )
 
-UNIT = Seen(-128 / 127, 1, torch.zeros(()))
+UNIT = InputRange(-128 / 127, 1, torch.zeros(()))
 
 
 class Spectra(nn.Module):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -9,6 +11,7 @@ from parrotlet.models import Tacotron2, ZScore
 from parrotlet.synthesis.engine import open_engine
 from parrotlet.text.alphabet import Alphabet
 from parrotlet.text.parakeet.vocab import CHARACTERS
+from parrotlet.voices.file import VoiceFile
 
 SIZES = {"d_encoder": 96, "d_prenet": 64, "d_attention_rnn": 128, "d_decoder_rnn": 128, "d_postnet": 96}
 
@@ -23,6 +26,8 @@ def test_a_compact_voice_holds_a_byte_a_weight_and_says_what_its_models_say(tmp_
     acoustic = Component(model, vocoder.audio, "", ZScore(torch.randn(81) / 4, torch.rand(81) + 0.5))
     write_pair(path, acoustic, inputs, vocoder, licence="", provenance="", compact=True)
     assert path.stat().st_size < 1.2 * sum(x.numel() for each in (model, vocoder.model) for x in each.parameters())
+
+    assert json.loads(VoiceFile(path).read("voice.json"))["format"] == 3  # for which 0.1.0 asks for an upgrade
 
     loaded = Tacotron2.load(path)
     for name, weight in model.state_dict().items():

@@ -1,7 +1,8 @@
 import numpy as np
 
 from parrotlet.convert.two_stage.components import any_speaker_component, digest_of
-from parrotlet.models.fast_voice.any_speaker import VOCODER_PATH, any_speaker_vocoder, pack
+from parrotlet.models.fast_voice.any_speaker import VOCODER_PATH, any_speaker_vocoder
+from recipes.voices.bundle import pack
 
 
 def test_packing_again_loses_nothing_more(tmp_path):

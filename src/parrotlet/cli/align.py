@@ -18,6 +18,6 @@ def run(arguments: argparse.Namespace) -> None:
 
     corpus = Corpus(source_of(arguments))
     folder = AlignmentFolder(arguments.output, corpus.entries)
-    validation = validated(corpus, arguments.threads, folder.writer)
+    validation = validated(corpus, arguments.threads, folder)
     folder.remove_stale()
-    print(f"Wrote the times of {len(validation.sounds)} of {len(corpus.entries)} recordings to {arguments.output}")
+    print(f"Wrote the times of {len(validation.recordings)} of {len(corpus.entries)} recordings to {arguments.output}")

@@ -14,10 +14,7 @@ OPSET = 21
 
 
 def export_graph(
-    module: nn.Module,
-    inputs: Mapping[str, Tensor],
-    outputs: Sequence[str],
-    free_axes: Mapping[str, Sequence[int]],
+    module: nn.Module, inputs: Mapping[str, Tensor], outputs: Sequence[str], free_axes: Mapping[str, Sequence[int]]
 ) -> onnx.ModelProto:
     """`inputs` are examples, in the order of `forward`. `free_axes` names, by input, the axes of any length.
 

@@ -79,7 +79,7 @@ def import_vocoder(vocoder_path: PathLike, output: PathLike, *, licence: str | N
     return write_relay(output, reader.name, reader.language, vocoder, licence=licence, provenance=provenance)
 
 
-def require_place_for_voice(path: PathLike, inputs: Sequence[PathLike | None] = ()) -> None:
+def require_place_for_voice(path: PathLike, inputs: Sequence[PathLike | int | None] = ()) -> None:
     """Refuses now what could not be written at the end, or would replace an input or anything but a voice."""
     require_place_for(path, inputs)
     if Path(path).is_file() and not is_voice(path):

@@ -1,4 +1,4 @@
-"""Twins of the fast voice's matrix products that export as ONNX Runtime's integer operators.
+"""Int8 versions of the fast voice's layers, which export as ONNX Runtime's integer operators.
 
 Input scales are fixed by calibration, not found for each call, so a frame's result does not depend on which
 other frames it is computed with, and pieces of a sentence join exactly.
@@ -20,7 +20,7 @@ from parrotlet.models.fast_voice.vocoder import PRIOR_MEAN, Controller
 _WEIGHT_LIMIT = 127
 
 
-class Seen(NamedTuple):
+class InputRange(NamedTuple):
     """What calibration saw of a layer's input."""
 
     low: float
@@ -41,7 +41,7 @@ class Seen(NamedTuple):
         return torch.onnx.ops.symbolic("QuantizeLinear", [x, *self.encoding()], dtype=torch.uint8, shape=x.shape)
 
 
-Calibration = Mapping[nn.Module, Seen]
+Calibration = Mapping[nn.Module, InputRange]
 
 
 def quantized_rows(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -51,10 +51,12 @@ def quantized_rows(weight: Tensor) -> tuple[Tensor, Tensor]:
     return (weight.flatten(1) / scale[:, None]).round().to(torch.int8), scale
 
 
-def integer_product(x: Tensor, seen: Seen, weight: Tensor, weight_scale: Tensor, bias: Tensor | None = None) -> Tensor:
+def integer_product(
+    x: Tensor, given: InputRange, weight: Tensor, weight_scale: Tensor, bias: Tensor | None = None
+) -> Tensor:
     """`x @ weight * weight_scale + bias`, for floats or bytes `x` and an int8 `weight`."""
-    scale, zero_point = seen.encoding()
-    inputs = [seen.to_bytes(x), weight, scale, weight_scale, zero_point, None, bias]
+    scale, zero_point = given.encoding()
+    inputs = [given.to_bytes(x), weight, scale, weight_scale, zero_point, None, bias]
     return _operator("MatMulIntegerToFloat", inputs, torch.float, (*x.shape[:-1], weight.shape[1]))
 
 
@@ -65,10 +67,10 @@ class Int8Linear(nn.Module):
     weight_scale: Tensor
     bias: Tensor
 
-    def __init__(self, layer: nn.Linear | nn.Conv1d, seen: Calibration) -> None:
+    def __init__(self, layer: nn.Linear | nn.Conv1d, ranges: Calibration) -> None:
         super().__init__()
         assert layer.bias is not None
-        self.input = seen[layer]
+        self.input = ranges[layer]
         exact = layer.weight.detach().flatten(1)
         weight, scale = quantized_rows(layer.weight.detach())
         # Rounding shifts each output's mean, which the bias takes back.
@@ -87,9 +89,9 @@ class Int8Relu(Int8Linear):
     Even a linear layer runs as a convolution, the only integer product that adds a bias and writes bytes in one pass.
     """
 
-    def __init__(self, layer: nn.Linear | nn.Conv1d, reader: nn.Module, seen: Calibration) -> None:
-        super().__init__(layer, seen)
-        self.output = seen[reader]
+    def __init__(self, layer: nn.Linear | nn.Conv1d, reader: nn.Module, ranges: Calibration) -> None:
+        super().__init__(layer, ranges)
+        self.output = ranges[reader]
         self.weight = self.weight.T.reshape(*layer.weight.shape[:2], -1).contiguous()
         self.bias = (self.bias / (self.input.scale * self.weight_scale)).round().int()
 
@@ -121,10 +123,10 @@ class RmsNorm(nn.Module):
 
 
 class Int8Attention(nn.Module):
-    def __init__(self, block: AttentionBlock, seen: Calibration) -> None:
+    def __init__(self, block: AttentionBlock, ranges: Calibration) -> None:
         super().__init__()
         self.heads, self.norm = block.heads, block.norm
-        self.qkv, self.out = Int8Linear(block.qkv, seen), Int8Linear(block.out, seen)
+        self.qkv, self.out = Int8Linear(block.qkv, ranges), Int8Linear(block.out, ranges)
 
     def forward(self, image: Tensor) -> Tensor:
         qkv, x = self.qkv, self.norm(image).squeeze(1)
@@ -134,11 +136,11 @@ class Int8Attention(nn.Module):
 
 
 class Int8ConvBlock(nn.Module):
-    def __init__(self, block: ConvBlock, seen: Calibration) -> None:
+    def __init__(self, block: ConvBlock, ranges: Calibration) -> None:
         super().__init__()
         layers = block.feed_forward
         self.mix, self.norm = block.mix, layers.norm
-        self.up, self.down = Int8Relu(layers.up, layers.down, seen), Int8Linear(layers.down, seen)
+        self.up, self.down = Int8Relu(layers.up, layers.down, ranges), Int8Linear(layers.down, ranges)
         self.up.weight = self.up.weight[..., None]
 
     def forward(self, image: Tensor) -> Tensor:
@@ -148,10 +150,10 @@ class Int8ConvBlock(nn.Module):
 class Int8Stack(nn.Module):
     """Its blocks give only what they add, and take the sequence as an image of one row, so that none reshapes it."""
 
-    def __init__(self, stack: Stack, seen: Calibration) -> None:
+    def __init__(self, stack: Stack, ranges: Calibration) -> None:
         super().__init__()
-        twins = {ConvBlock: Int8ConvBlock, AttentionBlock: Int8Attention}
-        self.layers = nn.ModuleList(twins[type(layer)](layer, seen) for layer in stack.layers)
+        versions = {ConvBlock: Int8ConvBlock, AttentionBlock: Int8Attention}
+        self.layers = nn.ModuleList(versions[type(layer)](layer, ranges) for layer in stack.layers)
         self.norm = stack.norm
 
     def forward(self, x: Tensor, padding: None = None) -> Tensor:
@@ -162,35 +164,35 @@ class Int8Stack(nn.Module):
 
 
 class Int8Controller(nn.Module):
-    def __init__(self, controller: Controller, seen: Calibration) -> None:
+    def __init__(self, controller: Controller, ranges: Calibration) -> None:
         super().__init__()
-        self.controller, self.head = controller, Int8Linear(controller.head, seen)
+        self.controller, self.head = controller, Int8Linear(controller.head, ranges)
         # The prior is a fixed matrix, so it has no layer of its own until now.
         prior = nn.Linear(MEL_BANDS, len(self.head.bias))
         prior.load_state_dict({"weight": MEL_SCALE * controller.prior.T, "bias": PRIOR_MEAN * controller.prior.sum(0)})
-        self.prior = Int8Linear(prior, {prior: seen[controller]})
+        self.prior = Int8Linear(prior, {prior: ranges[controller]})
 
     def forward(self, mel: Tensor, pitch_hz: Tensor) -> Tensor:
         return self.head(self.controller.features(mel, pitch_hz)) + self.prior(mel)
 
 
 def quantize(model: FastVoice, exercise: Callable[[], None]) -> None:
-    """Swap in the twins, after which the model can only be exported. `exercise` runs it on typical input."""
-    seen = _calibrate(model, exercise)
+    """Swap in the int8 layers, after which the model can only be exported. `exercise` runs it on typical input."""
+    ranges = _calibrate(model, exercise)
     for owner in list(model.modules()):
         if isinstance(norm := getattr(owner, "norm", None), nn.RMSNorm):
             owner.add_module("norm", RmsNorm(norm))
     encoder, controller = model.acoustic.encoder, model.vocoder.controller
     for network in (encoder, model.acoustic.pitch, model.acoustic.mel, controller):
-        network.add_module("stack", Int8Stack(network.stack, seen))
+        network.add_module("stack", Int8Stack(network.stack, ranges))
     for index, (conv, norm) in enumerate(zip(encoder.duration.convs, encoder.duration.norms, strict=True)):
         assert isinstance(conv, nn.Conv1d)
-        encoder.duration.convs[index] = Int8DurationConv(conv, norm, seen)
+        encoder.duration.convs[index] = Int8DurationConv(conv, norm, ranges)
     # Some small layers stay in float: those that read the pitch, which can be shifted far beyond what calibration saw,
     # and the mel's last, where rounding would add a third to the mel's error.
     for name in ("for_pitch", "for_mel"):
-        encoder.add_module(name, Int8Linear(getattr(encoder, name), seen))
-    model.vocoder.add_module("controller", Int8Controller(controller, seen))
+        encoder.add_module(name, Int8Linear(getattr(encoder, name), ranges))
+    model.vocoder.add_module("controller", Int8Controller(controller, ranges))
 
 
 def _operator(
@@ -206,25 +208,19 @@ def _calibrate(model: nn.Module, exercise: Callable[[], None]) -> Calibration:
         x = inputs[0].flatten(0, -2)
         calls.setdefault(layer, []).append(torch.stack([x.amin(0), x.amax(0), x.mean(0)]))
 
-    layers = [
-        layer for layer in model.modules() if isinstance(layer, nn.Linear | nn.Conv1d | nn.LayerNorm | Controller)
-    ]
-    hooks = [layer.register_forward_pre_hook(note) for layer in layers]
+    kinds = nn.Linear, nn.Conv1d, nn.LayerNorm, Controller
+    hooks = [layer.register_forward_pre_hook(note) for layer in model.modules() if isinstance(layer, kinds)]
     with torch.no_grad():
         exercise()
     for hook in hooks:
         hook.remove()
-    seen = {}
+    ranges = {}
     for layer, noted in calls.items():
         lows, highs, means = torch.stack(noted, 1)
-        seen[layer] = Seen(min(float(lows.min()), 0), float(highs.max()), means.mean(0))
-    return seen
+        ranges[layer] = InputRange(min(float(lows.min()), 0), float(highs.max()), means.mean(0))
+    return ranges
 
 
-# Folding the fast voice's layer norms into the layers that read them, which leaves RMS norms, at half the cost.
-#
-# A norm's gain, its bias and the mean that it takes out are all linear, so those fold exactly. What changes is the
-# divisor, from the deviation to the root mean square. The channels' mean is so near zero that these differ by 0.2%.
 def folded(weight: Tensor, gain: Tensor) -> tuple[Tensor, Tensor]:
     """A matrix times a norm's gain and less each row's mean, and those means."""
     scaled = weight * gain
@@ -234,7 +230,12 @@ def folded(weight: Tensor, gain: Tensor) -> tuple[Tensor, Tensor]:
 
 @torch.no_grad()
 def fold_norms(model: FastVoice) -> dict[str, Tensor]:
-    """Returns the gain that went into each matrix, by the matrix's name."""
+    """Fold the layer norms into the layers that read them, which leaves RMS norms, at half the cost.
+
+    A norm's gain, its bias and the mean that it takes out are all linear, so those fold exactly. What changes is the
+    divisor, from the deviation to the root mean square. The channels' mean is so near zero that these differ by 0.2%.
+    Returns the gain that went into each matrix, by the matrix's name.
+    """
     names, gains = {module: name for name, module in model.named_modules()}, {}
     for owner, reader in list(_norms_and_readers(model)):
         norm = owner.norm

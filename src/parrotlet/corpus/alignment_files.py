@@ -74,11 +74,12 @@ class AlignmentFolder:
                 path = grid if grid.exists() else described
                 raise OutputError(f"{path} was edited, or is not from parrotlet align: choose another folder")
 
-    def writer(self, aligner: CorpusAligner) -> Callable[[Aligned], None]:
+    def writer(self, aligner: CorpusAligner) -> Callable[[Aligned, object], None]:
+        """For `Validation.usable`. It writes the whole recording, whichever of its segments are usable."""
         sample = [each for each in aligner.sample() if not verdict_of(each).suspects]
         model = fitted_phone_model(sample) if sample else None
 
-        def write(aligned: Aligned) -> None:
+        def write(aligned: Aligned, segments: object) -> None:
             files = files_of(model.refined(aligned) if model else aligned)
             # If it stopped between the two, an old TextGrid beside a new checksum would seem to have been edited.
             self._path(aligned.utterance.entry, ".TextGrid").unlink(missing_ok=True)

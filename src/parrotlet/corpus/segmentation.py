@@ -27,8 +27,7 @@ _OVERHANG_FRAMES = 12
 _FADE_SAMPLES = 2 * HOP_SAMPLES
 
 MOST_HELD_OUT = 32
-
-_SHARE, _AT_MOST_ONE_IN = 0.05, 3
+_HELD_OUT_SHARE, _AT_MOST_ONE_IN = 0.05, 3
 _MOST_CLIPS_OF_A_TEXT = 2
 
 
@@ -136,7 +135,7 @@ def held_out_texts(texts: Iterable[str]) -> list[str]:
     takes = collections.Counter(texts)
     most_takes = takes.total() // _AT_MOST_ONE_IN
     ranked = sorted((text for text, count in takes.items() if count <= most_takes), key=rank_of)
-    return ranked[: min(max(round(len(takes) * _SHARE), 2), MOST_HELD_OUT, len(takes) // _AT_MOST_ONE_IN)]
+    return ranked[: min(max(round(len(takes) * _HELD_OUT_SHARE), 2), MOST_HELD_OUT, len(takes) // _AT_MOST_ONE_IN)]
 
 
 def rank_of(text: str) -> tuple[int, str]:

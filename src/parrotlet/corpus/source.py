@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parrotlet.corpus.alignment.corpus_aligner import CorpusAligner, nearest_voice
-from parrotlet.corpus.entries import Entry, Problem, index_of_speaker, legible
+from parrotlet.corpus.entries import Entry, index_of_speaker, legible
 from parrotlet.corpus.metadata import list_corpus
 from parrotlet.corpus.transcript import language_of
 from parrotlet.corpus.validation import Validation
@@ -34,10 +34,10 @@ class Corpus:
 
     def __init__(self, source: Source) -> None:
         metadata = list_corpus(source.path, columns=source.columns, encoding=source.encoding)
-        self.source, self.layout = source, metadata.layout
-        self.problems: list[Problem] = metadata.problems
+        self.source, self.layout, self.problems = source, metadata.layout, metadata.problems
+        entries = _of_speaker(metadata.entries, source.speaker and legible(source.speaker))
         # In an order that depends only on their names, and of which any beginning is a fair sample.
-        self.entries = sorted(_of_speaker(metadata.entries, source.speaker and legible(source.speaker)), key=_scrambled)
+        self.entries = sorted(entries, key=lambda entry: hashlib.sha256(legible(entry.name).encode()).digest())
         language = language_named(source.language or language_of(entry.text for entry in self.entries))
         self.language, self._language_name = language.code, language.name
         speakers = {entry.speaker or "" for entry in self.entries}
@@ -73,10 +73,6 @@ def _of_speaker(entries: Sequence[Entry], speaker: str | None) -> Sequence[Entry
         return entries
     index_of_speaker(speaker, sorted({entry.speaker for entry in entries if entry.speaker}), "the corpus")
     return [entry for entry in entries if entry.speaker == speaker]
-
-
-def _scrambled(entry: Entry) -> bytes:
-    return hashlib.sha256(legible(entry.name).encode()).digest()
 
 
 def _digest(path: Path, most_bytes: int) -> tuple[int, int] | None:

@@ -29,9 +29,6 @@ _WORDS_FRAMES = 40
 _UNWRITTEN_FRAMES, _AROUND_FRAMES = 28, 120
 _SPEECH_RANGE = 10 ** (-15 / 10)  # a breath is fainter than this, beside the loud frames of speech
 _QUOTED_WORDS = 5
-
-Made = TypeVar("Made")
-
 _MOST_WORDS = 500  # of each kind that is listed, so that memory stays flat
 _QUIET_FRAMES = 6
 
@@ -40,6 +37,8 @@ _CLIPPED_SHARE = 0.001
 _RARE_COUNT, _ENOUGH_MINUTES = 3, 5
 _MOST_NAMED = 0.2  # a fault of more of the recordings than this is the corpus's, and is told once
 _SHOWN_WORDS = 40
+
+Made = TypeVar("Made")
 
 
 class Verdict(NamedTuple):
@@ -93,7 +92,7 @@ def _words_near(aligned: Aligned, frame: int) -> str:
 
 
 class AudioQuality(NamedTuple):
-    """What is known of the sound of a usable recording."""
+    """Of a usable recording."""
 
     entry: Entry
     source_rate: int
@@ -109,7 +108,7 @@ class Validation:
     def __init__(self, aligner: CorpusAligner, problems: Iterable[Problem]) -> None:
         self.aligner, self.problems = aligner, list(problems)
         self.suspects: list[tuple[float, Problem]] = []
-        self.sounds: list[AudioQuality] = []
+        self.recordings: list[AudioQuality] = []
         self.examined, self.clips, self.seconds = 0, 0, 0.0
         self.phones: collections.Counter[str] = collections.Counter()
         self.guessed: dict[str, str] = {}
@@ -134,19 +133,17 @@ class Validation:
                 yield from result[2]
 
     def _note(self, aligned: Aligned, verdict: Verdict) -> None:
-        utterance, recording = aligned.utterance, aligned.utterance.recording
+        utterance, entry, recording = aligned.utterance, aligned.utterance.entry, aligned.utterance.recording
         seconds = sum(each.frames.stop - each.frames.start for each in verdict.usable) * FRAME_SECONDS
         self.suspects += verdict.suspects
         if not verdict.usable:
             return
         self.clips, self.seconds = self.clips + len(verdict.usable), self.seconds + seconds
         faults = recording.clipped_share, recording.channels_cancel
-        self.sounds.append(AudioQuality(utterance.entry, recording.source_rate, _noise_db(aligned), *faults))
+        self.recordings.append(AudioQuality(entry, recording.source_rate, _noise_db(aligned), *faults))
         if utterance.skipped:
-            message = (
-                f"the text of {utterance.entry.name} has {' '.join(utterance.skipped)[:40]!r}, which is not spoken"
-            )
-            self.problems.append(Problem(utterance.entry.place, message, left_out=False))
+            message = f"the text of {entry.name} has {' '.join(utterance.skipped)[:40]!r}, which is not spoken"
+            self.problems.append(Problem(entry.place, message, left_out=False))
         for word in itertools.chain.from_iterable(utterance.words[segment.words] for segment in verdict.usable):
             self.phones.update(phone.symbol for group in word.phones for phone in group)
             if word.guessed and len(self.guessed) < _MOST_WORDS:
@@ -169,7 +166,7 @@ def _letters(text: str) -> str:
 def problems_of(validation: Validation) -> list[Problem]:
     """Those that cost a clip come first: bad files in order of place, and then mismatches, the worst first."""
     suspects = [problem for _, problem in sorted(validation.suspects, reverse=True)]
-    found = sorted([*validation.problems, *_sound_problems(validation)], key=_by_place)
+    found = sorted([*validation.problems, *_audio_problems(validation)], key=_by_place)
     return sorted([*found, *suspects], key=lambda problem: not problem.left_out)
 
 
@@ -193,7 +190,7 @@ def require_usable(validation: Validation) -> None:
 
 
 def summary(validation: Validation) -> str:
-    used = f"{len(validation.sounds)} of {validation.examined} recording{'s' * (validation.examined != 1)}"
+    used = f"{len(validation.recordings)} of {validation.examined} recording{'s' * (validation.examined != 1)}"
     return f"{validation.seconds / 60:.1f} minutes of usable speech, from {used}"
 
 
@@ -202,7 +199,7 @@ def remarks(validation: Validation) -> Iterator[str]:
     if (noise_db := _typical_noise_db(validation)) is not None:
         advice = ": a voice will learn it, so record somewhere quieter or nearer the microphone"
         yield f"Noise is {noise_db:.0f} dB below the speech{advice if noise_db < _NOISY_DB else ''}."
-    if validation.clips and (rare := rare_phones(validation)):
+    if validation.clips and (rare := _rare_phones(validation)):
         yield f"Phones that are missing, or heard under {_RARE_COUNT} times: {' '.join(rare)}"
     if 0 < validation.seconds < 60 * _ENOUGH_MINUTES:
         yield f"A voice needs half a minute of speech at least, and {_ENOUGH_MINUTES} minutes to take on a manner."
@@ -212,42 +209,41 @@ def remarks(validation: Validation) -> Iterator[str]:
         yield f"Guessed pronunciations, which a --lexicon can correct: {_some(validation.guessed)}"
 
 
-def rare_phones(validation: Validation) -> list[str]:
+def _rare_phones(validation: Validation) -> list[str]:
     language = validation.aligner.language
     words = read_transcript("\n\n".join(prompts(language)), language, None).words
     symbols = {phone.symbol for word in words if word.language == language for group in word.phones for phone in group}
-    counts: dict[str, int] = {}
+    counts = collections.Counter[str]()
     for symbol in symbols:
-        name = phone_name(Phone(symbol), validation.aligner.language).rstrip("0")
-        counts[name] = counts.get(name, 0) + validation.phones[symbol]
+        counts[phone_name(Phone(symbol), language).rstrip("0")] += validation.phones[symbol]
     return sorted(name for name, count in counts.items() if count < _RARE_COUNT)
 
 
-def _sound_problems(validation: Validation) -> Iterator[Problem]:
-    sounds, typical_db = validation.sounds, _typical_noise_db(validation) or 0
-    usual_rate = statistics.mode(sound.source_rate for sound in sounds) if sounds else RATE
+def _audio_problems(validation: Validation) -> Iterator[Problem]:
+    used, typical_db = validation.recordings, _typical_noise_db(validation) or 0
+    usual_rate = statistics.mode(each.source_rate for each in used) if used else RATE
     if usual_rate < 22_050:
         message = f"the recordings are at {usual_rate} Hz, so a voice will have nothing above {usual_rate // 2} Hz"
         yield Problem("", message, left_out=False)
     faults = {
-        "clipped: record at a lower level": [sound for sound in sounds if sound.clipped_share > _CLIPPED_SHARE],
-        "in channels that cancel, so only the louder is used": [sound for sound in sounds if sound.channels_cancel],
-        "at a lower sample rate than the rest": [each for each in sounds if each.source_rate < min(usual_rate, 22_050)],
+        "clipped: record at a lower level": [each for each in used if each.clipped_share > _CLIPPED_SHARE],
+        "in channels that cancel, so only the louder is used": [each for each in used if each.channels_cancel],
+        "at a lower sample rate than the rest": [each for each in used if each.source_rate < min(usual_rate, 22_050)],
         "much noisier than the rest": [
-            sound
-            for sound in sounds
-            if sound.noise_db is not None and sound.noise_db < min(_NOISY_DB, typical_db - _NOISIER_DB)
+            each
+            for each in used
+            if each.noise_db is not None and each.noise_db < min(_NOISY_DB, typical_db - _NOISIER_DB)
         ],
     }
     for fault, affected in faults.items():
-        if len(affected) > max(_MOST_NAMED * len(sounds), 5):
-            yield Problem("", f"{len(affected)} of {len(sounds)} recordings are {fault}", left_out=False)
+        if len(affected) > max(_MOST_NAMED * len(used), 5):
+            yield Problem("", f"{len(affected)} of {len(used)} recordings are {fault}", left_out=False)
         else:
             yield from (Problem(each.entry.place, f"{each.entry.name} is {fault}", left_out=False) for each in affected)
 
 
 def _typical_noise_db(validation: Validation) -> float | None:
-    known = [sound.noise_db for sound in validation.sounds if sound.noise_db is not None]
+    known = [each.noise_db for each in validation.recordings if each.noise_db is not None]
     return statistics.median(known) if known else None
 
 

@@ -13,7 +13,7 @@ from parrotlet.synthesis.two_stage import at_level
 from parrotlet.threads import in_order
 from parrotlet.voices.file import VoiceFile
 
-_STRETCH_SECONDS = 10  # at most; each is brought to the vocoder's level, as a clip of its training was
+_CHUNK_SECONDS = 10  # at most; each is brought to the vocoder's level, as a clip of its training was
 _CONTEXT_SECONDS = 0.1  # on either side of a cut
 _FADE_SECONDS = 0.01
 
@@ -25,19 +25,19 @@ class CopySynthesizer:
         self._file, self.rate = file, file.manifest.rate
         self._audio = file.manifest.settings.get("audio", FAST_AUDIO)
         self._vocoder = open_vocoder(file, threads)
-        self._stretches_at_once = threads if self._vocoder.is_light else 1
+        self._chunks_at_once = threads if self._vocoder.is_light else 1
 
     def __call__(self, pieces: Iterable[Samples], rate: int, seed: int = 0) -> Iterator[Samples]:
         """Mono samples, rebuilt at the voice's rate and at their own level and length.
 
-        It works in stretches that meet at quiet moments, so memory does not grow with the recording.
+        It works in chunks that meet at quiet moments, so memory does not grow with the recording.
         """
         context = round(_CONTEXT_SECONDS * self.rate)
         fade = (np.arange(-context, context, dtype=np.float32) / (_FADE_SECONDS * self.rate) + 0.5).clip(0, 1)
-        stretches = _stretches(resampled(pieces, rate, self.rate), _STRETCH_SECONDS * self.rate, context)
-        seeded = ((each, np.random.default_rng([seed % (1 << 32), index])) for index, each in enumerate(stretches))
+        chunks = _chunks(resampled(pieces, rate, self.rate), _CHUNK_SECONDS * self.rate, context)
+        seeded = ((each, np.random.default_rng([seed % (1 << 32), index])) for index, each in enumerate(chunks))
         overlap = np.zeros(0, np.float32)
-        for made in in_order(lambda pair: self._rebuilt(*pair), seeded, self._stretches_at_once):
+        for made in in_order(lambda pair: self._rebuilt(*pair), seeded, self._chunks_at_once):
             shared = slice(len(overlap))
             made[shared] = overlap + fade[shared] * (made[shared] - overlap)
             yield made[: -2 * context]
@@ -56,7 +56,7 @@ class CopySynthesizer:
         return at_level(made[: len(samples)], samples)
 
 
-def _stretches(pieces: Iterable[Samples], most: int, context: int) -> Iterator[Samples]:
+def _chunks(pieces: Iterable[Samples], most: int, context: int) -> Iterator[Samples]:
     """At least one. Each runs on for `context` past the quietest moment of its second half, and the next overlaps."""
     held = np.zeros(0, np.float32)
     for piece in pieces:

@@ -38,6 +38,7 @@ _ADVICE = {
     VOCODER: "For the vocoder: train it further on this speaker, or `parrotlet import` the acoustic "
     "model again with a better one.",
 }
+_LEXICON_ADVICE = "If a misheard word is also wrong in `parrotlet read`, neither model is to blame: give a `--lexicon`."
 
 
 class Diagnosis(NamedTuple):
@@ -62,9 +63,7 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
     comparison, unit = evaluation.comparison, unit_name(evaluation.voice.language)
     reading = []
     if any(all(recognition.misheard for recognition in clip.recognitions.values()) for clip in evaluation.sentences):
-        reading = [
-            "If a misheard word is also wrong in `parrotlet read`, neither model is to blame: give a `--lexicon`."
-        ]
+        reading = [_LEXICON_ADVICE]
     flaws = _flaws(evaluation.sentences, unit, "the test sentences")
     if comparison and not flaws:
         flaws = _flaws(comparison.spoken, unit, "the recordings' texts")
@@ -98,9 +97,9 @@ def diagnose(evaluation: Evaluation) -> Diagnosis:
         advice += [cure] if cure else []
     advice += reading
     if at_fault:
-        return Diagnosis(
-            at_fault, flaws + _blame(at_fault, all(loss.sure for loss in losses)), evidence, advice, "poor"
-        )
+        verb = ("are" if len(at_fault) > 1 else "is") + ("" if all(loss.sure for loss in losses) else " probably")
+        verdict = f"The {' and the '.join(at_fault)} {verb} at fault."
+        return Diagnosis(at_fault, flaws + verdict, evidence, advice, "poor")
     if any(cure for _, cure in recordings) and flaws:
         return Diagnosis([], f"{flaws}Its recordings score poorly too: fix them first.", evidence, advice, "poor")
     if flaws or new_text:
@@ -143,11 +142,6 @@ def _shared(statement: str, loss: _Loss, scale: float) -> str:
     return f"{statement.format(scale * total)} than in the recordings: {shares}.{doubt}"
 
 
-def _blame(at_fault: Sequence[str], sure: bool) -> str:
-    verb = ("are" if len(at_fault) > 1 else "is") + ("" if sure else " probably")
-    return f"The {' and the '.join(at_fault)} {verb} at fault."
-
-
 def _on_new_text(sentences: Sequence[Scored], spoken: Sequence[Scored], unit: str) -> list[tuple[str, str]]:
     new, familiar = (min(error_rates(clips).values()) for clips in (sentences, spoken))
     cure = "For other kinds of text: record some, and the phones that `parrotlet check` finds missing."
@@ -168,7 +162,7 @@ def _on_similarity(comparison: Comparison) -> tuple[str, str]:
 
     cure = "For similarity: see that these are the recordings that the voice learned from, and train it for longer."
     semitones, spectrum_db, _ = comparison.spoken_similarity.distances
-    if rivals := [name for name, sound in comparison.bundled.items() if not is_beaten(sound)]:
+    if rivals := [name for name, other in comparison.bundled.items() if not is_beaten(other)]:
         return f"The voice is not clearly nearer to the speaker than {' or '.join(rivals)} is.", cure
     if semitones is None or semitones > _FAR_SEMITONES or spectrum_db > _FAR_SPECTRUM_DB:
         return "In pitch or spectrum, the voice is as far from the speaker as another person would be.", cure

@@ -74,7 +74,7 @@ def evaluate(
     scorers: Scorers,
     recordings: Recordings | None,
     options: SayOptions,
-    progress: Progress = lambda done, total, label: None,
+    progress: Progress,
 ) -> Evaluation:
     done, total = 0, len(sentences) + (3 * len(recordings.clips) if recordings else 0)
 
@@ -108,12 +108,9 @@ def _timed(
 
 
 def _compared(
-    voice: Voice,
-    recordings: Recordings,
-    options: SayOptions,
-    scored: Callable[[Sequence[Speech]], list[Scored]],
+    voice: Voice, recordings: Recordings, options: SayOptions, scored: Callable[[Sequence[Speech]], list[Scored]]
 ) -> Comparison:
-    clips, rebuild = recordings.clips, CopySynthesizer(voice.file, voice.threads)
+    clips, copy = recordings.clips, CopySynthesizer(voice.file, voice.threads)
     original = speaker_features(clips)
 
     def said_by(reader: Voice, speaker: str | None = None) -> list[Speech]:
@@ -125,7 +122,7 @@ def _compared(
 
     spoken = said_by(voice, options.speaker)
     vocoded = [
-        replace(clip, samples=np.concatenate([*rebuild([clip.samples], clip.rate, options.seed)]), rate=rebuild.rate)
+        replace(clip, samples=np.concatenate([*copy([clip.samples], clip.rate, options.seed)]), rate=copy.rate)
         for clip in clips
     ]
     bundled = {

@@ -102,7 +102,7 @@ def _speech(samples: Samples, rate: int, words: Sequence[Word], seconds: NDArray
         text += language_named(word.language).word_separator * bool(text)
         span, mark = (len(text), len(text) + len(word.written)), word.punctuation
         timed.append(TimedWord(word.written, span, start, end, word.spoken, mark))
-        text += word.written + (mark.translate(_FULL_WIDTH) if word.language == "zh" else mark) * (
-            word.written[-1:] != mark
-        )
+        text += word.written
+        if word.written[-1:] != mark:
+            text += mark.translate(_FULL_WIDTH) if word.language == "zh" else mark
     return Speech(samples, rate, timed, source=text)

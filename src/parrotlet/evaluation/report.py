@@ -143,12 +143,12 @@ def _card(clips: dict[str, Scored], language: str) -> Element:
         scores = tag("span.note", f"Quality {clip.quality:.2f} · {clip.speech.seconds:.1f} s")
         caption = tag("figcaption", tag("b", label), " ", scores)
         name = f"{label or 'Sample'}: {clip.speech.source}"
-        figures.append(tag("figure", caption, *player(clip, scale, name), *_transcripts(clip, language)))
+        figures.append(tag("figure", caption, *_player(clip, scale, name), *_transcripts(clip, language)))
     return tag("article.card", _sentence(list(clips.values())[-1], language), *figures)
 
 
 def _sentence(clip: Scored, language: str) -> Element:
-    return tag("p.sentence", *marked(clip.speech.source, misheard_spans(clip)), lang=language)
+    return tag("p.sentence", *marked(clip.speech.source, _misheard_spans(clip)), lang=language)
 
 
 def _transcripts(clip: Scored, language: str) -> list[Element]:
@@ -172,12 +172,12 @@ def _every_sentence(clips: Sequence[Scored], language: str) -> Element:
     return tag("div.card", tag("table", head, tag("tbody", *rows)))
 
 
-def player(clip: Scored, scale_seconds: float, label: str) -> list[Element]:
+def _player(clip: Scored, scale_seconds: float, label: str) -> list[Element]:
     """Clips of one `scale_seconds`, which fills the width, share a scale of time.
 
     The picture is the one Tab stop: a browser's own controls would be several.
     """
-    speech, misheard = clip.speech, misheard_spans(clip)
+    speech, misheard = clip.speech, _misheard_spans(clip)
     seconds = max(speech.seconds, 0.01)
     words = [
         tag(
@@ -190,16 +190,16 @@ def player(clip: Scored, scale_seconds: float, label: str) -> list[Element]:
         )
         for word in speech.words
     ]
-    picture = tag("img", src=data_url("image/jpeg", _spectrogram(speech)), alt="Mel spectrogram")
+    picture = tag("img", src=_data_url("image/jpeg", _spectrogram(speech)), alt="Mel spectrogram")
     style = f"width:{seconds / max(scale_seconds, seconds):.1%};--seconds:{seconds:.3f}"
     strip = tag("div.strip", picture, *words, tag("div.playhead"), style=style, data_seconds=f"{seconds:.3f}")
     strip.attrib |= {"tabindex": "0", "role": "slider", "aria-label": label}
     strip.attrib |= {"aria-valuemin": "0", "aria-valuemax": f"{seconds:.1f}", "aria-valuenow": "0"}
-    audio = tag("audio", controls="", tabindex="-1", aria_label=label, src=data_url("audio/mpeg", _mp3(speech)))
+    audio = tag("audio", controls="", tabindex="-1", aria_label=label, src=_data_url("audio/mpeg", _mp3(speech)))
     return [audio, tag("div.scroll", strip)]
 
 
-def misheard_spans(clip: Scored) -> list[Span]:
+def _misheard_spans(clip: Scored) -> list[Span]:
     return [span for recognition in clip.recognitions.values() for span in recognition.misheard]
 
 
@@ -241,5 +241,5 @@ def marked(text: str, spans: Iterable[Span]) -> list[Element | str]:
     return [*parts, text[done:]]
 
 
-def data_url(media_type: str, data: bytes) -> str:
+def _data_url(media_type: str, data: bytes) -> str:
     return f"data:{media_type};base64,{base64.b64encode(data).decode()}"

@@ -48,9 +48,7 @@ RECOGNISERS = {
     ),
 }
 
-
-_HOP_SAMPLES, _REACH_FRAMES = 320, 6  # its convolutions see under 4 frames to either side
-
+_HOP_SAMPLES, _REACH_FRAMES = 320, 6  # Distill-MOS's convolutions see under 4 frames to either side
 _WINDOW_SAMPLES = 30 * SCORING_RATE  # all that Whisper takes
 
 

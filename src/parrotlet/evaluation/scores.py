@@ -1,4 +1,4 @@
-"""What models that listen make of some speech."""
+"""Scoring speech for quality and for word errors, with any models."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -43,10 +43,7 @@ class Scored(NamedTuple):
 
 
 def score(
-    speeches: Sequence[Speech],
-    language: str,
-    scorers: Scorers,
-    advance: Callable[[int], object] = lambda count: None,
+    speeches: Sequence[Speech], language: str, scorers: Scorers, advance: Callable[[int], object] = lambda count: None
 ) -> list[Scored]:
     scored = []
     for start in range(0, len(speeches), _BATCH):

@@ -35,7 +35,7 @@ class SpeakerFeatures(NamedTuple):
 
 
 class Distances(NamedTuple):
-    """Distances: 0 is the same."""
+    """Between two speakers: 0 is the same."""
 
     pitch_semitones: float | None
     """None if either has no voiced sound."""

@@ -12,12 +12,6 @@ FORMAT_VERSION = 1
 WAYS = ("Recorded", "Vocoder alone", "Whole voice")
 
 
-class Result(NamedTuple):
-    label: str
-    value: str
-    note: str
-
-
 class Table(NamedTuple):
     header: list[str]
     rows: list[list[str]]
@@ -27,14 +21,15 @@ def title_of(evaluation: Evaluation) -> str:
     return evaluation.voice.name + (f", {evaluation.options.speaker}" if evaluation.options.speaker else "")
 
 
-def results(evaluation: Evaluation) -> list[Result]:
+def results(evaluation: Evaluation) -> list[tuple[str, str, str]]:
+    """Each a label, a value and a note."""
     speed, errors = evaluation.speed, f"{unit_name(evaluation.voice.language).capitalize()} errors"
     factor = f"{speed.times_real_time:.{0 if speed.times_real_time >= 10 else 2}f}×"
     return [
-        Result("Quality", f"{mean_quality(evaluation.sentences):.2f}", "of 5, by Distill-MOS"),
-        *(Result(errors, f"{rate:.1%}", f"by {name}") for name, rate in error_rates(evaluation.sentences).items()),
-        Result("Speed", factor, f"real time, {counted(speed.threads, 'thread')}"),
-        Result("First audio", f"{1000 * speed.first_audio_seconds:.1f} ms", "at the median"),
+        ("Quality", f"{mean_quality(evaluation.sentences):.2f}", "of 5, by Distill-MOS"),
+        *((errors, f"{rate:.1%}", f"by {name}") for name, rate in error_rates(evaluation.sentences).items()),
+        ("Speed", factor, f"real time, {counted(speed.threads, 'thread')}"),
+        ("First audio", f"{1000 * speed.first_audio_seconds:.1f} ms", "at the median"),
     ]
 
 
@@ -52,9 +47,9 @@ def similarity_table(comparison: Comparison) -> Table:
         return "none" if value is None else layout.format(value)
 
     layouts = ("{:.0f} Hz", "{:.1f} st", "{:.1f} dB", "{:.1f} dB")
-    sounds = {WAYS[1]: comparison.vocoded_similarity, WAYS[2]: comparison.spoken_similarity}
-    sounds |= {f"{name} (bundled)": sound for name, sound in comparison.bundled.items()}
-    rows = [[name, *map(shown, (sound.pitch_hz, *sound.distances), layouts)] for name, sound in sounds.items()]
+    voices = {WAYS[1]: comparison.vocoded_similarity, WAYS[2]: comparison.spoken_similarity}
+    voices |= {f"{name} (bundled)": each for name, each in comparison.bundled.items()}
+    rows = [[name, *map(shown, (each.pitch_hz, *each.distances), layouts)] for name, each in voices.items()]
     header = ["Distance from the speaker", "Median pitch", "Pitch", "Spectrum", "Mel cepstrum"]
     return Table(header, [[WAYS[0], shown(comparison.recorded_pitch_hz, layouts[0]), "", "", ""], *rows])
 
@@ -64,12 +59,12 @@ def as_text(evaluation: Evaluation) -> str:
     lines = [f"{title_of(evaluation)}, on {counted(len(evaluation.sentences), 'sentence')}"]
     lines += [f"  {label:16}{value:>9} {note}" for label, value, note in results(evaluation)]
     for table in (scores_table(comparison), similarity_table(comparison)) if comparison else ():
-        lines += ["", *aligned(table)]
+        lines += ["", *in_columns(table)]
     lines += ["", diagnosis.verdict, *diagnosis.evidence, *(f"- {step}" for step in diagnosis.advice)]
     return "\n".join("".join(filter(str.isprintable, line)) for line in lines)  # a stranger's voice may hold escapes
 
 
-def aligned(table: Table) -> list[str]:
+def in_columns(table: Table) -> list[str]:
     rows = [table.header, *table.rows]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
     return ["  ".join([row[0].ljust(first), *map(str.rjust, row[1:], widths)]).rstrip() for row in rows]
@@ -103,13 +98,13 @@ def _scores_data(clips: Sequence[Scored]) -> dict[str, Any]:
 
 
 def _comparison_data(comparison: Comparison) -> dict[str, Any]:
-    def sound(each: Similarity) -> dict[str, Any]:
+    def similarity(each: Similarity) -> dict[str, Any]:
         return {"pitch_hz": each.pitch_hz, "distances": each.distances._asdict()}
 
     return {
         "held_out": comparison.held_out,
         "recorded": {"pitch_hz": comparison.recorded_pitch_hz, **_scores_data(comparison.recorded)},
-        "vocoded": sound(comparison.vocoded_similarity) | _scores_data(comparison.vocoded),
-        "spoken": sound(comparison.spoken_similarity) | _scores_data(comparison.spoken),
-        "bundled": {name: sound(each) for name, each in comparison.bundled.items()},
+        "vocoded": similarity(comparison.vocoded_similarity) | _scores_data(comparison.vocoded),
+        "spoken": similarity(comparison.spoken_similarity) | _scores_data(comparison.spoken),
+        "bundled": {name: similarity(each) for name, each in comparison.bundled.items()},
     }

@@ -27,9 +27,7 @@ from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.synthesis.two_stage import AttentionRunner, Decoding, ParallelRunner
 
 _STEPS_AT_ONCE = 16  # more would spare waits for the host, but waste steps at the end and take longer to record
-_MOST_TOKENS, _MOST_STEPS = 1 << 13, 1 << 15
-
-_MOST_FRAMES = 1 << 14
+_MOST_TOKENS, _MOST_STEPS, _MOST_FRAMES = 1 << 13, 1 << 15, 1 << 14
 
 
 class _Decoder(AttentionRunner):

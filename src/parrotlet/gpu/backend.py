@@ -11,11 +11,7 @@ from parrotlet.gpu.fast import BatchedSourceFilter, acoustic_networks
 from parrotlet.synthesis.engine import Engine, SegmentAudio
 from parrotlet.synthesis.families import engine_kind, family_of, resolve
 from parrotlet.synthesis.fast import FastEngine, settings_of
-from parrotlet.synthesis.two_stage import (
-    RelayEngine,
-    TwoStageEngine,
-    reader_of,
-)
+from parrotlet.synthesis.two_stage import RelayEngine, TwoStageEngine, reader_of
 from parrotlet.text.words import Word
 from parrotlet.threads import Item, Result
 from parrotlet.voices.file import VoiceFile

@@ -4,7 +4,7 @@ What settles durations and pitch stays in float32, since a rounding there would 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,7 +16,7 @@ from parrotlet.audio.samples import Floats, Samples
 from parrotlet.gpu.batches import Arrays, Batched, InRows, InStrips, Rows, Strip, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.models.fast_voice import Acoustic, FastVoice, Vocoder
-from parrotlet.models.fast_voice.acoustic import Sharpener, Steps, place_features
+from parrotlet.models.fast_voice.acoustic import Steps, place_features
 from parrotlet.models.fast_voice.blocks import Stack
 from parrotlet.models.fast_voice.vocoder import FilterShaper, render, running_phase
 from parrotlet.synthesis.fast import SourceFilter, fixed_noise, noise_runs
@@ -31,7 +31,7 @@ def acoustic_networks(device: Device, model: Acoustic) -> Callable[[str], Networ
     """By the names of the graphs that they stand for. Features go from one to the next without leaving the device."""
     _for_speed(device, model, in_half=model.mel.stack)
     device.place(model)
-    sharpener, model.mel.sharpener = cast(Sharpener | None, model.mel.sharpener), None  # it knows nothing of padding
+    sharpener, model.mel.sharpener = model.mel.sharpener, None  # it knows nothing of padding
 
     def encode(layout: Rows, phones: Arrays, tones: Arrays) -> list[Sequence[Any]]:
         encoder = model.encoder

@@ -79,13 +79,11 @@ class AttentionModel(Pretrained, abc.ABC):
                 "make a voice of it with `parrotlet import` and load that, or give ids to `infer`"
             )
         tokens, weight = self.frontend.tokens(sentence), next(self.parameters())
-        ids, tones = (
-            torch.tensor(x[None], device=weight.device) for x in self.frontend.alphabet.numbered(tokens).values()
-        )
+        numbered = self.frontend.alphabet.numbered(tokens)
+        ids, tones = (torch.tensor(numbered[name][None], device=weight.device) for name in ("ids", "tones"))
         condition = self.speaker_embedding(speaker)
-        frames, heads, stop = self._decode_sentence(
-            ids, tones, None if condition is None else condition.to(weight), max_frames
-        )
+        condition = None if condition is None else condition.to(weight)
+        frames, heads, stop = self._decode_sentence(ids, tones, condition, max_frames)
         frames, statistics = frames.float().cpu(), self.statistics
         frames = statistics.inverse(frames) if statistics else frames
         mel, pitch_hz = split_pitch(frames.numpy(), self.audio["n_mels"])

@@ -6,7 +6,7 @@ Voice files hold all of these, and `save` keeps them in the model's own file.
 import io
 import warnings
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -119,13 +119,9 @@ class Pretrained(Model):
     @classmethod
     def from_voice(cls, file: VoiceFile) -> Self:
         """The model of this class that an open voice file holds."""
-        settings = file.manifest.settings
-        for role in ("acoustic", "vocoder"):
-            with file.blamed():
-                if (
-                    role in settings
-                    and architecture_of(weights := file.read(f"{role}/model.safetensors")) == cls.__name__
-                ):
+        with file.blamed():
+            for role in (role for role in ("acoustic", "vocoder") if role in file.manifest.settings):
+                if architecture_of(weights := file.read(f"{role}/model.safetensors")) == cls.__name__:
                     return cls.from_bytes(weights, file.path).with_context(context_of(file, role))
         raise InputError(f"the voice {file.manifest.name} ({file.manifest.description}) holds no {cls.__name__}")
 
@@ -176,7 +172,7 @@ def array_in(file: VoiceFile, part: str) -> NDArray[np.float32]:
 
 
 def context_of(file: VoiceFile, role: str) -> Context:
-    settings: Mapping[str, Any] = file.manifest.settings
+    settings = file.manifest.settings
     context = Context(dict(settings["audio"]))
     with zipfile.ZipFile(file.path) as archive:
         if (part := f"{role}/{STATISTICS_PART}") in archive.namelist():

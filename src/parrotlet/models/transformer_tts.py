@@ -380,9 +380,8 @@ class TransformerTTS(AttentionModel):
             all_weights.append(weights)
 
         in_use = slice(self.r * self.d_mel)
-        intermediate = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use]).view(
-            batch, -1, self.d_mel
-        )
+        frames = F.linear(x, self.final_proj.weight[in_use], self.final_proj.bias[in_use])
+        intermediate = frames.view(batch, -1, self.d_mel)
         mel, history = self.decoder_postnet(intermediate, state.postnet, padding)
         position, slot = state.position + steps * self.r, None if slot is None else slot + 1
         after = DecoderState(mel[:, -1:], position, state.place, pasts, history, slot)
@@ -443,9 +442,8 @@ class TransformerTTS(AttentionModel):
                 - `cross_attention_weights`: a list with a (batch, heads, steps, tokens) for each layer.
         """
         encoded, encoder_weights, mask = self.encode(text, tones, global_condition)
-        return self.decode(encoded, mel, mask, output_lens, places)._asdict() | {
-            "encoder_attention_weights": encoder_weights
-        }
+        decoded = self.decode(encoded, mel, mask, output_lens, places)
+        return decoded._asdict() | {"encoder_attention_weights": encoder_weights}
 
     @torch.no_grad()
     def infer(

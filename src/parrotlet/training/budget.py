@@ -3,6 +3,7 @@
 import math
 import statistics
 import time
+import timeit
 from typing import NamedTuple
 
 _SLOW_STEPS = 20  # the first, which say little of the pace
@@ -10,7 +11,7 @@ _SLOW_STEPS = 20  # the first, which say little of the pace
 
 class Budget(NamedTuple):
     minutes: float
-    """Wall time, for everything and over all the parts of a run that was interrupted."""
+    """Wall time, for everything, and summed over a run that was interrupted and resumed."""
     steps: int | None = None
     """Counts in place of the minutes, which makes a run repeatable."""
 
@@ -56,11 +57,5 @@ class Clock:
 
 def slowness() -> float:
     """How many times longer Python takes here and now than on the machine of the benchmarks."""
-    return statistics.median(_probe_seconds() for _ in range(5)) / 0.016  # one alone may meet a hiccup
-
-
-def _probe_seconds() -> float:
-    began = time.perf_counter()
-    for _ in range(200):
-        sorted({str(number): number for number in range(1000)})
-    return time.perf_counter() - began
+    seconds = timeit.repeat(lambda: sorted({str(number): number for number in range(1000)}), number=200, repeat=5)
+    return statistics.median(seconds) / 0.016  # one alone may meet a hiccup

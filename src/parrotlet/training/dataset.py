@@ -21,7 +21,6 @@ from parrotlet.files import replacing
 Arrays = Mapping[str, NDArray[Any]]
 
 _INDEX = "index.json"
-
 _JITTER = 0.08  # of an example's length, so that it meets other neighbours in each epoch
 
 
@@ -98,6 +97,8 @@ def padded(tensors: Sequence[Tensor], multiple: int = 1, value: float = 0) -> Te
 
 
 class BucketSampler:
+    """Batches of examples of like length. They follow from the seed and the step alone."""
+
     def __init__(self, items: Sequence[int], lengths: Sequence[float], total_length: float, seed: int) -> None:
         """`lengths` is indexed by item. A batch holds about `total_length`, and an epoch each item once."""
         self._items, self._seed = np.array(items), seed

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from parrotlet.audio.framing import HOP_SAMPLES, MEL_BANDS
 from parrotlet.convert.export import export_graph
-from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.audio_settings import FAST_SETTINGS
 from parrotlet.convert.two_stage.components import Component, acoustic_of
 from parrotlet.convert.two_stage.graphs import Exported
 from parrotlet.convert.two_stage.voice import write_pair
@@ -36,7 +36,7 @@ def write_vocoder(path: Path, model: Model, request: Request, credits: Credits, 
         raise InputError(f"the vocoder turns {_EXAMPLE_FRAMES} frames into audio of shape {shape}, not {wanted}")
     graph = export_graph(_Unbatched(model), {"mel": mel}, ["audio"], {"mel": [0]}).SerializeToString()
     exported = Exported({"generator": graph}, {"kind": "convolutional", "context_frames": context_frames})
-    vocoder = Component(model, AudioSettings.of_fast_voice(), credits.name, exported=exported)
+    vocoder = Component(model, FAST_SETTINGS, credits.name, exported=exported)
     acoustic, inputs = acoustic_of(bundled_voice(request.nearest_voice))
     licence = f"{credits.licence or 'that of the recordings'} and {acoustic.licence}"
     provenance = f"{credits.provenance} The acoustic model is that of {acoustic.origin}."

@@ -29,7 +29,6 @@ from parrotlet.training.run_directory import RunDirectory, name_of
 from parrotlet.training.trainer import Trainer, seed_torch
 
 _MARGIN = 1.3  # on the time that writing the voice should take
-
 _SHOWN_PROBLEMS = 100
 _REPORT = "check.txt"
 
@@ -74,7 +73,21 @@ def _train(options: Options, display: Display, began: float, group: ProcessGroup
     corpus = Corpus(options.source)
     display.tell(str(corpus))
     budget = Budget(options.minutes or recipe_kind.default_minutes, options.steps)
-    recipe = recipe_kind(_request(options, corpus, budget, on_gpu=fabric.device.type == "cuda"))
+    request = Request(
+        model=options.model,
+        preset=options.preset,
+        config=options.config,
+        base=options.base,
+        vocoder=options.vocoder,
+        budget=budget,
+        on_gpu=fabric.device.type == "cuda",
+        seed=options.seed,
+        language=corpus.language,
+        speakers=corpus.speakers,
+        nearest_voice=corpus.nearest_voice,
+        encoding=options.source.encoding,
+    )
+    recipe = recipe_kind(request)
     source = {"corpus": corpus.fingerprint(), "language": corpus.language, "model": options.model}
     features = source | {key: recipe.identity[key] for key in recipe.feature_keys}
     identity = {**source, **recipe.identity, "seed": options.seed, "budget": list(budget)}
@@ -87,19 +100,18 @@ def _train(options: Options, display: Display, began: float, group: ProcessGroup
             resumed.identity["most_minutes"] if resumed else recipe.most_minutes
         )
         dataset = shared.dataset(
-            features, lambda: prepared(corpus, recipe, directory.features, features, threads, display)
+            features, lambda: _prepared(corpus, recipe, directory.features, features, threads, display)
         )
-        tell_report(directory.features, display)
+        if (report := directory.features / _REPORT).exists():  # of the check that made the dataset, however long ago
+            display.tell(read_text(report))
         clock = Clock(budget, began, margin * recipe.export_seconds)
         position = run_stages(lambda: recipe.stages(dataset), fabric, clock, directory, identity, resumed, display)
         if group.is_first:
             display.progress("writing the voice", 1)
             minutes = sum(label.seconds for label in dataset.labels) / 60
             provenance = f"Trained for {position.step} steps on {minutes:.1f} minutes of recordings."
-            credits = Credits(
-                legible(name_of(options.output)), options.licence and legible(options.licence), provenance
-            )
-            recipe.write(options.output, dataset, credits)
+            name, licence = legible(name_of(options.output)), options.licence and legible(options.licence)
+            recipe.write(options.output, dataset, Credits(name, licence, provenance))
             display.tell(f"Wrote {options.output}, after {position.step} steps. {directory.about_logs}")
 
 
@@ -127,23 +139,6 @@ def run_stages(
         return trainer.run(resumed, log, display)
 
 
-def _request(options: Options, corpus: Corpus, budget: Budget, *, on_gpu: bool) -> Request:
-    return Request(
-        model=options.model,
-        preset=options.preset,
-        config=options.config,
-        base=options.base,
-        vocoder=options.vocoder,
-        budget=budget,
-        on_gpu=on_gpu,
-        seed=options.seed,
-        language=corpus.language,
-        speakers=corpus.speakers,
-        nearest_voice=corpus.nearest_voice,
-        encoding=options.source.encoding,
-    )
-
-
 @contextlib.contextmanager
 def resource_errors() -> Iterator[None]:
     """Running out of disk or of memory, with the next step."""
@@ -164,10 +159,10 @@ def resource_errors() -> Iterator[None]:
         ) from error
 
 
-def prepared(
+def _prepared(
     corpus: Corpus, recipe: Recipe, folder: Path, identity: dict[str, Any], threads: int, display: Display
 ) -> Dataset:
-    """`identity` holds `most_minutes`: no more of the corpus than that is examined."""
+    """By way of the check that `parrotlet check` makes, of no more than `identity["most_minutes"]` of the corpus."""
 
     def examples_of(aligned: Aligned, segments: list[Segment]) -> list[tuple[Label, Arrays]]:
         entry, clips = aligned.utterance.entry, [clip_of(aligned, segment) for segment in segments]
@@ -180,9 +175,8 @@ def prepared(
         validation, most_seconds = corpus.validation(threads), 60 * (identity["most_minutes"] or float("inf"))
         for made in validation.usable(examples_of):
             yield from made
-            display.progress(
-                "checking", max(validation.examined / len(corpus.entries), validation.seconds / most_seconds)
-            )
+            share = max(validation.examined / len(corpus.entries), validation.seconds / most_seconds)
+            display.progress("checking", share)
             if validation.seconds >= most_seconds:
                 break
         report = legible("\n".join(_report(validation)))
@@ -204,12 +198,6 @@ def one_thread_each() -> Iterator[None]:
         yield
     finally:
         torch.set_num_threads(before)
-
-
-def tell_report(folder: Path, display: Display) -> None:
-    """That of the check which made these examples, however long ago."""
-    if (folder / _REPORT).exists():
-        display.tell(read_text(folder / _REPORT))
 
 
 def _report(validation: Validation) -> Iterator[str]:

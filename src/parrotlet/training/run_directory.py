@@ -8,7 +8,7 @@ from typing import Any
 
 from parrotlet.convert.importing import require_place_for_voice
 from parrotlet.errors import InputError
-from parrotlet.files import Inputs, locked, require_place_for
+from parrotlet.files import Inputs, locked
 from parrotlet.training.checkpoint import Checkpoint
 
 SUFFIX = ".training"
@@ -24,8 +24,7 @@ def name_of(voice: Path) -> str:
 class RunDirectory:
     def __init__(self, output: Path, inputs: Inputs = ()) -> None:
         """Refuses now an output that could not be written at the end."""
-        require_place_for(output, inputs)
-        require_place_for_voice(output)
+        require_place_for_voice(output, inputs)
         if output.suffix == SUFFIX:
             raise InputError(f"{SUFFIX} is for the run's own folder: end the voice's name in .voice")
         self.folder = output.with_name(name_of(output) + SUFFIX)

@@ -24,7 +24,10 @@ _LOG_STEPS = 10
 
 
 class RunningStatistics:
-    """Every piece starts from the same values and their changes are averaged, whichever process had which piece."""
+    """Buffers such as batch normalisation's, kept the same for any number of processes.
+
+    Every piece starts from the same values and their changes are averaged, whichever process had which piece.
+    """
 
     def __init__(self, buffers: Sequence[Tensor]) -> None:
         self._buffers = buffers
@@ -117,10 +120,13 @@ class StageTrainer:
 
     def validate(self, log: Log, progress: float, to_beat: float) -> float | None:
         seed_torch(self._seed)
-        with self._averaged(), torch.no_grad():
+        current = self._copy()
+        assign(self._changing, self._average or current)
+        with torch.no_grad():
             score = self.stage.eval().validate(log, progress)
-            if score is None or score < to_beat:
-                assign(self._best, self._changing)
+        if score is None or score < to_beat:
+            assign(self._best, self._changing)
+        assign(self._changing, current)
         self.stage.train()
         return score
 
@@ -174,15 +180,6 @@ class StageTrainer:
     def _copy(self) -> dict[str, Tensor]:
         return {name: tensor.detach().clone() for name, tensor in self._changing.items()}
 
-    @contextlib.contextmanager
-    def _averaged(self) -> Iterator[None]:
-        current = self._copy()
-        assign(self._changing, self._average or current)
-        try:
-            yield
-        finally:
-            assign(self._changing, current)
-
 
 class Trainer:
     def __init__(
@@ -231,7 +228,7 @@ class Trainer:
             if bad_steps == _MOST_BAD_STEPS:
                 raise self._diverged()
             log.step = at.step = at.step + 1
-            at.used = self._agreed(self._clock.used(at.step))
+            at.used = self._fabric.broadcast(self._clock.used(at.step))
             if losses and at.step % _LOG_STEPS == 0:
                 log.scalars(losses)
             progress = self._progress(span)
@@ -259,7 +256,7 @@ class Trainer:
         if self._fabric.is_global_zero:
             best = min((each for each in at.scores if each is not None), default=math.inf)
             score = stage_trainer.validate(log, progress, best)
-        score = self._agreed(score)
+        score = self._fabric.broadcast(score)
         if score is not None:
             if not math.isfinite(score):
                 raise self._diverged()
@@ -277,9 +274,8 @@ class Trainer:
             weights = {f"weights/{name}": tensor for name, tensor in tensors_of(self._modules).items()}
             if not all(tensor.isfinite().all() for tensor in weights.values()):
                 raise self._diverged()
-            Checkpoint(self._identity, self._position, weights | (stage_trainer.state() if stage_trainer else {})).save(
-                self._path
-            )
+            state = stage_trainer.state() if stage_trainer else {}
+            Checkpoint(self._identity, self._position, weights | state).save(self._path)
         now = self._clock.seconds
         self._next_save_seconds = now + max(_CHECKPOINT_SECONDS, (now - began) / _CHECKPOINT_SHARE)
 
@@ -289,10 +285,6 @@ class Trainer:
             yield
         except (KeyError, RuntimeError, ValueError) as error:
             raise InputError(f"{self._path} does not fit this model: add --restart to begin again") from error
-
-    def _agreed(self, value: Any) -> Any:
-        """The first process's value."""
-        return self._fabric.broadcast(value) if self._fabric.world_size > 1 else value
 
     def _diverged(self) -> ParrotletError:
         kept = f" The last good checkpoint is {self._path}." if self._path.exists() else ""

@@ -110,12 +110,7 @@ def _members(packed: zipfile.ZipFile, path: Path) -> list[File]:
         name = PureWindowsPath(entry.filename)  # which knows both separators, and drives
         if name.anchor or ".." in name.parts:
             raise InputError(f"{path} is refused: it holds a path outside itself, {entry.filename!r}")
-        if (
-            name.parts
-            and not entry.is_dir()
-            and len(name.parts) <= MAX_DEPTH + 1
-            and not any(map(_is_clutter, name.parts))
-        ):
+        if 0 < len(name.parts) <= MAX_DEPTH + 1 and not entry.is_dir() and not any(map(_is_clutter, name.parts)):
             files.append(zipfile.Path(packed, entry.filename))
     return files
 

@@ -42,10 +42,6 @@ class AudioSettings(NamedTuple):
         return centres.round(2).tolist()
 
     @classmethod
-    def of_fast_voice(cls) -> Self:
-        return cls(**FAST_AUDIO)
-
-    @classmethod
     def of_parakeet(cls, config: Config) -> Self:
         data, released = config.section("data"), cls()
         rate = data.get("sample_rate", SampleRate, released.sample_rate)
@@ -70,3 +66,6 @@ class AudioSettings(NamedTuple):
     def differences(self, other: Self) -> list[str]:
         pairs = zip(self._fields, self, other, strict=True)
         return [f"{name} {own} against {theirs}" for name, own, theirs in pairs if own != theirs]
+
+
+FAST_SETTINGS = AudioSettings(**FAST_AUDIO)

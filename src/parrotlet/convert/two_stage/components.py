@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from parrotlet.audio.framing import WEIGHTS_PART
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.convert.two_stage import graphs
-from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.audio_settings import FAST_SETTINGS, AudioSettings
 from parrotlet.errors import InputError
 from parrotlet.models.fast_voice.any_speaker import any_speaker_vocoder
 from parrotlet.models.features import ZScore
@@ -71,14 +71,12 @@ class Inputs(NamedTuple):
 
 def any_speaker_component() -> Component:
     # Checkpoints know it by its weights as they were trained, before they were rounded to bytes.
-    return Component(
-        any_speaker_vocoder(), AudioSettings.of_fast_voice(), "the any-speaker vocoder", digest="bed5ee2ec4b3"
-    )
+    return Component(any_speaker_vocoder(), FAST_SETTINGS, "the any-speaker vocoder", digest="bed5ee2ec4b3")
 
 
 def vocoder_of(file: VoiceFile) -> Component:
     if engine_kind(file).can_fine_tune:
-        return _component(file, model_of(file).vocoder, AudioSettings.of_fast_voice())
+        return _component(file, model_of(file).vocoder, FAST_SETTINGS)
     return _stored_component(file, "vocoder")
 
 
@@ -88,7 +86,7 @@ def acoustic_of(file: VoiceFile) -> tuple[Component, Inputs]:
         if engine_kind(file).can_fine_tune:
             stored = {name: file.read(f"{name}.onnx") for name in ("encoder", "pitch", "mel")}
             exported = graphs.Exported(stored, {"kind": "fast", **settings}, file.read(WEIGHTS_PART))
-            component = _component(file, model_of(file), AudioSettings.of_fast_voice())._replace(exported=exported)
+            component = _component(file, model_of(file), FAST_SETTINGS)._replace(exported=exported)
             alphabet = Alphabet(OWN_SPELLING, settings["languages"], settings["symbols"], OWN_TONES)
             return component, Inputs(alphabet, max_tokens=settings["max_tokens"])
         component, embeddings = _stored_component(file, "acoustic"), array_in(file, SPEAKERS_PART)
@@ -112,9 +110,8 @@ def npy(array: NDArray[np.float32]) -> bytes:
 
 
 def _component(file: VoiceFile, model: Model, audio: AudioSettings) -> Component:
-    return Component(
-        model, audio, f"the voice {file.manifest.name} ({file.manifest.provenance})", None, file.manifest.licence
-    )
+    manifest = file.manifest
+    return Component(model, audio, f"the voice {manifest.name} ({manifest.provenance})", licence=manifest.licence)
 
 
 def _stored_component(file: VoiceFile, role: str) -> Component:

@@ -168,12 +168,8 @@ def export_transformer_tts(model: transformer_tts.TransformerTTS, statistics: ZS
         made, after = model.step(transformer_tts.Memory(text, None), state, noise)
         # Where one head is known to follow the text, the others could only mislead.
         attention = made.attention[:, -1, 0] if model.attention_reach else made.attention
-        return [
-            statistics.inverse(made.frames) if statistics else made.frames,
-            attention,
-            made.stop,
-            *flat_state(after),
-        ]
+        frames = statistics.inverse(made.frames) if statistics else made.frames
+        return [frames, attention, made.stop, *flat_state(after)]
 
     text = _text(tones=model.tone_embed is not None, speaker_width=model.d_global_condition)
     example = dict(zip(text_names + state_names, encode(**text), strict=True)) | {"noise": torch.ones(2, 1, width)}

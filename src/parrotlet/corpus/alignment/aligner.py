@@ -24,8 +24,8 @@ _PRIOR_FRAMES, _PHONE_PRIOR_FRAMES = 500, 50
 _CODEBOOK_SIZE, _DECOYS = 512, 25
 _BLOCK_FRAMES = 4096
 _LIKE_A_DECOY = 0.6
-_PACE_FEES = (0.3, 0.0, 0.3, 1.0)
-_FOREIGN_FEE = 2.5  # for a frame of sound within a pause: more than the right word costs, and less than a wrong one
+_PACE_PENALTIES = (0.3, 0.0, 0.3, 1.0)
+_FOREIGN_PENALTY = 2.5  # for a frame of sound in a pause: more than the right word costs, and less than a wrong one
 
 FRAME_SECONDS = HOP_SAMPLES / RATE
 
@@ -75,10 +75,10 @@ class Aligner(NamedTuple):
 
         def costs(frames: slice, states: slice) -> Floats:
             matrix, pauses = distances(heard[frames], expected[states]), pair.is_pause[states]
-            matrix[:, pauses] = np.minimum(matrix[:, pauses], nearest[frames, None] + _FOREIGN_FEE)
+            matrix[:, pauses] = np.minimum(matrix[:, pauses], nearest[frames, None] + _FOREIGN_PENALTY)
             return matrix
 
-        path = warp(costs, len(heard), pair.is_pause, _PACE_FEES)
+        path = warp(costs, len(heard), pair.is_pause, _PACE_PENALTIES)
         return path, np.where(pair.is_pause[path.states], np.nan, (path.costs - nearest) / self.wrong_cost)
 
     def expected(self, pair: Pair) -> Floats:

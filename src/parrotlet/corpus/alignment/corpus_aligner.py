@@ -46,7 +46,7 @@ class CorpusAligner:
     def __init__(self, entries: Sequence[Entry], voice: str, lexicon: Lexicon | None, threads: int) -> None:
         file, longest = bundled_voice(voice), seconds_of_largest(entry.audio for entry in entries)
         self.entries, self.language, self._lexicon = entries, file.manifest.language, lexicon
-        self.reader, self.threads = ReferenceVoice(file), max(min(threads, int(_SECONDS_AT_ONCE / max(longest, 1))), 1)
+        self._voice, self.threads = ReferenceVoice(file), max(min(threads, int(_SECONDS_AT_ONCE / max(longest, 1))), 1)
         self._first: dict[Entry, Utterance | Problem] = {}
         pairs, seconds = [], 0.0
         # What is read ahead is dropped, so long recordings are taken one by one.
@@ -74,11 +74,9 @@ class CorpusAligner:
             return utterance
         assert self._aligner
         alignment = self._aligner.align(utterance.pair)
-        return (
-            Aligned(utterance, alignment)
-            if alignment.complete
-            else _too_much_text(utterance.entry, len(utterance.power))
-        )
+        if not alignment.complete:
+            return _too_much_text(utterance.entry, len(utterance.power))
+        return Aligned(utterance, alignment)
 
     def _loaded(self, entry: Entry) -> Utterance | Problem:
         try:
@@ -94,10 +92,10 @@ class CorpusAligner:
             return Problem(entry.place, f"the text of {entry.name} cannot be read: {error}")
         if not transcript.words:
             return Problem(entry.place, f"the text of {entry.name} has no word of English or Mandarin")
-        if foreign := [word for word in transcript.words if word.language not in self.reader.settings.languages]:
+        if foreign := [word for word in transcript.words if word.language not in self._voice.settings.languages]:
             cause = f"has {foreign[0].written!r}, which is {foreign[0].language}, and --language is {self.language}"
             return Problem(entry.place, f"the text of {entry.name} {cause}")
-        reading = self.reader.read(transcript.words)
+        reading = self._voice.read(transcript.words)
         pair = pair_of(mel, reading)
         return Utterance(entry, recording, frame_power(mel), reading.words, reading.tokens, transcript.skipped, pair)
 
@@ -111,7 +109,5 @@ def _median_pitch(entry: Entry) -> float | None:
 
 
 def _too_much_text(entry: Entry, frames: int) -> Problem:
-    seconds = frames * FRAME_SECONDS
-    return Problem(
-        entry.place, f"{entry.name} cannot be aligned: it ends at {seconds:.1f} s, long before its text does"
-    )
+    cause = f"it ends at {frames * FRAME_SECONDS:.1f} s, long before its text does"
+    return Problem(entry.place, f"{entry.name} cannot be aligned: {cause}")

@@ -17,7 +17,7 @@ from parrotlet.corpus.alignment.reference import Indices, least_from_here
 from parrotlet.text.tokens import is_sound
 
 _STATES, _ROUNDS, _PRIOR_FRAMES = 3, 5, 4
-_PACE_FEES = (0.0, 0.0, 2.0)  # a state may be skipped, since a phone may be briefer than three frames
+_PACE_PENALTIES = (0.0, 0.0, 2.0)  # a state may be skipped, since a phone may be briefer than three frames
 _SLACK_FRAMES = 8  # how far from the warping a phone may move
 
 Key = tuple[str, int]
@@ -55,7 +55,7 @@ class PhoneModel(NamedTuple):
             astray = np.maximum(row.frames[:-1][states] - at, at - row.frames[1:][states]) - _SLACK_FRAMES
             return distances(heard[frames], expected[states]) + astray.clip(0).astype(np.float32)
 
-        return warp(costs, len(heard), np.array([not symbol for symbol, _ in row.keys]), _PACE_FEES).states
+        return warp(costs, len(heard), np.array([not symbol for symbol, _ in row.keys]), _PACE_PENALTIES).states
 
 
 def fitted_phone_model(recordings: Sequence[Aligned]) -> PhoneModel:

@@ -36,7 +36,7 @@ class Reading(NamedTuple):
 
 class ReferenceVoice:
     def __init__(self, file: VoiceFile) -> None:
-        self.name, self.settings = file.manifest.name, settings_of(file)
+        self.settings = settings_of(file)
         self._acoustic = FastAcousticModel(graphs_of(file), self.settings._replace(onset_frames=0))
 
     def read(self, words: list[Word]) -> Reading:

@@ -40,14 +40,15 @@ class Tree(NamedTuple):
 
 def walk(root: Path) -> Tree:
     files, problems = [], []
-    seen = {_identity(folder) for folder in root.resolve().parents}  # a link to one of these leads back here
+    # Folders are known by their real paths, since some network drives give every inode as zero.
+    seen = set(map(os.path.realpath, root.resolve().parents))  # a link to one of these leads back here
     folders, count = deque([""]), 0
     while folders:
         folder = folders.popleft()
         if folder.count("/") > MAX_DEPTH:
             raise InputError(f"{root} has folders more than {MAX_DEPTH} deep: give the folder of the recordings itself")
         try:
-            if (identity := _identity(root / folder)) in seen:
+            if (identity := os.path.realpath(root / folder)) in seen:
                 continue
             seen.add(identity)
             with os.scandir(root / folder) as scan:
@@ -70,10 +71,6 @@ def walk(root: Path) -> Tree:
     readable = {bare(file) for file in files if suffix(file) in READABLE}
     clips = [file for file in files if suffix(file) in (READABLE if bare(file) in readable else AUDIO)]
     return Tree(root, clips, [file for file in files if suffix(file) not in AUDIO], sorted(problems))
-
-
-def _identity(folder: Path) -> str:
-    return os.path.realpath(folder)  # not the inode, which some network drives give as zero
 
 
 def read_lines(path: Path, encoding: str | None, max_megabytes: int) -> list[str]:

@@ -57,7 +57,7 @@ def list_corpus(path: PathLike, *, columns: str | None = None, encoding: str | N
 
     clips = [claim.clip for claim in claims if claim.match.clips]
     if by_folder or (not chosen and all(claim.speaker is None for claim in claims)):
-        speakers = plain_speakers(clips) or (folder_speakers(clips) if by_folder else [])
+        speakers = _plain_speakers(clips) or (_folder_speakers(clips) if by_folder else [])
         if any(speakers):
             of_clip = dict(zip(clips, speakers, strict=True))
             claims = [claim._replace(speaker=of_clip[claim.clip]) if claim.match.clips else claim for claim in claims]
@@ -175,14 +175,14 @@ def _some(items: list[str], separator: str) -> str:
     return separator.join(items[:_SHOWN]) + (f" (and {len(items) - _SHOWN} more)" if len(items) > _SHOWN else "")
 
 
-def plain_speakers(clips: Sequence[str]) -> list[str] | None:
+def _plain_speakers(clips: Sequence[str]) -> list[str] | None:
     for layout in map(re.compile, _PLAIN_LAYOUTS):
         if all(map(layout.search, clips)):
             return [found[1] for found in map(layout.search, clips) if found]
     return None
 
 
-def folder_speakers(clips: Sequence[str]) -> list[str]:
+def _folder_speakers(clips: Sequence[str]) -> list[str]:
     """By the first folder in which the clips' paths differ. Empty for a clip that lies above those folders."""
     folders = [clip.split("/")[:-1] for clip in clips]
     depth = next((depth for depth, names in enumerate(itertools.zip_longest(*folders)) if len(set(names)) > 1), 0)

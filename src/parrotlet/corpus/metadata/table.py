@@ -1,6 +1,7 @@
 """The transcripts in a metadata file: its separator, its rows, its header, and then what each row says."""
 
 import contextlib
+import functools
 import itertools
 import json
 import re
@@ -26,7 +27,7 @@ from parrotlet.text.han import HAN
 _MOST_ROWS_ABOVE = 50
 _SHOWN_CHARACTERS = 80
 
-SEPARATORS = {
+_SEPARATORS = {
     "{": "JSON's braces",
     "|": "pipes",
     "\t": "tabs",
@@ -35,8 +36,8 @@ SEPARATORS = {
     "(": "Festival's brackets",
     " ": "spaces",
 }
-IN_PROSE = ",;"
-SAMPLE_ROWS = 200
+_IN_PROSE = ",;"
+_SAMPLE_ROWS = 200
 
 
 class Table(NamedTuple):
@@ -55,25 +56,22 @@ class _Shape(NamedTuple):
     guessed: bool
 
     def __str__(self) -> str:
-        return str(self.columns) + ("" if self.separator == "|" else f" with {SEPARATORS[self.separator]}")
+        return str(self.columns) + ("" if self.separator == "|" else f" with {_SEPARATORS[self.separator]}")
 
 
 def read_table(file: str, lines: list[str], finder: Finder, chosen: Columns | None) -> Table:
     """Raises InputError, with a message that leaves the file's name to the caller."""
-
-    def listed(row: Row) -> bool:
-        return names_clip(row.cells, finder)
-
+    listed = functools.partial(_names_clip, finder=finder)
     lines = ["" if re.match(r'"?sep=.\W*$', line, re.I) else line.replace("｜", "|") for line in lines]
     separator = separator_of(lines, finder) or _likely_separator(lines)
-    rows = [row for row in rows_of(lines, separator, finder) if not row.cell(0).startswith("#") or listed(row)]
+    rows = [row for row in _rows_of(lines, separator, finder) if not row.cell(0).startswith("#") or listed(row)]
     above = list(itertools.takewhile(lambda row: not listed(row), rows[:_MOST_ROWS_ABOVE]))
     if header := header_among(above):
         rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
     if not rows:
         raise InputError("lists no clips: write a line for each, as name|text")
 
-    sample = list(itertools.islice(filter(listed, rows), SAMPLE_ROWS)) or rows[-SAMPLE_ROWS:]
+    sample = list(itertools.islice(filter(listed, rows), _SAMPLE_ROWS)) or rows[-_SAMPLE_ROWS:]
     shape = _shape_of(separator, header, sample, finder, chosen)
     if shape is None:
         line = max(sample, key=lambda row: row.width).line
@@ -98,7 +96,7 @@ def _shape_of(
     separator: str, header: Row | None, sample: list[Row], finder: Finder, chosen: Columns | None
 ) -> _Shape | None:
     ragged = len({len(row.cells) for row in sample}) > 1
-    prose_may_be_cut = separator in IN_PROSE and not header
+    prose_may_be_cut = separator in _IN_PROSE and not header
     if prose_may_be_cut:
         sample = [_with_prose_whole(row, separator) for row in sample]
     if (columns := chosen or columns_of(header, sample, finder)) is None:
@@ -134,7 +132,7 @@ def _claim(file: str, row: Row, line: str, shape: _Shape, finder: Finder) -> Cla
     text, fault = row.cell(columns.text) or row.cell(columns.raw), ""
     rest = row.cells[width : row.width]
     runs_on = rest and columns.text == width - 1 and columns.raw is None
-    if runs_on and shape.separator in IN_PROSE and (shape.ragged or rest[0].startswith(" ")):  # typed with no quotes
+    if runs_on and shape.separator in _IN_PROSE and (shape.ragged or rest[0].startswith(" ")):  # typed with no quotes
         text = shape.separator.join([text, *rest])
     elif runs_on and shape.guessed and len(rest) == 1 and alike(text, rest[0]):  # one of few that are normalised
         text = rest[0]
@@ -165,20 +163,20 @@ def separator_of(lines: list[str], finder: Finder) -> str | None:
         matches = (finder.find(cell.strip().strip('"')) for cell in cells[: 1 if separator in "( " else MAX_COLUMNS])
         return max((1 + match.firm for match in matches if match.clips), default=0)
 
-    votes = ([evidence(line, separator) for separator in SEPARATORS] for line in lines)
-    scores = [sum(column) for column in zip(*itertools.islice(filter(any, votes), SAMPLE_ROWS), strict=True)]
-    return next((mark for mark, score in zip(SEPARATORS, scores, strict=False) if 2 * score > max(scores)), None)
+    votes = ([evidence(line, separator) for separator in _SEPARATORS] for line in lines)
+    scores = [sum(column) for column in zip(*itertools.islice(filter(any, votes), _SAMPLE_ROWS), strict=True)]
+    return next((mark for mark, score in zip(_SEPARATORS, scores, strict=False) if 2 * score > max(scores)), None)
 
 
-def names_clip(cells: list[str], finder: Finder) -> bool:
-    return any(finder.find(cell.strip()).clips for cell in cells[:MAX_COLUMNS])
+def _names_clip(row: Row, finder: Finder) -> bool:
+    return any(finder.find(cell.strip()).clips for cell in row.cells[:MAX_COLUMNS])
 
 
-def rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
+def _rows_of(lines: list[str], separator: str, finder: Finder) -> list[Row]:
     """Those that are not empty."""
 
     def starts_row(line: str) -> bool:
-        return separator in line and (separator not in IN_PROSE or names_clip(line.split(separator), finder))
+        return separator in line and (separator not in _IN_PROSE or _names_clip(Row(0, line.split(separator)), finder))
 
     if separator == "{":
         return _json_rows(lines)

@@ -12,14 +12,7 @@ from parrotlet.gpu.fused.attention import attend
 from parrotlet.gpu.fused.linear import Linear
 from parrotlet.models.layers import BatchNorm, SequenceConv
 from parrotlet.models.optimized.kv_cache import KeysAndValues
-from parrotlet.models.transformer_tts import (
-    Attention,
-    DecoderLayer,
-    DecoderState,
-    Memory,
-    TransformerTTS,
-    lead_of_stop,
-)
+from parrotlet.models.transformer_tts import Attention, DecoderLayer, DecoderState, Memory, TransformerTTS, lead_of_stop
 
 
 class _Attention(nn.Module):

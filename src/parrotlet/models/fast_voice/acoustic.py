@@ -14,6 +14,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP, MEL_BANDS
 from parrotlet.models.duration_predictor import DurationPredictor
 from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, DepthwiseConv, Stack
 from parrotlet.models.fast_voice.features import MIDDLE_PITCH_HZ, PitchFeatures
+from parrotlet.models.layers import round_half_up
 
 TONES = 8
 PLACE_FEATURES = 8
@@ -111,7 +112,7 @@ class MelDecoder(nn.Module):
         self.place = nn.Linear(PLACE_FEATURES + FRAMES_PER_STEP * PitchFeatures.WIDTH, width)
         self.stack = Stack(width, (ConvBlock(width, hidden, 5) for _ in range(layers)))
         self.out = nn.Linear(width, FRAMES_PER_STEP * MEL_BANDS)
-        self.sharpener: nn.Module | None = None
+        self.sharpener: Sharpener | None = None
 
     def forward(self, encoded: Tensor, steps: Steps, pitch_hz: Tensor) -> Tensor:
         """The normalised log-mel, (batch, frames, bands)."""
@@ -125,6 +126,14 @@ class Acoustic(nn.Module):
     def __init__(self, encoder: Encoder, pitch: PitchPredictor, mel: MelDecoder) -> None:
         super().__init__()
         self.encoder, self.pitch, self.mel = encoder, pitch, mel
+
+    def forward(self, phones: Tensor, tones: Tensor, semitones: float = 0.0) -> tuple[Tensor, Tensor, Tensor]:
+        """One sentence's ids, (tokens,), to its durations in steps, its pitch and its mel, each as a batch of one."""
+        encoded = self.encoder(phones[None], tones[None])
+        durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
+        steps = regulate_length(durations, torch.arange(int(durations.sum()), device=phones.device)[None])
+        pitch_hz = self.pitch(encoded.for_pitch, steps) * 2 ** (semitones / 12)
+        return durations, pitch_hz, self.mel(encoded.for_mel, steps, pitch_hz)
 
 
 class Sharpener(nn.Module):

@@ -2,6 +2,7 @@
 
 They learned from mixtures of 31 voices, with rooms, noise and the colour of microphones added. Every install carries
 them and few use them, so their matrices are kept in bytes, with a scale for each row, and compressed.
+recipes/voices/bundle.py writes them.
 """
 
 import json
@@ -11,7 +12,6 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from parrotlet.files import replacing
 from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.fast_voice.vocoder import Vocoder
 from parrotlet.models.storage import Model
@@ -27,17 +27,6 @@ def any_speaker_vocoder() -> Vocoder:
 
 def any_speaker_discriminator() -> Discriminators:
     return _unpack(Discriminators, DISCRIMINATOR_PATH)
-
-
-def pack(model: Model, path: Path) -> None:
-    arrays = {"config": np.array(json.dumps(model.config))}
-    for name, tensor in model.state_dict().items():
-        if tensor.ndim > 1:
-            scale = tensor.abs().amax(tuple(range(1, tensor.ndim)), keepdim=True).clamp(min=1e-8) / 127
-            tensor, arrays[f"{name}/scale"] = (tensor / scale).round().to(torch.int8), scale.numpy()
-        arrays[name] = tensor.numpy()
-    with replacing(path) as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
 
 
 def _unpack(kind: type[Kind], path: Path) -> Kind:

@@ -65,6 +65,4 @@ class Discriminators(Model):
         return images + [5 * audio.unfold(1, period, period)[:, None] for period in _PERIODS]
 
     def forward(self, views: Sequence[Tensor]) -> list[list[Tensor]]:
-        return [
-            discriminator(view) for discriminator, view in zip([*self.spectral, *self.periodic], views, strict=True)
-        ]
+        return [each(view) for each, view in zip([*self.spectral, *self.periodic], views, strict=True)]

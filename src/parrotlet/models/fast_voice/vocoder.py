@@ -18,12 +18,7 @@ from parrotlet.audio.framing import (
     TRAINED_FFT_SAMPLES,
 )
 from parrotlet.models.fast_voice.blocks import ConvBlock, Stack
-from parrotlet.models.fast_voice.features import (
-    PitchFeatures,
-    interpolation,
-    mel_centres_hz,
-    mel_spaced_hz,
-)
+from parrotlet.models.fast_voice.features import PitchFeatures, interpolation, mel_centres_hz, mel_spaced_hz
 from parrotlet.models.storage import Depth, Model, Size
 
 # A frame's controls, in order. The first three are knots spaced in mel, and the fourth is knots in time.

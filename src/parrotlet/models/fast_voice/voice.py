@@ -18,10 +18,8 @@ from parrotlet.models.fast_voice.acoustic import (
     MelDecoder,
     PitchPredictor,
     Sharpener,
-    regulate_length,
 )
 from parrotlet.models.fast_voice.vocoder import Vocoder
-from parrotlet.models.layers import round_half_up
 from parrotlet.models.storage import Count, Depth, Model, Size
 
 _GAIN = 4  # on the stored offsets, which so learn faster than the weights that all share
@@ -51,13 +49,16 @@ class FastVoice(Model):
         )
         self.vocoder = Vocoder(vocoder_width, vocoder_hidden, vocoder_layers)
         if speakers:
-            add_speakers(self, speakers)
+            _add_speakers(self, speakers)
         self.set_sharpener(Sharpener() if sharpened else None)
 
+    @torch.no_grad()
     def speaker(self, blend: Tensor) -> Self:
         """The model of one speaker, who has these shares, (speakers,), of this model's."""
         model = copy.deepcopy(self)
-        fold_speaker(model, blend)
+        for layer in _layers(model):
+            layer.bias += _offsets(layer, blend)
+            del layer.speaker_offsets
         model.config["speakers"] = 0
         return model
 
@@ -72,15 +73,11 @@ class FastVoice(Model):
         self, phones: Tensor, tones: Tensor, semitones: float = 0.0, noise: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """One sentence's ids, (tokens,), to its samples and to the steps that each token lasts."""
-        encoded = self.acoustic.encoder(phones[None], tones[None])
-        durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
-        steps = regulate_length(durations, torch.arange(int(durations.sum()), device=phones.device)[None])
-        pitch_hz = self.acoustic.pitch(encoded.for_pitch, steps) * 2 ** (semitones / 12)
-        mel = self.acoustic.mel(encoded.for_mel, steps, pitch_hz)
+        durations, pitch_hz, mel = self.acoustic(phones, tones, semitones)
         return self.vocoder(mel, pitch_hz, None if noise is None else noise[None])[0], durations[0]
 
 
-def add_speakers(model: nn.Module, count: int) -> None:
+def _add_speakers(model: nn.Module, count: int) -> None:
     """All begin alike. A layer's offsets are kept flat, or an optimiser would take them for a matrix."""
     for name, layer in model.named_modules():
         if isinstance(layer, nn.Linear) and not name.endswith(".down"):
@@ -99,14 +96,6 @@ def speaking_as(model: nn.Module, blends: Tensor | None) -> Iterator[None]:
         for layer in _layers(model):
             stack.enter_context(layer.register_forward_hook(add_offsets))
         yield
-
-
-@torch.no_grad()
-def fold_speaker(model: nn.Module, blend: Tensor) -> None:
-    """Leave the model with one speaker, who has these shares, (speakers,), of its own."""
-    for layer in _layers(model):
-        layer.bias += _offsets(layer, blend)
-        del layer.speaker_offsets
 
 
 def _layers(model: nn.Module) -> list[Any]:

@@ -88,9 +88,8 @@ class CellGradients:
         self._cell_by_state = (1 - squashed.square()).mul_(output_gate)
         self._slopes = torch.addcmul(kept.gates, kept.gates, kept.gates, value=-1)
         self._slopes[:, :, 2] = 1 - candidate.square()
-        for slope, partner in zip(
-            self._slopes.unbind(2), (candidate, kept.cells[:-1], input_gate, squashed), strict=True
-        ):
+        partners = candidate, kept.cells[:-1], input_gate, squashed
+        for slope, partner in zip(self._slopes.unbind(2), partners, strict=True):
             slope.mul_(partner)
         self._d_cell = torch.zeros_like(kept.cells[0])
         self.d_sums = torch.empty_like(kept.gates, dtype=dtype).flatten(2)

@@ -45,10 +45,6 @@ class Checkpoint:
         parameters = _hifigan_parameters(data, file) if is_pytorch(file) else _parameters(unpickle(data, file), file)
         return cls(file, _without_weight_norm(parameters, file))
 
-    @property
-    def step(self) -> int | None:
-        return step_of(self.file.name)
-
     def size(self, name: str, axis: int = 0) -> int | None:
         """The length of one axis of a parameter, or None if there is no such thing."""
         shape = self.parameters[name].shape if name in self.parameters else ()

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from parrotlet.errors import InputError
-from parrotlet.models.paddle.checkpoint import Checkpoint, CheckpointSource, M
+from parrotlet.models.paddle.checkpoint import Checkpoint, CheckpointSource, M, step_of
 from parrotlet.models.paddle.config import Config, ConfigSource, Hertz, SampleRate
 from parrotlet.models.storage import Factors, Size
 from parrotlet.text.parakeet.vocab import Frontend
@@ -80,14 +80,14 @@ def transformer_tts(
     reduction_factor: int | None,
 ) -> M:
     config, checkpoint = Config.of_parakeet(config), Checkpoint.of(checkpoint_path)
-    training = config.section("training")
+    training, step = config.section("training"), step_of(checkpoint.file.name)
 
     def scheduled(name: str) -> set[int]:
         """The value at the checkpoint's step; every value, if the step is unknown."""
         pairs = sorted(training.get(name, list[tuple[int, int]]) or _RELEASED_SCHEDULES[name])
-        if checkpoint.step is None:
+        if step is None:
             return {value for _, value in pairs}
-        return {[pairs[0][1], *(value for first, value in pairs if first <= checkpoint.step)][-1]}
+        return {[pairs[0][1], *(value for first, value in pairs if first <= step)][-1]}
 
     factors = scheduled("reduction_factor") if reduction_factor is None else {reduction_factor}
     if len(factors) > 1:

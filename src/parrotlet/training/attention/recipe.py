@@ -33,7 +33,7 @@ from parrotlet.voices.file import VoiceFile
 
 _SAMPLED_EXAMPLES = 256
 _LEAST_DEVIATION = 0.1  # a band above the recordings' own range has none
-_STAND_INS = {"!": ".", "?": ".", "…": ",", ";": ",", ":": ",", "—": ",", ",": "."}
+_NEAREST_MARKS = {"!": ".", "?": ".", "…": ",", ";": ",", ":": ",", "—": ",", ",": "."}
 _FEWEST_MARKS = 10
 
 
@@ -45,12 +45,11 @@ class AttentionRecipe(Recipe):
         super().__init__(request)
         kind = self.stage_kind
         settings = self._settings = request.settings(kind.settings_kind)
-        vocoder, base, inputs = self._start = start_of(request, settings, kind.architecture)
+        vocoder, base, inputs = self._start = _start_of(request, settings, kind.architecture)
         if base:
             usual = request._replace(config=None).settings(kind.settings_kind).model
-            arguments = continued_arguments(
-                base, {key: new for key, new in settings.model.items() if new != usual[key]}
-            )
+            changes = {key: new for key, new in settings.model.items() if new != usual[key]}
+            arguments = _continued_arguments(base, changes)
         else:
             arguments = {**kind.fixed_arguments, **settings.model} | {
                 kind.vocabulary_argument: len(inputs.alphabet.symbols),
@@ -79,7 +78,7 @@ class AttentionRecipe(Recipe):
     def stages(self, dataset: Dataset) -> Sequence[Stage]:
         model, base = self.stage_kind.architecture(**self._outline.config), self._start.base
         if base:
-            inherit(model, base.model)
+            _inherit(model, base.model)
         statistics = base.statistics if base else _statistics_of(dataset)
         stage = self._stage = self.stage_kind(model, statistics, self._start, self._settings, dataset, self.request)
         if not self.request.on_gpu:  # which refuses for itself, where a CPU's process would be killed
@@ -96,7 +95,7 @@ class AttentionRecipe(Recipe):
             # Attention is apt to fail on texts longer than most that it has seen.
             inputs = inputs._replace(max_tokens=max(inputs.max_tokens, int(np.quantile(list(map(len, texts)), 0.95))))
             if not base:
-                self._lend_marks(Counter(inputs.alphabet.symbols[index] for text in texts for index in text))
+                self._replace_rare_marks(Counter(inputs.alphabet.symbols[index] for text in texts for index in text))
         licences = ["that of the recordings", *(part.licence for part in (base, vocoder) if part and part.licence)]
         began = f" Continued from {base.origin}." if base else ""
         through = "" if base and base.origin == vocoder.origin else f" Speaks through {vocoder.origin}."
@@ -112,13 +111,13 @@ class AttentionRecipe(Recipe):
         )
 
     @torch.no_grad()
-    def _lend_marks(self, counts: Counter[str]) -> None:
-        """A mark that the corpus lacks would throw attention off course, so it is read as one that the corpus has."""
+    def _replace_rare_marks(self, counts: Counter[str]) -> None:
+        """A mark that the corpus lacks would lead attention astray, so it is read as one that the corpus has."""
         weight = self._stage.model.get_submodule(self.stage_kind.symbols_module).weight
         symbols = self._start.inputs.alphabet.symbols
-        for mark, stand_in in reversed(_STAND_INS.items()):
+        for mark, nearest in reversed(_NEAREST_MARKS.items()):
             if counts[mark] < _FEWEST_MARKS:
-                weight[symbols.index(mark)] = weight[symbols.index(stand_in)]
+                weight[symbols.index(mark)] = weight[symbols.index(nearest)]
 
 
 def _starts_by_word(tokens: Sequence[Token], clip: Clip) -> NDArray[np.float64]:
@@ -135,7 +134,7 @@ def _statistics_of(dataset: Dataset) -> ZScore:
     return ZScore(mean, deviation.clamp(min=_LEAST_DEVIATION))
 
 
-def start_of(request: Request, settings: Settings, architecture: type[Model]) -> Start:
+def _start_of(request: Request, settings: Settings, architecture: type[Model]) -> Start:
     """Refuses whatever does not fit together."""
     if settings.tones == "mandarin" and not language_named(request.language).has_tones:
         raise InputError(
@@ -159,9 +158,8 @@ def start_of(request: Request, settings: Settings, architecture: type[Model]) ->
         if settings.tones != "auto" and (settings.tones == "none") == bool(inputs.alphabet.tones):
             raise InputError(f'tones is "{settings.tones}", but {request.base} was built otherwise: set it to "auto"')
     else:
-        symbols = bundled_voice(
-            language_named(request.language).default_voice or request.nearest_voice
-        ).manifest.settings["symbols"]
+        usual = bundled_voice(language_named(request.language).default_voice or request.nearest_voice)
+        symbols = usual.manifest.settings["symbols"]
         alphabet = Alphabet(OWN_SPELLING, [request.language], symbols, () if settings.tones == "none" else OWN_TONES)
         base, inputs = None, Inputs(alphabet, max_tokens=0)
     names = [] if settings.speakers == "one" else request.speakers
@@ -170,7 +168,7 @@ def start_of(request: Request, settings: Settings, architecture: type[Model]) ->
     return Start(vocoder or any_speaker_component(), base, inputs)
 
 
-def continued_arguments(base: Component, changes: Mapping[str, Any]) -> dict[str, Any]:
+def _continued_arguments(base: Component, changes: Mapping[str, Any]) -> dict[str, Any]:
     """A trained model's arguments, with those that the user changed. Only the dropouts can be."""
     for name, value in changes.items():
         if "dropout" not in name and value != base.model.config[name]:
@@ -182,7 +180,7 @@ def continued_arguments(base: Component, changes: Mapping[str, Any]) -> dict[str
 
 
 @torch.no_grad()
-def inherit(model: Model, base: Model) -> None:
+def _inherit(model: Model, base: Model) -> None:
     """Take the base's weights. Where a speaker has widened an input, the new columns come last, and start at zero."""
     weights = base.state_dict()
     for name, tensor in model.state_dict().items():

@@ -131,7 +131,7 @@ class AttentionStage(Stage):
 
     @abc.abstractmethod
     def free_running(self, batch: Batch, max_frames: int) -> Generated:
-        """Running free."""
+        """Decoding from the model's own frames."""
 
     def muon_groups(self, matrices: Mapping[str, Tensor], rate: float) -> Iterable[dict[str, Any]]:
         return [{"params": list(matrices.values())}]

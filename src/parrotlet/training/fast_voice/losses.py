@@ -73,7 +73,10 @@ def spectral_losses(made: Tensor, true: Tensor) -> dict[str, Tensor]:
 
 
 def adversarial_losses(discriminator: Discriminators, made: Tensor, true: Tensor) -> dict[str, Tensor]:
-    """`fooled` and `matched` reach only what made the audio, and `judged` only the discriminator, so they add up."""
+    """The generator's loss `fooled` and feature matching `matched`, and the discriminator's loss `judged`.
+
+    Each has gradients only for its own side, so they can be summed.
+    """
     with torch.autocast(made.device.type, enabled=False):
         our_views, their_views = discriminator.views(made), discriminator.views(true)
     frozen = {name: weight.detach() for name, weight in discriminator.named_parameters()}

@@ -17,9 +17,7 @@ from parrotlet.audio.framing import FRAMES_PER_STEP, HOP_SAMPLES, RATE
 from parrotlet.corpus.features import mel_of
 from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice import Acoustic, FastVoice
-from parrotlet.models.fast_voice.acoustic import regulate_length
 from parrotlet.models.fast_voice.discriminators import Discriminators
-from parrotlet.models.layers import round_half_up
 from parrotlet.models.storage import Depth, Positive
 from parrotlet.training.dataset import BucketSampler, Dataset
 from parrotlet.training.fast_voice.features import Crops, Example, Sentences
@@ -34,15 +32,13 @@ _WEIGHTS = {"mel": 1.0, "duration": 0.3, "pitch": 0.5}
 # What reads the text learned from far more of it than a corpus has, and so changes slowly.
 _READING, _READING_RATE = ("encoder.phones", "encoder.tones", "encoder.place", "encoder.stack"), 0.3
 _REHEARSAL_STEPS = 3  # a batch in so many has a rehearsed sentence
+_RARE_COUNT, _MOST_REHEARSED = 8, 100
 _DIVERGED_ACOUSTIC = 1.3  # times the held-out loss that it began with
 
 _CROP_FRAMES = 64
 _REMEMBERED_MELS = 2048
 _VALIDATION_CROPS, _PROBED_CROPS = 16, 4
 _DIVERGED_VOCODER = 1.25  # times the spectral loss that it began with
-
-_RARE_COUNT = 8
-_MOST_SENTENCES = 100
 
 
 class StageSettings(msgspec.Struct):
@@ -69,12 +65,7 @@ class AcousticStage(Stage):
     patience = 3
 
     def __init__(
-        self,
-        voice: FastVoice,
-        dataset: Dataset,
-        rehearsal: Sequence[Example],
-        settings: StageSettings,
-        seed: int,
+        self, voice: FastVoice, dataset: Dataset, rehearsal: Sequence[Example], settings: StageSettings, seed: int
     ) -> None:
         super().__init__()
         self.voice, self.pieces = voice, settings.pieces
@@ -139,8 +130,8 @@ class VocoderStage(Stage):
         super().__init__()
         # Checkpoints know the discriminator as "critic", in this name and as an attribute.
         self.name = "vocoder and critic" if discriminator else "vocoder"
-        self.voice, self.critic, self.pieces = voice, discriminator, settings.pieces
-        self.share = settings.share
+        self.voice, self.critic = voice, discriminator
+        self.pieces, self.share = settings.pieces, settings.share
         self._dataset, self._settings, self._seed = dataset, settings, seed
         seconds = np.array([dataset.labels[item].seconds for item in dataset.training])
         self._chances = seconds / seconds.sum()
@@ -215,7 +206,7 @@ def rehearsal_of(model: Acoustic, dataset: Dataset, sentences: Sequence[Tensor],
     rehearsal: list[Example] = []
     for phones, tones in sentences:
         rare = counts[phones] < _RARE_COUNT
-        if rare.any() and len(rehearsal) < _MOST_SENTENCES:
+        if rare.any() and len(rehearsal) < _MOST_REHEARSED:
             counts += 0.5 * phones.bincount(minlength=len(counts))
             whole = bool((rare & torch.isin(phones, torch.tensor(marks))).any())
             rehearsal.append(_reading(model.eval(), phones, tones, rare.float(), whole=whole))
@@ -223,10 +214,7 @@ def rehearsal_of(model: Acoustic, dataset: Dataset, sentences: Sequence[Tensor],
 
 
 def _reading(model: Acoustic, phones: Tensor, tones: Tensor, counted: Tensor, *, whole: bool) -> Example:
-    encoded = model.encoder(phones[None], tones[None])
-    durations = round_half_up(encoded.log_durations.expm1()).clamp(min=1)
-    steps = regulate_length(durations, torch.arange(int(durations.sum()))[None])
-    pitch_hz = model.pitch(encoded.for_pitch, steps)
+    durations, pitch_hz, mel = model(phones, tones)
     # A phone is heard from the middle of the one before it.
     counted = torch.maximum(counted, counted.roll(-1))
     frames = counted.repeat_interleave(FRAMES_PER_STEP * durations[0])
@@ -234,7 +222,7 @@ def _reading(model: Acoustic, phones: Tensor, tones: Tensor, counted: Tensor, *,
         "phones": phones,
         "tones": tones,
         "steps": durations[0],
-        "mel": model.mel(encoded.for_mel, steps, pitch_hz)[0],
+        "mel": mel[0],
         "pitch_hz": pitch_hz[0],
         "voiced": torch.ones_like(frames),
         "mel_weight": frames,

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from parrotlet.audio.framing import RATE
 from parrotlet.convert.importing import open_source, vocoder_in
-from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.audio_settings import FAST_SETTINGS
 from parrotlet.convert.two_stage.components import Component, Inputs, acoustic_of, digest_of
 from parrotlet.convert.two_stage.voice import write_pair, write_relay
 from parrotlet.corpus.features import features_of
@@ -60,7 +60,7 @@ class WaveFlowRecipe(Recipe):
                 self._audio = self._settings.audio.checked()
             except ValueError as error:
                 raise InputError(f"{request.config}: {error}") from error
-        if not self._acoustic and self._audio == AudioSettings.of_fast_voice():
+        if not self._acoustic and self._audio == FAST_SETTINGS:
             self._acoustic = acoustic_of(bundled_voice(request.nearest_voice))
         settings, budget = self._settings, request.budget
         check_model(ConditionalWaveFlow.outline(self._arguments(), request.config), on_gpu=request.on_gpu)
@@ -80,9 +80,8 @@ class WaveFlowRecipe(Recipe):
     def example(self, clip: Clip) -> Arrays:
         least_frames = self.crop_frames + 2 * MARGIN_FRAMES
         lacking = math.ceil(least_frames * self._audio.hop_length * RATE / self._audio.sample_rate) - len(clip.samples)
-        features = features_of(
-            np.pad(clip.samples, (0, max(lacking, 0))), RATE, self._audio._asdict(), with_pitch=False
-        )
+        samples = np.pad(clip.samples, (0, max(lacking, 0)))
+        features = features_of(samples, RATE, self._audio._asdict(), with_pitch=False)
         return {"samples": features.samples, "mel": features.mel}
 
     def stages(self, dataset: Dataset) -> Sequence[Stage]:
@@ -92,9 +91,8 @@ class WaveFlowRecipe(Recipe):
         else:
             self._model = ConditionalWaveFlow(**self._arguments())
             some = [dataset[index] for index in dataset.training[:_SAMPLED_EXAMPLES]]
-            initialize_from_data(
-                self._model, *(torch.cat([example[name] for example in some]) for name in ("samples", "mel"))
-            )
+            samples, mel = (torch.cat([example[name] for example in some]) for name in ("samples", "mel"))
+            initialize_from_data(self._model, samples, mel)
         share = self._settings.adversarial.share
         kinds = [kind for kind, own in ((Likelihood, 1 - share), (Adversarial, share)) if own]
         stages = [kind(self._model, self._audio, self._settings, dataset, self.request.seed) for kind in kinds]

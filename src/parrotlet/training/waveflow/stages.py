@@ -12,7 +12,7 @@ from msgspec import Meta
 from numpy.typing import NDArray
 from torch import Tensor
 
-from parrotlet.convert.two_stage.audio_settings import AudioSettings
+from parrotlet.convert.two_stage.audio_settings import FAST_SETTINGS, AudioSettings
 from parrotlet.corpus.features import features_of
 from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator
@@ -58,7 +58,7 @@ class Audio(msgspec.Struct):
             raise ValueError("audio.win_length must be from hop_length to n_fft")
         if not self.fmin < self.fmax <= self.sample_rate / 2:
             raise ValueError("audio.fmax must be above fmin, and at most half of sample_rate")
-        if self.logarithm == "fast" and (differences := audio.differences(AudioSettings.of_fast_voice())):
+        if self.logarithm == "fast" and (differences := audio.differences(FAST_SETTINGS)):
             raise ValueError(f'the mel "fast" is fixed ({", ".join(differences)}): also set audio.logarithm = "ln"')
         return audio
 
@@ -104,6 +104,7 @@ class _CropStage(Stage):
 
     averaging = 0.995
     falling_share = 2 / 3
+    _losses: Graphed
 
     def __init__(
         self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
@@ -134,6 +135,9 @@ class _CropStage(Stage):
 
     def batch(self, step: int) -> Sequence[int]:
         return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))
+
+    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
+        return self._losses(*self._crops(items, self._training))
 
     def _log_copy_synthesis(self, log: Log) -> None:
         hop, rate = self._audio.hop_length, self._audio.sample_rate
@@ -174,9 +178,6 @@ class Likelihood(_CropStage):
         self.share = 1 - settings.adversarial.share
         self._losses = Graphed(self._objective, model)
 
-    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
-        return self._losses(*self._crops(items, self._training))
-
     def validate(self, log: Log, progress: float) -> float:
         self._log_copy_synthesis(log)
         crops, size = range(self._validation_crops), max(self._batch_crops // self.pieces, 1)
@@ -203,14 +204,12 @@ class Adversarial(_CropStage):
         self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
     ) -> None:
         super().__init__(model, audio, settings.for_adversarial(), dataset, seed + 1)
+        # Checkpoints know the discriminator as "critic".
         self.critic, self.share = any_speaker_discriminator(), settings.adversarial.share
         self._losses = Graphed(self._objective, model, self.critic)
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         return [*super().optimizers(), *muon_with_adam(self.critic, self._settings.learning_rate, (), 0.8)]
-
-    def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
-        return self._losses(*self._crops(items, self._training))
 
     def validate(self, log: Log, progress: float) -> None:
         """Against a discriminator no held-out loss tells the better weights, so the last are kept."""
