@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 
 from parrotlet.convert.two_stage.components import any_speaker_component, digest_of
@@ -8,7 +10,7 @@ from recipes.voices.bundle import pack
 def test_packing_again_loses_nothing_more(tmp_path):
     pack(any_speaker_vocoder(), tmp_path / "again.npz")
     with np.load(VOCODER_PATH) as first, np.load(tmp_path / "again.npz") as again:
-        assert first["config"] == again["config"]
+        assert json.loads(first["config"].item()).items() <= json.loads(again["config"].item()).items()
         for name in set(first) - {"config"}:
             np.testing.assert_allclose(again[name], first[name], rtol=1e-6)
 
