@@ -118,8 +118,9 @@ def test_a_stopped_book_carries_on_and_the_old_file_stays_until_then(narration, 
         with pytest.raises(KeyboardInterrupt):
             record_m4b(book(text), path, narration, progress=stop)
     assert path.read_bytes() == b"old"
+    (tmp_path / "book.m4b.parts/02 Finch.aac").write_bytes(b"")  # as after a power cut
     recorded = record_m4b(book(TEXT + "# Lark\nIt soars."), path, narration)
-    assert (len(recorded.kept), len(recorded.written), len(probe(path)["chapters"])) == (2, 1, 3)
+    assert (len(recorded.kept), len(recorded.written), len(probe(path)["chapters"])) == (1, 2, 3)
     assert list(tmp_path.iterdir()) == [path]
 
 

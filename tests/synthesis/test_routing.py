@@ -57,3 +57,13 @@ def test_no_clause_is_too_long_and_no_phone_is_lost():
 def test_a_voice_keeps_a_text_in_another_accent_of_its_language():
     finch = load("finch")
     assert np.array_equal(*(finch.say("Fast car.", language=code, seed=1).samples for code in ("en", "en-GB")))
+
+
+def test_quoted_speech_is_said_by_the_dialogue_voice(wren):
+    finch = parrotlet.load("finch", threads=1)
+    quoted = wren.say("“Go home now.”", dialogue_voice=finch.file.path, seed=1)
+    assert quoted.samples.tolist() == finch.say("“Go home now.”", seed=1).samples.tolist()
+    plain = wren.say("It's the dogs' bowl.", dialogue_voice="finch", seed=1)
+    assert plain.samples.tolist() == wren.say("It's the dogs' bowl.", seed=1).samples.tolist()
+    with pytest.warns(parrotlet.ParrotletWarning, match="finch does not speak zh"):
+        wren.say("他说：“你好。”", dialogue_voice="finch")

@@ -24,7 +24,8 @@ _K_WEIGHTING = (
 
 def mastered(pieces: Iterable[Samples], rate: int, volume: float = 1.0) -> Iterator[Samples]:
     """One gain for all, set by the first minute, since a voice keeps its level. `volume` scales the target."""
-    pieces, opening, count = iter(pieces), [], 0
+    opening: list[Samples] = []
+    pieces, count = iter(pieces), 0
     for piece in pieces:
         if not opening and not piece.any():
             yield piece

@@ -23,6 +23,7 @@ from parrotlet.files import Inputs, PathLike
 from parrotlet.synthesis.book_folder import BookFolder
 from parrotlet.synthesis.delivery import Delivery
 from parrotlet.synthesis.narration import Narration, Reader
+from parrotlet.synthesis.output_folder import OutputFolder
 from parrotlet.synthesis.subtitles import SUBTITLE_FORMATS, TimedMark, TimedWord, save_subtitles
 from parrotlet.synthesis.voice import Voice
 from parrotlet.text.lexicon import Lexicon
@@ -158,7 +159,7 @@ def record_book(
 @contextlib.contextmanager
 def recorded_tracks(
     book: Book,
-    output: BookFolder,
+    output: OutputFolder,
     narration: Narration,
     suffixes: Sequence[str],
     progress: Callable[[Progress], None],
@@ -201,7 +202,7 @@ def recorded_tracks(
         raise OutputError(f"cannot write {output.path}: {error.strerror or error}") from error
 
 
-def _up_to_date(tracks: Sequence[Track], output: BookFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
+def _up_to_date(tracks: Sequence[Track], output: OutputFolder, progress: Callable[[Progress], None]) -> Iterator[Track]:
     known = [track for track in tracks if all(map(output.knows, track.names))]
     starts = [0, *itertools.accumulate(len(track.extent) for track in known)]
     for track, done in zip(known, starts, strict=False):

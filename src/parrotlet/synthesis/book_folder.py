@@ -22,13 +22,9 @@ _PASSAGE = 5  # phrases of the sample in a row: more than a changed word or two 
 class BookFolder(OutputFolder):
     state_name, state_format = STATE_NAME, STATE_FORMAT
 
-    def __init__(
-        self, path: Path, book: Book, origin: PathLike | None, inputs: Inputs, *, is_temporary: bool = False
-    ) -> None:
-        """A temporary one holds only unfinished work, which another book may replace."""
+    def __init__(self, path: Path, book: Book, origin: PathLike | None, inputs: Inputs) -> None:
         super().__init__(path, inputs)
-        self._is_temporary = is_temporary
-        self._title, self._phrases = book.title, _phrases_of("" if is_temporary else book.text)
+        self._title, self._phrases = book.title, _phrases_of(book.text)
         self._sample = list(self._phrases)[:: 1 + len(self._phrases) // _SAMPLE_SIZE]
         # A checksum, since the folder may be passed on. A text with neither a file nor a title has no origin.
         place = os.path.realpath(origin) if origin else "" if book.title == Path(book.name).stem else book.title
@@ -44,7 +40,7 @@ class BookFolder(OutputFolder):
         return {"title": self._title, "origin": self._origin, "sample": self._sample}
 
     def _read_notes(self, state: dict[str, Any]) -> None:
-        if not self._is_temporary and not self._is_edition_of(state):
+        if not self._is_edition_of(state):
             raise OutputError(f"{self.path} holds another book, {state['title']!r}: use another folder")
 
     def _is_edition_of(self, state: dict[str, Any]) -> bool:

@@ -7,21 +7,41 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from parrotlet.audio.ffmpeg import require_ffmpeg
 from parrotlet.audio.formats.aac import length_of
 from parrotlet.audio.id3 import ChapterMark
 from parrotlet.audio.mp4 import save_mp4
 from parrotlet.documents.books import Book
-from parrotlet.files import Inputs, PathLike, replacing
+from parrotlet.files import Inputs, PathLike, digest_of, replacing
 from parrotlet.synthesis.book import Progress, Recorded, recorded_tracks
-from parrotlet.synthesis.book_folder import STATE_NAME, BookFolder
 from parrotlet.synthesis.narration import Narration
+from parrotlet.synthesis.output_folder import OutputFolder
 from parrotlet.synthesis.routing import PAUSE_SECONDS
 from parrotlet.synthesis.subtitles import JSON_VERSION, clock, replacing_audio
 from parrotlet.text.words import Gap
 
 _TIME = r"(\d+):(\d\d):(\d\d[,.]\d{3})"
+
+
+class _Parts(OutputFolder):
+    """It holds only unfinished work, so another book may replace that, and a part that has changed is made again."""
+
+    state_name, state_format = ".parrotlet-parts.json", 1
+
+    def holds(self, name: str, recipe: str) -> bool:
+        path = self.path / name
+        return path.is_file() and self._recipes.get(name, {}).get(digest_of(path)) == recipe
+
+    def _is_own(self, name: str) -> bool:
+        return self.knows(name) and (self.path / name).is_file()
+
+    def _notes(self) -> dict[str, Any]:
+        return {}
+
+    def _read_notes(self, state: dict[str, Any]) -> None:
+        pass
 
 
 def record_m4b(
@@ -36,7 +56,7 @@ def record_m4b(
     """Each chapter keeps its encoder's priming and padding, which are silent, and its mark allows for them."""
     require_ffmpeg("writing .m4b")
     target, subtitles = Path(path), list(dict.fromkeys(subtitles))
-    folder = BookFolder(target.with_name(f"{target.name}.parts"), book, None, inputs, is_temporary=True)
+    folder = _Parts(target.with_name(f"{target.name}.parts"), inputs)
     pause = PAUSE_SECONDS[Gap.SECTION] / narration.delivery.speed
     with (
         replacing_audio(path, subtitles, inputs),
@@ -57,7 +77,7 @@ def record_m4b(
         tags = {"title": book.title, "album": book.title} | ({"artist": book.author} if book.author else {})
         save_mp4(path, _bytes_of(parts), rate, tags, book.cover.data if book.cover else None, chapters)
         folder.remove_own_except(())
-        (folder.path / STATE_NAME).unlink()
+        (folder.path / folder.state_name).unlink()
     with contextlib.suppress(OSError):  # it stays if it holds a file of the user's
         folder.path.rmdir()
     return recorded._replace(playlist=target)
@@ -84,7 +104,8 @@ def _joined_cues(kind: str, chapters: Iterator[tuple[str, float]]) -> Iterator[s
 
 
 def _joined_json(chapters: Iterator[tuple[str, float]]) -> Iterator[str]:
-    marks, separator = [], ""
+    marks: list[object] = []
+    separator = ""
     yield f'{{"format": {JSON_VERSION}, "words": ['
     for text, delay in chapters:
         document = json.loads(text, object_hook=functools.partial(_delayed, delay))

@@ -58,11 +58,10 @@ def _with_dialogue(script: Iterable[Cue], voice: str) -> Iterator[Cue]:
             if len(text) - open_since < _REACH:
                 continue
         yield from _voiced(held, spans, len(before), voice)
-        goes_on = is_open and is_due and spans and spans[-1][1] == len(before + text)
-        # A quotation that goes on is opened again, in what only this function sees.
-        mark = (before + text)[spans[-1][0]] if goes_on else ""
-        held, before, text, open_since = [], text[-_CONTEXT:], "", None
-        before, is_reopened = (f"{mark}A{before[-1:]}", True) if mark else (before, False)
+        is_reopened = is_open and is_due and spans[-1][1] == len(before + text) if spans else False
+        # A quotation that goes on is opened again, in text that only this function sees.
+        before = f"{(before + text)[spans[-1][0]]}A{text[-1:]}" if is_reopened else text[-_CONTEXT:]
+        held, text, open_since = [], "", None
     yield from _voiced(held, quotations(before + text, 0 if is_reopened else len(before))[0], len(before), voice)
 
 

@@ -9,7 +9,6 @@ from typing import IO
 
 from parrotlet.audio.ffmpeg import Ffmpeg, require_ffmpeg
 from parrotlet.audio.samples import Samples, pcm16
-from parrotlet.errors import InputError
 
 FRAME_SAMPLES = 1024
 """The encoder puts one frame before the first sample (its priming), and pads the last."""
@@ -56,13 +55,11 @@ def _collect(output: IO[bytes], made: collections.deque[bytes]) -> None:
 
 
 def length_of(path: Path) -> tuple[int, int]:
-    """The samples in a file's frames, with priming and padding, and their rate."""
+    """The samples in a file that `Aac` made, with priming and padding, and their rate."""
     frames = rate = 0
     with path.open("rb") as file:
         while header := file.read(_HEADER_BYTES):
-            size, index = int.from_bytes(header[3:6]) >> 5 & 0x1FFF, int.from_bytes(header[2:3]) >> 2 & 0xF
-            if header[:2] != b"\xff\xf1" or size < _HEADER_BYTES or index >= len(_RATES):
-                raise InputError(f"{path} is damaged: delete it to have it made again")
+            size, index = int.from_bytes(header[3:6]) >> 5 & 0x1FFF, header[2] >> 2 & 0xF
             file.seek(size - _HEADER_BYTES, os.SEEK_CUR)
             frames, rate = frames + 1, _RATES[index]
     return frames * FRAME_SAMPLES, rate
