@@ -14,3 +14,9 @@ def corpus(tmp_path):
         return root
 
     return corpus
+
+
+@pytest.fixture(autouse=True)
+def without_ffmpeg(monkeypatch):
+    """So that listings are the same on every machine."""
+    monkeypatch.setattr("parrotlet.corpus.metadata.claims.has_ffmpeg", lambda: False)

@@ -172,3 +172,9 @@ def test_links_are_followed_once_and_pipes_never_opened(corpus):
 def test_listing_imports_nothing_heavy():
     code = "import sys, parrotlet.corpus.metadata; print(*sys.modules)"
     assert not {"torch", "numpy"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_with_ffmpeg_a_phones_recording_is_listed(corpus, monkeypatch):
+    monkeypatch.setattr("parrotlet.corpus.metadata.claims.has_ffmpeg", lambda: True)
+    (entry,) = list_corpus(corpus("a.m4a", {"a.txt": "One."})).entries
+    assert entry.audio.name == "a.m4a"

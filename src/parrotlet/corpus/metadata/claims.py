@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from parrotlet.audio.ffmpeg import has_ffmpeg
 from parrotlet.corpus.entries import Entry, Problem
 from parrotlet.corpus.metadata.files import (
     MOST_MATCHES,
-    UNREADABLE,
+    NEEDS_FFMPEG,
     Match,
     Tree,
     bare,
@@ -95,7 +96,7 @@ def _fault(claim: Claim, speaker_count: int) -> str:
         return claim.fault or claim.if_missing
     if len(claim.match.clips) > 1:
         return f"could belong to {' or '.join(claim.match.clips[:3])}: give the folder and extension, or keep one"
-    if suffix(claim.clip) in UNREADABLE:
+    if _is_unreadable(claim.clip):
         return f"{claim.clip} {_cannot_decode(claim.clip)}"
     if re.fullmatch(r"#(NAME\?|N/A|REF!|VALUE!|DIV/0!|NUM!|NULL!|ERROR!)|Err:\d+", claim.text):
         return f"the transcript of {claim.clip} is a spreadsheet's error, {claim.text}: format that column as text"
@@ -106,8 +107,13 @@ def _fault(claim: Claim, speaker_count: int) -> str:
     return ""
 
 
+def _is_unreadable(clip: str) -> bool:
+    return suffix(clip) == "pcm" or (suffix(clip) in NEEDS_FFMPEG and not has_ffmpeg())
+
+
 def _cannot_decode(clip: str) -> str:
-    return f"is in a format that cannot be read: convert it to WAV or FLAC (ffmpeg -i IN.{suffix(clip)} OUT.wav)"
+    other_way = ", or install ffmpeg" if suffix(clip) in NEEDS_FFMPEG else ""
+    return f"is in a format that cannot be read: convert it to WAV or FLAC{other_way}"
 
 
 def _unclaimed(tree: Tree, claims: Sequence[Claim]) -> list[Problem]:
@@ -115,7 +121,7 @@ def _unclaimed(tree: Tree, claims: Sequence[Claim]) -> list[Problem]:
     left = [clip for clip in tree.clips if clip not in named]
     twins = {clip for clip in left if clip.replace("_mic2.", "_mic1.") in named}
     problems = [
-        Problem(clip, "has no transcript" + (f", and {_cannot_decode(clip)}" if suffix(clip) in UNREADABLE else ""))
+        Problem(clip, "has no transcript" + (f", and {_cannot_decode(clip)}" if _is_unreadable(clip) else ""))
         for clip in left
         if clip not in twins
     ]

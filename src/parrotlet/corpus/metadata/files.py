@@ -23,8 +23,8 @@ READABLE = frozenset(
     "wav wave flac ogg oga opus mp3 mp2 aif aiff aifc au snd caf w64 rf64 sph nist voc sf ircam paf pvf avr svx 8svx "
     "sds sd2 htk wve".split()
 )
-UNREADABLE = frozenset("m4a m4b mp4 aac alac wma webm weba mka mkv mov 3gp 3ga amr ac3 ape wv spx pcm".split())
-AUDIO = READABLE | UNREADABLE
+NEEDS_FFMPEG = frozenset("m4a m4b mp4 aac alac wma webm weba mka mkv mov 3gp 3ga amr ac3 ape wv spx".split())
+AUDIO = READABLE | NEEDS_FFMPEG | {"pcm"}
 
 _HOMES = ("", "wavs/", "wav/")  # where LJSpeech and Piper keep clips, from the table's folder
 _LONGEST_NAME = 1000
