@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from parrotlet.text.han import has_han
-from parrotlet.text.language_id import mandarin_spans
+from parrotlet.text.language_id import is_latin, mandarin_spans
 from parrotlet.text.languages import HAN, Given, Language, language_named
 from parrotlet.text.words import Skipped, Span, Word
 
@@ -11,7 +11,7 @@ from parrotlet.text.words import Skipped, Span, Word
 def read_mixed(sentence: str, language: Language, given: Sequence[Given]) -> tuple[list[Word], list[Skipped]]:
     """As a language's `read`. Mandarin reads English words itself; others get help with Han characters here."""
     runs = (
-        _stretches_for_mandarin(sentence, given) if language.script != HAN and (given or not sentence.isascii()) else []
+        _stretches_for_mandarin(sentence, given) if language.script != HAN and (given or not is_latin(sentence)) else []
     )
     if not runs:
         return language.read(sentence, given)

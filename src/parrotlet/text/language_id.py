@@ -78,6 +78,9 @@ class LanguageChooser:
 
     def choose(self, sentence: str, given: list[Given], manner: Manner, declared: str | None) -> Language | str:
         """The next sentence's language, or only its code if it has no record. `declared` is the document's tag."""
+        is_unmarked = not (given or declared or manner.language) and not self._asked and self.language.base == "en"
+        if is_unmarked and is_latin(sentence) and self._identifier.goes_on_in_english(sentence):
+            return self.language  # as nearly every sentence of an English book does
         marked = language_named(manner.language) if manner.language else None
         asked = marked or self._asked
         is_certain = (self._asked and self._asked.script != HAN) or (
@@ -99,7 +102,7 @@ class LanguageChooser:
         self, sentence: str, given: list[Given], declared: str | None, asked: Language | None
     ) -> str | None:
         """The code of a language that the script alone would not choose. What the user has settled is not in doubt."""
-        if not _is_latin(sentence) and has_han(sentence):
+        if not is_latin(sentence) and has_han(sentence):
             code = primary_code(declared)
             return code if code in ("ja", "ko", "yue") and not self._asked else None
         if given:
@@ -116,9 +119,7 @@ class LanguageChooser:
         return None if code == "en" else code
 
     def _by_script(self, sentence: str) -> Language:
-        if sentence[:1] not in "(0123456789" and _is_latin(sentence) and _LATIN_WORD.search(sentence):
-            language = ENGLISH
-        elif languages := _languages_of_script(sentence):
+        if languages := _languages_of_script(sentence):
             language = languages[0]
         elif code := english_or_mandarin(sentence):
             language = language_named(code)
@@ -146,7 +147,7 @@ class Identifier:
         """The next sentence's language as a code such as "en" or "es", given the document's own tag for it."""
         code = primary_code(declared) if declared else ""
         declared = "" if code in ("en", "zh") else code
-        if self._lean < -0.95 and not declared and _fits_in_english(sentence):
+        if not declared and self.goes_on_in_english(sentence):
             return "en"
         if self._lean <= 0 and _is_plain_english(sentence, is_declared=bool(declared)):
             self._lean = (self._lean - 1) / 2
@@ -164,6 +165,13 @@ class Identifier:
             self._lean = (self._lean + (1 if is_foreign else -1)) / 2
         self._last = language if is_foreign else self._last
         return language if is_foreign else "en"
+
+    def goes_on_in_english(self, sentence: str) -> bool:
+        """After much English, a few words are an exclamation or a motto, and one English word in twenty is enough."""
+        if self._lean >= -0.95:
+            return False
+        words = sentence.split()
+        return (len(words) < 7 and sentence[:1] not in "¿¡") or 20 * len(_ENGLISH.intersection(words)) >= len(words)
 
     def _evidence_needed(self, sentence: str, *, is_declared: bool) -> float:
         """In nats. A word that is plainly foreign gives 3.5."""
@@ -196,14 +204,14 @@ def english_or_mandarin(sentence: str) -> str | None:
     return "zh" if mandarin >= english else "en"
 
 
-def _is_latin(sentence: str) -> bool:
+def is_latin(sentence: str) -> bool:
     """A quick test, which passes ASCII with curly quotes and dashes."""
     return sentence.isascii() or _BEYOND_PLAIN.search(sentence) is None
 
 
 def mandarin_spans(sentence: str) -> list[Span]:
     """The runs of Han characters, unless they are Japanese."""
-    if _is_latin(sentence):
+    if is_latin(sentence):
         return []
     spans = [run.span() for run in han_run().finditer(sentence)]
     return [] if _is_japanese(sentence) else spans
@@ -259,12 +267,6 @@ def _weighted_words(sentence: str) -> dict[str, float]:
     if words and words[0][1:] == words[0][1:].lower():
         is_name[0] = is_name[1:2] == [True]
     return {word.lower(): _NAME_WEIGHT if name else 1.0 for word, name in zip(words, is_name, strict=True)}
-
-
-def _fits_in_english(sentence: str) -> bool:
-    """After much English, a few words are an exclamation or a motto, and one of its own words in twenty is enough."""
-    words = sentence.lower().split()
-    return (len(words) < 7 and sentence[0] not in "¿¡") or 20 * len(_ENGLISH.intersection(words)) >= len(words)
 
 
 def _is_borrowed(words: list[str], code: str) -> bool:

@@ -36,6 +36,7 @@ PARTS = word_set(
     episode annex appendix table figure plate page pages pp war bowl olympiad amendment stave lesson unit series folio
     column paragraph"""
 )
+GRADES = word_set("type phase stage class level grade tier division schedule category mark mk vatican apollo saturn")
 """Nouns for the numbered parts of a work: "chapter XIV"."""
 
 _PLURALS_WITHOUT_S = word_set(

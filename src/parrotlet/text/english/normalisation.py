@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 
 from parrotlet.text.english import rules
-from parrotlet.text.english.grammar import FUNCTION_WORDS, starts_sentence
+from parrotlet.text.english.grammar import FUNCTION_WORDS, GRADES, PARTS, starts_sentence
 from parrotlet.text.english.rule import Found, Said
 
 _REACH = 300  # no match is longer, so that time is linear whatever the patterns do
 
 _PLAIN_WORD = re.compile(
-    r' ?"?(?!in\.|long\. ?\d)([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|I(?= [a-z]))'
+    r' ?"?(?!in\.|long\. ?\d|[Nn]o(?:\.| [#$]*\d))'
+    r"([A-Za-z][a-z]{1,39}+(?:\'[a-z]{1,2})?|I\'[a-z]{1,2}|[Aa](?= [a-z]{2})|I(?= [a-z]))"
     r'(?:(?=[ —])|([,.!?;:])?"?(?= (?!\.)|$))'
 )
 _CLITIC = r"'(?:[sSd]|ll|re|ve)\b"
@@ -40,13 +41,18 @@ def _scan_stretch(text: str, position: int, end: int, said: list[Said]) -> None:
             position = plain.end()
         elif text[position] == " ":
             position += 1
+        elif text[position] in rules.NEVER_A_START:
+            position = _pass_mark(text, position, said)
         else:
             position = _apply_rule(text, position, end, said) or _pass_mark(text, position, said)
 
 
 def _opens_clause(said: list[Said]) -> bool:
     """Whether an "I" that comes next can be no numeral."""
-    return not said or said[-1].pause not in "." or said[-1].words.lower() in FUNCTION_WORDS
+    if not said or said[-1].pause not in ".":
+        return True
+    word, is_plain = said[-1].words, not said[-1].kind
+    return word.lower() in FUNCTION_WORDS or (is_plain and word.islower() and word not in PARTS and word not in GRADES)
 
 
 def _apply_rule(text: str, position: int, end: int, said: list[Said]) -> int | None:

@@ -27,7 +27,7 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
     tokens = [_tokens(part.words, part.pause, part.phones and part.phones[0]) for part in said]
     sounds = iter(pronounce(list(itertools.chain(*tokens))))
     words: list[Word] = []
-    last = None
+    last, reached = None, 0
     for part, own in zip(said, tokens, strict=True):
         if part.kind or part.given:
             spoken, phones, guessed = _as_ruled(part, text, own, [next(sounds) for _ in own])
@@ -37,12 +37,10 @@ def read(sentence: str, given: Sequence[Given] = ()) -> tuple[list[Word], list[S
         start, end = span = part.given or (starts[part.start], ends[part.end - 1])
         word = Word(sentence[start:end], span, spoken, phones, "en", part.pause, guessed)
         # Two parts can come from one character, such as ㎡.
-        if last and (
-            start < words[-1].span[1] or (" " not in text[last.end : part.start] and _continues(last, part, words[-1]))
-        ):
+        if last and (start < reached or (" " not in text[last.end : part.start] and _continues(last, part, words[-1]))):
             word = _joined(sentence, words.pop(), word)
         words.append(word)
-        last = part
+        last, reached = part, word.span[1]
     return words, [Skipped(sentence[start:end], (start, end)) for start, end in unspeakable]
 
 

@@ -98,7 +98,7 @@ class HomographModel:
         around = window(units, at)
         vectors = weights["words"].take([*map(self._row, (*around, GAP, *units))], axis=0) * weights["word_scale"]
         inputs = vectors[: len(around) + 1] + weights["shapes.weight"][[*map(shape_of, around), shape_of(units[at])]]
-        read = self._readers.run(np.stack([inputs[:REACH], inputs[-2:REACH:-1]], axis=1))[-1]
+        read = self._readers.run(np.array([inputs[:REACH], inputs[-2:REACH:-1]]).swapaxes(0, 1))[-1]
         context = np.concatenate([read.ravel(), inputs[REACH - 1], inputs[REACH + 1]])
 
         # Twice: knowing the word, and from the context alone, which is free of the word's usual habits.

@@ -38,8 +38,9 @@ def pronounce(tokens: Sequence[SpokenWord]) -> list[Pronounced]:
     """The phones of each spoken word of one sentence."""
     results = []
     result = Pronounced(_ANY_PHONES, False)
-    for at in range(len(tokens) - 1, -1, -1):  # backwards, as "the" and "to" depend on the sound after them
-        text, _, spell, phones = tokens[at]
+    at = len(tokens)
+    for text, _, spell, phones in reversed(tokens):  # as "the" and "to" depend on the sound after them
+        at -= 1
         if phones:
             result = Pronounced(phones, False)
         elif spell:
@@ -106,9 +107,10 @@ def _hyphenated(tokens: Sequence[SpokenWord], at: int) -> Sounds:
         return Sounds(sounds)
     inside = [*(SpokenWord(part, "-") for part in parts[:-1]), SpokenWord(parts[-1], token.punctuation)]
     # The neighbours are only context, so they are given phones to spare pronouncing them again.
+    reach = NEARBY if any(is_homograph(part) or is_in_a_phrase(part) or is_in_capitals(part) for part in parts) else 1
     before, after = (
         [SpokenWord(near.text, near.punctuation, near.spell, _ANY_PHONES) for near in side]
-        for side in (tokens[max(0, at - NEARBY) : at], tokens[at + 1 : at + 1 + NEARBY])
+        for side in (tokens[max(0, at - reach) : at], tokens[at + 1 : at + 1 + reach])
     )
     results = pronounce([*before, *inside, *after])[len(before) : len(before) + len(parts)]
     pieces = [from_phones(result.phones) for result in results]

@@ -7,13 +7,13 @@ from parrotlet.text.english.rule import EnglishRule, words
 from parrotlet.text.english.rules.abbreviations import CUE_WORDS, STATES, TITLES
 from parrotlet.text.normalisation import DIGITS, LETTERS, Rule, RuleSet
 
-__all__ = ["CUE_WORDS", "NOT_PLAIN", "RULES", "TITLES"]
+__all__ = ["CUE_WORDS", "NEVER_A_START", "NOT_PLAIN", "RULES", "TITLES"]
 
 NOT_PLAIN = CUE_WORDS.union(
     SHORT_UNITS,
     (written[:-1].lower() for written in STATES if written.endswith(".")),
     (tens + ones for tens in ("", "x", "xx", "xxx") for ones in ("", *words("i ii iii iv v vi vii viii ix"))),
-) - {"i"}
+) - {"i", "no"}
 """Words that look plain but may be abbreviations or numerals, and so must not take the scanner's fast path."""
 
 # By the first character, from the particular to the general. A file is imported when its list is first needed.
@@ -26,12 +26,10 @@ _FROM_DIGIT = words(
 )
 _FROM_MARK = words("web telephone money years spellings idioms measures quantities ranges maths symbols")
 # No rule starts with these, and so everyday punctuation imports nothing.
-_NEVER_A_START = ',;?")]}—…_`\ufffd'
+NEVER_A_START = ',;?")]}—…_`\ufffd'
 
 
 def _rules_at(character: str) -> list[EnglishRule]:
-    if character in _NEVER_A_START:
-        return []
     names = _FROM_LETTER if character in LETTERS else _FROM_DIGIT if character in DIGITS else _FROM_MARK
     members = [member for name in names for member in vars(importlib.import_module(f"{__name__}.{name}")).values()]
     return [member for member in members if isinstance(member, Rule)]

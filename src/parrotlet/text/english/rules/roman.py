@@ -1,11 +1,10 @@
 """Roman numerals, which are mostly words and initials unless the word before says otherwise."""
 
-from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, PARTS, is_name
+from parrotlet.text.english.grammar import DETERMINERS, FUNCTION_WORDS, GRADES, PARTS, is_name
 from parrotlet.text.english.numbers import cardinal, in_pairs, ordinal
 from parrotlet.text.english.rule import Found, Reading, rule, word_set
 from parrotlet.text.figures import roman_value
 
-_GRADES = word_set("type phase stage class level grade tier division schedule category mark mk vatican apollo saturn")
 _SEQUELS = word_set("auto fantasy civilization rocky rambo fighter scrolls quest diablo battlefield trek kombat")
 _RULERS = word_set(
     """henry edward george william charles james richard elizabeth mary anne victoria louis philip philippe francis
@@ -40,7 +39,7 @@ def capitals(found: Found) -> Reading:
     if not value:
         return None
     label = found.previous.lower()
-    if label in PARTS or label in _GRADES or label == "mk." or _follows_short_label(found):
+    if label in PARTS or label in GRADES or label == "mk." or _follows_short_label(found):
         is_letter = (len(numeral) == 1 and value > 10) or (numeral in _OTHER_THINGS and value > 95)
         return None if is_letter or (numeral == "I" and not _is_first_part(found)) else cardinal(value)
     if label in _SEQUELS and found.previous.istitle() and 1 < value < 40:
@@ -92,7 +91,7 @@ def _is_first_part(found: Found) -> bool:
         return found.following not in _AFTER_A_PRONOUN and not (found.previous.isupper() and earlier in DETERMINERS)
     if not found.following or found.following in _AFTER_A_NUMERAL:
         return True
-    is_described = label not in _GRADES or (earlier in DETERMINERS and earlier not in ("a", "an"))
+    is_described = label not in GRADES or (earlier in DETERMINERS and earlier not in ("a", "an"))
     return not (is_described or found.following in FUNCTION_WORDS or found.following.endswith("ed"))
 
 
@@ -129,6 +128,6 @@ def lower_case(found: Found) -> Reading:
     if len(numeral) == 1:
         is_numeral = is_item and ("(iv)" in found.left or (numeral == "i" and "(h)" not in found.left))
     else:
-        is_numeral = is_item or numeral.endswith("ii") or found.comes_after(PARTS | _GRADES | {"p"})
+        is_numeral = is_item or numeral.endswith("ii") or found.comes_after(PARTS | GRADES | {"p"})
     value = roman_value(numeral.upper())
     return cardinal(value) if value and is_numeral else None
