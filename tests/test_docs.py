@@ -55,6 +55,8 @@ def needs_only_the_examples_files(words):
 def folder(tmp_path, monkeypatch):
     """The working folder, with the files that the examples name."""
     monkeypatch.chdir(tmp_path)
+    Path("prompts.csv").write_text("name,text\nhold,Please hold.\n", "utf-8")
+    Path("film.srt").write_text("1\n00:00:01,000 --> 00:00:03,000\nWho is there?\n", "utf-8")
     Path("notes.md").write_text("# Notes\n\nBuy *two* pears.\n", "utf-8")
     [lexicon] = [code for code in blocks("docs/pronunciation.md", "") if code.startswith("# my-words.txt")]
     Path("my-words.txt").write_text(lexicon, "utf-8")
@@ -81,6 +83,8 @@ def test_python_examples_run(page, folder):
     ids=lambda words: ascii(" ".join(words)),
 )
 def test_commands_run(words, folder):
+    if any(word.endswith(".m4b") for word in words) and not shutil.which("ffmpeg"):
+        pytest.skip("needs ffmpeg")
     if words[0] == "say" and "-o" not in words:  # there may be no speaker
         words += ("-o", "-")
     before = set(folder.iterdir())

@@ -199,7 +199,7 @@ def test_picking_chapters_loses_no_file(voice, tmp_path):
         return [path.name for path in recorded.written]
 
     assert [written("new", chapters) for chapters in ("3", "2", None)] == [[FINCH], [WREN], []]
-    assert written("old", "all") == ["01 birds.flac", "02 Wren.flac", "03 Finch.flac"]  # as 0.2.0 numbered them
+    assert written("old", "all") == ["01 birds.flac", "02 Wren.flac", "03 Finch.flac"]  # as 0.1.0 numbered them
     assert written("old", None) == written("old", "3") == []
     assert len(list((tmp_path / "old").glob("*.flac"))) == 3
 
@@ -230,7 +230,7 @@ def test_a_folder_begun_at_the_voices_own_level_is_finished_at_it(run, folder, w
     run(seed=3)
     state = json.loads((folder / STATE_NAME).read_text())
     for recipes in state["files"].values():
-        recipes.update({digest: recipe.split()[0] for digest, recipe in recipes.items()})  # as 0.2.0 wrote them
+        recipes.update({digest: recipe.split()[0] for digest, recipe in recipes.items()})  # as 0.1.0 wrote them
     (folder / STATE_NAME).write_text(json.dumps(state))
     (folder / FINCH).unlink()
     assert run(seed=3) == [FINCH]

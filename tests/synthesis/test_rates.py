@@ -80,9 +80,13 @@ def test_encoded_files_have_the_speechs_length_and_rate():
         assert (info.duration, info.samplerate) == (1, 48_000 if (kind, rate) == ("opus", 44_100) else rate)
 
 
-@pytest.mark.parametrize(
-    ("kind", "rate", "message"), [("mp3", 96_000, "44100"), ("flac", 96_001, "multiple"), ("aiff", 8000, "ulaw")]
-)
+def test_speech_at_a_rate_that_mp3_lacks_is_saved_at_the_next_higher(tmp_path):
+    Speech(tone(440, 20_000) / 2, 20_000).save(tmp_path / "a.mp3")
+    info = soundfile.info(tmp_path / "a.mp3")
+    assert (info.duration, info.samplerate) == (1, 22_050)
+
+
+@pytest.mark.parametrize(("kind", "rate", "message"), [("flac", 96_001, "multiple"), ("aiff", 8000, "ulaw")])
 def test_what_cannot_be_encoded_is_named(kind, rate, message):
     with pytest.raises(InputError, match=message):
         Speech(np.zeros(100, np.float32), rate).encode(kind)

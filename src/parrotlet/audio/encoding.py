@@ -4,6 +4,7 @@ import importlib
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Protocol
 
+from parrotlet.audio.resample import checked_rate
 from parrotlet.audio.samples import Samples
 from parrotlet.errors import InputError
 
@@ -51,15 +52,21 @@ def default_rate(kind: str, voice_rate: int) -> int:
 
 
 def stored_rate(kind: str, rate: int) -> int:
-    """The rate at which a format holds audio of this one. It differs only in Opus, whose players choose their own."""
-    rates = codec_of(kind).rates
-    if kind == "opus":
-        return next((allowed for allowed in rates if allowed >= rate), rates[-1])
-    if rates and rate not in rates:
-        raise InputError(f"{kind} cannot hold {rate} Hz: choose a sample rate from {', '.join(map(str, rates))}")
+    """The rate at which a format holds audio of this one: the next higher, if it has only a few."""
     if kind == "flac" and rate > _LARGEST_EXACT_FLAC_RATE and rate % 10:
         raise InputError(f"flac cannot hold {rate} Hz: choose a sample rate that is a multiple of 10")
-    return rate
+    rates = codec_of(kind).rates
+    return next((allowed for allowed in rates if allowed >= rate), max(rates, default=rate))
+
+
+def requested_rate(kind: str, asked: object) -> int:
+    """For a user who names one. Only Opus may round it up, since its players choose their own rate anyway."""
+    rate = checked_rate(asked)
+    stored = stored_rate(kind, rate)
+    if stored != rate and kind != "opus":
+        rates = ", ".join(map(str, codec_of(kind).rates))
+        raise InputError(f"{kind} cannot hold {rate} Hz: choose a sample rate from {rates}")
+    return stored
 
 
 class Encoder:

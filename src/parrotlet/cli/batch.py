@@ -3,9 +3,8 @@
 import argparse
 from pathlib import Path
 
-from parrotlet.audio.encoding import stored_rate
+from parrotlet.audio.encoding import requested_rate
 from parrotlet.audio.files import codec_name
-from parrotlet.audio.resample import checked_rate
 from parrotlet.cli.progress import progress_bar
 from parrotlet.cli.streams import tell
 from parrotlet.documents.prompts import read_prompts
@@ -61,7 +60,7 @@ def _settings(arguments: argparse.Namespace) -> BatchSettings:
         voice,
         delivery,
         audio_format=kind,
-        sample_rate=None if rate is None else stored_rate(codec_name(kind), checked_rate(rate)),
+        sample_rate=None if rate is None else requested_rate(codec_name(kind), rate),
         subtitles=arguments.subtitles,
         language=arguments.language,
         markup=arguments.markup or "plain",

@@ -90,8 +90,7 @@ def _format(output: str | None, asked: str | None, *, is_folder: bool) -> str:
 
 
 def _narration(source: Source, codec: str, arguments: argparse.Namespace) -> Narration:
-    from parrotlet.audio.encoding import default_rate, stored_rate
-    from parrotlet.audio.resample import checked_rate
+    from parrotlet.audio.encoding import default_rate, requested_rate
     from parrotlet.synthesis.narration import Narration
     from parrotlet.voices.catalogue import default_voice
 
@@ -100,7 +99,7 @@ def _narration(source: Source, codec: str, arguments: argparse.Namespace) -> Nar
     delivery = Delivery(arguments.speed, arguments.pitch, arguments.volume, arguments.seed, arguments.speaker)
     delivery.check(voice.speakers)
     asked = arguments.sample_rate
-    rate = default_rate(codec, voice.rate) if asked is None else stored_rate(codec, checked_rate(asked))
+    rate = default_rate(codec, voice.rate) if asked is None else requested_rate(codec, asked)
     return Narration(voice, delivery, rate, source.language, source.lexicon, voice.router.add(arguments.dialogue_voice))
 
 

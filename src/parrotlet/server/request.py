@@ -9,9 +9,8 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from parrotlet.audio.encoding import default_rate, stored_rate
+from parrotlet.audio.encoding import default_rate, requested_rate
 from parrotlet.audio.ffmpeg import require_ffmpeg
-from parrotlet.audio.resample import checked_rate
 from parrotlet.documents import MARKUPS
 from parrotlet.server.errors import RequestError, blaming
 from parrotlet.server.settings import RATE
@@ -85,7 +84,7 @@ class SpeechRequest(NamedTuple):
             with blaming("response_format"):
                 require_ffmpeg("AAC")
         with blaming("sample_rate"):
-            rate = default_rate(kind, RATE) if rate is None else stored_rate(kind, checked_rate(fields["sample_rate"]))
+            rate = default_rate(kind, RATE) if rate is None else requested_rate(kind, fields["sample_rate"])
         return self._replace(kind=kind, rate=rate)
 
     def lexicon(self, servers: Lexicon | None) -> Lexicon | None:
