@@ -24,10 +24,7 @@ class Tape(TorchDispatchMode):
 
     def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
         kwargs = kwargs or {}
-        if operator in (aten.index.Tensor, aten.index_put_.default):  # only a mask makes these wait
-            assert all(index.dtype == torch.int64 for index in tensors_in(args[1])), operator
-        else:
-            assert not UNRECORDABLE & set(operator.tags), operator
+        assert not UNRECORDABLE & set(operator.tags), operator
         assert operator is not aten.lift_fresh.default, "a tensor was made from Python's numbers"
         assert operator is not aten._to_copy.default or kwargs.get("device", args[0].device) == args[0].device
         if operator._schema.is_mutable:

@@ -10,7 +10,7 @@ import torch
 
 from parrotlet.errors import ParrotletError
 from parrotlet.gpu.batcher import Batcher, Task
-from parrotlet.gpu.batches import Batched, InRows, InStrips
+from parrotlet.gpu.batches import Batched
 from parrotlet.gpu.replay import Replays
 from tests.gpu.pretend import Tapes, cpu_device
 
@@ -91,29 +91,12 @@ def test_batches_are_sorted_bounded_and_cut_apart_again(device):
         return [layout.fetched(layout.padded(sequences).masked_fill(layout.padding, 0).flip(1).cumsum(1).flip(1))]
 
     shapes, random = [], np.random.default_rng(0)
-    network = Batched(device, running_sums, InRows(2000))
+    network = Batched(device, running_sums, most=2000)
     sequences = [random.integers(0, 9, (1, length)) for length in [2500, *random.integers(1, 200, 150)]]
     for sequence, [sums] in zip(sequences, device.batcher.together(network, sequences), strict=True):
         assert np.array_equal(sums, sequence[:, ::-1].cumsum(1)[:, ::-1])
     assert max(rows * size for rows, size in shapes[1:]) <= 2000
     assert sum(rows * size for rows, size in shapes) < 1.3 * sum(sequence.size for sequence in sequences)
-
-
-def test_strips_are_bounded_and_keep_sentences_apart(device):
-    def with_neighbours(layout, sequences):
-        sizes.append(layout.size)
-        x = layout.padded(sequences).masked_fill(layout.padding, 0)
-        own = layout.each(np.array(layout.lengths))
-        return [layout.fetched(x.roll(2, 1) + x.roll(-2, 1) + own)]
-
-    sizes, random = [], np.random.default_rng(0)
-    network = Batched(device, with_neighbours, InStrips(2048, margin=2))
-    sequences = [random.integers(1, 9, (1, length)) for length in [1, 2500, *random.integers(1, 200, 150)]]
-    for sequence, [sums] in zip(sequences, device.batcher.together(network, sequences), strict=True):
-        alone = np.pad(sequence[0], 2)
-        assert np.array_equal(sums[0], alone[:-4] + alone[4:] + sequence.size)
-    assert sorted(sizes)[-2:] == [2048, 2560]
-    assert sum(sizes) < 1.15 * sum(sequence.size for sequence in sequences)
 
 
 def test_a_function_is_recorded_once_for_each_shape_and_replays_in_place(device):

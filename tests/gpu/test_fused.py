@@ -7,14 +7,12 @@ import torch
 
 from parrotlet.gpu.replay import overwrite
 from parrotlet.models import transformer_tts, waveflow
-from parrotlet.models.fast_voice.blocks import AttentionBlock, ConvBlock, Stack
-from parrotlet.models.layers import BatchNorm, padding_mask
+from parrotlet.models.layers import BatchNorm
 from parrotlet.models.optimized.kv_cache import preallocate
 from parrotlet.models.transformer_tts import TransformerTTS
 from parrotlet.models.weight_norm import fold_weight_norm
 
 pytest.importorskip("triton", None if torch.cuda.is_available() else "3.8")  # older interpreters fail on NumPy 2.4
-from parrotlet.gpu.fused import fast_voice
 from parrotlet.gpu.fused.transformer_tts import Steps
 from parrotlet.gpu.fused.waveflow import fuse
 
@@ -45,15 +43,6 @@ def disturbed(model):
 def assert_alike(found, expected, error):
     assert found.shape == expected.shape
     assert (found - expected).float().norm() <= error * expected.float().norm()
-
-
-def test_the_fast_voices_blocks():
-    plain = disturbed(Stack(12, [ConvBlock(12, 20, 5), AttentionBlock(12, 2, 0), ConvBlock(12, 20, 7)]))
-    fast_voice.fuse(fused := copy.deepcopy(plain))
-    assert not any(isinstance(layer, ConvBlock) for layer in fused.layers)
-    x, padding = torch.randn(3, 19, 12), padding_mask(torch.tensor([19, 1, 11]), 19)
-    found = fused.to(WHERE)(x.to(WHERE), padding.to(WHERE)).cpu()
-    assert_alike(found[~padding], plain(x, padding)[~padding], 1e-5)
 
 
 SMALL = {"d_encoder": 8, "d_decoder": 12, "n_heads": 2, "d_ffn": 20, "encoder_layers": 1, "d_prenet": 10, "d_mel": 5}

@@ -16,9 +16,8 @@ from parrotlet.cli import main
 from parrotlet.convert.importing import import_voice
 from parrotlet.corpus.features import mel_of
 from parrotlet.errors import InputError
-from parrotlet.gpu import backend
+from parrotlet.gpu import backend, batches
 from parrotlet.gpu.backend import TorchBackend
-from parrotlet.gpu.batches import Layout
 from parrotlet.models.tacotron2 import Encoder
 from parrotlet.server.request import parse_request
 from parrotlet.server.scheduler import Scheduler
@@ -68,13 +67,13 @@ def batched_wren(device):
 
 @pytest.fixture
 def batch_sizes(monkeypatch):
-    sizes, make = [], Layout.__init__
+    sizes, make = [], batches.Layout
 
-    def noted(layout, device, lengths, *places):
+    def noted(device, lengths, *shape):
         sizes.append(len(lengths))
-        make(layout, device, lengths, *places)
+        return make(device, lengths, *shape)
 
-    monkeypatch.setattr(Layout, "__init__", noted)
+    monkeypatch.setattr(batches, "Layout", noted)
     return sizes
 
 

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from parrotlet.decoding.autoregressive import Step, decode
-from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows, rounded_up
+from parrotlet.gpu.batches import Arrays, Batched, Layout, rounded_up
 from parrotlet.gpu.device import Device
 from parrotlet.gpu.replay import overwrite
 from parrotlet.models.fastspeech2 import FastSpeech2
@@ -35,11 +35,11 @@ class _Decoder(AttentionRunner):
         super().__init__(settings["reduction_factor"], settings["prenet_width"], settings["stop"])
         device.place(nn.ModuleList(filter(None, [model, statistics])))
         self._device, self._statistics = device, statistics
-        self._decoder = Batched(device, self._decode, InRows(_MOST_TOKENS, bits=1))  # a step's time is mostly latency
-        self._finisher = Batched(device, self._finish, InRows(_MOST_STEPS))
+        self._decoder = Batched(device, self._decode, most=_MOST_TOKENS, bits=1)  # a step's time is mostly latency
+        self._finisher = Batched(device, self._finish, most=_MOST_STEPS)
 
     @abc.abstractmethod
-    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         """The memory, and a first state whose shapes hold for so many steps."""
 
     @abc.abstractmethod
@@ -60,7 +60,7 @@ class _Decoder(AttentionRunner):
 
     def _decode(
         self,
-        layout: Rows,
+        layout: Layout,
         ids: Arrays,
         tones: Arrays,
         speakers: Arrays,
@@ -95,7 +95,7 @@ class _Decoder(AttentionRunner):
 
         return [own(row) for row in range(len(ids))], (lengths > limits).tolist()
 
-    def _draw(self, layout: Rows, randoms: Sequence[np.random.Generator]) -> Tensor:
+    def _draw(self, layout: Layout, randoms: Sequence[np.random.Generator]) -> Tensor:
         return layout.each([self.noise(random, _STEPS_AT_ONCE)[None] for random in randoms])
 
     def _advance(self, memory: Any, state: Any, noise: Tensor) -> Step:
@@ -111,7 +111,7 @@ class _Decoder(AttentionRunner):
             steps.append(step)
         return Step(*map(torch.stack, zip(*steps, strict=True))), state
 
-    def _finish(self, layout: Rows, frames: Arrays) -> list[Arrays]:
+    def _finish(self, layout: Layout, frames: Arrays) -> list[Arrays]:
         mel = self._refined(layout.padded(frames), layout.padding).unflatten(2, (self.reduction_factor, -1))
         return [layout.fetched(self._statistics.inverse(mel) if self._statistics else mel)]
 
@@ -121,7 +121,7 @@ class Tacotron2Decoder(_Decoder):
         super().__init__(device, model, statistics, settings)
         self._model = model
 
-    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         model = self._model
         tone_ids = layout.padded_ids(tones, model.embedding_tones) if model.embedding_tones else None
         memory = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, tone_ids, speaker)
@@ -145,7 +145,7 @@ class TransformerTTSDecoder(_Decoder):
             self._fused = Steps(model)
         super().__init__(device, self._fused or model, statistics, settings)
 
-    def _start(self, layout: Rows, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
+    def _start(self, layout: Layout, ids: Arrays, tones: Arrays, speaker: Tensor | None, steps: int) -> tuple[Any, Any]:
         model = self._model
         tone_ids = layout.padded_ids(tones, model.tone_embed) if model.tone_embed else None
         encoded, _, _ = model.encode(layout.padded_ids(ids, model.encoder_prenet), tone_ids, speaker)
@@ -163,13 +163,13 @@ def fastspeech2_runner(
 ) -> ParallelRunner:
     device.place(nn.ModuleList([model, statistics]))
 
-    def encode(layout: Rows, ids: Arrays, speakers: Arrays) -> list[Arrays]:
+    def encode(layout: Layout, ids: Arrays, speakers: Arrays) -> list[Arrays]:
         speaker = layout.each(speakers) if speakers[0].size else None
         hidden = model.encode(layout.padded_ids(ids, model.embedding), layout.padding, speaker, None)
-        return [layout.fetched(each) for each in model.plan(hidden, layout.padding)[:2]]
+        return [layout.cut(each) for each in device.download(*model.plan(hidden, layout.padding)[:2])]
 
-    def decode(layout: Rows, frames: Arrays) -> list[Arrays]:
+    def decode(layout: Layout, frames: Arrays) -> list[Arrays]:
         return [layout.fetched(statistics.inverse(model.decode(layout.padded(frames), layout.padding)[1]))]
 
-    encoder = Batched(device, encode, InRows(_MOST_TOKENS), inputs=("ids", "speaker"), outputs=("hidden", "frames"))
-    return ParallelRunner({"encoder": encoder, "decoder": Batched(device, decode, InRows(_MOST_FRAMES))}.__getitem__)
+    encoder = Batched(device, encode, most=_MOST_TOKENS, inputs=("ids", "speaker"), outputs=("hidden", "frames"))
+    return ParallelRunner({"encoder": encoder, "decoder": Batched(device, decode, most=_MOST_FRAMES)}.__getitem__)

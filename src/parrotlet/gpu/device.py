@@ -60,14 +60,10 @@ class Device:
         np.concatenate(arrays, out=staged.numpy())
         return staged.to(self.where, non_blocking=True)
 
-    def begin_download(self, tensor: Tensor) -> NDArray[Any]:
-        """The array is whole only after `wait`."""
-        return tensor.to("cpu", non_blocking=True, copy=True).numpy()  # from a GPU, to pinned memory
-
     def download(self, *tensors: Tensor) -> list[NDArray[Any]]:
-        arrays = list(map(self.begin_download, tensors))
+        copies = [tensor.to("cpu", non_blocking=True, copy=True) for tensor in tensors]  # from a GPU, to pinned memory
         self.wait()
-        return arrays
+        return [copy.numpy() for copy in copies]
 
     def can_fuse(self) -> bool:
         """Whether it runs the kernels of `fused`."""

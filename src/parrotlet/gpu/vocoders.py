@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from parrotlet.audio.samples import Samples
-from parrotlet.gpu.batches import Arrays, Batched, InRows, Rows
+from parrotlet.gpu.batches import Arrays, Batched, Layout
 from parrotlet.gpu.device import Device
 from parrotlet.models.features import ZScore
 from parrotlet.models.hifigan import HiFiGANGenerator
@@ -52,7 +52,7 @@ class BatchedConvolutional(BaseConvolutional):
         ends, generate = _Ends(model), device.in_half(model.__call__, model)
         device.place(nn.ModuleList([model, statistics]))
 
-        def vocode(layout: Rows, mels: Arrays, noise: Arrays) -> list[Arrays]:
+        def vocode(layout: Layout, mels: Arrays, noise: Arrays) -> list[Arrays]:
             ends.padding, mel = layout.padding, statistics(layout.padded(mels)).mT
             if isinstance(model, PWGGenerator):
                 mel = F.pad(mel, (model.aux_context_window,) * 2, mode="replicate")
@@ -61,7 +61,7 @@ class BatchedConvolutional(BaseConvolutional):
                 audio = generate(mel)
             return [layout.fetched(audio[:, 0].float())]
 
-        self._network = Batched(device, vocode, InRows(_MOST_SAMPLES // self.hop_samples))
+        self._network = Batched(device, vocode, most=_MOST_SAMPLES // self.hop_samples)
 
     def render(self, mel: Mel, noise: Samples) -> Iterator[Samples]:
         yield self._network(mel[None], noise.reshape(1, len(mel), -1))[0][0]
@@ -90,13 +90,13 @@ class BatchedFlow(BaseFlow):
             self._columns, ends.padding = columns, padding_mask(columns, samples // self.n_group)
             return [inverse(noise.flatten(1)[:, :samples], condition)]
 
-        def vocode(layout: Rows, mels: Arrays, noise: Arrays) -> list[Arrays]:
+        def vocode(layout: Layout, mels: Arrays, noise: Arrays) -> list[Arrays]:
             columns = np.array([[model.encoder.trimmed_length(frames) // self.n_group] for frames in layout.lengths])
             replay = device.replays.of(invert, layout.padded(mels), layout.padded(noise), layout.each(list(columns)))
             [audio] = device.download(*replay())
             return [[own[: count * self.n_group] for own, [count] in zip(audio, columns, strict=False)]]
 
-        self._network = Batched(device, vocode, InRows(_MOST_SAMPLES // self.hop_samples))
+        self._network = Batched(device, vocode, most=_MOST_SAMPLES // self.hop_samples)
 
     def render(self, mel: Mel, noise: Samples) -> Samples:
         return self._network(mel[None], noise.reshape(1, len(mel), -1))[0]

@@ -4,7 +4,7 @@ import triton
 import triton.language as tl
 from torch import Tensor, nn
 
-_WEIGHTS_A_PROGRAM, _WEIGHTS_A_WARP = 1024, 256
+_WEIGHTS_A_PROGRAM, _WEIGHTS_A_WARP = 512, 512
 
 
 class Linear(nn.Module):

@@ -13,7 +13,7 @@ from parrotlet.gpu.fused.linear import tanh
 from parrotlet.models.waveflow import ResidualBlock, WaveFlow
 
 _MOST_CHANNELS = 128  # that a program's registers hold
-_COLUMNS, _DEPTH = 64, 32  # what one product takes: small enough for the shared memory of any GPU
+_COLUMNS, _DEPTH = 128, 32  # what one product takes: small enough for the shared memory of any GPU
 
 Rows = tuple[Tensor, ...]
 

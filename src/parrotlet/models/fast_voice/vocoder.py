@@ -103,7 +103,7 @@ class FilterShaper(nn.Module):
         self.to_pulse_phase = ToBins(PULSE_PHASE, bins_hz, PHASE_SCALE)
         self.to_noise_gain = ToBins(NOISE_GAIN, bins_hz)
         knots = torch.linspace(-HOP_SAMPLES, HOP_SAMPLES, ENVELOPE, device="cpu")
-        self.register_buffer("to_envelope", interpolation(knots, _sample_offsets(knots.device)), persistent=False)
+        self.register_buffer("to_envelope", interpolation(knots, _sample_offsets()), persistent=False)
 
     def forward(self, controls: Tensor) -> Filters:
         pulse_gain, pulse_phase, noise_gain, envelope, flutter = controls.split(CONTROLS, -1)
@@ -141,7 +141,7 @@ def render(filters: Filters, pitch_hz: Tensor, noise: Tensor, centre_phase: Tens
 
     Training gives the `centre_phase` that keeps the pulses in step with a recording.
     """
-    offsets = _sample_offsets(noise.device)
+    offsets = _sample_offsets().to(noise.device)
     if centre_phase is None:
         centre_phase = running_phase(pitch_hz)
     next_hz = torch.cat([pitch_hz[:, 1:], pitch_hz[:, -1:]], 1)
@@ -171,6 +171,6 @@ def render(filters: Filters, pitch_hz: Tensor, noise: Tensor, centre_phase: Tens
     return audio[:, margin:-margin]
 
 
-def _sample_offsets(device: torch.device) -> Tensor:
+def _sample_offsets() -> Tensor:
     """Each sample's distance from its frame's centre."""
-    return torch.arange(-HOP_SAMPLES, HOP_SAMPLES, device=device) + 0.5
+    return torch.arange(-HOP_SAMPLES, HOP_SAMPLES, device="cpu") + 0.5

@@ -12,8 +12,6 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
-from parrotlet.models.optimized.repeating import Now, repeat
-
 
 def bidirectional(lstm: nn.LSTM, x: Tensor, padding: Tensor | None) -> Tensor:
     """What `lstm` gives for each item of `x`, (batch, time, features), alone. It is zero at padding."""
@@ -69,14 +67,13 @@ class Cells(NamedTuple):
     def empty(cls, steps: int, batch: int, hidden: int, like: Tensor) -> Self:
         return cls(like.new_empty(steps, batch, 4, hidden), like.new_zeros(steps + 1, batch, hidden))
 
-    def forward_step(self, now: Now, sums: Tensor) -> Tensor:
+    def forward_step(self, t: int, sums: Tensor) -> Tensor:
         """The hidden state, from what reaches the gates, (batch, 4 * hidden)."""
         sums = sums.to(self.gates.dtype).view(self.gates.shape[1:])
-        input_gate, forget_gate, candidate, output_gate = (gates := sums.sigmoid()).unbind(1)
+        input_gate, forget_gate, candidate, output_gate = torch.sigmoid(sums, out=self.gates[t]).unbind(1)
         candidate.copy_(sums[:, 2].contiguous().tanh_())
-        cell = torch.addcmul(forget_gate * self.cells[now][0], input_gate, candidate)
-        self.gates[now], self.cells[1:][now] = gates, cell
-        return cell.tanh_().mul_(output_gate)
+        cell = torch.addcmul(forget_gate * self.cells[t], input_gate, candidate, out=self.cells[t + 1])
+        return cell.tanh().mul_(output_gate)
 
 
 class CellGradients:
@@ -94,14 +91,13 @@ class CellGradients:
         self._d_cell = torch.zeros_like(kept.cells[0])
         self.d_sums = torch.empty_like(kept.gates, dtype=dtype).flatten(2)
 
-    def backward_step(self, now: Now, d_state: Tensor) -> Tensor:
-        """The gradient of this step's sums. Call it for each step, from the last."""
-        slopes = self._slopes[now][0]
-        slopes[:, :3].mul_(self._d_cell.addcmul_(d_state, self._cell_by_state[now][0])[:, None])
-        slopes[:, 3].mul_(d_state)
-        self._d_cell.mul_(self._forget_gate[now][0])
-        self.d_sums[now] = d_sums = slopes.flatten(1).to(self.d_sums.dtype)
-        return d_sums
+    def backward_step(self, t: int, d_state: Tensor) -> Tensor:
+        """The gradient of step `t`'s sums. Call it for each step, from the last."""
+        slopes = self._slopes[t]
+        slopes[:, :3] *= self._d_cell.addcmul_(d_state, self._cell_by_state[t])[:, None]
+        slopes[:, 3] *= d_state
+        self._d_cell *= self._forget_gate[t]
+        return self.d_sums[t].copy_(slopes.flatten(1))
 
 
 def lstm_throughout(sums: Tensor, recurrent: Tensor) -> Tensor:
@@ -116,12 +112,8 @@ class _Loop(torch.autograd.Function):
         (steps, batch, _), hidden = sums.shape, recurrent.shape[1]
         kept, states = Cells.empty(steps, batch, hidden, recurrent), sums.new_zeros(steps + 1, batch, hidden)
         recurrent = recurrent.to(sums.dtype)
-
-        def step(now: Now) -> None:
-            state = kept.forward_step(now, torch.addmm(sums[now][0], states[now][0], recurrent.T))
-            states[1:][now] = state.to(states.dtype)
-
-        repeat(step, range(steps), sums.device)
+        for t in range(steps):
+            states[t + 1] = kept.forward_step(t, torch.addmm(sums[t], states[t], recurrent.T))
         ctx.save_for_backward(recurrent, states, *kept)
         return states[1:]
 
@@ -131,9 +123,6 @@ class _Loop(torch.autograd.Function):
         recurrent, states, gates, cells = ctx.saved_tensors
         gradients, backwards = CellGradients(Cells(gates, cells), recurrent.dtype), recurrent.T.contiguous()
         d_later = torch.zeros_like(states[0])
-
-        def step(now: Now) -> None:
-            torch.mm(gradients.backward_step(now, d_states[now][0].to(gates.dtype) + d_later), backwards.T, out=d_later)
-
-        repeat(step, range(len(gates))[::-1], gates.device)
+        for t in reversed(range(len(gates))):
+            d_later = gradients.backward_step(t, d_states[t].to(gates.dtype) + d_later) @ backwards.T
         return gradients.d_sums, gradients.d_sums.flatten(0, 1).T @ states[:-1].flatten(0, 1)

@@ -14,7 +14,6 @@ from torch.nn import functional as F
 
 from parrotlet.decoding.autoregressive import Step
 from parrotlet.models.optimized.lstm import CellGradients, Cells, unroll
-from parrotlet.models.optimized.repeating import Now, repeat
 
 
 def teacher_forced(decoder: Any, memory: Any, targets: Tensor) -> Step:
@@ -111,22 +110,20 @@ class _Loop(torch.autograd.Function):
         # Those with a row to spare begin with the state before the first step.
         outputs = keys.new_zeros(steps + 1, batch, d_memory + hidden)
         history = values.new_zeros(steps + 1, batch, tokens + kernel - 1, 2)
-        aligned = history[1:, :, (kernel - 1) // 2 :][:, :, :tokens]
+        alignments, cumulative = history[:, :, (kernel - 1) // 2 :][:, :, :tokens].unbind(3)
         kept, energies = Cells.empty(steps, batch, hidden, values), keys.new_empty(steps, *keys.shape)
-        cumulative = values.new_zeros(batch, tokens)
+        for t in range(steps):
+            state = kept.forward_step(t, torch.addmm(given.gates[t], outputs[t], recurrent.T))
+            state = torch.mul(state, given.keep[t], out=outputs[t + 1, :, d_memory:])
 
-        def step(now: Now) -> None:
-            state = kept.forward_step(now, torch.addmm(given.gates[now][0], outputs[now][0], recurrent.T))
-            state = state.mul_(given.keep[now][0]).to(low)
-            energy = keys + (state @ query.T)[:, None]
-            energy.flatten(0, 1).addmm_(_windows(history[now][0].to(low), kernel), location.T).sigmoid_()
-            alignment = (energy @ score + given.mask).softmax(1).to(exact)
-            context = torch.bmm(alignment[:, None], values)[:, 0].to(low)
-            energies[now], outputs[1:][now] = energy, torch.cat([context, state], 1)
-            aligned[now] = torch.stack([alignment, cumulative.add_(alignment)], 2)
+            energy = torch.add(keys, (state @ query.T)[:, None], out=energies[t]).flatten(0, 1)
+            energy.addmm_(_windows(history[t].to(low), kernel), location.T).sigmoid_()
+            alignment = ((energy @ score).view(batch, tokens) + given.mask).softmax(1)
+            alignments[t + 1] = alignment
+            torch.add(cumulative[t], alignment, out=cumulative[t + 1])
+            outputs[t + 1, :, :d_memory] = torch.bmm(alignment[:, None], values)[:, 0]
 
-        repeat(step, range(steps), values.device)
-        alignments = aligned[..., 0].contiguous()
+        alignments = alignments[1:].contiguous()
         weights = recurrent, query, location, score
         ctx.save_for_backward(*weights, given.keep, values, outputs, history, energies, alignments, *kept)
         return outputs[1:], alignments
@@ -147,35 +144,32 @@ class _Loop(torch.autograd.Function):
         d_windows = spread[..., kernel // 2 :][..., :tokens]
         mirrored = location.view(-1, kernel, 2).flip(1).permute(2, 1, 0).flatten(0, 1)
 
-        backwards, gradients = recurrent.T.contiguous(), CellGradients(Cells(*kept), low)
-        d_queries, d_contexts = query.new_empty(steps, batch, len(query)), values.new_empty(steps, batch, d_memory)
+        d_outputs, backwards = d_outputs.to(exact, copy=True).contiguous(), recurrent.T.contiguous()
+        gradients, d_queries = CellGradients(Cells(*kept), low), query.new_empty(steps, batch, len(query))
         d_keys, d_location, d_score = (torch.zeros_like(x, dtype=exact) for x in (energies[0], location, score))
-        # What later steps hand back: to this one's outputs, to its alignment, and to every earlier alignment.
-        d_later, (d_last, d_cumulative) = torch.zeros_like(outputs[0]), values.new_zeros(2, batch, tokens)
-
-        def step(now: Now) -> None:
-            d_context, d_state = (d_outputs[now][0].to(exact) + d_later).split([d_memory, hidden], 1)
-            alignment, energy = alignments[now][0], energies[now][0]
-            d_alignment = (d_alignments[now][0] + d_last + d_cumulative)[:, None]
-            d_scores = d_alignment.baddbmm_(d_context[:, None], values.mT)[:, 0].mul_(alignment)
-            d_scores = torch.addcmul(d_scores, alignment, d_scores.sum(1, keepdim=True), value=-1).to(low)
-            d_score.add_((d_scores.view(1, -1) @ energy.flatten(0, 1))[0])
-            d_energy = torch.ops.aten.sigmoid_backward(d_scores[..., None] * score, energy)
-            d_keys.add_(d_energy)
-            d_location.add_(d_energy.flatten(0, 1).T @ _windows(history[now][0].to(low), kernel))
+        d_last, d_cumulative = values.new_zeros(2, batch, tokens)
+        for t in reversed(range(steps)):
+            d_context, d_state = d_outputs[t].split([d_memory, hidden], 1)
+            d_alignment = torch.baddbmm(
+                (d_alignments[t] + d_last + d_cumulative)[:, None], d_context[:, None], values.mT
+            )
+            d_scores = d_alignment[:, 0].mul_(alignments[t])
+            d_scores = torch.addcmul(d_scores, alignments[t], d_scores.sum(1, keepdim=True), value=-1).to(low)
+            d_score += (d_scores.view(1, -1) @ energies[t].flatten(0, 1))[0]
+            d_energy = torch.ops.aten.sigmoid_backward(d_scores[..., None] * score, energies[t])
+            d_keys += d_energy
+            d_location += d_energy.flatten(0, 1).T @ _windows(history[t].to(low), kernel)
             d_windows.copy_((mirrored @ d_energy.flatten(0, 1).T).view(d_windows.shape))
-            d_history = diagonals.sum(1)
-            d_last.copy_(d_history[0])
-            d_cumulative.add_(d_history[1])
+            d_last, d_sum = diagonals.sum(1)
+            d_cumulative += d_sum
 
-            d_query = d_energy.sum(1)
-            d_queries[now], d_contexts[now] = d_query, d_context
-            d_sums = gradients.backward_step(now, d_state.add_(d_query @ query).mul_(keep[now][0]))
-            torch.mm(d_sums, backwards.T, out=d_later)
+            d_state += torch.sum(d_energy, 1, out=d_queries[t]) @ query
+            d_sums = gradients.backward_step(t, d_state * keep[t])
+            if t:
+                d_outputs[t - 1] += d_sums @ backwards.T
 
-        repeat(step, range(steps)[::-1], values.device)
         d_recurrent = gradients.d_sums.flatten(0, 1).T @ outputs[:-1].flatten(0, 1)
         d_query = d_queries.flatten(0, 1).T @ outputs[1:, :, d_memory:].flatten(0, 1)
-        d_values = alignments.permute(1, 2, 0) @ d_contexts.transpose(0, 1)
+        d_values = alignments.permute(1, 2, 0) @ d_outputs[..., :d_memory].transpose(0, 1)
         d_location = d_location.view(-1, kernel, 2)
         return gradients.d_sums, d_recurrent, None, d_query, d_location, d_score, d_keys, d_values, None
