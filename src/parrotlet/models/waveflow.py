@@ -4,7 +4,6 @@ The signal is folded into `n_group` rows, so that neighbouring samples share a c
 by amounts that it predicts from the rows above. Training does all rows at once, and synthesis one after another.
 """
 
-import functools
 import math
 from collections.abc import Sequence
 from typing import Annotated, Self, cast
@@ -110,13 +109,6 @@ class Flow(nn.Module):
         return torch.cat([x[:, :, :1], x[:, :, 1:] * log_scale.exp() + shift], dim=2), log_scale
 
 
-@functools.cache
-def _row_order(flow: int, n_flows: int, n_group: int, device: torch.device) -> Tensor:
-    """Kept on the device, because a CUDA graph cannot record a copy from the host."""
-    with torch.inference_mode(False):  # or training could not use one that was first made in inference
-        return torch.tensor(permutation(flow, n_flows, n_group), device=device)
-
-
 class WaveFlow(Model):
     """Flows in a row, with the rows permuted after each.
 
@@ -179,8 +171,8 @@ class WaveFlow(Model):
         for index, flow in enumerate(self.flows):
             x, log_scale = flow(x, condition)
             log_det_jacobian = log_det_jacobian + log_scale.sum(dtype=torch.float32)
-            order = _row_order(index, len(self.flows), self.n_group, x.device)
-            x, condition = x.index_select(2, order), condition.index_select(2, order)
+            order = permutation(index, len(self.flows), self.n_group)
+            x, condition = x[:, :, order], condition[:, :, order]
         return unfold(x), log_det_jacobian
 
     def inverse(self, z: Tensor, condition: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """WaveFlow's two stages, on short crops of audio: likelihood, and then adversarial training. Also their settings."""
 
+import abc
 import functools
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +19,6 @@ from parrotlet.evaluation.pictures import spectrogram_figure
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator
 from parrotlet.models.storage import Depth, Positive, Size
 from parrotlet.models.waveflow import ConditionalWaveFlow, WaveFlowLoss
-from parrotlet.training.cuda_graph import Graphed
 from parrotlet.training.dataset import Dataset
 from parrotlet.training.fast_voice.losses import adversarial_losses, spectral_losses
 from parrotlet.training.log import Log
@@ -104,7 +104,6 @@ class _CropStage(Stage):
 
     averaging = 0.995
     falling_share = 2 / 3
-    _losses: Graphed
 
     def __init__(
         self, model: ConditionalWaveFlow, audio: AudioSettings, settings: Settings, dataset: Dataset, seed: int
@@ -137,7 +136,10 @@ class _CropStage(Stage):
         return list(range(step * self._batch_crops, (step + 1) * self._batch_crops))
 
     def forward(self, items: Sequence[int], progress: float) -> Mapping[str, Tensor]:
-        return self._losses(*self._crops(items, self._training))
+        return self._objective(*self._crops(items, self._training))
+
+    @abc.abstractmethod
+    def _objective(self, samples: Tensor, mel: Tensor, noise: Tensor) -> dict[str, Tensor]: ...
 
     def _log_copy_synthesis(self, log: Log) -> None:
         hop, rate = self._audio.hop_length, self._audio.sample_rate
@@ -176,7 +178,6 @@ class Likelihood(_CropStage):
     ) -> None:
         super().__init__(model, audio, settings, dataset, seed)
         self.share = 1 - settings.adversarial.share
-        self._losses = Graphed(self._objective, model)
 
     def validate(self, log: Log, progress: float) -> float:
         self._log_copy_synthesis(log)
@@ -206,7 +207,6 @@ class Adversarial(_CropStage):
         super().__init__(model, audio, settings.for_adversarial(), dataset, seed + 1)
         # Checkpoints know the discriminator as "critic".
         self.critic, self.share = any_speaker_discriminator(), settings.adversarial.share
-        self._losses = Graphed(self._objective, model, self.critic)
 
     def optimizers(self) -> Sequence[torch.optim.Optimizer]:
         return [*super().optimizers(), *muon_with_adam(self.critic, self._settings.learning_rate, (), 0.8)]
