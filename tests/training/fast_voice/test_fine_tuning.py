@@ -99,6 +99,8 @@ def test_the_voice_speaks_more_like_its_speaker_than_its_base_does(trained, stra
             np.std(start - speaker) + abs(np.mean(start - speaker))
         )
     assert (voice.name, voice.language) == ("me", "en")
+    assert base.file.manifest.gender
+    assert voice.file.manifest.gender is None
     assert model_of(voice.file).config["sharpened"]
 
 

@@ -107,6 +107,7 @@ class FineTuning(Recipe):
             licence=credits.licence or f"that of the recordings, and of the base voice: {base.licence}",
             provenance=f"{credits.provenance} It started from {base.name}: {base.provenance}",
             settings=speaking._asdict(),
+            gender=None,
         )
         sentences = self._prompts
         calibration = [(phones, tones) for phones, tones in sentences[:: len(sentences) // _CALIBRATION_SENTENCES]]
