@@ -1,4 +1,4 @@
-"""Distil one of Kokoro's voices into a voice file. Run the same command again to resume."""
+"""Distil Kokoro's voices into voice files. Run the same command again to resume."""
 
 import argparse
 import functools
@@ -36,6 +36,7 @@ def distil(options: argparse.Namespace, display: Display, group: ProcessGroup) -
     seed_torch(options.seed)
     lines = _lines(options, plan)
     student = Student(options.parent, plan, lines)
+    student.require_places(options.output, [*options.texts, *options.leave_out, options.config])
     fabric, shared_directory = launch_fabric(options.device, options.precision), SharedDirectory(directory, group)
     shared = {"Kokoro": files.fingerprint, "seed": options.seed}
     # By the text and not by its phones, so that a run outlasts an upgrade that reads some word better.
@@ -72,7 +73,7 @@ def distil(options: argparse.Namespace, display: Display, group: ProcessGroup) -
         if group.is_first:
             display.progress("writing the voice", 1)
             student.write(options.output, lines)
-            display.tell(f"Wrote {options.output}. {directory.about_logs}")
+            display.tell(f"Wrote {', '.join(map(str, student.voice_files(options.output)))}. {directory.about_logs}")
 
 
 def _lines(options: argparse.Namespace, plan: Plan) -> list[Line]:
@@ -91,7 +92,7 @@ def main() -> None:
     add("preset", choices=presets())
     add("texts", nargs="+", type=Path, metavar="TEXT", help="plain text, Markdown or HTML")
     add("--kokoro", required=True, type=Path, metavar="FOLDER", help="with onnx/model.onnx, tokenizer.json and voices/")
-    add("-o", "--output", required=True, type=Path, metavar="FILE", help="the voice file to write")
+    add("-o", "--output", required=True, type=Path, metavar="FILE", help="the voice file; many speakers go beside it")
     add("--teacher", metavar="NAME", help="a voice of Kokoro's, in place of the preset's")
     add("--from", dest="parent", metavar="VOICE", help=f"a fast voice, or {SCRATCH} (default: the bundled weights)")
     add("--config", type=Path, metavar="FILE.toml", help="settings that override the preset's")

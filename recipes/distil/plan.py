@@ -12,6 +12,12 @@ from parrotlet.training.settings import read_toml
 PRESETS = Path(__file__).with_name("presets.toml")
 
 Steps = Annotated[int, msgspec.Meta(ge=1)]
+SpeakerName = Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z")]
+"""It becomes a file's name, on systems that ignore case too."""
+TeacherName = Annotated[str, msgspec.Meta(pattern=r"^[abz][fm]_\w+\Z")]
+"""Kokoro's begin with a letter for the language and one for the gender."""
+
+_LANGUAGES = {"a": "en", "b": "en-GB", "z": "zh"}
 
 
 class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
@@ -27,7 +33,7 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     """The vocoder takes both in turn, and the acoustic model as many as they are together."""
     teacher: str = ""
     """A voice of Kokoro's, or for `any_speaker` a pattern that matches several."""
-    speakers: dict[str, str] = {}
+    speakers: dict[SpeakerName, TeacherName] = {}
     """In place of `teacher`, for a model of many speakers: the name of each, and its teacher."""
     expressive_sentences: Annotated[int, msgspec.Meta(ge=0)] = 0
     """Those that it also reads aloud with rises and accents, which teach all but pitch."""
@@ -48,10 +54,10 @@ class Plan(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     def teachers(self) -> list[str]:
         return list(self.speakers.values()) or [self.teacher]
 
-    @property
-    def languages(self) -> list[str]:
-        """Mandarin text has English in it."""
-        return list(dict.fromkeys([self.language, "en"]))
+    def language_of(self, teacher: str) -> str:
+        """What it reads. A lone teacher reads the plan's language, with its own accent if it has one."""
+        own = _LANGUAGES.get(teacher[:1], self.language)
+        return own if self.speakers or (own.startswith(self.language) and not self.any_speaker) else self.language
 
 
 def presets() -> dict[str, dict[str, Any]]:
@@ -61,7 +67,10 @@ def presets() -> dict[str, dict[str, Any]]:
 def read_plan(preset: str, config: Path | None, teacher: str | None) -> Plan:
     changes = read_toml(config) if config else {}
     try:
-        return msgspec.convert(presets()[preset] | changes | ({"teacher": teacher} if teacher else {}), Plan)
+        plan = msgspec.convert(presets()[preset] | changes | ({"teacher": teacher} if teacher else {}), Plan)
     except msgspec.ValidationError as error:
         known = ", ".join(Plan.__struct_fields__)
         raise InputError(f"{config}: {str(error).replace('$.', '')} (the settings are {known})") from error
+    if plan.speakers and (plan.teacher or plan.any_speaker):
+        raise InputError("[speakers] names each speaker's teacher: leave out --teacher, teacher and any_speaker")
+    return plan

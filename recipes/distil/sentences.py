@@ -17,8 +17,6 @@ from parrotlet.text.words import Phone, Word
 from .plan import Plan
 
 MAX_TOKENS = 176
-LANGUAGES = {"a": "en", "b": "en-GB", "z": "zh"}
-"""By the first letter of a voice of Kokoro's."""
 
 Words = list[Word]
 
@@ -38,9 +36,9 @@ class Line(NamedTuple):
 
 def lines_for(plan: Plan, paths: Sequence[Path], leave_out: Sequence[Path], seed: int) -> list[Line]:
     """Each speaker reads in the language of its teacher, and now and then two of one language are blended."""
+    chance, languages = random.Random(seed), list(map(plan.language_of, plan.teachers))
     if not plan.speakers:
-        return lines_of(paths, leave_out, plan.language, seed)
-    chance, languages = random.Random(seed), [LANGUAGES[teacher[0]] for teacher in plan.teachers]
+        return lines_of(paths, leave_out, languages[0], seed)
     unread = {each: iter(lines_of(paths, leave_out, each, seed + languages.index(each))) for each in set(languages)}
     lines = []
     for speaker in itertools.cycle([0, *range(len(languages))]):  # the first is the default, and reads twice as much

@@ -1,12 +1,15 @@
 """The voice that learns: what it starts from, and the files that it ends in."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
+
+import torch
 
 from parrotlet.audio.framing import RATE, TRAINED_FFT_SAMPLES
 from parrotlet.convert.fast_voice import export_parts
 from parrotlet.errors import InputError
-from parrotlet.files import replacing
+from parrotlet.files import Inputs, replacing, require_place_for
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.any_speaker import any_speaker_discriminator, any_speaker_vocoder
 from parrotlet.models.fast_voice.discriminators import Discriminators
@@ -15,7 +18,7 @@ from parrotlet.text.languages import language_named
 from parrotlet.training.fast_voice.features import ids_of
 from parrotlet.training.fast_voice.recipe import open_base
 from parrotlet.training.run_directory import name_of
-from parrotlet.voices.file import Manifest, write_voice
+from parrotlet.voices.file import Manifest, VoiceFile, write_voice
 
 from .plan import Plan
 from .rehearser import Rehearser
@@ -25,6 +28,7 @@ from .sentences import MAX_TOKENS, Line
 SCRATCH = "scratch"
 
 _CALIBRATION_LINES = 60
+_GENDERS = {"f": "female", "m": "male"}
 
 
 def discriminator_beside(voice: Path) -> Path:
@@ -61,11 +65,43 @@ class Student:
     def rehearser(self) -> Rehearser:
         return Rehearser(self._base.file, len(self._plan.teachers))
 
-    def write(self, path: Path, lines: Sequence[Line]) -> None:
-        plan, parent = self._plan, self._parent
+    def require_places(self, output: Path, inputs: Inputs) -> None:
+        """Refuses now what `write` could not write, or would lose. The user named only `output`."""
+        for path, teacher in self.voice_files(output).items():
+            if path != output:
+                is_own = functools.partial(_has_provenance, self._provenance(output, teacher))
+                require_place_for(path, [*inputs, self._base.file.path], is_own)
+            require_place_for(discriminator_beside(path), inputs, _is_discriminator)
+
+    def voice_files(self, output: Path) -> dict[Path, str]:
+        """Each with its teacher. Of many speakers, each has a file beside `output`, which then only names the run."""
+        beside = {output.with_name(f"{name}.voice"): teacher for name, teacher in self._plan.speakers.items()}
+        return beside or {output: self._plan.teacher}
+
+    def write(self, output: Path, lines: Sequence[Line]) -> None:
+        self.require_places(output, ())  # a file may have come there during the run
+        files, discriminator = self.voice_files(output), self.discriminator.to_bytes(half=True)
+        for speaker, (path, teacher) in enumerate(files.items()):
+            voice, own = self.voice, lines
+            if self._plan.speakers:
+                voice = voice.cpu().speaker(torch.eye(len(files))[speaker])
+                own = [line for line in lines if line.blend[speaker] == max(line.blend)] or lines
+            ids = (ids_of(line.phones, self.symbols) for line in own[:_CALIBRATION_LINES])
+            parts = export_parts(voice.to_bytes(half=True), [(phones, tones) for phones, tones in ids])
+            with replacing(discriminator_beside(path)) as file:
+                file.write(discriminator)
+            write_voice(path, self._manifest(name_of(path), teacher, self._provenance(output, teacher)), parts)
+
+    def _provenance(self, output: Path, teacher: str) -> str:
+        what = "The vocoder was distilled from the voices" if self._plan.any_speaker else "Distilled from the voice"
+        among = f", as a speaker of the model {name_of(output)!r}" if self._plan.speakers else ""
+        return f"{what} {teacher} of Kokoro-82M v1.0 (hexgrad, Apache-2.0){among}."
+
+    def _manifest(self, name: str, teacher: str, provenance: str) -> Manifest:
+        parent, language = self._parent, self._plan.language_of(teacher)
         settings = Settings(
             symbols=self.symbols,
-            languages=plan.languages,
+            languages=list(dict.fromkeys([language, "en"])),  # Mandarin text has English in it
             max_tokens=MAX_TOKENS,
             vocoder_reach_frames=self.voice.vocoder.controller.stack.reach,
             fft_samples=TRAINED_FFT_SAMPLES,
@@ -74,21 +110,30 @@ class Student:
             pause_silence_steps=6,  # Kokoro's commas are short, and not all its voices fall silent in a longer one
             repeat_silence_steps=2,
         )
-        what = "The vocoder was distilled from the voices" if plan.any_speaker else "Distilled from the voice"
-        provenance = f"{what} {plan.teacher} of Kokoro-82M v1.0 (hexgrad, Apache-2.0)."
-        manifest = Manifest(
-            name=name_of(path),
-            description=f"Distilled from Kokoro's {plan.teacher}",
-            language=plan.language,
+        return Manifest(
+            name=name,
+            description=f"Distilled from Kokoro's {teacher}",
+            language=language,
             licence=parent.licence if parent else "Apache-2.0",
             provenance=provenance + (f" It started from {parent.name}: {parent.provenance}" if parent else ""),
             rate=RATE,
             speakers=[],
             engine="fast",
             settings=settings._asdict(),
+            gender=parent.gender if parent and self._plan.any_speaker else _GENDERS.get(teacher[1:2]),
         )
-        ids = (ids_of(line.phones, self.symbols) for line in lines[:_CALIBRATION_LINES])
-        parts = export_parts(self.voice.to_bytes(half=True), [(phones, tones) for phones, tones in ids])
-        with replacing(discriminator_beside(path)) as file:
-            file.write(self.discriminator.to_bytes(half=True))
-        write_voice(path, manifest, parts)
+
+
+def _has_provenance(provenance: str, path: Path) -> bool:
+    try:
+        return VoiceFile(path).manifest.provenance.startswith(provenance)
+    except InputError:
+        return False
+
+
+def _is_discriminator(path: Path) -> bool:
+    try:
+        Discriminators.load(path)
+    except InputError:
+        return False
+    return True

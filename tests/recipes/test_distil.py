@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 import torch
 
+import parrotlet
 from parrotlet.audio.framing import RATE
 from parrotlet.convert.fast_voice import model_of
 from parrotlet.corpus.prompts import prompts
-from parrotlet.errors import InputError
+from parrotlet.errors import InputError, OutputError
 from parrotlet.models.fast_voice import FastVoice
 from parrotlet.models.fast_voice.discriminators import Discriminators
 from parrotlet.models.fast_voice.voice import speaking_as
@@ -27,14 +28,16 @@ from parrotlet.training.log import NullDisplay
 from parrotlet.training.trainer import StageTrainer
 from parrotlet.voices.catalogue import bundled_voice
 from recipes.distil import examples as examples_module
+from recipes.distil import student as student_module
 from recipes.distil.augmentation import roughened
 from recipes.distil.examples import gathered
 from recipes.distil.kokoro import Files
 from recipes.distil.plan import presets, read_plan
 from recipes.distil.resizing import resized
-from recipes.distil.sentences import MAX_TOKENS, lines_of
+from recipes.distil.sentences import MAX_TOKENS, lines_for, lines_of
 from recipes.distil.spelling import spelled
 from recipes.distil.stages import stages_of, steps_of
+from recipes.distil.student import SCRATCH, Student
 from recipes.distil.teacher import drawn_through
 from recipes.distil.timing import token_edges
 
@@ -137,7 +140,15 @@ def test_every_preset_is_a_whole_plan(preset):
 
 
 @pytest.mark.parametrize(
-    ("config", "cause"), [("critic_step = 5", "unknown field `critic_step`"), ("pieces = 0", "pieces"), ("=", "TOML")]
+    ("config", "cause"),
+    [
+        ("critic_step = 5", "unknown field `critic_step`"),
+        ("pieces = 0", "pieces"),
+        ("=", "TOML"),
+        ('speakers = { "../ann" = "af_heart" }', "speakers"),
+        ('speakers = { ann = "jf_alpha" }', "speakers"),
+        ('speakers = { ann = "af_heart" }', "leave out --teacher"),
+    ],
 )
 def test_a_bad_setting_is_named(tmp_path, config, cause):
     (tmp_path / "mine.toml").write_text(config)
@@ -270,3 +281,65 @@ def test_a_resize_to_the_same_sizes_changes_nothing_and_a_smaller_one_speaks():
     smaller = resized(parent, read_plan("quick", None, None).model, SYMBOLS)
     assert sum(map(torch.numel, smaller.parameters())) < 0.6 * sum(map(torch.numel, same.parameters()))
     assert spoken_by(smaller).isfinite().all()
+
+
+@pytest.fixture
+def book(tmp_path):
+    (tmp_path / "book.txt").write_text("The car is far. A hard start. Park in the yard. Her arm. Your turn.", "utf-8")
+    return tmp_path / "book.txt"
+
+
+def test_a_british_teacher_reads_british_phones(book):
+    def phones(teacher):
+        return [line.phones for line in lines_for(read_plan("finch", None, teacher), [book], [], 0)]
+
+    assert phones("bf_emma") == [line.phones for line in lines_of([book], [], "en-GB", 0)] != phones("af_bella")
+
+
+def two_speakers(book):
+    sizes = dict.fromkeys(["width", "hidden", "pitch_width", "vocoder_width", "vocoder_hidden"], 32)
+    sizes |= dict.fromkeys(["attention_layers", "pitch_layers", "mel_layers", "vocoder_layers"], 1)
+    plan = msgspec.structs.replace(PLAN, teacher="", speakers={"ann": "af_kore", "bob": "bm_george"}, model=sizes)
+    lines = lines_for(plan, [book], [], 0)
+    torch.manual_seed(0)
+    return Student(SCRATCH, plan, lines), lines
+
+
+def test_each_of_many_speakers_becomes_an_ordinary_voice(book, tmp_path, monkeypatch):
+    def noted(weights, calibration):
+        calibrations.append([phones.tolist() for phones, _ in calibration])
+        return export_parts(weights, calibration)
+
+    (student, lines), calibrations, export_parts = two_speakers(book), [], student_module.export_parts
+    monkeypatch.setattr(student_module, "export_parts", noted)
+    for name, weight in student.voice.named_parameters():
+        if name.endswith("speaker_offsets"):
+            weight.data.normal_(0, 0.02)
+    student.write(tmp_path / "pair.voice", lines)
+    assert sorted(path.stem for path in tmp_path.glob("*.voice")) == ["ann", "bob"]
+    for index, expected in enumerate([("ann", "en", "female", "af_kore"), ("bob", "en-GB", "male", "bm_george")]):
+        voice = parrotlet.load(tmp_path / f"{expected[0]}.voice", threads=1)
+        manifest = voice.file.manifest
+        assert (manifest.name, manifest.language, manifest.gender) == expected[:3]
+        assert expected[3] in manifest.provenance
+        folded = student.voice.speaker(torch.eye(2)[index])
+        torch.testing.assert_close(model_of(voice.file).state_dict(), folded.state_dict(), atol=1e-3, rtol=1e-3)
+        own = [ids_of(line.phones, student.symbols)[0].tolist() for line in lines if line.blend[index] > 0.5]
+        assert calibrations[index] == own
+        assert [word.written for word in voice.say("The car.", seed=0).words] == ["The", "car"]
+
+    student.require_places(tmp_path / "pair.voice", [book])
+    with pytest.raises(OutputError, match="is an input"):
+        student.require_places(tmp_path / "pair.voice", [tmp_path / "bob.voice"])
+    with pytest.raises(OutputError, match="would be lost"):
+        student.require_places(tmp_path / "another.voice", [])
+
+
+@pytest.mark.parametrize("name", ["bob.voice", "bob.critic.safetensors"])
+def test_no_speaker_is_written_if_another_file_is_in_the_way(book, tmp_path, name):
+    (student, lines), mine = two_speakers(book), bundled_voice("wren").path.read_bytes()
+    (tmp_path / name).write_bytes(mine)
+    with pytest.raises(OutputError, match=name):
+        student.write(tmp_path / "pair.voice", lines)
+    assert (tmp_path / name).read_bytes() == mine
+    assert {path.name for path in tmp_path.iterdir()} == {book.name, name}
