@@ -1,4 +1,4 @@
-"""Train the bundled Tacotron2, TransformerTTS or WaveFlow on what wren makes of a text. The same command resumes.
+"""Train a Tacotron2, TransformerTTS or WaveFlow on what wren makes of a text. The same command resumes.
 
     python -m recipes.pretrained tacotron2 TEXT... -o tacotron2.voice --steps 6000 --leave-out harvard.txt
 
