@@ -159,12 +159,20 @@ def test_by_keyboard_each_written_word_is_lit_and_the_downloads_are_what_was_hea
     expect(page.locator("#speak")).to_have_text("Speak")
 
 
+def test_what_is_not_spoken_as_a_typed_text_asks_is_shown(server, visit):
+    page = visit(server)
+    page.locator("#text").fill('<speak><lexicon uri="a.pls"/><voice name="Zelda">Hello.</voice></speak>')
+    press(page, "Speak")
+    page.get_by_text("Some of this text is left out").click()
+    expect(page.locator("#omissions li")).to_contain_text(["<lexicon>", "Zelda"])
+
+
 def test_a_document_has_chapters_that_follow_on_and_says_what_is_left_out(server, visit):
     page = visit(server)
     page.get_by_label("Speed").select_option("2")
     assert page.evaluate(DROP, ["tale.md", TALE]) == [False, False]  # the browser is kept from opening it
     expect(page.locator("#chapters button")).to_have_text(["Dawn", "Noon"])
-    page.get_by_text("Some of this document is not read").click()
+    page.get_by_text("Some of this text is left out").click()
     expect(page.locator("#omissions")).to_contain_text("code")
     page.get_by_role("button", name="Dawn").press("ArrowDown")
     expect(page.get_by_role("button", name="Noon")).to_be_focused()

@@ -1,5 +1,6 @@
 """The page's own endpoints, and the document that lies behind them."""
 
+import asyncio
 import base64
 import contextlib
 import http.client
@@ -16,7 +17,7 @@ import soundfile
 from parrotlet.documents import read_sentences, script_of
 from parrotlet.documents.books import Chapter
 from parrotlet.errors import InputError
-from parrotlet.server import page_document
+from parrotlet.server import page_api, page_document
 from parrotlet.server.page_api import MAX_UPLOAD_BYTES, MAX_UPLOADS
 from parrotlet.server.page_document import Document, open_upload, typed_document
 from parrotlet.text.reader import read_script
@@ -103,17 +104,58 @@ def test_a_name_is_never_a_path(server, tmp_path):
 
 
 def test_what_a_reader_warns_of_is_passed_on():
-    document = open_upload(b'<speak><lexicon uri="a.pls"/>Hi.</speak>', "Call.ssml")
+    document = asyncio.run(open_upload(b'<speak><lexicon uri="a.pls"/>Hi.</speak>', "Call.ssml"))
     assert document.title == "Call"
     assert "lexicon" in document.described()["warnings"][0]
 
 
+def test_a_typed_text_and_its_speech_have_their_own_warnings(server):
+    document = opened(server, '<speak><lexicon uri="a"/><lexicon uri="b"/><voice name="Zelda">Hi.</voice></speak>')
+    (warning,) = document["warnings"]
+    assert "lexicon" in warning
+    (warning,) = spoken(server, document)[-1]["warnings"]
+    assert "Zelda" in warning
+    assert "Zelda" not in server.log
+    other = opened(server, "Hi.")
+    assert other["warnings"] == spoken(server, other)[-1]["warnings"] == []
+
+
+def test_a_short_foreign_text_is_not_read_as_english_in_silence(server):
+    (warning,) = spoken(server, opened(server, "Muchas gracias."))[-1]["warnings"]
+    assert "Spanish" in warning
+    assert warning in server.log
+
+
+def test_a_reader_is_a_request_and_stops_when_its_client_leaves(start_server):
+    before = "from parrotlet.server import page_document as d; d._CHILD = 'import time; time.sleep(100)'"
+    server = start_server("--max-requests", 1, before=before)
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", server.port)) as connection:
+        connection.request("POST", "/page/documents?name=a.txt", b"Hi.")
+        server.until_under_way(1)
+        assert server.request("POST", "/page/documents", b"Hi.").status == 429
+    server.until_under_way(0)
+    assert "Traceback" not in server.log
+
+
+def test_what_is_not_text_counts_towards_the_memory_for_documents(monkeypatch):
+    async def held():
+        cache = page_api._DocumentCache()
+        for name in "ab":
+            cache.put(name, typed_document(f"<speak>Hi.{'<p/>' * 100}</speak>"))
+        assert cache.get("b")
+        with pytest.raises(InputError, match="no longer holds"):
+            cache.get("a")
+
+    monkeypatch.setattr(page_api, "_HELD_CHARACTERS", 1000)
+    asyncio.run(held())
+
+
 def test_limits_of_length_and_time(monkeypatch):
     with pytest.raises(InputError, match="at most 5,000,000 characters"):
-        open_upload(b"word " * 5_000_000, "long.txt")
+        asyncio.run(open_upload(b"word " * 5_000_000, "long.txt"))
     monkeypatch.setattr(page_document, "OPENING_SECONDS", 0.001)
     with pytest.raises(InputError, match=r"slow\.txt took over"):
-        open_upload(b"Hi.", "slow.txt")
+        asyncio.run(open_upload(b"Hi.", "slow.txt"))
 
 
 def test_guards(guarded):

@@ -1,6 +1,7 @@
 import asyncio
 import io
 import itertools
+import json
 import threading
 import time
 
@@ -156,3 +157,21 @@ def test_flac_gives_its_true_length_with_its_first_moment_of_audio(pieces, voice
     first = next(encoded for encoded in made if encoded.seconds)
     assert first.seconds < 0.7
     assert soundfile.info(io.BytesIO(first.audio)).duration == pytest.approx(sum(encoded.seconds for encoded in made))
+
+
+def test_a_slow_voice_that_is_named_midway_through_a_stream_leaves_the_fast_workers(start_server, server):
+    before = (
+        "from parrotlet.server import scheduler as s; init = s.Scheduler.__init__\n"
+        "def begin(self, *given):\n"
+        "    init(self, *given); run = self._slow_workers.run\n"
+        "    self._slow_workers.run = lambda *a, **k: s.log.info('a slow step') or run(*a, **k)\n"
+        "s.Scheduler.__init__ = begin"
+    )
+    watched = start_server("--voices", server.folder, before=before)
+    with watched.agent() as agent:
+        for text, is_slow in (("<speak><s>Hello.</s>", False), ('<voice name="old">Hi.</voice></speak>', True)):
+            agent.send(json.dumps({"type": "text", "text": text}))
+            agent.send(json.dumps({"type": "end" if is_slow else "flush"}))
+            while ('"done"' if is_slow else '"words"') not in str(agent.recv(60)):
+                pass
+            assert ("a slow step" in watched.log) == is_slow

@@ -11,18 +11,23 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from parrotlet.errors import ParrotletWarning
+from parrotlet.server.settings import MOST_WARNINGS
 
 log = logging.getLogger("parrotlet.server")
 request_id = ContextVar("request_id", default="")
+_collected: ContextVar[list[str] | None] = ContextVar("collected", default=None)
+_FIT_FOR_THE_LOG = ("SSML ", "the text seems to be ")  # these quote nothing before a colon
 
 
 @contextlib.contextmanager
 def private_logs(count_warning: Callable[[], None]) -> Iterator[None]:
-    """Logs to standard error. Warnings quote the text, so they are only counted, but for the opening of SSML's."""
+    """Logs to standard error. Warnings may quote the text, so most are only counted."""
 
     def show(message: Warning | str, *_: object, **__: object) -> None:
         count_warning()
-        if (opening := str(message).partition(":")[0]).startswith("SSML "):
+        if (found := _collected.get()) is not None and len(found) < MOST_WARNINGS and str(message) not in found:
+            found.append(str(message))
+        if (opening := str(message).partition(":")[0]).startswith(_FIT_FOR_THE_LOG):
             log.warning(f"not all was spoken as asked: {opening}")
 
     handler = logging.StreamHandler()
@@ -32,6 +37,16 @@ def private_logs(count_warning: Callable[[], None]) -> Iterator[None]:
     with warnings.catch_warnings(action="always", category=ParrotletWarning):
         warnings.showwarning = show
         yield
+
+
+@contextlib.contextmanager
+def collecting_warnings() -> Iterator[list[str]]:
+    """Under `private_logs`, those of this request alone. `warnings.catch_warnings` would catch every thread's."""
+    token = _collected.set(found := list[str]())
+    try:
+        yield found
+    finally:
+        _collected.reset(token)
 
 
 class _Formatter(logging.Formatter):

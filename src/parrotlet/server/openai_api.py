@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+from typing import Any
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -81,7 +82,7 @@ async def read_body(request: Request, limit: int) -> bytearray:
     return body
 
 
-async def until_disconnect(speaking: asyncio.Task[None], receive: Receive) -> None:
+async def until_disconnect(speaking: asyncio.Task[Any], receive: Receive) -> None:
     """Waits for a reply, and cancels it if the client leaves."""
     leaving = asyncio.create_task(_disconnection(receive))
     try:

@@ -5,7 +5,7 @@ import base64
 import contextlib
 import json
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from parrotlet.audio.encoding import Encoder
 from parrotlet.errors import InputError
 from parrotlet.server.errors import RequestError
+from parrotlet.server.monitoring import collecting_warnings
 from parrotlet.server.openai_api import error_response, json_response, read_body, until_disconnect
 from parrotlet.server.page_document import MAX_CHARACTERS, Document, open_upload, typed_document
 from parrotlet.server.request import Fields, choice, fields_of, optional, parse_request, required
@@ -58,7 +59,7 @@ class _DocumentCache:
 
     def put(self, name: str, document: Document) -> None:
         self._held[name] = document, asyncio.get_running_loop().call_later(_HELD_SECONDS, self._pop, name)
-        while len(self._held) > _HELD_DOCUMENTS or self._characters() > _HELD_CHARACTERS:
+        while len(self._held) > _HELD_DOCUMENTS or (len(self._held) > 1 and self._characters() > _HELD_CHARACTERS):
             self._pop(next(iter(self._held)))
 
     def get(self, name: str) -> Document:
@@ -73,7 +74,7 @@ class _DocumentCache:
         return document
 
     def _characters(self) -> int:
-        return sum(len(document.text) for document, _ in self._held.values())
+        return sum(document.size for document, _ in self._held.values())
 
 
 class _PageApi:
@@ -111,16 +112,28 @@ class _PageApi:
         name, encoding = (request.query_params.get(each, "") for each in ("name", "encoding"))
         if not name and int(request.headers.get("content-length", 0)) <= _SHORT_TEXT_BYTES:
             data = await read_body(request, _SHORT_TEXT_BYTES)
-            document = await asyncio.to_thread(typed_document, data.decode(errors="replace"))
+            text = data.decode(errors="replace")
+            with collecting_warnings() as found:
+                document = await self._admitted(request, lambda: asyncio.to_thread(typed_document, text))
+            document.warnings = found
         elif self._uploads.locked():
             message = f"the server is opening {MAX_UPLOADS} documents: try again in a second"
             raise RequestError(message, "rate_limit_exceeded", status=429)
         else:
             async with self._uploads:
                 data = await read_body(request, MAX_UPLOAD_BYTES)
-                document = await asyncio.to_thread(open_upload, data, name or "Your text.md", encoding)
+                document = await self._admitted(request, lambda: open_upload(data, name or "Your text.md", encoding))
         self._documents.put(held_as := secrets.token_urlsafe(), document)
         return await _shown(held_as, document)
+
+    async def _admitted(self, request: Request, opening: Callable[[], Coroutine[Any, Any, Document]]) -> Document:
+        """Counts as a request under way, and stops if the client leaves."""
+        task = self._scheduler.admit(opening)
+        await until_disconnect(task, request.receive)
+        await asyncio.wait([task])
+        if task.cancelled():
+            raise ClientDisconnect
+        return task.result()
 
     async def show(self, request: Request) -> Response:
         return await _shown(request.path_params["id"], self._documents.get(request.path_params["id"]))
@@ -167,7 +180,9 @@ class _Speech:
         with contextlib.suppress(ConnectionError):
             await self._send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             try:
-                last = await (self._listen() if self._kind == "pcm" else self._record())
+                with collecting_warnings() as found:
+                    last = await (self._listen() if self._kind == "pcm" else self._record())
+                last["warnings"] = found
             except ConnectionError:
                 raise
             except Exception as error:

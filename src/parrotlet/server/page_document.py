@@ -3,9 +3,10 @@
 The page names a place only by its offset in the text, so it can listen from any word of any kind of document.
 """
 
+import asyncio
+import contextlib
 import pickle
 import re
-import subprocess
 import sys
 import tempfile
 import warnings
@@ -18,12 +19,14 @@ from typing import Any
 from parrotlet.documents import markup_of, script_of
 from parrotlet.documents.books import Chapter, one_line, open_book
 from parrotlet.errors import InputError, NothingToSayError, ParrotletWarning
+from parrotlet.server.settings import MOST_WARNINGS
 from parrotlet.text.script import Cue, Heading, Passage, Pause
 from parrotlet.text.words import Gap, Skipped
 
 MAX_CHARACTERS = 5_000_000
 OPENING_SECONDS = 120
 _CHAPTER_CHARACTERS = 100_000  # a browser lays out a chapter all at once
+_CUE_CHARACTERS = 25  # an ordinary book has more than this for each cue
 _STOPS = (r"""(?<!\b[A-Z])(?<!\b[A-Z][a-z])(?<!\bMrs)[.!?]["'”’)]*\s+|[。！？][”’」』]*""", r"\s+")
 _TOO_LONG = f"a document may have at most {MAX_CHARACTERS:,} characters: open it in parts"
 _CHILD = "from parrotlet.server.page_document import _open_here; _open_here()"
@@ -59,6 +62,11 @@ class Document:
             for chapter, extent in zip(chapters, pairwise([*starts, self._length]), strict=True)
             for number, (start, _) in enumerate(self.parts(*extent, _CHAPTER_CHARACTERS), 1)
         ]
+
+    @property
+    def size(self) -> int:
+        """In characters of an ordinary book, since pauses and what is skipped take memory too."""
+        return max(len(self.text), _CUE_CHARACTERS * (len(self._cues) + len(self._skipped)))
 
     def _laid_out(self, script: Sequence[Cue]) -> Iterator[str]:
         """The text of a chapter, in pieces that the caller counts as they come."""
@@ -138,8 +146,8 @@ def typed_document(text: str) -> Document:
     return Document([Chapter("", list(script_of(text, "markdown")))])
 
 
-def open_upload(data: bytes | bytearray, name: str, encoding: str = "") -> Document:
-    """Reads in a process of its own, which can be timed out, and neither slows the server nor takes it down.
+async def open_upload(data: bytes | bytearray, name: str, encoding: str = "") -> Document:
+    """Reads in a process of its own, which can be stopped, and neither slows the server nor takes it down.
 
     Of the name, only a plain suffix reaches the file system.
     """
@@ -147,20 +155,24 @@ def open_upload(data: bytes | bytearray, name: str, encoding: str = "") -> Docum
     stem = one_line(name[: suffix.start()] if suffix else name)
     with tempfile.TemporaryDirectory(prefix="parrotlet-") as folder:
         path = Path(folder, Path(folder).name + (suffix[0] if suffix else ""))
-        path.write_bytes(data)
+        await asyncio.to_thread(path.write_bytes, data)
+        pipe = asyncio.subprocess.PIPE
+        child = await asyncio.create_subprocess_exec(
+            sys.executable, "-P", "-c", _CHILD, stdin=pipe, stdout=pipe, stderr=asyncio.subprocess.DEVNULL
+        )
         try:
-            child = subprocess.run(
-                [sys.executable, "-P", "-c", _CHILD],
-                input=pickle.dumps((path, stem, encoding)),
-                capture_output=True,
-                timeout=OPENING_SECONDS,
-                check=True,
-            )
-        except subprocess.TimeoutExpired:
+            async with asyncio.timeout(OPENING_SECONDS):
+                output, _ = await child.communicate(pickle.dumps((path, stem, encoding)))
+        except TimeoutError:
             raise InputError(f"{one_line(name)} took over {OPENING_SECONDS} seconds to open") from None
-        except subprocess.CalledProcessError:
-            raise InputError(f"cannot read {one_line(name)}: its reader failed, so it may be damaged") from None
-    opened: Document | InputError = pickle.loads(child.stdout)
+        finally:
+            if child.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    child.kill()
+                await child.communicate()
+    if child.returncode:
+        raise InputError(f"cannot read {one_line(name)}: its reader failed, so it may be damaged")
+    opened: Document | InputError = await asyncio.to_thread(pickle.loads, output)
     if isinstance(opened, InputError):
         raise opened
     return opened
@@ -180,7 +192,8 @@ def _open_here() -> None:
             book = open_book(path, encoding=encoding or None)
         chapters = [chapter._replace(title=renamed(chapter.title)) for chapter in book.chapters]
         opened = Document(chapters, renamed(book.title), book.author)
-        opened.warnings = [renamed(each.message) for each in caught if each.category is ParrotletWarning]
+        messages = dict.fromkeys(renamed(each.message) for each in caught if each.category is ParrotletWarning)
+        opened.warnings = [*messages][:MOST_WARNINGS]
     except InputError as error:
         opened = InputError(renamed(error))
     pickle.dump(opened, sys.stdout.buffer)

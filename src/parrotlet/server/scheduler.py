@@ -1,10 +1,11 @@
 """What the protocols share: admitting requests, and giving the workers to whoever will run out of audio first."""
 
 import asyncio
+import contextvars
 import functools
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 from parrotlet.audio.encoding import FORMATS, Encoder
 from parrotlet.errors import InputError, NothingToSayError
@@ -19,6 +20,8 @@ from parrotlet.synthesis.engine import Backend
 from parrotlet.text.lexicon import Lexicon
 from parrotlet.text.skipped import Omissions
 from parrotlet.threads import thread_count
+
+_Result = TypeVar("_Result")
 
 STALL_SECONDS = 60
 """How long a client may leave its audio unread, beyond the time that playing it would have taken."""
@@ -37,9 +40,9 @@ class Scheduler:
         self.settings = settings
         self.registry = VoiceRegistry(settings.voices, settings.voice, threads, backend)
         self.is_stopping = False
-        self.under_way: set[asyncio.Task[None]] = set()
+        self.under_way: set[asyncio.Task[Any]] = set()
         self._lexicon = None if settings.lexicon is None else Lexicon.of(settings.lexicon, settings.encoding)
-        # A slow voice's step takes seconds, so those have workers apart.
+        # A slow voice's step takes seconds, and AAC's waits for ffmpeg, so those have workers apart.
         self._fast_workers, self._slow_workers = map(Workers, _BATCHING_WORKERS if backend else (threads, threads))
         self._aac_requests = 0
         self.metrics = Metrics()
@@ -67,7 +70,7 @@ class Scheduler:
         text.end()
         return text
 
-    def admit(self, reply: Callable[[], Coroutine[Any, Any, None]]) -> asyncio.Task[None]:
+    def admit(self, reply: Callable[[], Coroutine[Any, Any, _Result]]) -> asyncio.Task[_Result]:
         """Starts a reply, if there is room. Cancelling the task stops its work."""
         if self.is_stopping:
             raise stopping()
@@ -89,12 +92,11 @@ class Scheduler:
     ) -> None:
         """Makes a chunk only once the last is delivered. Raises ConnectionError if the client stops reading."""
         loop = asyncio.get_running_loop()
-        is_aac = request.kind == "aac"  # whose steps wait for ffmpeg
+        is_aac = request.kind == "aac"
         if is_aac and self._aac_requests >= MAX_AAC_REQUESTS:
             message = f"the server is busy with {MAX_AAC_REQUESTS} requests for aac: try again, or choose mp3"
             raise RequestError(message, "rate_limit_exceeded", status=429)
-        is_slow = is_aac or self.registry.may_be_slow(request.voice, str(text), request.script or ())
-        workers = self._slow_workers if is_slow else self._fast_workers
+        workers, characters_seen = self._workers_for(request, text), text.characters
         utterance = Utterance(request, text, self._lexicon, lambda: workers.backlog(len(self.under_way)), omissions)
         # Reading pulls its text, and so must wait for it on some thread. This one starts only if that happens.
         reader = ThreadPoolExecutor(1, "parrotlet-reader")
@@ -104,8 +106,10 @@ class Scheduler:
         try:
             while outcome is None:
                 if utterance.must_wait:
-                    await loop.run_in_executor(reader, utterance.read)
+                    await loop.run_in_executor(reader, contextvars.copy_context().run, utterance.read)
                     began = loop.time()
+                if text.characters > characters_seen:  # what has come since may name a slow voice
+                    workers, characters_seen = self._workers_for(request, text), text.characters
                 step = functools.partial(utterance.step, runs_dry - loop.time())
                 encoded = await workers.run(max(runs_dry, began), step, is_playing=first_audio is not None)
                 is_opening = first_audio is None and encoded.audio and not encoded.is_last
@@ -141,6 +145,10 @@ class Scheduler:
                     f"characters={text.characters} skipped={skipped} audio={utterance.seconds:.1f}s "
                     f"first={1000 * (first_audio or 0):.0f}ms"
                 )
+
+    def _workers_for(self, request: SpeechRequest, text: IncomingText) -> Workers:
+        is_slow = request.kind == "aac" or self.registry.may_be_slow(request.voice, str(text), request.script or ())
+        return self._slow_workers if is_slow else self._fast_workers
 
     def refusal(self, protocol: str, error: Exception) -> RequestError:
         """Records a failure, and gives what to tell the client."""

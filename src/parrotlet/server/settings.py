@@ -6,6 +6,7 @@ from typing import NamedTuple
 RATE = 24_000
 """Of audio for a request that names no rate, whatever the voice's own. OpenAI's clients assume it."""
 WYOMING_PORT = 10_200
+MOST_WARNINGS = 20  # that the page is given at once
 
 
 class Settings(NamedTuple):

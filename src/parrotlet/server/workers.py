@@ -1,6 +1,8 @@
 """Threads that take the most urgent job. The standard pool takes the oldest."""
 
 import asyncio
+import contextvars
+import functools
 import itertools
 import threading
 import time
@@ -73,6 +75,7 @@ class Workers:
     def run(self, due: float, work: Callable[[], _Result], *, is_playing: bool = False) -> asyncio.Future[_Result]:
         """`due` is on the monotonic clock. A job that is cancelled before its turn is never run."""
         outcome = asyncio.get_running_loop().create_future()
+        work = functools.partial(contextvars.copy_context().run, work)  # so that a warning belongs to its request
         with self._changed:
             if not self._jobs:
                 self._longest = self._begun = 0

@@ -20,9 +20,15 @@ export function showChapters(book, choose) {
 
   const reasons = Map.groupBy(book?.skipped ?? [], ({ reason }) => reason);
   const omissions = [...reasons].map(([reason, { length }]) => `Not read: ${reason}, in ${counted(length, "place")}.`);
-  const notes = [...(book?.warnings ?? []), ...omissions];
-  $("omissions").replaceChildren(...notes.map((note) => element("li", {}, note)));
-  $("left-out").hidden = !notes.length || !book.name; // a typed text is short enough for the notes within it
+  $("omissions").replaceChildren();
+  // A typed text is short enough for the notes within it.
+  addWarnings([...(book?.warnings ?? []), ...(book?.name ? omissions : [])]);
+}
+
+export function addWarnings(warnings) {
+  const shown = new Set([...$("omissions").children].map((item) => item.textContent));
+  $("omissions").append(...warnings.filter((each) => !shown.has(each)).map((each) => element("li", {}, each)));
+  $("left-out").hidden = !$("omissions").hasChildNodes();
 }
 
 export function showCurrentChapter(index) {

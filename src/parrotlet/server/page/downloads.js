@@ -1,6 +1,7 @@
 // Making a file of audio or subtitles, with its progress on show.
 
 import { bytesOf } from "./api.js";
+import { addWarnings } from "./chapters.js";
 import { $, saveFile, setText } from "./dom.js";
 
 const TYPES = { mp3: "audio/mpeg", wav: "audio/wav", srt: "application/x-subrip", vtt: "text/vtt" };
@@ -43,6 +44,7 @@ export async function download(book, chapter, format, options) {
       }
       const header = bytesOf(line.header); // this one has the length, and replaces the first
       saveFile(new Blob([header, new Blob(blobs).slice(header.length)], { type: TYPES[format] }), name);
+      addWarnings(line.warnings);
       if (line.skipped.length) setText("unrecorded", `${name} leaves out ${line.skipped.join("; ")}.`);
     }
   } finally {

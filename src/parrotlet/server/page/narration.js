@@ -1,6 +1,7 @@
 // The speech of a chapter from one place on. It is fetched in parts, a little ahead of the listener.
 
 import { bytesOf } from "./api.js";
+import { addWarnings } from "./chapters.js";
 import { Player } from "./player.js";
 import { complain } from "./problems.js";
 
@@ -64,6 +65,7 @@ export class Narration {
     for await (const line of this.#book.speech(fields, this.#stopping.signal)) {
       this.#stopping.signal.throwIfAborted();
       if (line.isLast) {
+        addWarnings(line.warnings);
         this.reached = line.next;
         return;
       }
