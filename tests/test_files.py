@@ -45,11 +45,17 @@ def test_any_other_encoding_is_refused_until_it_is_named(text, codec):
     assert decode(text.encode(codec), "a.txt", codec) == text
 
 
+@pytest.mark.parametrize("declared", ["iso-8859-1", "windows-1252", "gb2312"])
+@pytest.mark.parametrize("text", [WESTERN, CHINESE])
+def test_valid_utf8_is_utf8_whatever_it_declares(declared, text):
+    head = f"<!DOCTYPE html><meta charset={declared}>"
+    assert decode(f"{head}{text}".encode(), "a.html") == head + text
+    assert "".join(decode_stream([head.encode(), text.encode()], "a pipe")) == head + text
+
+
 def test_a_wrong_declaration_can_be_overruled():
-    page = "<meta charset=gb2312><p>你好。</p>"
-    with pytest.raises(InputError, match="--encoding, such as utf-8"):
-        decode(page.encode(), "a.html")
-    assert decode(page.encode(), "a.html", "utf-8") == page
+    page = f"<meta charset=windows-1252>{CHINESE}"
+    assert decode(page.encode("gbk"), "a.html", "gbk") == page
 
 
 def test_a_refusal_gives_the_line_or_the_unknown_name():

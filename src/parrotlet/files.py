@@ -38,7 +38,7 @@ def read_text(path: PathLike, encoding: str | None = None, *, html: bool = False
 
 
 def decode(data: bytes, name: PathLike, encoding: str | None = None, *, html: bool = False) -> str:
-    """Bytes as text, by their byte order mark, else `encoding`, else what HTML or XML declares, else as UTF-8.
+    """Bytes as text, by their byte order mark, else `encoding`, else as UTF-8, else by what HTML or XML declares.
 
     `name` is for messages. It, the opening tag or `html` tells that a declaration counts. Line ends stay as they are.
     """
@@ -64,6 +64,11 @@ def decode_stream(
     else:
         declares = html or os.fspath(name).lower().endswith(_MARKUP_SUFFIXES) or re.match(_MARKUP_OPENING, head)
         codec = (declares and html_body_declared_encoding(head)) or "utf-8"
+        if codec != "utf-8":  # a page that is saved anew as UTF-8 keeps its old declaration
+            head += b"".join(pieces)
+            with contextlib.suppress(UnicodeDecodeError):
+                head.decode()
+                codec = "utf-8"
     try:
         "a".encode(codec)  # refuses base64 and other codecs that are not of text
     except (LookupError, ValueError):
@@ -80,10 +85,8 @@ def decode_stream(
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             line += error.object[: error.start].count(b"\n")
-        likely = "cp1252, gbk or utf-16" if codec == "utf-8" else "utf-8"  # a page saved anew keeps its old declaration
-        raise InputError(
-            f"{name} is not {codec.upper()} text (line {line}): name its encoding with --encoding, such as {likely}"
-        ) from error
+        advice = "name its encoding with --encoding, such as cp1252, gbk or utf-16"
+        raise InputError(f"{name} is not {codec.upper()} text (line {line}): {advice}") from error
 
 
 def require_place_for(path: PathLike, inputs: Inputs = (), is_own: Callable[[Path], bool] | None = None) -> None:
