@@ -85,3 +85,30 @@ def test_the_command_dubs_webvtt(tmp_path):
     assert sounding(speech, 0, 5)[0] == pytest.approx(3, abs=0.05)
     (cue,) = read_subtitles((tmp_path / "dub.srt").read_text())
     assert (cue.text, cue.start) == ("Hello there.", pytest.approx(3, abs=0.1))
+
+
+@pytest.mark.parametrize(
+    "times",
+    ["00:00:03,000 - 00:00:04,000", "-00:00:03,000 --> 00:00:04,000", "00:00:03,000 --> 00:00:1O,000", "0:03.0 -->"],
+)
+def test_broken_times_are_named_and_not_spoken(times):
+    with pytest.raises(InputError, match="line 6 has"):
+        read_subtitles(f"1\n00:00:01,000 --> 00:00:02,000\n10:00 - 11:00\n\n2\n{times}\nTwo.\n")
+
+
+def test_words_with_no_times_are_refused():
+    with pytest.raises(InputError, match="no cue's times"):
+        read_subtitles("Only words.\n")
+
+
+@pytest.mark.parametrize(
+    "cue",
+    [
+        "00:00:01,500 --> 00:00:02,000 Note: one.",
+        "00:00:01:500 --> 00:00:02:000\nNote: one.",
+        "00:00:01,500 --> 00:00:02,000  X1:40 X2:600 Y1:20 Y2:50 \nNote: one.",
+        "00:01.500 --> 00:02.000 align:start position:0%\nNote: one.",
+    ],
+)
+def test_a_line_of_times_loses_no_word_or_fraction(cue):
+    assert [each[:3] for each in read_subtitles(f"1\n{cue}\n")] == [(1.5, 2.0, "Note: one.")]

@@ -6,11 +6,14 @@ from typing import NamedTuple
 
 from parrotlet.documents.cursor import LINE_END, Cursor
 from parrotlet.documents.tags import unescaped
+from parrotlet.errors import InputError
 from parrotlet.text.script import Cue, Passage, Pause
 from parrotlet.text.words import Gap, Span
 
 _TIME = r"(?:\d{1,3}:)?\d\d?:\d\d?(?:[.,:]\d{1,3})?"
-TIMING = re.compile(rf"\s*({_TIME})\s*-{{1,2}}>\s*({_TIME})")
+# After the times come WebVTT's settings, or SubRip's coordinates.
+_TIMING = re.compile(rf"\s*({_TIME})\s*-{{1,2}}>\s*({_TIME})(?![\w:]|[.,]\d)(?:\s+[A-Za-z]\w*:\S+)*\s*")
+_LIKE_TIMING = re.compile(r"[^\w<]*\d+:\d[^<]{0,20}?(?:-->|[,.]\d{3}[^\w<]+\d+:\d)")
 
 _LONGEST_LINE = 1000
 _SENTENCE_GAP_SECONDS = 1.5
@@ -48,6 +51,9 @@ def script(cursor: Cursor) -> Iterator[Cue]:
 
 def read_subtitles(source: str) -> list[Subtitle]:
     """The cues that have text, in the file's order. Text that stands before the first times joins the first cue."""
+    for number, line in enumerate(re.split(r"\r\n?|\n", source.removeprefix("\ufeff")), 1):
+        if _LIKE_TIMING.match(line) and not _TIMING.match(line):
+            raise InputError(f"line {number} has {line[:60]!r}: write a cue's times as 00:00:01,000 --> 00:00:02,500")
     cursor = Cursor(source)
     cursor.take(source.startswith("\ufeff"))
     times: list[_Times] = []
@@ -58,6 +64,8 @@ def read_subtitles(source: str) -> list[Subtitle]:
             times.append(cue)
         else:
             scripts[-1].append(cue)
+    if not times and any(isinstance(cue, Passage) and cue.text.strip() for cue in scripts[0]):
+        raise InputError("the subtitles have no cue's times: to read them straight through, add --markup plain")
     subtitles = []
     for (start, end), cues in zip(times, scripts, strict=False):
         passages = [cue for cue in cues if isinstance(cue, Passage)]
@@ -76,11 +84,15 @@ def _timed_script(cursor: Cursor) -> Iterator[Cue | _Times]:
     last_end, last_words = 0.0, ""
     while (yield from cursor.wait()):
         line = cursor.peek_line(_LONGEST_LINE)
-        if timing := TIMING.match(line):
+        if timing := _TIMING.match(line):
             if _seconds(timing[1]) - last_end >= _SENTENCE_GAP_SECONDS:
                 yield Pause(Gap.SENTENCE)
             in_cue, in_note, last_end = True, False, _seconds(timing[2])
             yield _Times(_seconds(timing[1]), last_end)
+            if timing.end() < len(line):  # the words should have had a line of their own
+                cursor.take(timing.end())
+                yield from _text(cursor, line[timing.end() :])
+                continue
         elif not (line if is_webvtt and in_cue else line.strip()):
             in_cue = in_note = False
         elif in_note or (is_webvtt and not in_cue and _WEBVTT_BLOCK.match(line)):
@@ -99,7 +111,7 @@ def _timed_script(cursor: Cursor) -> Iterator[Cue | _Times]:
 def _names_cue(cursor: Cursor, line: str) -> bool:
     """Whether the next line that is not empty holds a cue's times."""
     start = len(cursor.peek_through(re.compile(r"\S"), 2 * _LONGEST_LINE, len(line)))
-    return bool(TIMING.match(cursor.peek_through(LINE_END, 3 * _LONGEST_LINE, start), len(line)))
+    return bool(_TIMING.match(cursor.peek_through(LINE_END, 3 * _LONGEST_LINE, start), len(line)))
 
 
 def _text(cursor: Cursor, line: str) -> Iterator[Cue]:
@@ -117,5 +129,5 @@ def _text(cursor: Cursor, line: str) -> Iterator[Cue]:
 
 
 def _seconds(time: str) -> float:
-    clock, _, fraction = time.replace(",", ".").partition(".")
+    clock, _, fraction = re.sub(r",|:(?=\d{3}$)", ".", time).partition(".")
     return sum(int(part) * 60.0**place for place, part in enumerate(clock.split(":")[2::-1])) + float(f"0.{fraction}")
