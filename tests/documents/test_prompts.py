@@ -53,3 +53,9 @@ def test_an_unpaired_quote_swallows_no_row():
 def test_a_title_that_might_be_a_row_is_told_of(table):
     with pytest.warns(ParrotletWarning, match="line 1 is taken for a title"):
         assert cells(table) == [("a", "Hello", "")]
+
+
+def test_a_hash_starts_a_comment_only_where_a_row_would_start():
+    table = '# One; two\n# Three; four\na,"One.\n# of items\nEnd."\n# b,Later'
+    assert cells(table) == [("a", "One. # of items End.", "")]
+    assert cells("text,name\n# A note\n# of items,a") == [("a", "# of items", "")]

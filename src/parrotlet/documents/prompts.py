@@ -10,6 +10,7 @@ from parrotlet.errors import InputError, ParrotletWarning
 
 _SEPARATORS = "\t|;,"
 _MOST_LINES_ABOVE = 50
+_COMMENT = re.compile(r'(?i)"?sep=.\W*$|"?# |```')
 # Headings, without spaces or marks. Of several in one table, the first here is taken.
 _NAME = "filename file name promptname promptid id key 文件名 名称 编号".split()
 _TEXT = "text prompttext prompt sentence script transcript message phrase 文本 内容".split()
@@ -34,18 +35,19 @@ class _Columns(NamedTuple):
 
 def read_prompts(table: str) -> list[Prompt]:
     """A header may give the columns in any order, among others. With none, they are name, text and voice."""
-    lines = ["" if re.match(r'(?i)"?sep=.\W*$|"?# |```', line) else line for line in re.split(r"\r\n|\r|\n", table)]
+    lines = re.split(r"\r\n|\r|\n", table)
     for separator in _SEPARATORS:
         for header in _rows(lines[:_MOST_LINES_ABOVE], separator):
             if columns := _columns_named_by(header):
-                rows = _rows(lines, separator)
+                rows = _rows(lines, separator, columns)
                 for row in rows:
                     if row.line < header.line and row.cell(columns.name) and row.cell(columns.text):
                         _warn_of_title(row)
                 below = (row for row in rows if row.line > header.line and row.cells != header.cells)
                 return [_prompt(row, columns, separator) for row in below]
     # A name holds no separator, so the first mark in a line is not the text's own.
-    firsts = collections.Counter(found[0] for line in lines if (found := re.search(f"[{_SEPARATORS}]", line)))
+    marks = (re.search(f"[{_SEPARATORS}]", line) for line in lines if not _COMMENT.match(line))
+    firsts = collections.Counter(found[0] for found in marks if found)
     separator = max(_SEPARATORS, key=firsts.__getitem__)
     rows = _rows(lines, separator)
     while len(rows) > 1 and rows[0].width == 1 and " " in rows[0].cell(0):
@@ -58,12 +60,17 @@ def read_prompts(table: str) -> list[Prompt]:
     return [_prompt(row, columns, separator) for row in rows]
 
 
-def _rows(lines: list[str], separator: str) -> list[Row]:
+def _rows(lines: list[str], separator: str, columns: _Columns | None = None) -> list[Row]:
     def starts_row(line: str) -> bool:
         """Or else it may be the next line of a cell."""
         return bool(re.match(rf'[^\s"{separator}]+[{separator}][^\s\d]', line))
 
-    return [row for row in csv_rows(lines, separator, starts_row) if row.width]
+    def is_comment(row: Row) -> bool:
+        """Not a text in the first column, such as "# of items"."""
+        is_text = columns is not None and columns.text == 0 and row.cell(columns.name)
+        return bool(_COMMENT.match(lines[row.line - 1])) and not is_text
+
+    return [row for row in csv_rows(lines, separator, starts_row) if row.width and not is_comment(row)]
 
 
 def _columns_named_by(row: Row) -> _Columns | None:
