@@ -155,3 +155,9 @@ def test_an_entry_leaves_a_compound_that_it_reaches_as_it_was(tmp_path, capsys):
 def test_a_books_quoted_speech_asks_for_the_dialogue_voice():
     sentences = book_of("“It sings,” she said.", "plain", "a").sentences(dialogue_voice="finch")
     assert [sentence.voice for sentence in sentences if sentence.words] == ["finch", None]
+
+
+def test_marked_headings_that_recur_are_not_taken_for_contents():
+    titles = ["Soup", "Notes", "Bread", "Tips", "Cake", "Notes", "Tips"]
+    source = "".join(f"# {title}\n\n{'Stir it. ' * (1 + 20 * (at > 4))}\n\n" for at, title in enumerate(titles))
+    assert [chapter.title for chapter in book_of(source, "markdown", "a.md").chapters] == titles

@@ -189,7 +189,9 @@ def _epub_book(path: Path, encoding: str | None) -> Book:
 
 def book_of(source: str, markup: str, name: str) -> Book:
     """Divide a text at its headings. Its file's `name` gives it a title if it has none of its own."""
-    script = without_contents(list(script_of(source, markup)), source)
+    script = list(script_of(source, markup))
+    if markup == "plain":  # elsewhere, markup tells a heading from an entry in the contents
+        script = without_contents(script, source)
     entries = heading_starts(script)
     top = [entry.title for entry in entries if entry.level == 1]
     heads_all = markup != "plain" and len(top) == 1 and entries[0].level == 1 and not entries[0].certain
