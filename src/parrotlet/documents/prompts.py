@@ -30,7 +30,7 @@ class _Columns(NamedTuple):
     name: int
     text: int
     voice: int | None
-    count: int
+    width: int
 
 
 def read_prompts(table: str) -> list[Prompt]:
@@ -80,10 +80,10 @@ def _columns_named_by(row: Row) -> _Columns | None:
 
 def _prompt(row: Row, columns: _Columns, separator: str) -> Prompt:
     at = columns.text
-    while len(row.cells) > columns.count and _text_goes_on(row, at, separator):
+    while len(row.cells) > columns.width and _text_goes_on(row, at, separator):
         row = Row(row.line, [*row.cells[:at], separator.join(row.cells[at : at + 2]), *row.cells[at + 2 :]])
     fault = ""
-    if row.width > columns.count or (_text_goes_on(row, at, separator) and at + 1 not in (columns.name, columns.voice)):
+    if row.width > columns.width or (_text_goes_on(row, at, separator) and at + 1 not in (columns.name, columns.voice)):
         fault = f"the text seems to go on after a {separator!r}: put it in quotes, or name every column in a header"
     return Prompt(row.line, row.cell(columns.name), row.cell(at), row.cell(columns.voice), fault)
 
