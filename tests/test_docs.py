@@ -31,7 +31,7 @@ BOOK = {
     "META-INF/container.xml": '<container><rootfiles><rootfile full-path="book.opf"/></rootfiles></container>',
     "book.opf": """<package><metadata/><manifest><item id="a" href="a.xhtml" media-type="application/xhtml+xml"/>
         </manifest><spine><itemref idref="a"/></spine></package>""",
-    "a.xhtml": "<html><body><h1>One</h1><p>It began.</p><h1>Two</h1><p>It ended.</p></body></html>",
+    "a.xhtml": "<html><body><h1>One</h1><p>Zorblax began.</p><h1>Two</h1><p>It ended.</p></body></html>",
 }
 
 

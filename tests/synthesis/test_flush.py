@@ -33,6 +33,8 @@ def spoken_before_each(fragments, **options):
         ("plain", "Let me check", " it is five."),
         ("plain", "Let me check", ". It is five."),
         ("plain", "Let me check...\n", "It is five."),
+        ("plain", "Let me check\n  ", "it is five."),
+        ("plain", "Let me check\n> ", "it is five."),
         ("plain", "| Let | me check", " it is | five |"),
         ("markdown", "Let me check.", " It is five."),
         ("markdown", "Let me check!", "\n\n- It is five."),

@@ -25,13 +25,13 @@ def script(cursor: Cursor) -> Iterator[Cue]:
     while first := (yield from cursor.wait()):
         indent = first if first in _SPACES else ""
         if indent:
-            while spaces := cursor.take_ready(_NOT_SPACE):
+            while (yield from cursor.wait()) and (spaces := cursor.take_ready(_NOT_SPACE)):
                 if above:  # a word may run across them: "$3 million"
                     yield spaces
             first = cursor.peek()
         if first == ">" and (marks := quote_marks(head := peek_head(cursor), cursor)) and not _is_sign(head, above):
             cursor.take(len(marks))
-            first = cursor.peek()
+            first = yield from cursor.wait()
         head = "" if first in LINE_ENDS else peek_head(cursor)
         if len(head) == LONGEST_HEAD and not head.strip(ORNAMENTS):
             head = cursor.peek_line(_LONGEST_RULE)

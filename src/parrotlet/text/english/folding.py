@@ -147,10 +147,8 @@ class _Folding:
 
     def _in_rating(self, index: int) -> bool:
         """A star after a number, or in a row of them. One alone is an emoji."""
-        left, right = self.source[max(0, index - 2) : index], self.source[index + 1 : index + 6]
-        return bool(
-            re.search(rf"(?:\d[ -]?|[{_STARS}]\ufe0f?|½)$", left) or re.match(rf"\ufe0f?(?:[{_STARS}]| ?\d\.\d)", right)
-        )
+        left, right = "".join(self.characters[-2:]), self.source[index + 1 : index + 12]
+        return bool(re.search(r"(?:\d[ -]?|[★☆])$", left) or re.match(rf"\ufe0f?(?:[{_STARS}]|\s*\d\.\d)", right))
 
     def _groups_thousands(self, index: int) -> bool:
         return self.source[index] in _FIXED_SPACES and bool(re.match(r"\d{3}\b", self.source[index + 1 : index + 5]))
