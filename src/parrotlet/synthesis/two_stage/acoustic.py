@@ -13,7 +13,7 @@ from parrotlet.decoding.autoregressive import Array, AttentionStop, Step, StopRu
 from parrotlet.synthesis.fast import FastAcousticModel, Settings
 from parrotlet.synthesis.graphs import Network
 from parrotlet.synthesis.two_stage.prosody import Mel, Numbers, stretched
-from parrotlet.text.tokens import Tokens, is_sound
+from parrotlet.text.tokens import Tokens
 from parrotlet.text.words import Phone, Style
 
 Arrays = Mapping[str, NDArray[Any]]
@@ -65,10 +65,8 @@ class FastVoiceRunner:
     def __call__(self, text: Arrays, stretches: Numbers, random: np.random.Generator) -> Prediction:
         pairs = zip(text["ids"][0].tolist(), text["tones"][0].tolist(), strict=True)
         phones = [Phone(self.settings.symbols[index], tone) for index, tone in pairs]
-        words = np.flatnonzero(np.diff([is_sound(phone) for phone in phones], prepend=False)).reshape(-1, 2)
-        mel, pitch_hz, edges = self.model.frames(
-            Tokens(phones, [(first, last) for first, last in words.tolist()]), [Style()] * len(words)
-        )
+        tokens = Tokens.of_phones(phones)
+        mel, pitch_hz, edges = self.model.frames(tokens, [Style()] * len(tokens.words))
         return Prediction(*_retimed(with_pitch(mel, pitch_hz), np.diff([0, *edges[1:-1], len(mel)]), stretches))
 
 
